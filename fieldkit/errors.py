@@ -1,0 +1,25 @@
+"""The one family of errors. Each message is written for the person at the keyboard."""
+
+
+class FieldkitError(Exception):
+    """Something the user can put right. The command line prints it and exits with status 1."""
+
+
+class DefinitionError(FieldkitError):
+    """A form, rule set or import map is faulty."""
+
+
+class AnswerError(FieldkitError):
+    """A field does not accept a value. The message says what was found and what would be accepted."""
+
+
+class AmbiguousError(AnswerError):
+    """A date or number can be read in two ways."""
+
+
+class StoreError(FieldkitError):
+    """The store cannot be opened, read or written."""
+
+
+class FileError(FieldkitError):
+    """A table cannot be read, or a file cannot be written."""

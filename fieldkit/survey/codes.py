@@ -1,0 +1,129 @@
+"""Code lists: what a coded field accepts, in files and at the keyboard."""
+
+import difflib
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from fieldkit.errors import AnswerError
+from fieldkit.survey.tomlfile import Table
+from fieldkit.survey.wording import quoted
+
+_SEPARATORS = re.compile(r"[+,;|]")
+
+
+@lru_cache(maxsize=4096)
+def codes_in(answer: str | None) -> tuple[str, ...]:
+    """The codes of a stored answer: `RS+RI` holds two, and an unanswered cell none."""
+    return tuple(answer.split("+")) if answer else ()
+
+
+def _spelling(text: str) -> str:
+    """Case, and the choice of space, hyphen or underscore between words, do not matter."""
+    folded = text.casefold().replace("\u2013", "-").replace("\u2014", "-")
+    return re.sub(r"(?<=\w)[-\s]+(?=\w)", "_", folded).replace(" ", "")
+
+
+@dataclass(frozen=True)
+class Code:
+    value: str
+    meaning: str
+    typed: str  # the shortest keys that enter it
+
+
+@dataclass(frozen=True)
+class CodeList:
+    codes: tuple[Code, ...]
+    aliases: dict[str, str]
+    alone: frozenset[str]  # codes that cannot share a cell
+    absent: str  # the code for "looked for, not there", if the list has one
+    kept: frozenset[str]  # aliases that say more than their code, so the original is stored beside it
+    ordered: bool  # levels of one scale, so two ticks should be neighbours
+
+    @cached_property
+    def meanings(self) -> dict[str, str]:
+        return {code.value: code.meaning for code in self.codes}
+
+    @cached_property
+    def _by_spelling(self) -> dict[str, str]:
+        names = {code.meaning: code.value for code in self.codes} | self.aliases
+        names |= {value: value for value in self.meanings}
+        return {_spelling(name): value for name, value in names.items()}
+
+    @cached_property
+    def by_keys(self) -> dict[str, str]:
+        """Every run of keys, in upper case, that enters a code.
+
+        Besides each code's own keys, its whole name and short aliases work wherever neither run could be
+        mistaken for the start of the other.
+        """
+        runs = {code.typed.upper(): code.value for code in self.codes}
+        others = {value: value for value in self.meanings}
+        others |= {alias: value for alias, value in self.aliases.items() if len(alias) <= 2}
+        for name, value in others.items():
+            run = name.upper()
+            if not any(run.startswith(known) or known.startswith(run) for known in runs):
+                runs[run] = value
+        return runs
+
+    def parse(self, text: str, *, most: int, extendable: bool) -> str:
+        """The stored form of one or more codes: the list's own spelling and order, joined by `+`."""
+        whole = self._by_spelling.get(_spelling(text))
+        if whole is not None:
+            return whole
+        parts = [part.strip() for part in _SEPARATORS.split(text) if part.strip()]
+        if len(parts) == 1 and not extendable:
+            words = re.split(r"[\s/]+", parts[0])
+            if all(_spelling(word) in self._by_spelling for word in words):
+                parts = words
+        return self.join([self._one(part, extendable) for part in parts or [text]], most=most)
+
+    def join(self, values: Iterable[str], *, most: int) -> str:
+        unique = dict.fromkeys(values)
+        ordered = [v for v in self.meanings if v in unique] + [v for v in unique if v not in self.meanings]
+        joined = "+".join(ordered)
+        if most and len(ordered) > most:
+            allowed = "one code" if most == 1 else f"at most {most} codes"
+            raise AnswerError(f"{quoted(joined)} has {len(ordered)} codes; this takes {allowed}")
+        if len(ordered) > 1 and (alone := [value for value in ordered if value in self.alone]):
+            raise AnswerError(f"{quoted(joined)} mixes {alone[0]} with another code; {alone[0]} stands alone")
+        return joined
+
+    def _one(self, text: str, extendable: bool) -> str:
+        spelling = _spelling(text)
+        if spelling in self._by_spelling:
+            return self._by_spelling[spelling]
+        if not extendable or not any(c.isalpha() for c in text):
+            raise AnswerError(f"{quoted(text)} is not a code here; use {', '.join(self.meanings)}")
+        # A misspelt code, kept as a new word, would quietly drop out of a score.
+        if close := difflib.get_close_matches(spelling, self._by_spelling, n=1, cutoff=0.88):
+            raise AnswerError(f"{quoted(text)} looks like a slip for {self._by_spelling[close[0]]}")
+        return text
+
+
+def read_code_list(table: Table) -> CodeList:
+    def well_formed(entries: object) -> bool:
+        return isinstance(entries, list) and all(
+            isinstance(entry, list) and len(entry) in (2, 3) and all(isinstance(p, str) and p for p in entry)
+            for entry in entries or [None]
+        )
+
+    entries = table.get("list", well_formed, 'a list of ["code", "meaning"] or ["code", "meaning", "keys"]')
+    numbered = table.flag("numbered")
+    codes = tuple(
+        Code(value, meaning, typed[0] if typed else str(number) if numbered else value)
+        for number, (value, meaning, *typed) in enumerate(entries, 1)
+    )
+    values = [code.value for code in codes]
+    for value in values:
+        if _SEPARATORS.search(value) or " " in value:
+            raise table.fault(f"the code '{value}' holds a space or one of + , ; |.")
+        if sum(_spelling(value) == _spelling(other) for other in values) > 1:
+            raise table.fault(f"the code '{value}' is listed twice.")
+    aliases = table.each("aliases", lambda t, alias: t.choice(alias, values), required=False)
+    alone, kept = table.texts("alone", ()), table.texts("keep", ())
+    if unknown := [v for v in alone if v not in values] + [v for v in kept if v not in aliases]:
+        raise table.fault(f"'{unknown[0]}' is named in 'alone' or 'keep', but is not in the list or aliases.")
+    absent = table.choice("absent", values, "")
+    return CodeList(codes, aliases, frozenset(alone), absent, frozenset(kept), table.flag("ordered"))

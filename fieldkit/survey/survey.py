@@ -1,0 +1,101 @@
+"""A survey as it stands now, and the edits that can be made to it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from fieldkit.errors import AnswerError
+from fieldkit.survey.checks import Review, review
+from fieldkit.survey.fields import NO_GUESSING, Conventions
+from fieldkit.survey.form import ACCEPTED, ORIGINAL, Form
+from fieldkit.survey.wording import quoted, some_of
+
+Values = Mapping[str, str | None]  # new answers by key; None clears one
+
+
+@dataclass(frozen=True)
+class Survey:
+    id: str
+    form: Form
+    answers: dict[str, str]
+    conflicts: dict[str, list[str | None]] = field(default_factory=dict)  # these keys have no answer
+    heads: tuple[str, ...] = ()  # the latest changes that this view of it includes
+    deleted: bool = False
+    status: str = "draft"
+
+    @property
+    def site(self) -> str | None:
+        return self.answers.get("site")
+
+    @property
+    def date(self) -> str | None:
+        return self.answers.get("date")
+
+    @property
+    def title(self) -> str:
+        return " ".join(filter(None, (self.site or "(no site)", self.date, f"[{self.id}]")))
+
+    @property
+    def recorded(self) -> dict[str, str]:
+        """Published scores that came with the survey, by key, in the form's order."""
+        return {key: self.answers[key] for key in self.form.recorded_keys if key in self.answers}
+
+    def review(self) -> Review:
+        return review(self.form, self.answers, self.conflicts)
+
+
+def parse_edits(
+    survey: Survey, texts: Mapping[str, str], conventions: Conventions = NO_GUESSING
+) -> dict[str, str | None]:
+    """Turn what was written for each field into values, or refuse the lot, naming every fault."""
+    values: dict[str, str | None] = {}
+    faults = []
+    for name, text in texts.items():
+        try:
+            cell = survey.form.require(name)
+        except AnswerError as error:
+            faults.append(str(error))
+            continue
+        try:
+            values[cell.key] = cell.parse(text, conventions)
+        except AnswerError as error:
+            faults.append(f"{cell.key} ({cell.label}): {error}.")
+        if original := cell.original(text):
+            values[ORIGINAL + cell.key] = original
+    faults += _unknown_warnings(survey, values)
+    if faults:
+        raise AnswerError("\n".join([f"Nothing was changed in {survey.title}.", *faults]))
+    return values
+
+
+def _unknown_warnings(survey: Survey, values: Values) -> list[str]:
+    ids = [key.removeprefix(ACCEPTED) for key, value in values.items() if key.startswith(ACCEPTED) and value]
+    if not ids:
+        return []
+    findings = review(survey.form, applied(survey.answers, values)).findings
+    known = [finding.id for finding in findings if finding.level == "warning"]
+    has = f"it has {some_of(known)}" if known else "it has none"
+    return [f"The survey has no warning {quoted(id_)} to accept; {has}." for id_ in ids if id_ not in known]
+
+
+def applied(answers: Mapping[str, str], values: Values) -> dict[str, str]:
+    result = dict(answers)
+    for key, value in values.items():
+        if value is None:
+            result.pop(key, None)
+        else:
+            result[key] = value
+    return result
+
+
+def effective(survey: Survey, values: Values) -> dict[str, str | None]:
+    """The values that would change something, with the side notes that they outdate cleared.
+
+    A warning was accepted for the answers as they stood, so changing one of those asks the question again.
+    """
+    answers = survey.answers
+    changed = {k: v for k, v in values.items() if v != answers.get(k) or k in survey.conflicts}
+    stale = [ORIGINAL + key for key in changed if ORIGINAL + key in answers]
+    if changed and any(key.startswith(ACCEPTED) for key in answers):
+        findings = survey.review().findings
+        stale += [ACCEPTED + f.id for f in findings if f.reason and not changed.keys().isdisjoint(f.keys)]
+    return changed | {key: None for key in stale if key not in values}

@@ -1,0 +1,34 @@
+"""Small helpers for matching what people write, and for writing back to them."""
+
+import difflib
+import re
+from collections.abc import Iterable, Sequence
+
+_PUNCTUATION = re.compile(r"[\W_]+")
+
+
+def squash(name: str) -> str:
+    """A name without case, spaces or punctuation, so that `Survey.ID` and `SURVEY_ID` are one."""
+    return _PUNCTUATION.sub("", name.casefold())
+
+
+def quoted(text: str, limit: int = 40) -> str:
+    """A user's text, shortened and with control characters spelled out, for a message."""
+    shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text[:limit])
+    return f"'{shown}...'" if len(text) > limit else f"'{shown}'"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def some_of(items: Sequence[str], limit: int = 6) -> str:
+    """The first few of a list, and how many are left."""
+    shown = ", ".join(items[:limit])
+    return shown if len(items) <= limit else f"{shown} and {len(items) - limit:,} more"
+
+
+def suggestion(name: str, known: Iterable[str], cutoff: float = 0.75) -> str:
+    """A "did you mean" sentence with a leading space, or nothing when no name is close."""
+    close = difflib.get_close_matches(name, list(known), n=1, cutoff=cutoff)
+    return f" Did you mean {close[0]}?" if close else ""
