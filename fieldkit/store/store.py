@@ -1,0 +1,264 @@
+"""Reading surveys from the store, and appending changes to it."""
+
+import datetime
+import json
+import platform
+import secrets
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from sqlite_utils import Database
+
+from fieldkit.errors import StoreError
+from fieldkit.settings import author_name
+from fieldkit.store import connection
+from fieldkit.store.log import DELETED, FORM, KIND, Change, canonical, make_change, replay
+from fieldkit.survey.definition import parse_form
+from fieldkit.survey.form import Form
+from fieldkit.survey.survey import Survey, Values, applied, effective
+from fieldkit.survey.wording import quoted, some_of, suggestion
+
+_LETTERS = "bcdfghjkmnpqrstvwxz"
+_BATCH = 200  # surveys read under one lock, so that a long report does not hold up a form being keyed
+_SURVEY = "SELECT id, form_hash, answers_json, conflicts_json, heads, deleted, status FROM survey"
+_CHANGE = "id, record, parents, author, device, at, origin, reason, values_json"
+
+
+class Entry(NamedTuple):
+    """A survey as lists show it, which is read without its answers."""
+
+    id: str
+    form: str
+    site: str | None
+    date: str | None
+    status: str
+    percent: int
+    deleted: bool
+    touched: int  # greater for a survey that was changed later in this file
+
+
+def new_id() -> str:
+    """Ten characters that start with a letter and hold no E, so that no spreadsheet reads them as a number."""
+    return secrets.choice(_LETTERS) + "".join(secrets.choice(_LETTERS + "23456789") for _ in range(9))
+
+
+def open_store(path: Path | str, *, create: bool = False, wait_s: float = 3.0) -> "Store":
+    """Open a store, waiting up to `wait_s` for each lock. Only `create` makes a file."""
+    return Store(connection.connect(Path(path), create=create, wait_s=wait_s), Path(path))
+
+
+class Store:
+    def __init__(self, db: Database, path: Path) -> None:
+        self.db = db
+        self.path = path
+        self.author = author_name()
+        self.device = platform.node()
+        self._forms: dict[str, Form] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.db.close()
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """Make several writes one."""
+        return connection.transaction(self.db, self.path)
+
+    def set_wait(self, seconds: float) -> None:
+        self._rows(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
+
+    def _rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        with connection.explained(self.path):
+            return self.db.execute(sql, parameters).fetchall()
+
+    # Forms
+
+    def form(self, hash_: str) -> Form:
+        if hash_ not in self._forms:
+            [(name, definition)] = self._rows("SELECT name, definition FROM form WHERE hash = ?", [hash_])
+            self._forms[hash_] = parse_form(definition, f"the {name} form in {self.path.name}")
+        return self._forms[hash_]
+
+    def latest_forms(self) -> dict[str, tuple[int, str]]:
+        """The version and hash of the newest definition held under each name."""
+        rows = self._rows("SELECT name, version, hash FROM form ORDER BY version, rowid")
+        return {name: (version, hash_) for name, version, hash_ in rows}
+
+    # Reading
+
+    def entries(self, form: str | None = None, *, deleted: bool = False) -> list[Entry]:
+        """The surveys, in the order they came into this file. `deleted` takes in the deleted ones too."""
+        rows = self._rows(
+            "SELECT id, form, site, date, status, percent, deleted, touched FROM survey"
+            " WHERE form = coalesce(?, form) AND (? OR NOT deleted) ORDER BY rowid",
+            [form, deleted],
+        )
+        return [Entry(*row) for row in rows]
+
+    def surveys(self, ids: Iterable[str] | None = None) -> Iterator[Survey]:
+        """These surveys, or all that are not deleted, a few at a time so that memory stays flat."""
+        wanted = [entry.id for entry in self.entries()] if ids is None else list(ids)
+        for start in range(0, len(wanted), _BATCH):
+            batch = wanted[start : start + _BATCH]
+            rows = {row[0]: row for row in self._rows(f"{_SURVEY} WHERE id IN ({','.join('?' * len(batch))})", batch)}
+            yield from (self._survey(rows[id_]) for id_ in batch if id_ in rows)
+
+    def _survey(self, row: Sequence[Any]) -> Survey:
+        id_, form_hash, answers, conflicts, heads, deleted, status = row
+        form = self.form(form_hash)
+        try:
+            return Survey(
+                id_,
+                form,
+                json.loads(answers),
+                json.loads(conflicts),
+                tuple(json.loads(heads)),
+                bool(deleted),
+                status,
+            )
+        except ValueError:
+            raise StoreError(f"{self.path} is damaged: survey {id_} cannot be read.") from None
+
+    def survey(self, name: str, *, deleted: bool = False) -> Survey:
+        """The survey with this id, the only one at this site, or the only one whose id starts so."""
+        found = next(self.surveys([name]), None)
+        if found and found.deleted and not deleted:
+            raise StoreError(f"{found.title} was deleted. 'fieldkit undelete {found.id}' brings it back.")
+        if found:
+            return found
+        entries, folded = self.entries(deleted=deleted), name.strip().casefold()
+        matches = (
+            [entry for entry in entries if entry.site == name]
+            or [entry for entry in entries if entry.site and entry.site.casefold() == folded]
+            or [entry for entry in entries if folded and entry.id.casefold().startswith(folded)]
+        )
+        if len(matches) > 1:
+            choices = [f"{entry.id} ({entry.form}, {entry.date or 'no date'})" for entry in matches]
+            raise StoreError(f"{quoted(name)} fits {len(matches)} surveys. Give an id: {some_of(choices)}.")
+        if not matches:
+            hint = suggestion(name, {entry.site for entry in entries if entry.site}) or " 'fieldkit list' shows them."
+            raise StoreError(f"No survey has the id or site {quoted(name)}.{hint}")
+        return next(self.surveys([matches[0].id]))
+
+    def changes(self, record: str) -> list[Change]:
+        """A record's whole history, in the order it came into this file."""
+        rows = self._rows(f"SELECT {_CHANGE} FROM change WHERE record = ? ORDER BY rowid", [record])
+        return [Change(id_, record, tuple(json.loads(parents)), *rest) for id_, record, parents, *rest in rows]
+
+    def last_keyed(self) -> tuple[Survey, str] | None:
+        """The survey that was last started at this keyboard, and when."""
+        rows = self._rows(
+            "SELECT record, at FROM change JOIN survey ON survey.id = record"
+            " WHERE origin = 'keyed' AND device = ? AND parents = '[]' AND NOT deleted"
+            " ORDER BY change.rowid DESC LIMIT 1",
+            [self.device],
+        )
+        return (self.survey(rows[0][0]), rows[0][1]) if rows else None
+
+    def heads(self, id_: str) -> tuple[str, ...]:
+        rows = self._rows("SELECT heads FROM survey WHERE id = ?", [id_])
+        return tuple(json.loads(rows[0][0])) if rows else ()
+
+    # Writing
+
+    def add(
+        self,
+        form: Form,
+        answers: Mapping[str, str],
+        *,
+        origin: str,
+        id_: str | None = None,
+        conflicts: Mapping[str, Sequence[str | None]] | None = None,
+    ) -> Survey:
+        """Start a survey from parsed answers. `conflicts` re-creates unsettled values that an export held."""
+        with self.transaction():
+            survey = first = self.write(Survey(id_ or new_id(), form, {}), [(origin, answers)])
+            for key, values in (conflicts or {}).items():
+                for value in values:
+                    survey = self.write(first, [(origin, {key: value})])
+        return survey
+
+    def edit(self, survey: Survey, values: Values, *, origin: str) -> Survey:
+        """Change some answers of a survey, as one change. Values that it already has are left alone."""
+        values = effective(survey, values)
+        return self.write(survey, [(origin, values)]) if values else survey
+
+    def set_deleted(self, survey: Survey, deleted: bool) -> Survey:
+        """Deleting only hides a survey. Its changes stay in the log."""
+        return self.write(survey, [("delete", {DELETED: "yes"}) if deleted else ("restore", {DELETED: None})])
+
+    def write(self, survey: Survey, steps: Sequence[tuple[str, Values]]) -> Survey:
+        """Append one change for each (origin, values), on top of the survey as the writer last saw it.
+
+        If it has moved on since, nothing is overwritten: a cell that both sides changed becomes a conflict.
+        """
+        with self.transaction():
+            up_to_date = self.heads(survey.id) == survey.heads
+            for origin, values in steps:
+                survey = self._append(survey, origin, values)
+            return self._cache(survey if up_to_date else self.rebuild(survey.id))
+
+    def _append(self, survey: Survey, origin: str, values: Values) -> Survey:
+        if survey.deleted and DELETED not in values:
+            raise StoreError(f"{survey.title} was deleted. Restore it before changing it.")
+        logged = dict(values)
+        if not survey.heads:
+            form = survey.form
+            self._forms[form.hash] = form
+            if not self._rows("SELECT 1 FROM form WHERE hash = ?", [form.hash]):
+                self.db.execute(
+                    "INSERT INTO form VALUES (?, ?, ?, ?)",
+                    [form.hash, form.name, form.version, form.definition],
+                )
+            logged |= {KIND: "survey", FORM: form.hash}
+        at = datetime.datetime.now(datetime.UTC).isoformat(timespec="microseconds")
+        change = make_change(
+            survey.id, survey.heads, logged, author=self.author, device=self.device, at=at, origin=origin
+        )
+        row = vars(change) | {"parents": canonical(change.parents)}
+        self.db.execute(f"INSERT INTO change ({_CHANGE}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", list(row.values()))
+        answers = applied(survey.answers, values)
+        deleted = answers.pop(DELETED, None) is not None
+        conflicts = {key: both for key, both in survey.conflicts.items() if key not in values}
+        return Survey(survey.id, survey.form, answers, conflicts, (change.id,), deleted)
+
+    def rebuild(self, id_: str) -> Survey:
+        """A survey worked out afresh from its changes, without the cache."""
+        state = replay(self.changes(id_))
+        # One id can be imported on two laptops under different versions of a form. The later one is used.
+        forms = [self.form(hash_) for hash_ in state.conflicts.get(FORM) or [state.values[FORM]] if hash_]
+        survey = Survey(
+            id_,
+            max(forms, key=lambda form: (form.version, form.hash)),
+            {key: value for key, value in state.values.items() if not key.startswith("@")},
+            {key: values for key, values in state.conflicts.items() if key != FORM},
+            state.heads,
+            DELETED in state.values,
+        )
+        return replace(survey, status=survey.review().status)
+
+    def _cache(self, survey: Survey) -> Survey:
+        review = survey.review()
+        row = {
+            "form": survey.form.name,
+            "form_hash": survey.form.hash,
+            "site": survey.site,
+            "date": survey.date,
+            "status": review.status,
+            "percent": review.percent,
+            "deleted": survey.deleted,
+            "touched": self._rows("SELECT max(rowid) FROM change")[0][0],
+            "heads": canonical(survey.heads),
+            "conflicts_json": canonical(survey.conflicts),
+            "answers_json": canonical(survey.answers),
+        }
+        self.db.execute(
+            f"INSERT INTO survey (id, {', '.join(row)}) VALUES (?{', ?' * len(row)})"
+            f" ON CONFLICT (id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in row)}",
+            [survey.id, *row.values()],
+        )
+        return replace(survey, status=review.status)
