@@ -1,0 +1,78 @@
+"""What a score is made of."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Award(NamedTuple):
+    """One line of working. For a suitability index, `points` is a suitability from 0 to 1."""
+
+    points: float
+    reason: str
+
+
+class Part(NamedTuple):
+    name: str
+    title: str
+    value: float | None
+    awards: Sequence[Award]
+
+
+@dataclass(frozen=True)
+class RuleSet:
+    score: str  # the name of its result: hsi
+    name: str  # its own name: boets2018-approx
+    title: str
+    short: str
+    form: str
+    trust: str  # how far it is confirmed
+    estimate: bool
+    on_request: bool
+    decimals: int | None  # places shown for an index; points are shown in full
+    own_file: str | None  # the user's file, when that replaces what ships with fieldkit
+
+    @property
+    def marks(self) -> str:
+        marks = [*(["estimate"] if self.estimate else []), *(["own rules"] if self.own_file else [])]
+        return f" ({', '.join(marks)})" if marks else ""
+
+    @property
+    def label(self) -> str:
+        """The name to print beside a value. It always carries the estimate's mark."""
+        return self.name + self.marks
+
+    def show(self, value: float | str | None) -> str:
+        if value is None or isinstance(value, str):
+            return value or ""
+        return f"{value:.{self.decimals}f}" if self.decimals else f"{round(value, 6):g}"
+
+
+@dataclass(slots=True)
+class Score:
+    rules: RuleSet
+    value: float | str | None
+    parts: Sequence[Part] = ()
+    grade: str | None = None  # its class, rating or verdict: "4"
+    grade_name: str | None = None  # the same in words: "significantly modified"
+    notes: list[str] = field(default_factory=list)
+    caveats: list[str] = field(default_factory=list)  # notes that even a one-line summary must carry
+    gaps: list[str] = field(default_factory=list)  # keys that it needs, unanswered or in conflict
+    faults: list[str] = field(default_factory=list)  # any other reason to withhold it
+    limiting: Sequence[str] = ()
+    skipped: Sequence[str] = ()  # inputs not observed, where the method allows that
+    provisional: bool = False  # a running figure from the answers so far, for the form screen alone
+
+    @property
+    def grade_text(self) -> str:
+        if self.grade is None or self.grade_name is None:
+            return self.grade or ""
+        return (
+            self.grade_name
+            if self.grade in self.grade_name or self.grade == self.value
+            else f"class {self.grade}, {self.grade_name}"
+        )
+
+
+def tally(name: str, title: str, awards: Sequence[Award]) -> Part:
+    return Part(name, title, sum([award.points for award in awards]), awards)

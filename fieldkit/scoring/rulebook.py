@@ -1,0 +1,143 @@
+"""The rule sets in force, and the one place where an incomplete survey's score is withheld."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from importlib.resources.abc import Traversable
+from pathlib import Path
+
+from fieldkit.errors import DefinitionError
+from fieldkit.output import replacing
+from fieldkit.scoring.hms1998 import Hms1998
+from fieldkit.scoring.hms2003 import Hms2003
+from fieldkit.scoring.hqa import Hqa
+from fieldkit.scoring.matrix import Matrix
+from fieldkit.scoring.method import Method
+from fieldkit.scoring.qhei import Qhei
+from fieldkit.scoring.result import Part, RuleSet, Score
+from fieldkit.scoring.suitability import GeometricMean, Minimum
+from fieldkit.survey.checks import errors
+from fieldkit.survey.form import Form
+from fieldkit.survey.survey import Survey
+from fieldkit.survey.tomlfile import Table, packaged, parse_toml, read_definition
+from fieldkit.survey.wording import quoted
+
+METHODS: dict[str, type[Method]] = {
+    "hqa": Hqa,
+    "hms-1998": Hms1998,
+    "hms-2003": Hms2003,
+    "matrix": Matrix,
+    "qhei": Qhei,
+    "geometric-mean": GeometricMean,
+    "minimum": Minimum,
+}
+
+
+def packaged_rules() -> dict[str, Traversable]:
+    return packaged("fieldkit.forms", "rules")
+
+
+def rules_folder(store_path: Path) -> Path:
+    """Where a project keeps the rule files that replace the shipped ones."""
+    return store_path.parent / "rules"
+
+
+def copy_rules(name: str, store_path: Path) -> Path:
+    """Put a shipped rule set where it replaces the original. An earlier copy is never overwritten."""
+    shipped, target = packaged_rules(), rules_folder(store_path) / f"{name}.toml"
+    if name not in shipped:
+        raise DefinitionError(f"There is no rule set {quoted(name)}. There are: {', '.join(shipped)}.")
+    if target.exists():
+        raise DefinitionError(f"{target} is there already. Edit it, or delete it to go back to the shipped rules.")
+    with replacing(target, make_folder=True) as path:
+        path.write_text(read_definition(shipped[name]), encoding="utf-8")
+    return target
+
+
+class Rulebook:
+    """The shipped rule sets, with any of the same name replaced by the user's files in `own` (a file or folder).
+
+    `also` names rule sets that are scored only on request.
+    """
+
+    def __init__(self, own: Path | None = None, also: Collection[str] = ()) -> None:
+        tables = {name: parse_toml(read_definition(path), path.name) for name, path in packaged_rules().items()}
+        own_files: dict[str, str] = {}
+        paths = [] if own is None else sorted(own.glob("*.toml")) if own.is_dir() else [own]
+        seen: dict[str, Path] = {}
+        for path in paths:
+            table = parse_toml(read_definition(path), str(path))
+            name = table.text("name")
+            if seen.setdefault(name, path) != path:
+                raise table.fault(f"{seen[name]} is also named {name}. Keep one of them.")
+            if name not in tables or table.data != tables[name].data:
+                tables[name], own_files[name] = table, path.name
+        self._entries = sorted(
+            (self._read(name, tables, own_files) for name in tables),
+            key=lambda entry: (entry[0].form, entry[1].integer("order", 100)),
+        )
+        self.rule_sets = [rules for rules, _ in self._entries]
+        for name in also:
+            if name not in tables:
+                raise DefinitionError(f"There is no rule set {quoted(name)}. There are: {', '.join(tables)}.")
+        self._also = also
+        self._methods: dict[str, list[Method]] = {}
+
+    @classmethod
+    def beside(cls, store_path: Path, also: Collection[str] = ()) -> "Rulebook":
+        folder = rules_folder(store_path)
+        return cls(folder if folder.is_dir() else None, also)
+
+    @staticmethod
+    def _read(name: str, tables: dict[str, Table], own_files: dict[str, str]) -> tuple[RuleSet, Table]:
+        table, own_file = tables[name], own_files.get(name)
+        if "extends" in table:
+            base = table.choice("extends", [other for other in tables if "extends" not in tables[other]])
+            inherited = {key: value for key, value in tables[base].data.items() if key != "score"}
+            own_file = own_file or own_files.get(base)
+            table = Table(inherited | table.data, table.place)
+            table.text("extends")
+        rules = RuleSet(
+            score=table.text("score", name),
+            name=table.text("name"),
+            title=table.text("title"),
+            short=table.text("short", name),
+            form=table.text("form"),
+            trust=table.text("trust", "Not stated."),
+            estimate=table.flag("estimate"),
+            on_request=table.flag("on_request"),
+            decimals=METHODS[table.choice("method", METHODS)].decimals,
+            own_file=own_file,
+        )
+        return rules, table
+
+    def methods(self, form: Form) -> list[Method]:
+        if form.hash not in self._methods:
+            methods: dict[str, Method] = {}
+            for rules, table in self._entries:
+                if rules.form == form.name and (not rules.on_request or rules.name in self._also):
+                    if rules.score in methods:
+                        raise table.fault(f"{methods[rules.score].rules.name} already gives the score '{rules.score}'.")
+                    methods[rules.score] = METHODS[table.text("method")](rules, table, form)
+                    table.finish()
+            self._methods[form.hash] = list(methods.values())
+        return self._methods[form.hash]
+
+    def score(self, survey: Survey, *, provisional: bool = False) -> dict[str, Score]:
+        """Every score that fits the survey, by name.
+
+        One that reads a gap, a conflict or a failed error check has no value, no sub-scores and no class. With
+        `provisional` it keeps its running figures instead, marked as such, but still has no class.
+        """
+        failed = errors(survey.form, survey.answers)
+        scores: dict[str, Score] = {}
+        for method in self.methods(survey.form):
+            score = method.score(survey.answers, scores)
+            score.gaps += [key for key in survey.conflicts if key in method.reads and key not in score.gaps]
+            score.faults += [error.message for error in failed if not method.reads.keys().isdisjoint(error.keys)]
+            if score.gaps or score.faults:
+                score = replace(score, grade=None, grade_name=None, notes=[], caveats=[], provisional=provisional)
+                if not provisional:
+                    parts = [Part(part.name, part.title, None, ()) for part in score.parts]
+                    score = replace(score, value=None, parts=parts, limiting=())
+            scores[method.rules.score] = score
+        return scores
