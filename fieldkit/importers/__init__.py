@@ -1,0 +1,6 @@
+"""The one table reader, and surveys from tables."""
+
+from fieldkit.importers.importing import ImportResult, import_file
+from fieldkit.importers.parsing import ImportOptions, ImportRefusedError
+
+__all__ = ["ImportOptions", "ImportRefusedError", "ImportResult", "import_file"]

@@ -1,0 +1,123 @@
+"""Which key each column of a table fills."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from fieldkit.errors import AnswerError, FileError
+from fieldkit.importers.maps import PLACEHOLDER, ImportMap
+from fieldkit.importers.table import Column, Meaning, Table
+from fieldkit.survey.form import COMPUTED, CONFLICT, EXTRA, Form, extra_key
+from fieldkit.survey.numbers import format_number, parse_number
+from fieldkit.survey.wording import quoted, some_of, squash, suggestion
+
+ID, FORM = "id", "form"
+
+_NAMES_FOR_SITE = ("siteid", "sitename", "sitecode", "sitenumber", "reach", "station")
+_DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+(,[0-9]+)?")
+
+
+def key_for(heading: str, form: Form) -> str | None:
+    heading = heading.strip()
+    if squash(heading) in (ID, FORM):
+        return squash(heading)
+    if heading.lower().startswith(COMPUTED):
+        return heading.lower()
+    if heading.lower().startswith(CONFLICT) and (cell := form.match(heading[len(CONFLICT) :])):
+        return CONFLICT + cell.key
+    cell = form.match(heading)
+    return cell.key if cell else None
+
+
+def meaning_for(form: Form, maps: Iterable[ImportMap]) -> Meaning:
+    others = set(_NAMES_FOR_SITE).union(*(each.headings for each in maps))
+    return lambda heading: key_for(heading, form) or (squash(heading) if squash(heading) in others else None)
+
+
+@dataclass
+class Assignment:
+    columns: dict[str, Column] = field(default_factory=dict)
+    defaults: dict[str, Column] = field(default_factory=dict)
+    extras: list[str] = field(default_factory=list)  # headings that nothing accounts for
+    notes: list[str] = field(default_factory=list)
+
+
+def assign(table: Table, form: Form, mapping: ImportMap) -> Assignment:
+    result = Assignment()
+    names = mapping.respelt(column.heading for column in table.columns)
+    by_name = dict(zip(names, table.columns, strict=True))
+    summed = {squash(heading) for headings in mapping.sums.values() for heading in headings}
+    unmatched = []
+    for name, column in zip(names, table.columns, strict=True):
+        keys = mapping.columns.get(name, () if name in summed else None)
+        if keys is None and (key := key_for(column.heading, form)):
+            keys = () if key.startswith(COMPUTED) else (key,)
+        if keys is None:
+            unmatched.append(column)
+        for key in keys or ():
+            _claim(result, key, column)
+    for key, template in mapping.build.items():
+        result.columns[key] = _built(key, template, by_name, table, mapping)
+    for key, headings in mapping.sums.items():
+        result.columns[key] = _summed(key, [_source(h, by_name, mapping) for h in headings], table)
+    result.defaults = {key: _built(key, text, by_name, table, mapping) for key, text in mapping.defaults.items()}
+    if "site" not in result.columns | result.defaults:
+        site = next((by_name[name] for name in _NAMES_FOR_SITE if by_name.get(name) in unmatched), None)
+        if site:
+            unmatched.remove(site)
+            result.columns["site"] = site
+            result.notes.append(f"Took {quoted(site.heading)} as the site.")
+        elif ID not in result.columns:
+            found = some_of([quoted(column.heading) for column in table.columns])
+            raise FileError(f"There is no heading 'site' or 'id' among {found}. Add one, or give --map.")
+    for column in unmatched:
+        if any(column.cells):
+            key = extra_key(column.heading)
+            _claim(result, key, column)
+            result.extras.append(key)
+            if hint := suggestion(key.removeprefix(EXTRA), form.fields, 0.86):
+                result.notes.append(f"{quoted(column.heading)} is not a field of the form.{hint}")
+    return result
+
+
+def with_decimal_points(cells: Sequence[str]) -> list[str]:
+    """A column that is all numbers with decimal commas, respelt with points. Any other is left alone."""
+    if all(_DECIMAL_COMMA.fullmatch(cell) for cell in set(cells) if cell):
+        return [cell.replace(",", ".") for cell in cells]
+    return list(cells)
+
+
+def _claim(result: Assignment, key: str, column: Column) -> None:
+    other = result.columns.setdefault(key, column)
+    if other.cells != column.cells:
+        headings = f"{quoted(other.heading)} and {quoted(column.heading)}"
+        raise FileError(f"The headings {headings} both mean {key}, and their values differ. Rename or remove one.")
+
+
+def _source(heading: str, by_name: dict[str, Column], mapping: ImportMap) -> Column:
+    if squash(heading) not in by_name:
+        raise FileError(f"The map {mapping.name} needs a column {quoted(heading)}, which the file lacks.")
+    return by_name[squash(heading)]
+
+
+def _built(key: str, template: str, by_name: dict[str, Column], table: Table, mapping: ImportMap) -> Column:
+    """A column made from a template. It is empty wherever a column that the template names is."""
+    sources = {h: with_decimal_points(_source(h, by_name, mapping).cells) for h in PLACEHOLDER.findall(template)}
+
+    def cell(record: int) -> str:
+        if any(not cells[record] or cells[record].casefold() in mapping.missing for cells in sources.values()):
+            return ""
+        return PLACEHOLDER.sub(lambda name: sources[name[1]][record], template)
+
+    return Column(key, [cell(record) for record in range(len(table.places))], 0)
+
+
+def _summed(key: str, sources: Sequence[Column], table: Table) -> Column:
+    def cell(record: int) -> str:
+        parts = [source.cells[record] for source in sources]
+        try:
+            return format_number(sum(parse_number(part) for part in parts)) if any(parts) else ""
+        except AnswerError:
+            return " + ".join(part or "(empty)" for part in parts)  # which the field refuses, showing the parts
+
+    return Column(key, [cell(record) for record in range(len(table.places))], 0)

@@ -1,0 +1,160 @@
+"""Bringing a file's surveys into a store: all of them or none, and never twice."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fieldkit.errors import AnswerError
+from fieldkit.importers.parsing import ImportOptions, ImportRefusedError, Incoming, ParsedFile, parse_file
+from fieldkit.store import Entry, Store, open_store
+from fieldkit.store.forms import find_form_at
+from fieldkit.survey.form import Form
+from fieldkit.survey.survey import Survey, parse_edits
+from fieldkit.survey.wording import quoted, some_of
+
+
+@dataclass(frozen=True)
+class Difference:
+    place: str
+    id: str
+    title: str
+    cells: dict[str, tuple[str | None, str | None]]  # key: the stored value, and the file's
+    deleted: bool  # the stored survey was deleted; updating brings it back
+
+
+@dataclass
+class ImportResult:
+    form: str
+    source: str
+    map: str | None
+    extras: list[str]
+    notes: list[str]
+    added: list[str] = field(default_factory=list)
+    unchanged: int = 0
+    updated: list[Difference] = field(default_factory=list)
+    differing: list[Difference] = field(default_factory=list)  # not applied
+
+
+def import_file(
+    store_path: Path, form_name: str, path: Path, options: ImportOptions | None = None, *, update: bool = False
+) -> ImportResult:
+    """Import a CSV or XLSX file. The store is created only once the whole file has been found good."""
+    form = find_form_at(form_name, store_path)
+    parsed = parse_file(path, form, options or ImportOptions())
+    repeats, ids = _check_identities(path, parsed)
+    result = ImportResult(form.name, parsed.table.source, parsed.mapping.name or None, parsed.extras, parsed.notes)
+    if repeats:
+        result.notes.append(f"Passed over exact repeats: {some_of(list(repeats))}.")
+    with open_store(store_path, create=True) as store, store.transaction():
+        importer = _Importer(store, form, f"import:{path.name}", ids, result)
+        for incoming in parsed:
+            if incoming.place not in repeats:
+                importer.take(incoming, update=update)
+        if importer.problems:
+            raise ImportRefusedError(path, importer.problems)
+    return result
+
+
+def _visit(incoming: Incoming) -> tuple[str | None, str | None]:
+    values, defaults = incoming.values, incoming.defaults
+    return values.get("site") or defaults.get("site"), values.get("date") or defaults.get("date")
+
+
+def _check_identities(path: Path, parsed: ParsedFile) -> tuple[dict[str, None], set[str]]:
+    """The places of records that repeat an earlier one exactly, and the file's ids. Other clashes are refused."""
+    first: dict[object, tuple[str, int]] = {}
+    repeats: dict[str, None] = {}
+    problems = []
+    for incoming in parsed:
+        site, _ = visit = _visit(incoming)
+        content = hash(tuple(incoming.values.values()))
+        place, earlier = first.setdefault(incoming.id or visit, (incoming.place, content))
+        if not (incoming.id or site):
+            problems.append(f"{incoming.place}: the site is empty. Fill it in, or remove what is not a survey.")
+        elif place != incoming.place and earlier == content:
+            repeats[incoming.place] = None
+        elif place != incoming.place:
+            same = f"the id {quoted(incoming.id)}" if incoming.id else "the same site and date"
+            problems.append(
+                f"{incoming.place}: it has {same} as {place}, but other values. Remove one, or if they are two"
+                " surveys give each its own 'id'."
+            )
+    if problems:
+        raise ImportRefusedError(path, problems)
+    return repeats, {identity for identity in first if isinstance(identity, str)}
+
+
+class _Importer:
+    def __init__(self, store: Store, form: Form, origin: str, ids: set[str], result: ImportResult) -> None:
+        self.store, self.form, self.origin, self.result = store, form, origin, result
+        self.problems: list[str] = []
+        self.by_id = {entry.id: entry for entry in store.entries(deleted=True)}
+        self.by_visit: dict[tuple[str | None, str | None], list[Entry]] = {}
+        for entry in self.by_id.values():
+            # A stored survey that a record names by id is not also there for another record to match.
+            if entry.form == form.name and entry.site and not entry.deleted and entry.id not in ids:
+                self.by_visit.setdefault((entry.site, entry.date), []).append(entry)
+
+    def take(self, incoming: Incoming, *, update: bool) -> None:
+        entries = [self.by_id[incoming.id]] if incoming.id in self.by_id else self.by_visit.get(_visit(incoming), [])
+        if entries and entries[0].form != self.form.name:
+            self.problems.append(
+                f"{incoming.place}: the id {quoted(entries[0].id)} belongs to a {entries[0].form} survey."
+            )
+            return
+        stored = list(self.store.surveys(entry.id for entry in entries))
+        differences = [_difference(incoming, survey) for survey in stored]
+        same = [survey for survey, found in zip(stored, differences, strict=True) if not (found.cells or found.deleted)]
+        if same:
+            self.result.unchanged += 1
+            self._matched(incoming, same[0])
+        elif not stored:
+            answers = _answered(incoming.defaults.items()) | _answered(incoming.values.items())
+            added = self.store.add(
+                self.form, answers, origin=self.origin, id_=incoming.id, conflicts=incoming.conflicts
+            )
+            self.result.added.append(added.id)
+        elif len(stored) > 1:
+            ids = some_of([survey.id for survey in stored])
+            self.problems.append(f"{incoming.place}: its site and date fit several surveys ({ids}). Give it an 'id'.")
+        else:
+            self._matched(incoming, stored[0])
+            (self.result.updated if update else self.result.differing).append(differences[0])
+            if update:
+                self._update(incoming, stored[0], differences[0])
+
+    def _matched(self, incoming: Incoming, survey: Survey) -> None:
+        others = self.by_visit.get(_visit(incoming), [])
+        others[:] = [entry for entry in others if entry.id != survey.id]
+
+    def _update(self, incoming: Incoming, survey: Survey, difference: Difference) -> None:
+        values = {key: value for key, value in incoming.values.items() if key not in incoming.conflicts}
+        if survey.form.hash != self.form.hash:
+            self.problems += _misfits(incoming.place, survey, {key: values[key] for key in difference.cells})
+        if not self.problems:
+            self.store.edit(
+                self.store.set_deleted(survey, False) if survey.deleted else survey, values, origin=self.origin
+            )
+
+
+def _answered(values: Iterable[tuple[str, str | None]]) -> dict[str, str]:
+    return {key: value for key, value in values if value is not None}
+
+
+def _difference(incoming: Incoming, survey: Survey) -> Difference:
+    """Only the file's columns are compared. An empty cell differs from an answer."""
+    cells = {
+        key: (survey.answers.get(key), value)
+        for key, value in incoming.values.items()
+        if (value != survey.answers.get(key) or key in survey.conflicts) and key not in incoming.conflicts
+    }
+    return Difference(incoming.place, survey.id, survey.title, cells, survey.deleted)
+
+
+def _misfits(place: str, survey: Survey, values: dict[str, str | None]) -> list[str]:
+    """A survey keeps the version of the form that it was entered with, which must accept what is added."""
+    try:
+        parse_edits(survey, {key: value or "" for key, value in values.items()})
+    except AnswerError as error:
+        return [f"{place}: it was entered with version {survey.form.version} of the form. {error}"]
+    return []

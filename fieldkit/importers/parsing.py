@@ -1,0 +1,211 @@
+"""A file's cells as answers. Every cell is parsed, and every bad one named, before anything is stored."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fieldkit.errors import AmbiguousError, AnswerError, FieldkitError, FileError
+from fieldkit.importers.headings import FORM, ID, Assignment, assign, meaning_for, with_decimal_points
+from fieldkit.importers.maps import ImportMap, maps_to_try, recognise
+from fieldkit.importers.table import Column, Table, read_table
+from fieldkit.survey.dates import parse_time, settle_day_order, split_time
+from fieldkit.survey.fields import Conventions, Field
+from fieldkit.survey.form import CONFLICT, EXTRA, ORIGINAL, Form
+from fieldkit.survey.numbers import Role, decimal_marks
+from fieldkit.survey.wording import counted, quoted
+
+_NOT_A_NUMBER = ("na", "n/a")  # how R and people write a missing number; in a text field these are text
+_LONGEST_ID = 100
+
+Cells = list[str | None]
+
+
+class ImportRefusedError(FieldkitError):
+    def __init__(self, path: Path, problems: list[str]) -> None:
+        super().__init__(
+            "\n".join([f"Nothing was imported. {path} has {counted(len(problems), 'problem')}:", *problems])
+        )
+        self.problems = problems
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    map: str | None = None  # a file, the name of a shipped map, or "none"; by default a known source is recognised
+    encoding: str | None = None
+    sheet: str | None = None
+    day_first: bool | None = None
+    decimal_comma: bool | None = None
+
+
+@dataclass(frozen=True)
+class Incoming:
+    """One survey of a file. `values` has a key for each of the file's columns, with None for an empty cell."""
+
+    place: str
+    id: str | None
+    values: dict[str, str | None]
+    defaults: dict[str, str | None]
+    conflicts: dict[str, list[str | None]]
+
+
+@dataclass
+class ParsedFile:
+    table: Table
+    mapping: ImportMap
+    extras: list[str]
+    notes: list[str]
+    columns: dict[str, Cells] = field(default_factory=dict)
+    defaults: dict[str, Cells] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.table.places)
+
+    def __iter__(self) -> Iterator[Incoming]:
+        disputed = [key for key in self.columns if key.startswith(CONFLICT)]
+        for record, cells in enumerate(zip(*self.columns.values(), strict=True)):
+            values = dict(zip(self.columns, cells, strict=True))
+            values.pop(FORM, None)
+            conflicts = {key.removeprefix(CONFLICT): json.loads(both) for key in disputed if (both := values.pop(key))}
+            defaults = {key: cells[record] for key, cells in self.defaults.items()}
+            yield Incoming(self.table.record_at(record), values.pop(ID, None), values, defaults, conflicts)
+
+
+def parse_file(path: Path, form: Form, options: ImportOptions) -> ParsedFile:
+    maps = maps_to_try(options.map, form)
+    preferred = (form.name, f"{form.name} data")
+    table = read_table(
+        path, meaning_for(form, maps), encoding=options.encoding, sheet=options.sheet, preferred=preferred
+    )
+    mapping = maps[0] if options.map and maps else recognise(maps, [column.heading for column in table.columns])
+    try:
+        assignment = assign(table, form, mapping)
+    except FileError as error:
+        raise FileError(f"{path}: {error}") from None
+    if not table.places:
+        raise FileError(f"{path} has headings, but no surveys.")
+    parsed = ParsedFile(table, mapping, assignment.extras, [*table.notes, *assignment.notes])
+    parser = _Parser(parsed, form, options, assignment)
+    for key, column in assignment.columns.items():
+        parsed.columns[key] = parser.column(key, column)
+    parsed.defaults = {key: parser.column(key, column) for key, column in assignment.defaults.items()}
+    parser.keep_what_parsing_dropped()
+    if parser.problems:
+        raise ImportRefusedError(path, [problem for _, problem in sorted(parser.problems, key=lambda each: each[0])])
+    return parsed
+
+
+class _Parser:
+    def __init__(self, parsed: ParsedFile, form: Form, options: ImportOptions, assignment: Assignment) -> None:
+        self.parsed, self.form, self.options, self.assignment = parsed, form, options, assignment
+        self.problems: list[tuple[int, str]] = []
+        self.comma, self.point = self._mark_roles()
+
+    def _mark_roles(self) -> tuple[Role, Role]:
+        """What `1,500` and `1.500` mean in this file, going by the numbers in it that can be read only one way."""
+        separator = self.parsed.table.separator
+        if self.options.decimal_comma is not None:
+            marks = {"," if self.options.decimal_comma else "."}
+        else:
+            fields = {key: self.form.find(key) for key in self.assignment.columns}
+            marks = decimal_marks(
+                cell.without_unit(text)[0]
+                for key, cell in fields.items()
+                if cell and (cell.is_numeric or (key.startswith(EXTRA) and separator == ";"))
+                for text in set(self.assignment.columns[key].cells)
+            )
+        comma: Role = "decimal" if marks == {","} else "thousands" if marks == {"."} else None
+        if separator is None:  # a workbook's own numbers arrive with a point
+            return comma, "decimal"
+        if self.options.decimal_comma:
+            return comma, "thousands"
+        return comma, None if marks == {","} or (separator == ";" and not marks) else "decimal"
+
+    def column(self, key: str, column: Column) -> Cells:
+        cells = with_decimal_points(column.cells) if key.startswith(EXTRA) and self.comma == "decimal" else column.cells
+        replacements = self.parsed.mapping.replacements(key)
+        texts = {text: replacements.get(text.casefold(), text) for text in set(cells)}
+        parse = self._parser_for(
+            key, settle_day_order(texts.values()) if self.options.day_first is None else self.options.day_first
+        )
+        answers: dict[str, str | None] = {}
+        errors: dict[str, AnswerError] = {}
+        for written, text in texts.items():
+            try:
+                answers[written] = parse(text) if text else None
+            except AnswerError as error:
+                errors[written] = error
+        if errors:
+            self._report(key, column, [(n, errors[text]) for n, text in enumerate(cells) if text in errors])
+        return list(map(answers.get, cells))
+
+    def _parser_for(self, key: str, day_first: bool | None) -> Callable[[str], str | None]:
+        if key == ID:
+            return _id
+        if key == FORM:
+            return self._form_name
+        cell = self.form.find(key.removeprefix(CONFLICT))
+        if cell is None:
+            raise FileError(f"The map {self.parsed.mapping.name} fills {key}, which this form lacks. Use --map none.")
+        if key.startswith(CONFLICT):
+            return lambda text: _conflict(cell, text)
+        conventions = Conventions(day_first, self.comma, self.point)
+        return lambda text: None if cell.is_numeric and text.lower() in _NOT_A_NUMBER else cell.parse(text, conventions)
+
+    def _form_name(self, text: str) -> str:
+        if text.lower() != self.form.name:
+            raise AnswerError(f"this is a {quoted(text)} survey, and is being imported as {self.form.name}")
+        return text
+
+    def _report(self, key: str, column: Column, errors: list[tuple[int, AnswerError]]) -> None:
+        """Every bad cell; but only the first ambiguous one, since one option settles them all."""
+        ambiguous = [record for record, error in errors if isinstance(error, AmbiguousError)]
+        for record, error in errors:
+            advice = ""
+            if isinstance(error, AmbiguousError):
+                if record != ambiguous[0]:
+                    continue
+                cell = self.form.find(key)
+                flags = (
+                    "--day-first or --month-first"
+                    if cell and cell.kind == "date"
+                    else "--decimal-comma or --decimal-point"
+                )
+                advice = f" Settle {'it' if len(ambiguous) == 1 else f'all {len(ambiguous):,} like it'} with {flags}."
+            self.problems.append((record, f"{self.parsed.table.cell_at(record, column)}: {error}.{advice}"))
+
+    def keep_what_parsing_dropped(self) -> None:
+        """An alias that says more than its code, and a time of day that was written with the date."""
+        columns = self.parsed.columns
+        for key, column in self.assignment.columns.items():
+            cell = self.form.find(key)
+            if cell and cell.codes and cell.codes.kept and any(map(cell.original, set(column.cells))):
+                columns.setdefault(ORIGINAL + key, list(map(cell.original, column.cells)))
+        if "date" in self.assignment.columns and not self.problems:
+            times = {text: _time_of_day(text) for text in set(self.assignment.columns["date"].cells)}
+            if any(times.values()):
+                key = "time" if "time" in self.form.fields and "time" not in columns else f"{EXTRA}time_of_date"
+                columns.setdefault(key, list(map(times.get, self.assignment.columns["date"].cells)))
+
+
+def _time_of_day(date: str) -> str | None:
+    written = split_time(date)[1]
+    time = parse_time(written) if written else None
+    return None if time == "00:00" else time
+
+
+def _id(text: str) -> str:
+    if len(text) > _LONGEST_ID or not text.isprintable():
+        raise AnswerError(f"{quoted(text)} cannot be an id; use up to {_LONGEST_ID} printable characters")
+    return text
+
+
+def _conflict(cell: Field, text: str) -> str:
+    """An exported conflict: a JSON list of the values at odds."""
+    try:
+        values = [cell.parse(value or "") for value in json.loads(text)] if text.startswith("[") else []
+    except (ValueError, TypeError, RecursionError):
+        values = []
+    if len(set(values)) < 2:
+        raise AnswerError(f'{quoted(text)} is not a list of the values in conflict, such as ["RP", "SM"]')
+    return json.dumps(values)

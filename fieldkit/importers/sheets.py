@@ -1,0 +1,184 @@
+"""CSV and XLSX files as rows of text. Nothing is interpreted here: `NA` and `007` stay as they were written."""
+
+import csv
+import datetime
+import io
+import re
+import sys
+import warnings
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from fieldkit.errors import FileError
+from fieldkit.survey.numbers import format_number
+from fieldkit.survey.spreadsheet_text import undefuse
+from fieldkit.survey.wording import quoted
+
+MOST_BYTES = 200_000_000
+MOST_UNZIPPED_BYTES = 2_000_000_000
+MOST_ROWS = 250_000
+MOST_CELLS = 25_000_000
+
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250")
+_SEPARATORS = ",;\t|"
+_SAMPLE_ROWS = 60
+
+Rows = list[list[str]]
+Fit = Callable[[Rows], int]  # how well some rows match what the caller is looking for
+
+
+@dataclass(frozen=True)
+class Sheet:
+    rows: Rows
+    source: str  # how it was read, for the user: "utf-8" or "sheet 'Data'"
+    separator: str | None  # None for a workbook
+
+
+def read_sheet(
+    path: Path, fit: Fit, *, encoding: str | None = None, sheet: str | None = None, preferred: Sequence[str] = ()
+) -> Sheet:
+    """Read a file with the separator, or from the sheet, that fits best. `preferred` sheets win when present."""
+    suffix = path.suffix.lower()
+    if suffix in (".xls", ".ods", ".numbers", ".xlsb", ".zip", ".db", ".pdf"):
+        raise FileError(f"{path} is a {suffix} file. Save the table as .xlsx or .csv.")
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise FileError(f"{path} is over the limit of {MOST_BYTES // 10**6} MB. Split it.")
+        if suffix in (".xlsx", ".xlsm"):
+            return _workbook(path, fit, sheet, preferred)
+        return _delimited(path, fit, encoding)
+    except FileNotFoundError:
+        raise FileError(f"There is no file {path}.") from None
+    except OSError as error:
+        raise FileError(f"Cannot read {path}: {error.strerror or error}.") from None
+
+
+def _within_limits(path: Path, rows: Iterable[list[str]]) -> Rows:
+    kept: Rows = []
+    cells = filled = 0
+    for row in rows:
+        while row and not row[-1]:
+            row.pop()
+        kept.append(row)
+        cells, filled = cells + len(row), filled + bool(row)
+        if filled > MOST_ROWS or cells > MOST_CELLS or len(kept) > 2**21:
+            raise FileError(f"{path} is over the limit of {MOST_ROWS:,} rows or {MOST_CELLS:,} cells. Split it.")
+    return kept
+
+
+def _delimited(path: Path, fit: Fit, encoding: str | None) -> Sheet:
+    import chardet
+
+    data = path.read_bytes()
+    encoding = encoding or chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)["encoding"]
+    try:
+        text = data.decode(encoding or "").removeprefix("\ufeff")
+    except (UnicodeError, LookupError):
+        tried = f" in the encoding {encoding}" if encoding else ""
+        raise FileError(f"{path} is not text{tried}. Save it as CSV or .xlsx, or give --encoding.") from None
+    del data
+
+    def records(separator: str, *, strict: bool) -> Any:
+        return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
+
+    def sample(separator: str) -> int:
+        try:
+            return fit(list(islice(records(separator, strict=False), _SAMPLE_ROWS)))
+        except csv.Error:
+            return 0
+
+    separator = max(_SEPARATORS, key=sample)
+    reader, line = records(separator, strict=True), 1
+
+    def rows() -> Iterator[list[str]]:
+        nonlocal line
+        for row in reader:
+            line = reader.line_num + 1
+            # Interning makes the millions of repeated codes in a large file cost a pointer each.
+            yield [sys.intern(undefuse(cell) if cell[:1] == "'" else cell) for cell in map(str.strip, row)]
+
+    try:
+        return Sheet(_within_limits(path, rows()), f"encoding {(encoding or '').lower()}", separator)
+    except csv.Error as error:
+        cause = "a quotation mark is not closed or is out of place, or a cell is far too long"
+        raise FileError(f"{path} cannot be read from line {line}: {cause} ({error}).") from None
+
+
+def _workbook(path: Path, fit: Fit, wanted: str | None, preferred: Sequence[str]) -> Sheet:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > MOST_UNZIPPED_BYTES:
+                raise FileError(f"{path} unpacks to over {MOST_UNZIPPED_BYTES // 10**9} GB. Split it.")
+        with warnings.catch_warnings(action="ignore"):  # openpyxl warns of styles and validations that it skips
+            return _best_sheet(path, fit, wanted, preferred)
+    except (FileError, OSError):
+        raise
+    except Exception as error:  # a damaged workbook can fail anywhere in the zip and XML readers
+        raise FileError(f"{path} is not a sound .xlsx workbook, or it has a password ({error}).") from None
+
+
+def _best_sheet(path: Path, fit: Fit, wanted: str | None, preferred: Sequence[str]) -> Sheet:
+    import openpyxl
+
+    with path.open("rb") as file:
+        sheets = {sheet.title: sheet for sheet in openpyxl.load_workbook(file, read_only=True).worksheets}
+        by_name = {title.casefold(): title for title in sheets}
+        if wanted is not None and wanted.casefold() not in by_name:
+            raise FileError(f"{path} has no sheet {quoted(wanted)}. It has: {', '.join(sheets)}.")
+        title = next((by_name[n.casefold()] for n in (wanted, *preferred) if n and n.casefold() in by_name), None)
+        if title is None:
+            fits = {title: fit(list(islice(_cells(sheet, []), _SAMPLE_ROWS))) for title, sheet in sheets.items()}
+            title = max(fits, key=lambda title: fits[title])
+            rivals = [name for name, score in fits.items() if score > 1 and 2 * score > fits[title]]
+            if len(rivals) > 1:
+                raise FileError(f"{path} has data on the sheets {', '.join(rivals)}. Choose one with --sheet.")
+        formulas: list[tuple[int, int]] = []
+        rows = _within_limits(path, _cells(sheets[title], formulas))
+        if formulas:
+            _fill_formulas(path, openpyxl.load_workbook(file, read_only=True, data_only=True)[title], rows, formulas)
+    return Sheet(rows, f"sheet {quoted(title)}", None)
+
+
+def _cells(sheet: Any, formulas: list[tuple[int, int]]) -> Iterator[list[str]]:
+    sheet.reset_dimensions()  # some programs write a wrong size, which would cut the table short
+    for number, row in enumerate(sheet.iter_rows()):
+        formulas += [(number, column) for column, cell in enumerate(row) if cell.data_type == "f"]
+        yield [sys.intern(_text(cell)) for cell in row]
+
+
+def _fill_formulas(path: Path, sheet: Any, rows: Rows, formulas: Iterable[tuple[int, int]]) -> None:
+    """Replace each formula with the result that the spreadsheet saved for it."""
+    columns: dict[int, list[int]] = {}
+    for number, column in formulas:
+        columns.setdefault(number, []).append(column)
+    sheet.reset_dimensions()
+    for number, row in enumerate(sheet.iter_rows()):
+        for column in columns.get(number, ()):
+            if row[column].value is None and row[column].data_type == "n":
+                raise FileError(
+                    f"{path}, row {number + 1}, column {column + 1} holds a formula with no saved result. Open the"
+                    " workbook in Excel or LibreOffice, and save it again."
+                )
+            rows[number][column] = _text(row[column])
+
+
+def _text(cell: Any) -> str:
+    """A cell as its user sees it, without the rounding of its format."""
+    value = cell.value
+    if value is None or isinstance(value, str):
+        return (value or "").strip()
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | float):
+        if re.fullmatch(r"00+", cell.number_format) and value == int(value):
+            return str(int(value)).zfill(len(cell.number_format))
+        if re.fullmatch(r"[0#.,]+ ?%", cell.number_format):
+            return format_number(float(f"{value * 100:.15g}")) + "%"
+        return format_number(value if isinstance(value, int) else float(f"{value:.15g}"))
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return value.date().isoformat()
+    return str(value)

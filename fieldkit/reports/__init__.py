@@ -1,0 +1,1 @@
+"""What people are handed: text for the terminal, JSON, exports and workbooks."""

@@ -1,0 +1,114 @@
+"""The one writer of spreadsheet cells. Numbers are numbers, dates are dates, and text is never a formula."""
+
+import datetime
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.utils import get_column_letter
+
+from fieldkit.errors import FileError
+from fieldkit.output import replacing
+from fieldkit.survey.fields import Field
+from fieldkit.survey.form import EXTRA
+
+Value = str | float | datetime.date | None
+
+_MOST_COLUMNS = 16_384
+# Up to 15 figures, spelt as fieldkit would spell them, so that the number reads back as the same text.
+_EXACT_NUMBER = re.compile(r"(?=-?[0-9.]{1,15}$)(0|-?(0(?=\.)|[1-9][0-9]*)(\.[0-9]*[1-9])?)")
+# Excel reads _x0041_ as the letter A, unless its underscore is itself escaped.
+_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
+
+STYLES: dict[str, dict[str, Any]] = {
+    "heading": {
+        "font": Font(bold=True, color="FFFFFF"),
+        "fill": PatternFill("solid", fgColor="1F4E5F"),
+        "alignment": Alignment(wrap_text=True, vertical="top"),
+    },
+    "title": {"font": Font(bold=True, size=14, color="1F4E5F")},
+    "bold": {"font": Font(bold=True)},
+    "remark": {"font": Font(italic=True, color="666666")},
+    "wrapped": {"alignment": Alignment(wrap_text=True, vertical="top")},
+    "right": {"alignment": Alignment(horizontal="right")},
+    "withheld": {"font": Font(italic=True, color="9C5700"), "alignment": Alignment(horizontal="right")},
+    "index": {"number_format": "0.00"},
+}
+
+
+class Styled:
+    def __init__(self, value: Value, style: str) -> None:
+        self.value, self.style = value, style
+
+
+def typed(field: Field, answer: str | None) -> Value:
+    """An answer as a spreadsheet should hold it."""
+    if answer is None:
+        return None
+    if field.kind == "date":
+        return datetime.date.fromisoformat(answer)
+    if (field.is_numeric or field.key.startswith(EXTRA)) and _EXACT_NUMBER.fullmatch(answer):
+        return float(answer) if "." in answer else int(answer)
+    return answer
+
+
+class SheetWriter:
+    """A sheet that is written row by row, so that memory does not grow with it."""
+
+    def __init__(self, book: Workbook, title: str, widths: Sequence[float], *, freeze: str | None = None) -> None:
+        if len(widths) > _MOST_COLUMNS:
+            raise FileError(f"That takes {len(widths):,} columns, and Excel has {_MOST_COLUMNS:,}. Use CSV instead.")
+        self.sheet: Any = book.create_sheet(title[:31])
+        self.sheet.freeze_panes = freeze
+        self.sheet.page_setup.orientation = "landscape"
+        self.columns, self.rows = len(widths), 0
+        for column, width in enumerate(widths, 1):
+            self.sheet.column_dimensions[get_column_letter(column)].width = width
+
+    def fit_page_width(self) -> None:
+        self.sheet.sheet_properties.pageSetUpPr.fitToPage = True
+        self.sheet.page_setup.fitToHeight = 0
+
+    def append(self, values: Iterable[Value | Styled], style: str | None = None, height: float | None = None) -> None:
+        self.rows += 1
+        if height:
+            self.sheet.row_dimensions[self.rows].height = height
+        self.sheet.append([self._cell(value, style) for value in values])
+
+    def filter_from(self, heading_row: int) -> None:
+        self.sheet.auto_filter.ref = f"A{heading_row}:{get_column_letter(self.columns)}{self.rows}"
+        self.sheet.print_title_rows = f"{heading_row}:{heading_row}"
+
+    def _cell(self, value: Value | Styled, style: str | None) -> Any:
+        if isinstance(value, Styled):
+            style, value = value.style, value.value
+        if isinstance(value, str) and "_x" in value:
+            value = _ESCAPE.sub("_x005F_", value)
+        # openpyxl takes text that starts with = as a formula, and #N/A as an error.
+        if style is None and not (isinstance(value, str) and value.startswith(("=", "#"))):
+            return value
+        cell = WriteOnlyCell(self.sheet, value)  # type: ignore[arg-type]
+        if isinstance(value, str):
+            cell.data_type = "s"
+        for name, setting in STYLES.get(style or "", {}).items():
+            setattr(cell, name, setting)
+        return cell
+
+
+@contextmanager
+def new_workbook(target: Path) -> Iterator[Workbook]:
+    with replacing(target) as path:
+        book = Workbook(write_only=True)
+        book.properties.creator = "fieldkit"
+        try:
+            yield book
+            book.save(path)
+        finally:
+            for sheet in book.worksheets:
+                with suppress(Exception):  # a sheet left half written would complain when it is collected
+                    sheet.close()

@@ -1,0 +1,96 @@
+"""Exports that `import` reads back: CSV or XLSX, with a survey in each row or in each column."""
+
+import csv
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal
+
+from openpyxl import Workbook
+
+from fieldkit.errors import FileError
+from fieldkit.output import replacing
+from fieldkit.reports.cells import SheetWriter, Styled, Value, new_workbook, typed
+from fieldkit.reports.selection import Dataset, datasets
+from fieldkit.scoring import Rulebook
+from fieldkit.store import Store
+from fieldkit.survey.fields import Field
+from fieldkit.survey.form import COMPUTED
+from fieldkit.survey.numbers import format_number
+from fieldkit.survey.spreadsheet_text import defuse
+
+Layout = Literal["table", "rhs"]
+
+
+def export_file(
+    store: Store, path: Path, *, form: str | None = None, layout: Layout = "table", rulebook: Rulebook | None = None
+) -> dict[str, int]:
+    """Write the surveys, and return how many of each form. A workbook has a sheet for each form."""
+    suffix = path.suffix.lower()
+    if suffix not in (".csv", ".xlsx"):
+        raise FileError(f"Cannot tell what to write for {path}. End its name with .csv or .xlsx.")
+    chosen = datasets(store, form)
+    rulebook = rulebook or Rulebook.beside(store.path)
+    if suffix == ".xlsx":
+        with new_workbook(path) as book:
+            for data in chosen:
+                if layout == "table":
+                    write_data_sheet(book, data.form.name, data)
+                else:
+                    _write_worksheet(book, data, rulebook)
+    elif len(chosen) > 1:
+        names = ", ".join(data.form.name for data in chosen)
+        raise FileError(f"A CSV file holds one form, and the store has {names}. Choose with --form, or write .xlsx.")
+    elif layout == "table":
+        _write_csv(path, _table_rows(chosen[0]))
+    else:
+        _write_csv(path, ([field.key, field.label, *cells] for field, cells in _field_rows(chosen[0], rulebook)))
+    return {data.form.name: len(data.ids) for data in chosen}
+
+
+def _table_rows(data: Dataset) -> Iterator[Sequence[str | None]]:
+    yield [field.key for field in data.fields]
+    yield from map(data.cells, data.surveys())
+
+
+def _write_csv(path: Path, rows: Iterable[Sequence[str | None]]) -> None:
+    safe = lru_cache(maxsize=65536)(lambda cell: defuse(cell or ""))
+    # Without the byte-order mark, Excel reads UTF-8 as the Windows code page.
+    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerows(map(safe, row) for row in rows)
+
+
+def write_data_sheet(book: Workbook, title: str, data: Dataset) -> None:
+    """A survey in each row, under the fields' keys."""
+    widths = [max(len(field.key) + 4, 22 if field.kind in ("text", "position") else 12) for field in data.fields]
+    widths[:2] = 13, 8
+    sheet = SheetWriter(book, title, widths, freeze="D2")
+    sheet.append((field.key for field in data.fields), "heading")
+    for survey in data.surveys():
+        sheet.append(map(typed, data.fields, data.cells(survey)))
+    sheet.filter_from(1)
+
+
+def _field_rows(data: Dataset, rulebook: Rulebook) -> Iterator[tuple[Field, Sequence[str | None]]]:
+    """The RHS worksheet: a field in each row, the site first, and the scores at the foot."""
+    columns = []
+    scores: dict[str, tuple[Field, list[str | None]]] = {}
+    for place, survey in enumerate(data.surveys()):
+        columns.append([cell and sys.intern(cell) for cell in data.cells(survey)])
+        for name, score in rulebook.score(survey).items():
+            if name not in scores:
+                label = f"{score.rules.title}, {score.rules.label}"
+                scores[name] = Field(COMPUTED + name, label, "number"), [None] * len(data.ids)
+            value = "withheld" if score.value is None else score.value
+            scores[name][1][place] = value if isinstance(value, str) else format_number(round(value, 6))
+    rows = list(zip(data.fields, zip(*columns, strict=True), strict=True))
+    yield from sorted(rows, key=lambda row: {"site": 0, "date": 1}.get(row[0].key, 2))
+    yield from scores.values()
+
+
+def _write_worksheet(book: Workbook, data: Dataset, rulebook: Rulebook) -> None:
+    sheet = SheetWriter(book, data.form.name, [34, 56, *[18] * len(data.ids)], freeze="C2")
+    for field, cells in _field_rows(data, rulebook):
+        values: list[Value | Styled] = [field.key, field.label, *(typed(field, cell) for cell in cells)]
+        sheet.append(values, "heading" if field.key == "site" else "bold" if field.key.startswith(COMPUTED) else None)

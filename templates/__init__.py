@@ -1,0 +1,1 @@
+"""Import maps for known sources, in `maps/`."""
