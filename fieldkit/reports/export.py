@@ -24,13 +24,19 @@ Layout = Literal["table", "rhs"]
 
 
 def export_file(
-    store: Store, path: Path, *, form: str | None = None, layout: Layout = "table", rulebook: Rulebook | None = None
+    store: Store,
+    path: Path,
+    *,
+    form: str | None = None,
+    ids: Iterable[str] | None = None,
+    layout: Layout = "table",
+    rulebook: Rulebook | None = None,
 ) -> dict[str, int]:
     """Write the surveys, and return how many of each form. A workbook has a sheet for each form."""
     suffix = path.suffix.lower()
     if suffix not in (".csv", ".xlsx"):
         raise FileError(f"Cannot tell what to write for {path}. End its name with .csv or .xlsx.")
-    chosen = datasets(store, form)
+    chosen = datasets(store, form, ids)
     rulebook = rulebook or Rulebook.beside(store.path)
     if suffix == ".xlsx":
         with new_workbook(path) as book:
@@ -43,9 +49,9 @@ def export_file(
         names = ", ".join(data.form.name for data in chosen)
         raise FileError(f"A CSV file holds one form, and the store has {names}. Choose with --form, or write .xlsx.")
     elif layout == "table":
-        _write_csv(path, _table_rows(chosen[0]))
+        write_csv(path, _table_rows(chosen[0]))
     else:
-        _write_csv(path, ([field.key, field.label, *cells] for field, cells in _field_rows(chosen[0], rulebook)))
+        write_csv(path, ([field.key, field.label, *cells] for field, cells in _field_rows(chosen[0], rulebook)))
     return {data.form.name: len(data.ids) for data in chosen}
 
 
@@ -54,7 +60,7 @@ def _table_rows(data: Dataset) -> Iterator[Sequence[str | None]]:
     yield from map(data.cells, data.surveys())
 
 
-def _write_csv(path: Path, rows: Iterable[Sequence[str | None]]) -> None:
+def write_csv(path: Path, rows: Iterable[Sequence[str | None]]) -> None:
     safe = lru_cache(maxsize=65536)(lambda cell: defuse(cell or ""))
     # Without the byte-order mark, Excel reads UTF-8 as the Windows code page.
     with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 Line = tuple[int, str, str]  # indent, text, style
 
 _WIDEST_CELL = 40
+_WINDOW = 80  # columns are set closer when that makes a table fit it
 
 
 def one_line(text: str) -> str:
@@ -48,12 +49,13 @@ def table_lines(headings: Sequence[str], rows: Sequence[Sequence[str]], indent: 
     top = list(zip(*([*heading.split("\n"), ""][:depth] for heading in headings), strict=True))
     body = [[one_line(cell) for cell in row] for row in rows]
     widths = [min(_WIDEST_CELL, max(map(cell_len, column))) for column in zip(*top, *body, strict=True)]
+    gap = " " if sum(widths) + len(widths) <= _WINDOW < sum(widths) + 2 * len(widths) - 2 else "  "
     for number, row in enumerate([*top, *body]):
         cells = (
             cell if cell_len(cell) > width else set_cell_size(cell, width)
             for cell, width in zip(row, widths, strict=True)
         )
-        yield indent, "  ".join(cells).rstrip(), "bold" if number < depth else ""
+        yield indent, gap.join(cells).rstrip(), "bold" if number < depth else ""
 
 
 class ScoreTable:

@@ -50,6 +50,7 @@ class Method:
         self.reads: dict[str, None] = {}  # an ordered set
         self.classes = Classes(table.table("classes", required=False))
         self.prepare(table)
+        self.reads = {key: None for key in form.fields if key in self.reads}  # so that gaps are named in keying order
 
     def prepare(self, table: Table) -> None:
         raise NotImplementedError

@@ -116,7 +116,8 @@ class GeometricMean(Method):
         # Rounding at the twelfth place only removes the error of the root: the mean of three 0.6s is 0.6.
         score.grade = "suitable" if round(value, 12) > self.threshold else "unsuitable"
         if self.rules.show(value) == self.rules.show(self.threshold):
-            notes.insert(0, f"Unrounded it is {value:.5f}; suitable means above {self.threshold:g}.")
+            near = f"It rounds to {self.threshold:g}, which it must exceed to be suitable."
+            caveats.append(f"{near} Unrounded, it is {value:.5f}.")
         return score
 
 

@@ -62,7 +62,14 @@ class Store:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self.db.close()
+
+    def version(self) -> int:
+        """A number that grows with every change, whoever makes it."""
+        return int(self._rows("SELECT coalesce(max(rowid), 0) FROM change")[0][0])
 
     def transaction(self) -> AbstractContextManager[None]:
         """Make several writes one."""
@@ -251,7 +258,7 @@ class Store:
             "status": review.status,
             "percent": review.percent,
             "deleted": survey.deleted,
-            "touched": self._rows("SELECT max(rowid) FROM change")[0][0],
+            "touched": self.version(),
             "heads": canonical(survey.heads),
             "conflicts_json": canonical(survey.conflicts),
             "answers_json": canonical(survey.answers),

@@ -7,7 +7,7 @@ from functools import cache
 from fieldkit.survey.codes import codes_in
 from fieldkit.survey.conditions import Answers
 from fieldkit.survey.fields import Field
-from fieldkit.survey.form import ACCEPTED, Form
+from fieldkit.survey.form import ACCEPTED, CONFLICT, Form
 from fieldkit.survey.numbers import format_number
 
 
@@ -44,14 +44,17 @@ def review(form: Form, answers: Answers, conflicts: Collection[str] = ()) -> Rev
     """`conflicts` are the keys that hold two values. They are errors rather than gaps."""
     required = _required(form, answers)
     gaps = [key for key in required if key not in answers and key not in conflicts]
-    findings = [
-        Finding(f"conflict.{key}", "error", f"{label_of(form, key)} has two values. Enter the right one.", (key,))
-        for key in conflicts
-    ]
+    findings = [Finding(CONFLICT + key, "error", _dispute(form, key), (key,)) for key in conflicts]
     findings += errors(form, answers)
     for id_, message, keys in _warnings(form, answers):
         findings.append(Finding(id_, "warning", message, keys, answers.get(ACCEPTED + id_)))
     return Review(len(required), gaps, findings)
+
+
+def _dispute(form: Form, key: str) -> str:
+    if key.startswith("@"):
+        return "The survey was deleted in one place while it was edited in another. Delete it again, or undelete it."
+    return f"{label_of(form, key)} has two values. Enter the right one."
 
 
 def errors(form: Form, answers: Answers) -> list[Finding]:
@@ -65,7 +68,7 @@ def errors(form: Form, answers: Answers) -> list[Finding]:
 
 def label_of(form: Form, key: str) -> str:
     cell = form.find(key)
-    return cell.label if cell else key
+    return cell.label if cell else key.removeprefix("@")
 
 
 def oddity(cell: Field, answer: str) -> str | None:

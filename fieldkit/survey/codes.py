@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import statistics
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -66,6 +67,14 @@ class CodeList:
             if not any(run.startswith(known) or known.startswith(run) for known in runs):
                 runs[run] = value
         return runs
+
+    @cached_property
+    def usual_keys(self) -> int:
+        """How many keys most of the codes take."""
+        return statistics.mode(len(code.typed) for code in self.codes)
+
+    def could_start(self, run: str) -> bool:
+        return any(known.startswith(run) for known in self.by_keys)
 
     def parse(self, text: str, *, most: int, extendable: bool) -> str:
         """The stored form of one or more codes: the list's own spelling and order, joined by `+`."""

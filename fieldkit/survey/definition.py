@@ -102,10 +102,9 @@ class _Reader:
             columns = [({name: code.value}, f", {code.meaning}") for code in codes.codes]
             last = table.text("last_column", "")
             headings = (*codes.meanings, *([last] if last else []))
+        has_last = len(headings) > len(columns)
         lines = [
-            line
-            for entry in table.tables("field")
-            for line in self.lines(entry, need, columns, has_last=len(headings) > len(columns))
+            line for entry in table.tables("field") for line in self.lines(entry, need, columns, has_last=has_last)
         ]
         cells = [cell for line in lines for cell in line.fields if cell]
         if not cells:
@@ -124,6 +123,7 @@ class _Reader:
             page=table.text("page", "1"),
             lines=tuple(lines),
             columns=headings,
+            has_last=has_last,
             across=table.flag("across") or repeats,
             repeats=repeats,
             archive=table.flag("archive"),

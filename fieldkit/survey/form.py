@@ -45,6 +45,7 @@ class Section:
     page: str
     lines: tuple[Line, ...]
     columns: tuple[str, ...] = ()  # none for a plain list of fields
+    has_last: bool = False  # the last column is another question: the whole site, after the spot-checks
     across: bool = False  # keyed line by line, rather than down each column
     repeats: bool = False  # its one line is a pattern for rows 1, 2, 3 and so on
     archive: bool = False  # filled by imports; screens and exports leave it out while it is empty

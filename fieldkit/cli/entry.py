@@ -1,0 +1,47 @@
+"""Commands that open the screens."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fieldkit.cli.common import Db, FormName, SurveyName, say, store_path
+
+app = typer.Typer()
+
+
+def open_screen(path: Path, *, form: str | None = None, survey: str | None = None, at: str | None = None) -> None:
+    from fieldkit.tui.app import FieldkitApp
+
+    screens = FieldkitApp(path, form=form, survey=survey, at=at)  # a wrong name is reported, terminal or not
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        say("The screens need a terminal. From a script, use 'fieldkit import' and 'fieldkit set'; see --help.")
+        raise typer.Exit(2)
+    screens.run()
+    for parting in screens.partings:
+        say(parting)
+    raise typer.Exit(screens.return_code or 0)
+
+
+@app.command()
+def new(context: typer.Context, form: FormName, db: Db = None) -> None:
+    """Key a new survey.
+
+    Example: fieldkit new rhs
+    """
+    open_screen(store_path(context, db), form=form)
+
+
+@app.command()
+def edit(
+    context: typer.Context,
+    name: SurveyName,
+    at: Annotated[str | None, typer.Option(metavar="KEY", help="Start at this cell, not at the first gap.")] = None,
+    db: Db = None,
+) -> None:
+    """Resume or correct a survey.
+
+    Example: fieldkit edit example-draft --at spot.7.flow
+    """
+    open_screen(store_path(context, db), survey=name, at=at)

@@ -1,0 +1,221 @@
+"""Commands that look at and change surveys from the shell."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from fieldkit.cli.common import (
+    DayFirst,
+    Db,
+    DecimalComma,
+    FormFilter,
+    FormName,
+    Json,
+    SurveyName,
+    SurveyNames,
+    existing_store,
+    print_json,
+    print_json_list,
+    print_text,
+    rulebook_for,
+    say,
+    store_path,
+)
+
+app = typer.Typer()
+
+
+@app.command("list")
+def list_(
+    context: typer.Context,
+    form: FormFilter = None,
+    deleted: Annotated[bool, typer.Option("--deleted", help="List the deleted surveys instead.")] = False,
+    db: Db = None,
+    as_json: Json = False,
+) -> None:
+    """List the surveys.
+
+    Example: fieldkit list --form rhs
+    """
+    from fieldkit.reports.selection import check_form_name
+    from fieldkit.reports.terminal import table_lines
+
+    with existing_store(context, db) as store:
+        entries = [
+            e for e in store.entries(check_form_name(store, form), deleted=deleted) if bool(e.deleted) == deleted
+        ]
+    columns = ("id", "form", "site", "date", "status")
+    if as_json:
+        print_json_list({name: getattr(entry, name) for name in (*columns, "percent")} for entry in entries)
+    elif entries:
+        rows = [[*(getattr(entry, name) or "" for name in columns), f"{entry.percent}%"] for entry in entries]
+        print_text(table_lines([*columns, "answered"], rows))
+    else:
+        say("No surveys.")
+
+
+@app.command()
+def show(context: typer.Context, name: SurveyName, db: Db = None, as_json: Json = False) -> None:
+    """Show a survey's answers.
+
+    Example: fieldkit show example-upland
+    """
+    from fieldkit.reports.scores import survey_json
+    from fieldkit.reports.terminal import survey_lines
+
+    with existing_store(context, db) as store:
+        survey = store.survey(name)
+    if as_json:
+        answers = {
+            cell.key: survey.answers[cell.key]
+            for cell in survey.form.fields_for(survey.answers)
+            if cell.key in survey.answers
+        }
+        print_json(survey_json(survey) | {"answers": answers, "conflicts": survey.conflicts})
+    else:
+        print_text(survey_lines(survey))
+
+
+@app.command("set")
+def set_(
+    context: typer.Context,
+    name: SurveyName,
+    pairs: Annotated[list[str], typer.Argument(metavar="KEY=VALUE...", help="An empty value clears the cell.")],
+    day_first: DayFirst = None,
+    decimal_comma: DecimalComma = None,
+    db: Db = None,
+    as_json: Json = False,
+) -> None:
+    """Change some answers: all of them, or none.
+
+    Example: fieldkit set example-upland spot.3.flow=RP count.pools=5
+    """
+    from fieldkit.survey.fields import Conventions
+    from fieldkit.survey.survey import parse_edits
+
+    for pair in pairs:
+        if "=" not in pair:
+            raise typer.BadParameter(f"'{pair}' should be KEY=VALUE.")
+    texts = dict(pair.split("=", 1) for pair in pairs)
+    with existing_store(context, db) as store:
+        before = store.survey(name)
+        values = parse_edits(before, texts, Conventions.chosen(day_first, decimal_comma))
+        after = store.edit(before, values, origin="set")
+    changed = {
+        key: after.answers.get(key)
+        for key in values
+        if values[key] != before.answers.get(key) or key in before.conflicts
+    }
+    for key, value in changed.items():
+        say(f"{key}: {before.answers.get(key, '(empty)')} -> {value or '(empty)'}")
+    if not changed:
+        say("Those are the values already.")
+    known = before.review().findings
+    for finding in after.review().open_findings:
+        if finding not in known:
+            say(f"{finding.level} {finding.id}: {finding.message}")
+    if as_json:
+        print_json({"id": after.id, "changed": changed, "status": after.status})
+
+
+@app.command()
+def check(
+    context: typer.Context,
+    names: SurveyNames = None,
+    form: FormFilter = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Fail on any survey that is still a draft.")] = False,
+    db: Db = None,
+    as_json: Json = False,
+) -> None:
+    """List gaps, errors and warnings.
+
+    Fails when there is an error, or a gap that withholds a score. To accept a warning:
+    fieldkit set SURVEY "accepted.X17=weir is downstream"
+
+    Example: fieldkit check example-urban
+    """
+    from fieldkit.reports.scores import survey_json
+    from fieldkit.reports.selection import choose
+    from fieldkit.reports.terminal import Line, review_lines
+    from fieldkit.survey.wording import counted
+
+    results, failed, drafts = [], 0, 0
+    lines: list[Line] = []
+    with existing_store(context, db) as store:
+        rulebook, ids = rulebook_for(store.path), choose(store, names or (), form)
+        for survey in store.surveys(ids):
+            review = survey.review()
+            withheld = [score.rules.label for score in rulebook.score(survey).values() if score.value is None]
+            errors = any(finding.level == "error" for finding in review.findings)
+            fails = bool(withheld or errors or (strict and review.status == "draft"))
+            failed, drafts = failed + fails, drafts + (review.status == "draft")
+            if as_json:
+                found = {
+                    "gaps": review.gaps,
+                    "findings": [asdict(finding) | {"keys": finding.keys[:20]} for finding in review.findings],
+                }
+                results.append(survey_json(survey) | {"passed": not fails} | found)
+            elif review.gaps or review.findings or withheld:
+                lines += review_lines(survey, review, every_gap=bool(names))
+                lines += [(2, f"withheld: {', '.join(withheld)}", "")] * bool(withheld)
+    if as_json:
+        print_json_list(results)
+    else:
+        print_text(lines)
+    states = f"{len(ids) - drafts:,} complete, {drafts:,} in draft, {failed:,} failed"
+    say(f"Checked {counted(len(ids), 'survey')}: {states}.")
+    raise typer.Exit(1 if failed else 0)
+
+
+@app.command()
+def delete(context: typer.Context, name: SurveyName, db: Db = None) -> None:
+    """Hide a survey. Nothing is erased.
+
+    Example: fieldkit delete example-draft
+    """
+    with existing_store(context, db) as store:
+        survey = store.set_deleted(store.survey(name), True)
+    say(f"Deleted {survey.title}. 'fieldkit undelete {survey.id}' brings it back.")
+
+
+@app.command()
+def undelete(context: typer.Context, name: SurveyName, db: Db = None) -> None:
+    """Bring back a deleted survey.
+
+    Example: fieldkit undelete example-draft
+    """
+    with existing_store(context, db) as store:
+        survey = store.set_deleted(store.survey(name, deleted=True), False)
+    say(f"{survey.title} is back.")
+
+
+@app.command()
+def fields(context: typer.Context, form_name: FormName, db: Db = None, as_json: Json = False) -> None:
+    """List a form's keys, and what each accepts.
+
+    Example: fieldkit fields qhei
+    """
+    from fieldkit.reports.terminal import table_lines
+    from fieldkit.store.forms import find_form_at
+
+    form = find_form_at(form_name, store_path(context, db))
+    cells = [
+        cell for section in form.sections for cell in (form.row(section, 1) if section.repeats else section.fields)
+    ]
+    if as_json:
+        print_json_list(
+            {
+                "key": c.key,
+                "label": c.label,
+                "type": c.kind,
+                "need": c.need,
+                "accepts": c.accepts,
+                "codes": c.codes and c.codes.meanings,
+            }
+            for c in cells
+        )
+    else:
+        print_text(
+            table_lines(["key", "label", "need", "accepts"], [[c.key, c.label, c.need, c.accepts] for c in cells])
+        )

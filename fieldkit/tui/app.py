@@ -1,0 +1,170 @@
+"""The application: it owns the store, and hands every key to the top screen the moment it arrives."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from textual import events
+from textual.app import App
+
+from fieldkit.errors import FieldkitError, FileError
+from fieldkit.scoring import Rulebook
+from fieldkit.settings import author_name, load_settings, save_settings
+from fieldkit.store import Store, open_store
+from fieldkit.store.connection import is_blank
+from fieldkit.store.forms import find_form
+from fieldkit.survey.fields import Field
+from fieldkit.survey.form import Form
+from fieldkit.survey.survey import Survey
+from fieldkit.tui.draft import Draft
+from fieldkit.tui.form import FormScreen
+from fieldkit.tui.home import WELCOME, HomeScreen
+from fieldkit.tui.paint import Look
+from fieldkit.tui.screens import AskScreen, KeyScreen
+from fieldkit.tui.starting import new_draft
+
+_WAIT_S = 0.15  # for a lock. Any longer and the screen would freeze; it says so and retries instead
+
+
+class FieldkitApp(App[None], inherit_bindings=False):
+    """Opens a new survey of `form`, or the stored `survey`, or else the home screen.
+
+    Wrong names and unusable stores raise from the constructor, before the terminal is taken over.
+    """
+
+    CSS_PATH = "app.tcss"
+    TITLE = "fieldkit"
+    ENABLE_COMMAND_PALETTE = False
+
+    def __init__(
+        self, path: Path, *, form: str | None = None, survey: str | None = None, at: str | None = None
+    ) -> None:
+        super().__init__()
+        self.path = path
+        self.settings = load_settings()
+        self.look = Look(sunlight=self.settings.sunlight, ascii_only=self.settings.ascii)
+        self.rulebook = Rulebook.beside(path)
+        self.has_home = not (form or survey)
+        self.last_opened: str | None = None
+        self.partings: list[str] = []  # printed once the terminal is given back
+        self._store: Store | None = None
+        self._screens: list[KeyScreen] = []
+        self._form = find_form(form, self.existing_store()) if form else None
+        self._survey = self.store().survey(survey) if survey else None
+        self._at = self._survey.form.require(at).key if self._survey and at else None
+        if opening := self._form or (self._survey and self._survey.form):
+            self.rulebook.methods(opening)
+        self.existing_store()
+
+    # The store
+
+    def store(self, *, create: bool = False) -> Store:
+        if self._store is None:
+            self._store = open_store(self.path, create=create)
+            self._store.set_wait(_WAIT_S)
+        return self._store
+
+    def existing_store(self) -> Store | None:
+        """Looking around never creates a store; starting a survey does."""
+        return None if self._store is None and is_blank(self.path) else self.store()
+
+    def on_unmount(self) -> None:
+        if self._store:
+            self._store.close()
+
+    # Screens
+
+    def on_mount(self) -> None:
+        try:
+            if self._form:
+                self.start_survey(self._form)
+            elif self._survey:
+                self.open_form(Draft(self.store(), self._survey), self._at)
+            else:
+                self.open_screen(HomeScreen())
+                self.top.resume()
+                if not self.settings.welcomed:
+                    self._welcome()
+        except FieldkitError as error:
+            self.partings.append(str(error))
+            self.exit(return_code=1)
+        self.set_interval(1, self._tick)
+
+    def _welcome(self) -> None:
+        def named(name: str) -> None:
+            self.settings.name = Field("surveyor", "Surveyor").parse(name) or ""
+            self._remember()
+            if self._store:
+                self._store.author = author_name()
+
+        self.settings.welcomed = True
+        self._remember()
+        self.open_screen(AskScreen("Welcome to fieldkit", WELCOME.format(path=self.path.resolve()), "Your name", named))
+
+    def _remember(self) -> None:
+        with suppress(FileError):  # a profile that cannot be written costs a preference, and no data
+            save_settings(self.settings)
+
+    @property
+    def top(self) -> KeyScreen:
+        return self._screens[-1]
+
+    def open_screen(self, screen: KeyScreen) -> None:
+        self._screens.append(screen)
+        self.push_screen(screen)
+
+    def close_screen(self) -> None:
+        self._screens.pop()
+        self.pop_screen()
+        self.top.resume()
+
+    def start_survey(self, form: Form, header_of: Survey | None = None) -> None:
+        self.open_form(new_draft(self.store(create=True), form, self.settings.name, header_of))
+
+    def open_form(self, draft: Draft, at: str | None = None) -> None:
+        self.open_screen(FormScreen(draft, self.rulebook, at))
+        self.last_opened = draft.survey.id
+
+    # Keys
+
+    async def on_event(self, event: events.Event) -> None:
+        # Textual would queue a key for whichever widget has focus now. The next key could then reach a screen that
+        # this one is about to close, so keys are taken here, in order.
+        if isinstance(event, events.Key) and self._screens:
+            self.route(event.character if event.is_printable and event.character else event.key)
+        elif isinstance(event, events.Paste) and self._screens:
+            self.act(partial(self.top.paste, event.text.replace("\r\n", "\n").replace("\r", "\n")))
+        else:
+            await super().on_event(event)
+
+    def route(self, key: str) -> None:
+        if key in ("ctrl+q", "ctrl+c"):
+            self.act(self._quit)
+        elif key in ("ctrl+t", "f9"):
+            self.settings.sunlight = self.look.sunlight = self.look.sunlight ^ (key == "ctrl+t")
+            self.settings.ascii = self.look.ascii_only = self.look.ascii_only ^ (key == "f9")
+            self.act(self._remember)
+        else:
+            self.act(partial(self.top.press, {"ctrl+j": "enter"}.get(key, key)))
+
+    def act(self, action: Callable[[], None]) -> None:
+        """Do what the user asked, show any error on the top screen, and draw the result."""
+        self.top.complaint = ""
+        try:
+            action()
+        except FieldkitError as error:
+            self.top.complain(error)
+            self.bell()
+        self.top.redraw()
+
+    def _tick(self) -> None:
+        if self._screens:
+            self.top.tick()
+            self.top.redraw()
+
+    def _quit(self) -> None:
+        while len(self._screens) > 1 and not isinstance(self.top, FormScreen):
+            self._screens.pop()
+            self.pop_screen()
+        self.top.may_leave(self.exit)

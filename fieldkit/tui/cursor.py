@@ -1,0 +1,99 @@
+"""The cursor of a form: which cell it is on, and where keying goes next."""
+
+from collections.abc import Iterable
+
+from fieldkit.tui.draft import Draft
+from fieldkit.tui.layout import Cell, Layout, shape_of
+
+
+class Cursor:
+    def __init__(self, draft: Draft, at: str | None = None) -> None:
+        self.draft = draft
+        self.prefilled: set[str] = set()  # cells filled along a row, which keying then steps over
+        self._laid_out = draft.survey
+        self._layout = Layout(draft.survey.form, self._shape())
+        self.key = self._layout.order[0].key
+        if at in self._layout.cells:
+            self.key = at
+        elif draft.saved.heads and (gap := self.next_gap(inclusive=True)):
+            self.key = gap.key
+
+    def _shape(self) -> tuple[int, ...]:
+        survey = self.draft.survey
+        return shape_of(survey.form, survey.answers.keys() | survey.conflicts.keys())
+
+    @property
+    def layout(self) -> Layout:
+        """The layout for the answers as they are now: a row is added as soon as the blank one is used."""
+        if self._laid_out is not self.draft.survey:
+            self._laid_out = self.draft.survey
+            if (shape := self._shape()) != self._layout.shape:
+                old, self._layout = self._layout, Layout(self._laid_out.form, shape)
+                if self.key not in self._layout.cells:
+                    self.key = next(c.key for c in old.before(old.cells[self.key]) if c.key in self._layout.cells)
+        return self._layout
+
+    @property
+    def cell(self) -> Cell:
+        return self.layout.cells[self.key]
+
+    def applies(self, cell: Cell) -> bool:
+        condition = self.layout.form.applies.get(cell.key)
+        return not condition or cell.key in self.draft.answers or condition.holds(self.draft.answers)
+
+    def is_stop(self, cell: Cell, start: Cell) -> bool:
+        """Whether keying that has just left `start` stops at `cell`."""
+        form, answers = self.layout.form, self.draft.answers
+        if cell.key in self.prefilled and cell.key in answers:
+            return False
+        if cell.section.repeats:
+            if cell.row.cells[0] and cell.row.cells[0].starts_blank_row:
+                prompt = form.prompts.get(cell.section)
+                invited = start.section is cell.section or bool(prompt and prompt.holds(answers))
+                return cell.starts_blank_row and invited
+            return cell.field.need != "optional"
+        # Someone who has gone out of their way into optional cells means to carry on through them.
+        if start.field.need == cell.field.need == "optional" and start.section is cell.section:
+            return self.applies(cell)
+        return form.is_asked(cell.field, answers)
+
+    def following(self, key: str | None = None) -> Cell | None:
+        """Where keying goes after a cell; None at the end of the form."""
+        start = self.layout.cells.get(key or self.key, self.cell)
+        return next((cell for cell in self.layout.after(start) if self.is_stop(cell, start)), None)
+
+    def preceding(self) -> Cell | None:
+        start = self.cell
+        return next((cell for cell in self.layout.before(start) if self.is_stop(cell, start)), None)
+
+    def next_gap(self, *, inclusive: bool = False) -> Cell | None:
+        """The next unanswered or disputed cell, coming round to the start if need be."""
+        gaps = {*self.draft.review().gaps, *self.draft.survey.conflicts}
+        order, start = self.layout.order, self.cell.order + (not inclusive)
+        return next((cell for cell in order[start:] + order[:start] if cell.key in gaps), None)
+
+    def target(self, key: str) -> Cell | None:
+        """Where a movement key leads; None if it is not one."""
+        layout, cell = self.layout, self.cell
+
+        def first(cells: Iterable[Cell]) -> Cell:
+            return next(filter(self.applies, cells), cell)
+
+        match key:
+            case "tab":
+                return first(layout.after(cell))
+            case "shift+tab":
+                return first(layout.before(cell))
+            case "left" | "right":
+                return layout.sideways(cell, 1 if key == "right" else -1)
+            case "up" | "down":
+                return layout.vertically(cell, 1 if key == "down" else -1)
+            case "pageup" | "pagedown":
+                return layout.turn_page(cell, 1 if key == "pagedown" else -1)
+            case "home":
+                return layout.page_start(cell.section.page)
+            case "end":
+                return first(each for each in reversed(layout.order) if each.section.page == cell.section.page)
+            case "ctrl+n":
+                return self.next_gap() or cell
+        return None

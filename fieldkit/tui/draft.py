@@ -1,0 +1,136 @@
+"""The survey being keyed: saved at every cell, with undo, and holding on to whatever the store would not take."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from fieldkit.errors import StoreError
+from fieldkit.store import Store
+from fieldkit.survey.checks import Review, label_of
+from fieldkit.survey.survey import Survey, Values, applied, effective
+from fieldkit.survey.wording import some_of
+
+
+class _Step(NamedTuple):
+    at: str  # where the cursor was
+    before: dict[str, str | None]
+    after: dict[str, str | None]
+
+
+class Draft:
+    def __init__(self, store: Store, survey: Survey, offered: Mapping[str, str] | None = None) -> None:
+        """`offered` answers, carried over from another survey, are saved only once a cell is entered."""
+        self.store = store
+        self.saved = survey
+        self._offered = dict(offered or {})
+        self.survey = replace(survey, answers=survey.answers | self._offered)
+        self.pending: list[tuple[str, Values]] = []
+        self.error: str | None = None  # why `pending` is not saved
+        self.notice: str | None = None  # what another window has done
+        self._foreign: set[str] = set()  # cells that another window changed, and this one has not since
+        self._undo: list[_Step] = []
+        self._redo: list[_Step] = []
+        self._batching = False
+        self._review: tuple[Survey, Review] | None = None
+
+    @property
+    def answers(self) -> dict[str, str]:
+        return self.survey.answers
+
+    @property
+    def unsaved(self) -> dict[str, str | None]:
+        return {key: value for _, values in self.pending for key, value in values.items()}
+
+    def review(self) -> Review:
+        if not self._review or self._review[0] is not self.survey:
+            self._review = self.survey, self.survey.review()
+        return self._review[1]
+
+    def put(self, values: Values, at: str, *, amend: bool = False) -> bool:
+        """Enter some answers as one step; with `amend`, as part of the last one. False if they change nothing."""
+        changes = effective(self.survey, values)
+        if changes:
+            step = _Step(at, {key: self.answers.get(key) for key in changes}, changes)
+            if amend and self._undo:
+                last = self._undo.pop()
+                step = _Step(at, step.before | last.before, last.after | changes)
+            self._undo.append(step)
+            self._redo.clear()
+            self._apply("keyed", changes)
+        return bool(changes)
+
+    def undo(self) -> str | None:
+        """Take back the last step, as a new change. Returns where it was made."""
+        if not self._undo:
+            return None
+        self._redo.append(step := self._undo.pop())
+        self._apply("undo", step.before)
+        return step.at
+
+    def redo(self) -> str | None:
+        if not self._redo:
+            return None
+        self._undo.append(step := self._redo.pop())
+        self._apply("redo", step.after)
+        return step.at
+
+    def _apply(self, origin: str, values: Values) -> None:
+        if replaced := [key for key in values if key in self._foreign and key in self.answers]:
+            was = some_of([f"{self.answers[key]} in {label_of(self.survey.form, key)}" for key in replaced], 2)
+            self.notice = f"That replaced {was}, from another window. {'^Y' if origin == 'undo' else '^Z'} reverses it."
+        self._foreign.difference_update(values)
+        self.pending.append((origin, values))
+        if carried := {key: value for key, value in self._offered.items() if key not in values}:
+            self.pending.append(("carried", carried))
+        self._offered = {}
+        conflicts = {key: both for key, both in self.survey.conflicts.items() if key not in values}
+        self.survey = replace(self.survey, answers=applied(self.answers, values), conflicts=conflicts)
+        # After a failure, waiting on the store at every cell would make typing crawl. The screen retries instead.
+        if not self.error and not self._batching:
+            self.flush()
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """Save a run of cells together. Nothing is drawn until it ends, so nothing unsaved is ever shown as saved."""
+        self._batching = True
+        try:
+            yield
+        finally:
+            self._batching = False
+            self.flush()
+
+    def flush(self) -> bool:
+        """Save what is pending. If that fails it stays pending, and `error` says why."""
+        if self.pending:
+            try:
+                stored = self.store.write(self.saved, self.pending)
+            except StoreError as error:
+                self.error = str(error)
+                return False
+            self.pending, self.error = [], None
+            self._adopt(stored)
+        return True
+
+    def poll(self) -> bool:
+        """Take in what other windows have saved. True if there was anything."""
+        with suppress(StoreError):  # a lock only delays the news
+            if not self.pending and self.saved.heads and self.store.heads(self.saved.id) != self.saved.heads:
+                stored = self.store.survey(self.saved.id, deleted=True)
+                if not stored.deleted:
+                    self._adopt(stored)
+                    return True
+                self.notice = "This survey was deleted in another window. Entering a cell here brings it back."
+                return True
+        return False
+
+    def _adopt(self, stored: Survey) -> None:
+        mine, form = self.survey, stored.form
+        if stored.answers != mine.answers or stored.conflicts != mine.conflicts:
+            changed = [key for key in mine.answers | stored.answers if mine.answers.get(key) != stored.answers.get(key)]
+            self._foreign.update(changed)
+            if clashes := [label_of(form, key) for key in stored.conflicts if key not in mine.conflicts]:
+                self.notice = f"Another window also changed {some_of(clashes, 2)}. Both are kept: F4 lists conflicts."
+            elif changed:
+                self.notice = f"Another window changed {some_of([label_of(form, key) for key in changed], 2)}."
+        self.saved = self.survey = stored

@@ -1,0 +1,172 @@
+"""What stands beside the page: the cell's codes and help, the live scores, and what keying has to say."""
+
+from collections.abc import Iterator, Mapping
+
+from fieldkit.errors import AnswerError
+from fieldkit.reports.scores import headline
+from fieldkit.scoring import Score
+from fieldkit.survey.checks import label_of
+from fieldkit.survey.fields import Field
+from fieldkit.survey.positions import parse_position
+from fieldkit.survey.wording import counted
+from fieldkit.tui.keyer import Keyer
+from fieldkit.tui.paint import Spans, banner, fit, flow, width_of, wrap
+
+_BRIEF = {
+    "substrates": "bed",
+    "channel_features": "channel",
+    "bank_features": "banks",
+    "bank_veg": "bank-veg",
+    "point_bars": "bars",
+    "channel_veg": "plants",
+    "land_use": "land",
+    "special": "special",
+    "flow": "flow",
+}
+_KEY_NAMES = {"enter": "<Enter>", "tab": "<Tab>"}
+
+
+def entry_line(keyer: Keyer, width: int) -> Spans:
+    """The focused cell's full name, and its whole answer or what is being typed."""
+    field, survey = keyer.cell.field, keyer.draft.survey
+    answer = survey.answers.get(field.key, "")
+    name = field.label + (f" ({field.unit})" if field.unit else "")
+    spans = [(f" {fit(name, min(len(name), width * 2 // 3))}: ", "title")]
+    if keyer.typed:
+        spans += [(f"{answer}+", "value")] * keyer.adding
+        return spans + keyer.typed.spans(width - width_of(spans))
+    if field.key in survey.conflicts:
+        both = " or ".join(value or "empty" for value in survey.conflicts[field.key])
+        return [*spans, (f"{both}? Enter the right one.", "error")]
+    if not answer and field.default:
+        return [*spans, (f"Enter gives {field.default}", "faint")]
+    return [
+        *spans,
+        (fit(answer, width - width_of(spans)).rstrip(), "value"),
+        ("" if answer or field.need == "required" else "optional", "faint"),
+    ]
+
+
+def code_items(field: Field) -> list[Spans]:
+    return [[(code.typed, "key"), (f" {code.meaning}", "")] for code in field.codes.codes] if field.codes else []
+
+
+def advice(keyer: Keyer) -> str:
+    """How to answer the focused cell, then the form's own help."""
+    field = keyer.cell.field
+    if field.codes:
+        how = {1: "", 0: "+ adds a code.", 2: "+ adds a second tick."}.get(field.most, f"+ adds, up to {field.most}.")
+        how += " F2 takes other words." * field.extendable
+        how += " * marks the rest absent." * (len(field.codes.codes) <= 4 and bool(field.absent))
+    elif field.kind == "text":
+        how = "Text; Enter ends it, and F2 edits it."
+    else:
+        how = f"Type {field.accepts}{f' (usually {field.usual})' if field.usual else ''}, then Enter."
+        how += " T is today." * (field.kind == "date") + " * makes the rest 0." * bool(field.absent)
+        how += f" Also takes {', '.join(field.other_units)}." if field.other_units else ""
+    return " ".join(filter(None, (how.strip(), _located(keyer), field.help)))
+
+
+def _located(keyer: Keyer) -> str:
+    answer = keyer.draft.answers.get(keyer.cell.key)
+    if keyer.cell.field.kind != "position" or not answer:
+        return ""
+    try:
+        return "This is latitude {:.5f}, longitude {:.5f}.".format(*parse_position(answer).latitude_longitude())
+    except AnswerError as error:
+        return f"{error}."
+
+
+def guide_lines(keyer: Keyer, width: int) -> list[Spans]:
+    lines = flow(code_items(keyer.cell.field), width - 1) + wrap(advice(keyer), width - 2, "faint")
+    return [[(" ", ""), *line] for line in lines]
+
+
+def _parts(score: Score, *, brief: bool) -> Iterator[tuple[str, str, str]]:
+    """Each sub-score's name, value and style."""
+    for part in score.parts:
+        limiting = part.name in score.limiting
+        name = _BRIEF.get(part.name, part.title.lower()) if brief else part.title.lower()
+        yield name, (score.rules.show(part.value) or "?") + " limits" * limiting, "warning" if limiting else ""
+
+
+def score_strip(scores: Mapping[str, Score], width: int, height: int) -> list[Spans]:
+    """The scores in the few lines of a small window. Estimates are left to the working."""
+    shown = [score for score in scores.values() if not score.rules.estimate]
+    for brief in (False, True):
+        lines: list[Spans] = []
+        for score in shown:
+            if score.parts or score.value is not None:
+                value = score.rules.show(score.value) or "none yet"
+                state = " provisional" if score.provisional and score.value is not None else ""
+                grade = (
+                    f" {score.grade_name if score.grade == score.value else f'({score.grade})'}" if score.grade else ""
+                )
+                state += " no verdict" * bool(score.skipped and score.value is not None and not score.grade)
+                head = [
+                    (f"{score.rules.short}{score.rules.marks} {value}{grade}", "good" if score.grade else "value"),
+                    (state, "key"),
+                ]
+                parts = [[(f"{name} ", "faint"), (text, style)] for name, text, style in _parts(score, brief=brief)]
+                if score.parts or not lines:
+                    lines += flow([head, *parts], width - 1)
+                else:
+                    lines[-1:] = flow([lines[-1], head], width - 1)
+        if len(lines) <= height:
+            break
+    return [[(" ", ""), *line] for line in lines[:height]]
+
+
+def side_lines(keyer: Keyer, scores: Mapping[str, Score], width: int, height: int) -> list[Spans]:
+    """The column beside the page in a wide window: codes and help above, scores at the foot."""
+    inner = width - 3
+    table: list[Spans] = []
+    for score in scores.values():
+        table += wrap(headline(score).replace("withheld", "none yet"), inner, "good" if score.grade else "value")
+        if not score.rules.estimate and score.value is not None:
+            parts = [[(f"{name} ", "faint"), (text, style)] for name, text, style in _parts(score, brief=False)]
+            table += [[("  ", ""), *line] for line in flow(parts, inner - 2)]
+    codes, words = code_items(keyer.cell.field), wrap(advice(keyer), inner, "faint")
+    if len(codes) + len(words) + len(table) + 1 > height or any(width_of(item) > inner for item in codes):
+        codes = flow((piece for item in codes for piece in _split(item, inner)), inner)
+    top = (codes + words)[: max(len(codes), height - len(table) - 1)]
+    lines = top + [[]] * (height - len(top) - len(table) - 1) + [[("─" * inner, "faint")]] + table
+    return [[("│ ", "faint"), *line] for line in lines]
+
+
+def _split(item: Spans, width: int) -> list[Spans]:
+    (keys, _), (meaning, _) = item
+    first, *rest = wrap(meaning, width - len(keys) - 1)
+    return [[(keys, "key"), (" ", ""), *first], *rest]
+
+
+def message_lines(keyer: Keyer, width: int) -> list[Spans]:
+    """The most urgent thing that the form has to say, if anything."""
+    draft, halt = keyer.draft, keyer.halt
+    keys = "".join(key if len(key) == 1 else _KEY_NAMES.get(key, f"<{key}>") for key in keyer.held)
+    held = f"{counted(len(keyer.held), 'key')} held ({fit(keys, 16).rstrip()})"
+    lines: list[Spans] = []
+    if draft.error:
+        cause = draft.error.replace(str(draft.store.path), draft.store.path.name)
+        lines = banner(f"NOT SAVED: {cause} Cells marked * are kept here; ^S retries.", width, "error")
+    if halt and halt.asking:
+        choice = f"{held}: ^K keeps it and enters them" if keyer.held else "Enter keeps it"
+        return lines + banner(f"Unusual: {halt.message}. {choice}; Backspace retypes.", width, "warning")
+    if halt:
+        choice = f"{held}: ^K skips this cell and enters them" if keyer.held else "^K skips it"
+        return lines + banner(f"Refused: {halt.message}. Backspace retypes; {choice}.", width, "error")
+    if keyer.held:
+        return lines + banner(
+            f"{held}. Once this cell is right, ^K enters them; typing on drops them.", width, "warning"
+        )
+    if draft.notice:
+        return lines + banner(draft.notice, width, "warning")
+    if keyer.refused:
+        key, typed = next(reversed(keyer.refused.items()))
+        more = f", and {len(keyer.refused) - 1} more" * (len(keyer.refused) > 1)
+        lines += banner(
+            f"Refused and passed over: {typed} is not a code for {label_of(draft.survey.form, key)}{more}. F4 lists.",
+            width,
+            "warning",
+        )
+    return lines or [[(" ", ""), *line] for line in wrap(keyer.message, width - 2, "good")]

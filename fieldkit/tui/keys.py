@@ -1,0 +1,76 @@
+"""The keys, as `?` lists them. A test holds docs/keys.md to this."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+Keys = Mapping[str, Sequence[tuple[str, str]]]
+
+_EVERYWHERE = (
+    ("? or F1", "this list (only F1 in the middle of a text)"),
+    ("Ctrl+T", "sunlight theme on or off"),
+    ("F9", "ASCII mode on or off"),
+    ("Ctrl+Q", "quit"),
+)
+
+FORM_KEYS: Keys = {
+    "Entering": (
+        ("a code", "fills the cell and moves on; no Enter, either case"),
+        ("P E -", "present, extensive, absent"),
+        ("+", "then a code: adds it to the cell just filled"),
+        ("Enter", "ends a number or a text; moves to the next cell to be keyed"),
+        ("F2", "edits the cell's whole text"),
+        ("Delete", "clears the cell"),
+        ("Ctrl+Z", "undo"),
+        ("Ctrl+Y", "redo"),
+        ("Ctrl+P", "links a photo to this spot-check, or to the survey"),
+    ),
+    "Filling (answers already there are kept)": (
+        ('"', "ditto: the previous spot-check's, bank's or row's answer"),
+        ("=", "copies the rest of the previous spot-check or row"),
+        (">", "repeats the cell just filled along its row"),
+        ("*", "marks the rest of the section absent, or 0"),
+        ("!", "marks the rest of the section not visible"),
+    ),
+    "Moving": (
+        ("Tab", "next cell, optional ones too; Shift+Tab goes back"),
+        ("Backspace", "back to the previous cell to be keyed"),
+        ("arrows", "move about the page; so does a click"),
+        ("PgUp PgDn", "previous or next page"),
+        ("Home End", "first or last cell of the page"),
+        ("Ctrl+G", "goes to any field by name"),
+        ("Ctrl+N", "goes to the next gap"),
+    ),
+    "After a refused or unusual value": (
+        ("Backspace", "retypes it"),
+        ("Ctrl+K", "goes on, and enters the keys that were held meanwhile"),
+        ("Esc", "gives up on it, and drops the held keys"),
+    ),
+    "The survey": (
+        ("F3 or Ctrl+W", "the scores' working"),
+        ("F4 or Ctrl+L", "before you leave the site: gaps and failed checks"),
+        ("Ctrl+S", "tries again after NOT SAVED; otherwise each cell is saved as it is entered"),
+        ("Esc", "back to the home screen, if the form was opened from it"),
+        *_EVERYWHERE,
+    ),
+}
+
+HOME_KEYS: Keys = {
+    "Home screen": (
+        ("letters", "filter by site, date, form, status or id; Esc clears"),
+        ("Enter", "opens the survey at its first gap"),
+        ("Ctrl+N", "starts a survey"),
+        ("Ctrl+D", "starts a survey with this one's header"),
+        ("Delete", "deletes the survey; among the deleted ones, restores it"),
+        ("Ctrl+Z", "restores the survey just deleted"),
+        ("Ctrl+R", "shows the deleted surveys, or the others again"),
+        ("F3 or Ctrl+W", "the survey's scores and their working"),
+        ("Ctrl+E", "writes a report or an export of the surveys listed"),
+        *_EVERYWHERE,
+    )
+}
+
+
+def key_lines(keys: Keys) -> Iterator[tuple[int, str, str]]:
+    for heading, entries in keys.items():
+        yield 0, heading, "bold"
+        yield from ((1, f"{key:<12}  {does}", "") for key, does in entries)
+        yield 0, "", ""

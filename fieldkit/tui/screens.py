@@ -1,0 +1,258 @@
+"""What all screens share, and the three plain kinds: a list to choose from, a page to read, and a question."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, cast
+
+from textual.app import ComposeResult
+from textual.screen import Screen
+
+from fieldkit.errors import FieldkitError
+from fieldkit.tui.line import TypedLine
+from fieldkit.tui.paint import Panel, Spans, banner, fit, key_hints, wrap
+
+if TYPE_CHECKING:
+    from fieldkit.tui.app import FieldkitApp
+
+Hints = Sequence[tuple[str, str]]
+
+
+class KeyScreen(Screen[None]):
+    """A screen whose state is its own, not its widgets', so that it can take keys before it has been drawn."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.panels: list[Panel] = []
+        self.complaint = ""
+        self._stale = False
+
+    @property
+    def fieldkit(self) -> "FieldkitApp":
+        return cast("FieldkitApp", self.app)
+
+    def press(self, key: str) -> None:
+        raise NotImplementedError
+
+    def paste(self, text: str) -> None:
+        for character in " ".join(text.split()):
+            self.press(character)
+
+    def tick(self) -> None:
+        """Called once a second."""
+
+    def resume(self) -> None:
+        """Called when the screen above this one closes."""
+
+    def may_leave(self, then: Callable[[], None]) -> None:
+        """Call `then` if nothing would be lost by closing this screen."""
+        then()
+
+    def complain(self, error: FieldkitError) -> None:
+        text = str(error)
+        self.complaint = text[0].upper() + text[1:].removesuffix(".") + "."
+
+    def redraw(self) -> None:
+        """Draw once the keys that are already waiting have been handled."""
+        if not self._stale:
+            self._stale = self.fieldkit.call_later(self._draw_panels)
+
+    def _draw_panels(self) -> None:
+        self._stale = False
+        for panel in self.panels:
+            panel.redraw()
+
+
+class PlainScreen(KeyScreen):
+    """A title bar, a body, and a line of keys."""
+
+    heading = ""
+    hints: Hints = ()
+    message = ""
+
+    def compose(self) -> ComposeResult:
+        self.panels = [Panel(self.fieldkit.look, self._draw, clicked=self._click, scrolled=self._scroll, id="whole")]
+        yield from self.panels
+
+    def body(self, width: int, height: int) -> list[Spans]:
+        raise NotImplementedError
+
+    def click(self, y: int) -> None:
+        """A click on a line of the body."""
+
+    def _click(self, x: int, y: int) -> None:
+        self.fieldkit.act(lambda: self.click(y - 1))
+
+    def _scroll(self, step: int) -> None:
+        for _ in range(3):
+            self.fieldkit.route("down" if step > 0 else "up")
+
+    def _draw(self, width: int, height: int) -> list[Spans]:
+        said = banner(self.complaint, width, "error") or [
+            [(" ", ""), *line] for line in wrap(self.message, width - 2, "good")
+        ]
+        foot = [*said[:4], key_hints(self.hints, width)]
+        room = max(height - 1 - len(foot), 1)
+        return [[(fit(f" {self.heading}", width), "bar")], *(self.body(width, room) + [[]] * room)[:room], *foot]
+
+
+def _moved(key: str, place: int, page: int, last: int) -> int | None:
+    steps = {"up": -1, "down": 1, "pageup": -page, "pagedown": page, "home": -place, "end": last}
+    return max(0, min(place + steps[key], last)) if key in steps else None
+
+
+@dataclass(frozen=True)
+class Item:
+    text: str  # what is shown, and what the filter searches
+    value: object = None
+    mark: str = ""
+    style: str = ""
+
+
+class ListScreen(PlainScreen):
+    """A list that narrows as you type. Only the lines in view are drawn, however long it is."""
+
+    hints: Hints = (("Enter", "choose"), ("Esc", "back"), ("type", "to filter"))
+
+    def __init__(self, heading: str, items: Sequence[Item], chosen: Callable[[Item], None], intro: str = "") -> None:
+        super().__init__()
+        self.heading, self.chosen, self.intro = heading, chosen, intro
+        self.filter = TypedLine()
+        self.place = self.top = 0
+        self._page = 10
+        self._places: dict[int, int] = {}  # which item each line of the body shows
+        self.set_items(items)
+
+    def set_items(self, items: Sequence[Item]) -> None:
+        self.items = items
+        wanted = self.filter.text.casefold()
+        words = wanted.split()
+        self.matches = (
+            [item for item in items if all(word in item.text.casefold() for word in words)] if words else list(items)
+        )
+        if words:  # "flow 1" should find spot-check 1 before spot-check 10
+            self.matches.sort(key=lambda item: -len(set(words) & set(item.text.casefold().replace(",", " ").split())))
+        self.place = max(0, min(self.place, len(self.matches) - 1))
+
+    @property
+    def current(self) -> Item | None:
+        return self.matches[self.place] if self.matches else None
+
+    def press(self, key: str) -> None:
+        self.message = ""
+        if (place := _moved(key, self.place, self._page, len(self.matches) - 1)) is not None:
+            self.place = place
+        elif key == "enter" and self.current:
+            self.choose(self.current)
+        elif key == "escape":
+            self.fieldkit.close_screen()
+        elif self.filter.press(key):
+            self.place = 0
+            self.set_items(self.items)
+
+    def choose(self, item: Item) -> None:
+        self.fieldkit.close_screen()
+        self.chosen(item)
+
+    def click(self, y: int) -> None:
+        if y in self._places:
+            self.place = self._places[y]
+            self.choose(self.matches[self.place])
+
+    def item_lines(self, item: Item, width: int, *, current: bool) -> list[Spans]:
+        mark = [(fit(item.mark, 9), item.style), (" ", "")] if item.mark else []
+        room = width - 3 - (10 if item.mark else 0)
+        texts = (
+            ["".join(text for text, _ in line) for line in wrap(item.text, room)]
+            if len(item.text) > room
+            else [item.text]
+        )
+        first = [(">" if current else " ", "key"), (" ", ""), *mark, (fit(texts[0], room), "cursor" if current else "")]
+        return [
+            first,
+            *([(" " * (width - 1 - room), ""), (fit(text, room), "cursor" if current else "")] for text in texts[1:3]),
+        ]
+
+    def head_lines(self, width: int) -> list[Spans]:
+        lines = [[(" ", ""), *line] for line in wrap(self.intro, width - 2)]
+        count = f"  {len(self.matches):,} of {len(self.items):,}"
+        return [
+            *lines,
+            [(" Filter: ", "faint"), *self.filter.spans(width - 30), (count, "faint")] if self.filter.text else [],
+        ]
+
+    def body(self, width: int, height: int) -> list[Spans]:
+        head = self.head_lines(width)
+        self._page = max(height - len(head), 1)
+        self.top = max(min(self.top, self.place), self.place - self._page + 1)
+        while True:
+            lines, self._places = list(head), {}
+            for place in range(self.top, min(self.top + self._page, len(self.matches))):
+                drawn = self.item_lines(self.matches[place], width, current=place == self.place)
+                if len(lines) + len(drawn) > height and self._places:
+                    break
+                self._places |= dict.fromkeys(range(len(lines), len(lines) + len(drawn)), place)
+                lines += drawn
+            if self.place in self._places.values() or self.top >= self.place:
+                return lines
+            self.top += 1
+
+
+class PageScreen(PlainScreen):
+    """Text to read, as (indent, text, style) lines."""
+
+    hints = (("Esc", "back"), ("Up Down PgUp PgDn", "scroll"))
+
+    def __init__(self, heading: str, lines: Iterable[tuple[int, str, str]]) -> None:
+        super().__init__()
+        self.heading, self.lines = heading, list(lines)
+        self.top = self._last = 0
+        self._page = 10
+
+    def press(self, key: str) -> None:
+        if (top := _moved(key, self.top, self._page, self._last)) is not None:
+            self.top = top
+        elif key in ("escape", "enter", "q", "?", "f1", "f3"):
+            self.fieldkit.close_screen()
+
+    def body(self, width: int, height: int) -> list[Spans]:
+        lines: list[Spans] = []
+        for indent, text, style in self.lines:
+            style = "title" if "bold" in style and not indent else {"bold": "value", "dim": "faint"}.get(style, "")
+            # Whatever stands before a double space is a column of keys or points; the rest wraps beside it.
+            lead = text[: text.rindex("  ", 0, 24) + 2] if "  " in text[:24].lstrip() else ""
+            for number, line in enumerate(wrap(text[len(lead) :], width - 2 - indent - len(lead), style) or [[]]):
+                lines.append([(" " * (indent + 1), ""), (" " * len(lead) if number else lead, "key"), *line])
+        self._page, self._last = height - 1, max(len(lines) - height, 0)
+        self.top = min(self.top, self._last)
+        if self.top < self._last:
+            return [*lines[self.top : self.top + height - 1], [(f" … {self._last - self.top + 1} more lines", "faint")]]
+        return lines[self.top :]
+
+
+class AskScreen(PlainScreen):
+    """One question. If `answered` raises a FieldkitError, the question stays open and shows it."""
+
+    hints = (("Enter", "done"), ("Esc", "back"))
+
+    def __init__(
+        self, heading: str, text: str, question: str, answered: Callable[[str], None], answer: str = ""
+    ) -> None:
+        super().__init__()
+        self.heading, self.text, self.question, self.answered = heading, text, question, answered
+        self.line, self._untouched = TypedLine(answer), True
+
+    def press(self, key: str) -> None:
+        if key == "enter":
+            self.answered(self.line.text.strip())
+        if key in ("enter", "escape"):
+            self.fieldkit.close_screen()
+            return
+        if self._untouched and len(key) == 1:
+            self.line = TypedLine()  # typing replaces the suggestion; an arrow key edits it
+        self._untouched = False
+        self.line.press(key)
+
+    def body(self, width: int, height: int) -> list[Spans]:
+        lines = [[(" ", ""), *line] for part in self.text.split("\n") for line in wrap(part, width - 2) or [[]]]
+        asking = [(f" {self.question}: ", "title"), *self.line.spans(width - len(self.question) - 4)]
+        return [[], *lines[: max(height - 3, 0)], [], asking]
