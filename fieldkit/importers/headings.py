@@ -12,6 +12,7 @@ from fieldkit.survey.numbers import format_number, parse_number
 from fieldkit.survey.wording import quoted, some_of, squash, suggestion
 
 ID, FORM = "id", "form"
+NOT_A_NUMBER = ("na", "n/a")  # how R and people write a missing number; in a text field these are text
 
 _NAMES_FOR_SITE = ("siteid", "sitename", "sitecode", "sitenumber", "reach", "station")
 _DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+(,[0-9]+)?")
@@ -103,9 +104,10 @@ def _source(heading: str, by_name: dict[str, Column], mapping: ImportMap) -> Col
 def _built(key: str, template: str, by_name: dict[str, Column], table: Table, mapping: ImportMap) -> Column:
     """A column made from a template. It is empty wherever a column that the template names is."""
     sources = {h: with_decimal_points(_source(h, by_name, mapping).cells) for h in PLACEHOLDER.findall(template)}
+    missing = {"", *mapping.missing, *(NOT_A_NUMBER if key == "position" else ())}
 
     def cell(record: int) -> str:
-        if any(not cells[record] or cells[record].casefold() in mapping.missing for cells in sources.values()):
+        if any(cells[record].casefold() in missing for cells in sources.values()):
             return ""
         return PLACEHOLDER.sub(lambda name: sources[name[1]][record], template)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fieldkit.errors import AmbiguousError, AnswerError, FieldkitError, FileError
-from fieldkit.importers.headings import FORM, ID, Assignment, assign, meaning_for, with_decimal_points
+from fieldkit.importers.headings import FORM, ID, NOT_A_NUMBER, Assignment, assign, meaning_for, with_decimal_points
 from fieldkit.importers.maps import ImportMap, maps_to_try, recognise
 from fieldkit.importers.table import Column, Table, read_table
 from fieldkit.survey.dates import parse_time, settle_day_order, split_time
@@ -15,7 +15,6 @@ from fieldkit.survey.form import CONFLICT, EXTRA, ORIGINAL, Form
 from fieldkit.survey.numbers import Role, decimal_marks
 from fieldkit.survey.wording import counted, quoted
 
-_NOT_A_NUMBER = ("na", "n/a")  # how R and people write a missing number; in a text field these are text
 _LONGEST_ID = 100
 
 Cells = list[str | None]
@@ -150,7 +149,7 @@ class _Parser:
         if key.startswith(CONFLICT):
             return lambda text: _conflict(cell, text)
         conventions = Conventions(day_first, self.comma, self.point)
-        return lambda text: None if cell.is_numeric and text.lower() in _NOT_A_NUMBER else cell.parse(text, conventions)
+        return lambda text: None if cell.is_numeric and text.lower() in NOT_A_NUMBER else cell.parse(text, conventions)
 
     def _form_name(self, text: str) -> str:
         if text.lower() != self.form.name:

@@ -1,5 +1,6 @@
 """The one table reader: finds the headings in a sheet, whichever way round it is laid out."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
@@ -13,6 +14,7 @@ from fieldkit.survey.wording import counted, quoted, some_of, squash
 Meaning = Callable[[str], str | None]  # the key that a heading stands for, if the caller knows it
 
 _TITLE_ROWS = 50
+_SUMMARY_WORDS = ("total", "totals", "grandtotal", "sum", "mean", "average")
 _CORNER_WORDS = ("key", "field", "attribute", "variable")
 
 
@@ -81,12 +83,15 @@ def read_table(
             f"{path} has no headings that this form knows; it starts with {some_of(first)}. Name the columns by the"
             " form's keys, or give --map."
         )
-    return _by_column(read, key_column, known) if down > across else _by_row(path, read, header)
+    return _by_column(path, read, key_column, known) if down > across else _by_row(path, read, header)
 
 
 def _by_row(path: Path, read: Sheet, header: int) -> Table:
     headings = read.rows[header]
     places = [n + 1 for n in range(header + 1, len(read.rows)) if any(read.rows[n]) and read.rows[n] != headings]
+    notes = _titles(sum(map(any, read.rows[:header])))
+    while len(places) > 1 and len(headings) > 2 and _is_footer(read.rows[places[-1] - 1]):
+        notes.append(f"Passed over row {places[-1]}, a footer: {quoted(read.rows[places.pop() - 1][0])}.")
     records = [read.rows[place - 1] for place in places]
     if read.separator and (long := [str(place) for place in places if len(read.rows[place - 1]) > len(headings)]):
         raise FileError(
@@ -98,10 +103,25 @@ def _by_row(path: Path, read: Sheet, header: int) -> Table:
         for place, (heading, *cells) in enumerate(zip_longest(headings, *records, fillvalue=""), 1)
         if heading or any(cells)
     ]
-    return Table(columns, places, False, read.source, read.separator, _titles(sum(map(any, read.rows[:header]))))
+    return Table(columns, places, False, read.source, read.separator, notes)
 
 
-def _by_column(read: Sheet, key_column: int, known: Meaning) -> Table:
+def _is_footer(row: list[str]) -> bool:
+    """A lone note under the table, or a line of totals."""
+    return len(row) == 1 or squash(row[0]) in _SUMMARY_WORDS
+
+
+def _by_column(path: Path, read: Sheet, key_column: int, known: Meaning) -> Table:
+    for row in read.rows:
+        # Section letters or labels may stand to the left of the keys. A record there would be lost.
+        if (
+            len(row) > key_column
+            and known(row[key_column]) == "date"
+            and re.search(r"\d{4}|\d/\d", " ".join(row[:key_column]))
+        ):
+            raise FileError(
+                f"{path} has data to the left of its keys, in column {_letters(key_column + 1)}. Move the keys first."
+            )
     rows = [(place, row[key_column:]) for place, row in enumerate(read.rows, 1) if any(row[key_column:])]
     keyed = [row for _, row in rows if known(row[0])]
     labels = sum(len(row) > 1 and known(row[1]) == known(row[0]) for row in keyed)

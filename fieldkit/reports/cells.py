@@ -9,7 +9,7 @@ from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
-from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.styles import Alignment, Font, NamedStyle, PatternFill
 from openpyxl.utils import get_column_letter
 
 from fieldkit.errors import FileError
@@ -25,19 +25,29 @@ _EXACT_NUMBER = re.compile(r"(?=-?[0-9.]{1,15}$)(0|-?(0(?=\.)|[1-9][0-9]*)(\.[0-
 # Excel reads _x0041_ as the letter A, unless its underscore is itself escaped.
 _ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 
+_INK = "1F4E5F"
+
+
+def _font(**settings: Any) -> Font:
+    return Font(**{"name": "Calibri", "size": 11, **settings})
+
+
+def _placed(horizontal: str, *, wrap: bool = False) -> Alignment:
+    return Alignment(horizontal=horizontal, vertical="top", wrap_text=wrap)
+
+
+_HEADING = {"font": _font(bold=True, color="FFFFFF"), "fill": PatternFill("solid", fgColor=_INK)}
 STYLES: dict[str, dict[str, Any]] = {
-    "heading": {
-        "font": Font(bold=True, color="FFFFFF"),
-        "fill": PatternFill("solid", fgColor="1F4E5F"),
-        "alignment": Alignment(wrap_text=True, vertical="top"),
-    },
-    "title": {"font": Font(bold=True, size=14, color="1F4E5F")},
-    "bold": {"font": Font(bold=True)},
-    "remark": {"font": Font(italic=True, color="666666")},
-    "wrapped": {"alignment": Alignment(wrap_text=True, vertical="top")},
-    "right": {"alignment": Alignment(horizontal="right")},
-    "withheld": {"font": Font(italic=True, color="9C5700"), "alignment": Alignment(horizontal="right")},
-    "index": {"number_format": "0.00"},
+    "heading": {**_HEADING, "alignment": _placed("left", wrap=True)},
+    "figure heading": {**_HEADING, "alignment": _placed("center", wrap=True)},
+    "section": {"font": _font(bold=True, size=14, color=_INK)},
+    "bold": {"font": _font(bold=True), "alignment": _placed("left")},
+    "remark": {"font": _font(italic=True, color="555555")},
+    "words": {"alignment": _placed("left", wrap=True)},
+    "day": {"alignment": _placed("left"), "number_format": "yyyy-mm-dd"},
+    "figure": {"alignment": _placed("center")},
+    "index": {"alignment": _placed("center"), "number_format": "0.00"},
+    "withheld": {"font": _font(italic=True, color="9C5700"), "alignment": _placed("center")},
 }
 
 
@@ -87,6 +97,10 @@ class SheetWriter:
     def _cell(self, value: Value | Styled, style: str | None) -> Any:
         if isinstance(value, Styled):
             style, value = value.style, value.value
+        if value is None and style != "heading":
+            return None
+        if isinstance(value, datetime.date):
+            style = "day"
         if isinstance(value, str) and "_x" in value:
             value = _ESCAPE.sub("_x005F_", value)
         # openpyxl takes text that starts with = as a formula, and #N/A as an error.
@@ -95,8 +109,8 @@ class SheetWriter:
         cell = WriteOnlyCell(self.sheet, value)  # type: ignore[arg-type]
         if isinstance(value, str):
             cell.data_type = "s"
-        for name, setting in STYLES.get(style or "", {}).items():
-            setattr(cell, name, setting)
+        if style:
+            cell.style = f"fieldkit {style}"
         return cell
 
 
@@ -105,6 +119,8 @@ def new_workbook(target: Path) -> Iterator[Workbook]:
     with replacing(target) as path:
         book = Workbook(write_only=True)
         book.properties.creator = "fieldkit"
+        for name, settings in STYLES.items():
+            book.add_named_style(NamedStyle(f"fieldkit {name}", **{"font": _font(), **settings}))
         try:
             yield book
             book.save(path)

@@ -99,4 +99,6 @@ def _write_worksheet(book: Workbook, data: Dataset, rulebook: Rulebook) -> None:
     sheet = SheetWriter(book, data.form.name, [34, 56, *[18] * len(data.ids)], freeze="C2")
     for field, cells in _field_rows(data, rulebook):
         values: list[Value | Styled] = [field.key, field.label, *(typed(field, cell) for cell in cells)]
-        sheet.append(values, "heading" if field.key == "site" else "bold" if field.key.startswith(COMPUTED) else None)
+        sheet.append(
+            values, "heading" if field.key == "site" else "bold" if field.key.startswith(COMPUTED) else "words"
+        )

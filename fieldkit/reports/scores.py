@@ -12,15 +12,16 @@ from fieldkit.survey.wording import counted, some_of
 NOT_OFFICIAL = "Scores follow the published methods as far as those could be confirmed. None is official."
 
 
-def why_withheld(survey: Survey, score: Score, limit: int = 6) -> str:
-    """The reason that a score has no value, with its first gaps by name."""
-    disputed = [key for key in score.gaps if key in survey.conflicts]
-    unanswered = [key for key in score.gaps if key not in survey.conflicts]
-    reasons = list(score.faults)
+def why_withheld(survey: Survey, *scores: Score, limit: int = 6) -> str:
+    """The reason that some scores have no value, with the first of their gaps by name."""
+    gaps = {key for score in scores for key in score.gaps}
+    disputed = [key for key in survey.conflicts if key in gaps]
+    unanswered = [key for key in survey.form.fields if key in gaps and key not in survey.conflicts]
+    reasons = list(dict.fromkeys(fault for score in scores for fault in score.faults))
     if disputed:
         reasons.append(f"In conflict: {some_of(disputed, limit)}.")
     if unanswered and limit < len(unanswered) and survey.recorded:
-        reasons.append(f"It has recorded scores, but lacks {len(unanswered)} of the observations.")
+        reasons.append(f"It has recorded scores, but lacks {len(unanswered)} observations, such as {unanswered[0]}.")
     elif unanswered:
         reasons.append(f"{counted(len(unanswered), 'gap')}: {some_of(unanswered, limit)}.")
     return " ".join(reasons)
@@ -56,7 +57,7 @@ def score_lines(survey: Survey, scores: Mapping[str, Score], *, explain: bool) -
         show = score.rules.show
         yield 0, f"{score.rules.title}, {headline(score)}" if explain else headline(score), "bold"
         if score.gaps or score.faults:
-            yield 2, why_withheld(survey, score, 10_000 if explain and not score.provisional else 6), ""
+            yield 2, why_withheld(survey, score, limit=10_000 if explain and not score.provisional else 6), ""
         if score.value is None:
             continue
         if explain:

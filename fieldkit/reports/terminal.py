@@ -77,7 +77,7 @@ class ScoreTable:
             for caveat in score.caveats:
                 self.missing.setdefault(caveat, []).append(row["site"])
         if withheld := [score for score in scores.values() if score.value is None]:
-            reason = why_withheld(survey, max(withheld, key=lambda score: len(score.gaps)), 3)
+            reason = why_withheld(survey, *withheld, limit=3)
             self.missing.setdefault(f"Withheld. {reason}", []).append(row["site"])
         if survey.recorded:
             row["recorded, not computed"] = recorded_text(survey)

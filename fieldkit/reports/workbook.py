@@ -23,7 +23,18 @@ from fieldkit.survey.wording import counted
 
 Row = list[Value | Styled]
 
-_WHO = {"Site": 24, "Date": 12, "Survey": 9, "Id": 13}
+_WIDEST_FIGURE, _REMARKS_WIDTH = 22, 100
+_SUMMARY = {
+    "Score": 34,
+    "Scored": 11,
+    "Withheld": 11,
+    "No class": 11,
+    "Lowest": 11,
+    "Median": 11,
+    "Highest": 11,
+    "Classes": 44,
+}
+_WHO = {"Site": 24, "Date": 12, "State": 10, "Id": 13}
 
 
 def write_report(
@@ -40,7 +51,7 @@ def write_report(
     chosen = datasets(store, form, ids)
     rulebook = rulebook or Rulebook.beside(store.path)
     with new_workbook(path) as book:
-        summary = SheetWriter(book, "Summary", [34, 11, 11, 11, 11, 11, 11, 52])
+        summary = SheetWriter(book, "Summary", list(_SUMMARY.values()))
         forms = [_FormReport(book, data, rulebook) for data in chosen]
         _write_summary(summary, store, forms)
         for data in chosen:
@@ -53,10 +64,20 @@ def _who(survey: Survey) -> Row:
     return [survey.site, typed(survey.form.fields["date"], survey.date), survey.status, survey.id]
 
 
-def _value(rules: RuleSet, value: Value) -> Value | Styled:
-    if isinstance(value, str):
-        return Styled(value, "right")
-    return Styled(value, "index") if rules.decimals and value is not None else value
+def _headings(widths: Mapping[str, int]) -> Row:
+    """Narrow columns hold figures, which are centred."""
+    return [
+        Styled(text, "heading" if width > _WIDEST_FIGURE or text in _WHO else "figure heading")
+        for text, width in widths.items()
+    ]
+
+
+def _figures(*values: Value) -> Row:
+    return [Styled(value, "figure") for value in values]
+
+
+def _value(rules: RuleSet, value: Value) -> Styled:
+    return Styled(value, "index" if rules.decimals else "figure")
 
 
 class _Tally:
@@ -94,11 +115,11 @@ class _FormReport:
         self.recorded = [data.form.fields[key] for key in data.form.recorded_keys if key in data.answered]
         sheets = [(self._sheet(book, "scores", self._score_headings()), self._score_row)]
         if parts := {
-            f"{part.title}\n{score.rules.label}": 14 for score in self.layout.values() for part in score.parts
+            f"{part.title}\n{score.rules.label}": 19 for score in self.layout.values() for part in score.parts
         }:
             sheets.append((self._sheet(book, "sub-scores", parts), self._sub_score_row))
         if self.recorded:
-            sheets.append((self._sheet(book, "recorded", {f.label: 15 for f in self.recorded}), self._recorded_row))
+            sheets.append((self._sheet(book, "recorded", {f.label: 20 for f in self.recorded}), self._recorded_row))
         for survey in data.surveys():
             scores = rulebook.score(survey)
             self.drafts += survey.status == "draft"
@@ -107,58 +128,65 @@ class _FormReport:
                 self.tallies[name].add(score)
             for sheet, row_of in sheets:
                 if row := row_of(survey, scores):
-                    sheet.append([*_who(survey), *row])
+                    lines = math.ceil(len(row[-1]) / _REMARKS_WIDTH) if isinstance(row[-1], str) else 1
+                    sheet.append([*_who(survey), *row], "words", height=15 * lines + 2 if lines > 1 else None)
         for sheet, _ in sheets:
             sheet.filter_from(1)
         sheets[0][0].fit_page_width()
 
     def _sheet(self, book: Workbook, title: str, headings: Mapping[str, int]) -> SheetWriter:
         sheet = SheetWriter(book, f"{self.data.form.name} {title}", [*_WHO.values(), *headings.values()], freeze="B2")
-        sheet.append([*_WHO, *headings], "heading", height=34 if title == "scores" else 64)
+        sheet.append(_headings({**_WHO, **headings}), height=34 if title == "scores" else 50)
         return sheet
 
     def _score_headings(self) -> dict[str, int]:
         headings: dict[str, int] = {}
         for score in self.layout.values():
             rules = score.rules
-            headings |= {f"{rules.short}\n{rules.label}": len(rules.label) + 3, f"{rules.short} class{rules.marks}": 28}
+            headings[f"{rules.short}\n{rules.label}"] = min(max(len(rules.label) + 3, 12), _WIDEST_FIGURE)
+            if rules.graded:
+                headings[f"{rules.short} class{rules.marks}"] = 28
             if rules.decimals:
-                headings[f"{rules.short} limiting factor"] = 22
+                headings[f"{rules.short} limiting factor"] = 24
         if self.has_catch:
             headings |= {"Trout": 10, "Juveniles": 11, "Adults": 9, "Not measured": 11, "Trout per 100 m2": 11}
-        return headings | ({"Recorded, not computed": 44} if self.recorded else {}) | {"Remarks": 90}
+        return headings | ({"Recorded, not computed": 44} if self.recorded else {}) | {"Remarks": _REMARKS_WIDTH}
 
     def _score_row(self, survey: Survey, scores: Mapping[str, Score]) -> Row:
         row: Row = []
-        said: dict[str, list[str]] = {}
+        said = []
+        if withheld := [score for score in scores.values() if score.value is None]:
+            said.append(f"Withheld. {why_withheld(survey, *withheld, limit=5)}")
         for score in scores.values():
-            if score.value is None:
-                row += [Styled("withheld", "withheld"), None]
-                said.setdefault(f"Withheld. {why_withheld(survey, score, 3)}", []).append(score.rules.label)
-            else:
-                row += [_value(score.rules, score.value), score.grade_text or "none: see remarks" * bool(score.caveats)]
-                if score.parts and (text := " ".join(remarks(score))):
-                    said.setdefault(text, []).append(score.rules.label)
+            row.append(Styled("withheld", "withheld") if score.value is None else _value(score.rules, score.value))
+            if score.rules.graded:
+                row.append(score.grade_text or ("none: see remarks" if score.caveats else None))
+            if score.value is not None and score.parts and (text := " ".join(remarks(score))):
+                said.append(text if len(scores) == 1 else f"{score.rules.label}: {text}")
             if score.rules.decimals:
                 row.append(", ".join(score.limiting) or None)
         if self.has_catch and (catch := summarise_catch(survey)):
-            row += [catch.trout, catch.juveniles, catch.adults, catch.unmeasured, Styled(catch.per_100m2, "index")]
+            row += _figures(catch.trout, catch.juveniles, catch.adults, catch.unmeasured)
+            row.append(Styled(catch.per_100m2, "index"))
         if self.recorded:
             row.append(recorded_text(survey))
-        named = [text if len(scores) == 1 else f"{', '.join(labels)}: {text}" for text, labels in said.items()]
-        return [*row, " ".join(named) or None]
+        return [*row, " ".join(said) or None]
 
     def _sub_score_row(self, survey: Survey, scores: Mapping[str, Score]) -> Row:
-        row = [_value(score.rules, part.value) for score in scores.values() for part in score.parts]
+        row: Row = [_value(score.rules, part.value) for score in scores.values() for part in score.parts]
         return row if any(score.value is not None for score in scores.values()) else []
 
     def _recorded_row(self, survey: Survey, scores: Mapping[str, Score]) -> Row:
-        return [typed(field, survey.answers.get(field.key)) for field in self.recorded] if survey.recorded else []
+        return (
+            _figures(*(typed(field, survey.answers.get(field.key)) for field in self.recorded))
+            if survey.recorded
+            else []
+        )
 
 
 def _write_summary(sheet: SheetWriter, store: Store, forms: Iterable[_FormReport]) -> None:
     sheet.fit_page_width()
-    sheet.append(["River habitat survey report"], "title")
+    sheet.append(["River habitat survey report"], "section")
     sheet.append(
         [f"From {store.path.name}, on {datetime.date.today().isoformat()}, by fieldkit {__version__}."], "remark"
     )
@@ -166,20 +194,18 @@ def _write_summary(sheet: SheetWriter, store: Store, forms: Iterable[_FormReport
     for report in forms:
         name, total = report.data.form.name, len(report.data.ids)
         sheet.append([])
-        sheet.append([report.data.form.title], "title")
+        sheet.append([report.data.form.title], "section")
         states = f"{total - report.drafts:,} complete, {report.drafts:,} in draft"
         sheet.append([f"{counted(total, 'survey')}: {states}. Each is on the sheet '{name} scores'."])
         if report.tallies:
-            sheet.append(
-                ["Score", "Scored", "Withheld", "No class", "Lowest", "Median", "Highest", "Classes"], "heading"
-            )
+            sheet.append(_headings(_SUMMARY))
         for tally in report.tallies.values():
             values = sorted(tally.values)
             spread = [values[0], median(values), values[-1]] if values else [None] * 3
             classes = [f"{grade}: {count:,}" for grade, count in sorted(tally.classes.items())] or [""]
             counts = [tally.scored, tally.withheld, tally.scored - tally.classes.total()]
             label = Styled(f"{tally.rules.short}, {tally.rules.label}", "bold")
-            sheet.append([label, *counts, *(_value(tally.rules, value) for value in spread), classes[0]])
+            sheet.append([label, *_figures(*counts), *(_value(tally.rules, value) for value in spread), classes[0]])
             for line in classes[1:]:
                 sheet.append([*[None] * 7, line])
         for tally in report.tallies.values():
@@ -195,12 +221,12 @@ def _write_summary(sheet: SheetWriter, store: Store, forms: Iterable[_FormReport
 
 
 def _write_methods(book: Workbook, rule_sets: Iterable[RuleSet]) -> None:
-    sheet = SheetWriter(book, "Methods", [26, 44, 90])
+    sheet = SheetWriter(book, "Methods", [26, 52, 90])
     sheet.fit_page_width()
     sheet.append(["Rule set", "What it gives", "How far it is confirmed"], "heading")
     for rules in rule_sets:
         trust = rules.trust + (f" The shipped rules were replaced by {rules.own_file}." if rules.own_file else "")
-        sheet.append([rules.label, rules.title, trust], "wrapped", height=15 * max(2, math.ceil(len(trust) / 90)) + 4)
+        sheet.append([rules.label, rules.title, trust], "words", height=15 * max(2, math.ceil(len(trust) / 90)) + 4)
     sheet.append([])
     sheet.append([NOT_OFFICIAL], "remark")
     sheet.append(

@@ -9,6 +9,8 @@ from fieldkit.survey.tomlfile import Table
 
 
 class Matrix(Method):
+    grades_itself = True
+
     def prepare(self, table: Table) -> None:
         self.sources = table.text("rows"), table.text("columns")
         self.names = table.each("names", Table.text)

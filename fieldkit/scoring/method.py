@@ -42,6 +42,7 @@ class Method:
     """
 
     decimals: int | None = None
+    grades_itself = False  # rather than through [classes]
 
     def __init__(self, rules: RuleSet, table: Table, form: Form) -> None:
         self.rules = rules

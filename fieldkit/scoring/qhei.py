@@ -125,6 +125,8 @@ def _drainage_mi2(answers: Answers) -> Decimal | None:
 
 
 class Qhei(Method):
+    grades_itself = True
+
     def prepare(self, table: Table) -> None:
         self.metrics: list[_TickedMetric | _GradientMetric] = [
             *(_TickedMetric(self, entry) for entry in table.tables("metric")),

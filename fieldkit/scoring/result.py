@@ -29,6 +29,7 @@ class RuleSet:
     trust: str  # how far it is confirmed
     estimate: bool
     on_request: bool
+    graded: bool  # it gives a class, rating or verdict
     decimals: int | None  # places shown for an index; points are shown in full
     own_file: str | None  # the user's file, when that replaces what ships with fieldkit
 

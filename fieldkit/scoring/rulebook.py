@@ -96,6 +96,7 @@ class Rulebook:
             own_file = own_file or own_files.get(base)
             table = Table(inherited | table.data, table.place)
             table.text("extends")
+        method = METHODS[table.choice("method", METHODS)]
         rules = RuleSet(
             score=table.text("score", name),
             name=table.text("name"),
@@ -105,7 +106,8 @@ class Rulebook:
             trust=table.text("trust", "Not stated."),
             estimate=table.flag("estimate"),
             on_request=table.flag("on_request"),
-            decimals=METHODS[table.choice("method", METHODS)].decimals,
+            graded=method.grades_itself or bool(table.table("classes", required=False).tables("list")),
+            decimals=method.decimals,
             own_file=own_file,
         )
         return rules, table

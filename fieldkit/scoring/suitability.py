@@ -80,6 +80,7 @@ class GeometricMean(Method):
     """Variables that were not observed are skipped, and named, because skipping can flatter a reach."""
 
     decimals = 2
+    grades_itself = True
 
     def prepare(self, table: Table) -> None:
         self.threshold, self.fewest = table.number("threshold"), table.integer("fewest_for_verdict")

@@ -23,6 +23,7 @@ def codes_in(answer: str | None) -> tuple[str, ...]:
 def _spelling(text: str) -> str:
     """Case, and the choice of space, hyphen or underscore between words, do not matter."""
     folded = text.casefold().replace("\u2013", "-").replace("\u2014", "-")
+    folded = re.sub(r"^([0-9]+)[.,]0$", r"\1", folded)  # pandas writes 1 as 1.0 in a column with gaps
     return re.sub(r"(?<=\w)[-\s]+(?=\w)", "_", folded).replace(" ", "")
 
 

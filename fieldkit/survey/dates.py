@@ -43,6 +43,8 @@ def parse_date(text: str, *, day_first: bool | None = None) -> str:
             return datetime.date(year, month, day).isoformat()
     except ValueError:
         pass
+    if re.fullmatch(r"[1-9]\d{4}([.,]\d+)?", date):
+        raise AnswerError(f"{quoted(text)} looks like Excel's count of days; format the cells as dates")
     raise AnswerError(f"{quoted(text)} is not a date; write it as 2026-06-15 or 15 Jun 2026")
 
 

@@ -103,6 +103,16 @@ class Form:
         unique = {name: keys[0] for name, keys in labels.items() if len(keys) == 1}
         return unique | {squash(key): key for key in self.fields}
 
+    @cached_property
+    def _row_keys_by_name(self) -> dict[tuple[str, str], str]:
+        """The patterns of repeating rows, by what comes before and after the number in their key or label."""
+        names = {}
+        for section in self.sections:
+            for cell in section.fields if section.repeats else ():
+                before, _, after = cell.key.partition(ROW)
+                names[squash(section.title), squash(cell.label)] = names[squash(before), squash(after)] = cell.key
+        return names
+
     def section_of(self, key: str) -> Section | None:
         return self._sections_by_key.get(key) or self._sections_by_key.get(_ROW_NUMBER.sub(ROW, key, 1))
 
@@ -141,7 +151,10 @@ class Form:
         if name.lower().startswith(EXTRA):
             return self.find(extra_key(name))
         key = name if name in self.fields else self._keys_by_name.get(squash(name), name)
-        return self.find(key) or self.find(key.lower())
+        if numbered := re.fullmatch(r"(\D+)([1-9][0-9]{0,2})(\D.*)", squash(name)):
+            pattern = self._row_keys_by_name.get((numbered[1], numbered[3]))
+            key = pattern.replace(ROW, numbered[2]) if pattern and key not in self.fields else key
+        return self.find(key)
 
     def require(self, name: str) -> Field:
         found = self.match(name)

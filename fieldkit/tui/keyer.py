@@ -66,7 +66,7 @@ class Keyer:
             self._release()
         elif not (spare and key == "backspace") and not self._swallows(key):
             self.message = ""
-            if self.cursor.key != self._resumable_at:
+            if self.cursor.key != self._resumable_at and key != "+":
                 self.held = []  # the cell has been put right, and typing has gone on without them
             if self.typed:
                 self._press_typing(key, self.typed)

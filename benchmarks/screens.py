@@ -1,0 +1,92 @@
+"""Key-to-repaint time and first screen, through a pseudo-terminal. Run: python -m benchmarks.screens"""
+
+import os
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.common import FIELDKIT, measure, verdict, write_surveys
+from tests import typist
+from tests.examples import LOWLAND, RHS
+from tests.terminal import Terminal
+
+# The baseline: the least that a Textual program can do with a key.
+BARE_APP = """
+from textual.app import App
+from textual.widgets import Static
+class Bare(App):
+    keys = 0
+    def compose(self):
+        yield Static("ready")
+    def on_key(self):
+        self.keys += 1
+        self.query_one(Static).update(f"ready {self.keys}", layout=False)
+Bare().run()
+"""
+
+
+def repaint_times(terminal, keys):
+    """Milliseconds from writing each key to the last byte that is drawn for it, at about twelve keys a second."""
+    times = []
+    for key in keys:
+        terminal.drain(0.04)
+        sent = time.perf_counter()
+        terminal.send(key)
+        last = terminal.read(2)
+        while arrived := terminal.read(0.04):
+            last = arrived
+        times.append(1000 * (last - sent))
+    return times
+
+
+def first_screen(text, *arguments, **options):
+    times = []
+    for _ in range(7):
+        started = time.perf_counter()
+        with Terminal(*arguments, **options) as terminal:
+            times.append(terminal.wait_for(text) - started)
+    return statistics.median(times)
+
+
+def main():
+    bare = {"command": [sys.executable, "-c", BARE_APP]}
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["FIELDKIT_HOME"] = folder
+        Path(folder, "settings.json").write_text('{"welcomed": true}')
+        table, store = Path(folder, "surveys.csv"), Path(folder, "surveys.db")
+        write_surveys(table, 10_000)
+        measure(*FIELDKIT, "import", "rhs", table, "--db", store)
+
+        floor = first_screen("ready", **bare)
+        for name, text, arguments in (("home", "HQA", []), ("new rhs", "Site number", ["new", "rhs"])):
+            seconds = first_screen(text, "--db", store, *arguments, command=FIELDKIT)
+            print(
+                f"first screen, {name}: {seconds:.2f} s, {seconds / floor:.1f} x a bare Textual app; target 1.5 s: {verdict(seconds <= 1.5)}"
+            )
+
+        with Terminal(**bare) as terminal:
+            terminal.wait_for("ready")
+            floor = statistics.median(repaint_times(terminal, "x" * 100))
+        for size in ((80, 24), (160, 50)):
+            with Terminal("--db", store, "new", "rhs", size=size, command=FIELDKIT) as terminal:
+                terminal.wait_for("Site number")
+                terminal.send(f"timed{typist.ENTER}{typist.GO_TO}spot.1.left.material{typist.ENTER}")
+                terminal.wait_for("Left bank material, spot-check 1:")
+                # With ditto, most keys complete a cell, and so are saved, checked and scored.
+                times = repaint_times(terminal, typist.spot_checks(LOWLAND) + typist.sweep_up(LOWLAND))
+                terminal.wait_for("Banktop height, left bank")
+            median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
+            print(
+                f"key to repaint, {size[0]}x{size[1]}: median {median:.1f} ms, 95th percentile {slow:.1f} ms of"
+                f" {len(times)} keys, {median / floor:.1f} x a bare Textual app; target 16 ms: {verdict(median <= 16)}"
+            )
+
+    for example in RHS:
+        counts = [len(typist.worked_example(example, ditto)) for ditto in (True, False)]
+        print(f"keystrokes, {example['site']}: {counts[0]} ({counts[1]} without ditto) for {len(example)} values")
+
+
+if __name__ == "__main__":
+    main()
