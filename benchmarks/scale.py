@@ -38,9 +38,8 @@ def main():
 
     pairs = [(measure(*FIELDKIT, "--help")[0], measure(sys.executable, "-c", "import typer")[0]) for _ in range(15)]
     ours, bare = (statistics.median(times) for times in zip(*pairs, strict=True))
-    print(
-        f"--help {ours:.3f} s, import typer {bare:.3f} s, ratio {ours / bare:.1f}; target 4: {verdict(ours <= 4 * bare)}"
-    )
+    figures = f"--help {ours:.3f} s, import typer {bare:.3f} s, ratio {ours / bare:.1f}"
+    print(f"{figures}; target 4: {verdict(ours <= 4 * bare)}")
 
 
 if __name__ == "__main__":

@@ -62,9 +62,8 @@ def main():
         floor = first_screen("ready", **bare)
         for name, text, arguments in (("home", "HQA", []), ("new rhs", "Site number", ["new", "rhs"])):
             seconds = first_screen(text, "--db", store, *arguments, command=FIELDKIT)
-            print(
-                f"first screen, {name}: {seconds:.2f} s, {seconds / floor:.1f} x a bare Textual app; target 1.5 s: {verdict(seconds <= 1.5)}"
-            )
+            figures = f"{seconds:.2f} s, {seconds / floor:.1f} x a bare Textual app"
+            print(f"first screen, {name}: {figures}; target 1.5 s: {verdict(seconds <= 1.5)}")
 
         with Terminal(**bare) as terminal:
             terminal.wait_for("ready")

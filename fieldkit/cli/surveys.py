@@ -111,8 +111,8 @@ def set_(
         say(f"{key}: {before.answers.get(key, '(empty)')} -> {value or '(empty)'}")
     if not changed:
         say("Those are the values already.")
-    known = before.review().findings
-    for finding in after.review().open_findings:
+    known = before.review.findings
+    for finding in after.review.open_findings:
         if finding not in known:
             say(f"{finding.level} {finding.id}: {finding.message}")
     if as_json:
@@ -145,7 +145,7 @@ def check(
     with existing_store(context, db) as store:
         rulebook, ids = rulebook_for(store.path), choose(store, names or (), form)
         for survey in store.surveys(ids):
-            review = survey.review()
+            review = survey.review
             withheld = [score.rules.label for score in rulebook.score(survey).values() if score.value is None]
             errors = any(finding.level == "error" for finding in review.findings)
             fails = bool(withheld or errors or (strict and review.status == "draft"))

@@ -163,7 +163,7 @@ def _section_rows(survey: Survey, section: Section) -> tuple[Sequence[str], list
 
 def survey_lines(survey: Survey) -> Iterator[Line]:
     """The answers, laid out as on the form. Lines with no answer are left out."""
-    review = survey.review()
+    review = survey.review
     yield 0, survey.title, "bold"
     yield 0, f"{survey.form.title}; {survey.status}; {review.percent}% of required cells answered", ""
     for section in survey.form.sections:

@@ -18,7 +18,7 @@ from fieldkit.store import connection
 from fieldkit.store.log import DELETED, FORM, KIND, Change, canonical, make_change, replay
 from fieldkit.survey.definition import parse_form
 from fieldkit.survey.form import Form
-from fieldkit.survey.survey import Survey, Values, applied, effective
+from fieldkit.survey.survey import Survey, Values, effective
 from fieldkit.survey.wording import quoted, some_of, suggestion
 
 _LETTERS = "bcdfghjkmnpqrstvwxz"
@@ -228,17 +228,16 @@ class Store:
         )
         row = vars(change) | {"parents": canonical(change.parents)}
         self.db.execute(f"INSERT INTO change ({_CHANGE}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", list(row.values()))
-        answers = applied(survey.answers, values)
-        deleted = answers.pop(DELETED, None) is not None
-        conflicts = {key: both for key, both in survey.conflicts.items() if key not in values}
-        return Survey(survey.id, survey.form, answers, conflicts, (change.id,), deleted)
+        after = survey.with_values(values)
+        deleted = after.answers.pop(DELETED, None) is not None
+        return replace(after, heads=(change.id,), deleted=deleted)
 
     def rebuild(self, id_: str) -> Survey:
         """A survey worked out afresh from its changes, without the cache."""
         state = replay(self.changes(id_))
         # One id can be imported on two laptops under different versions of a form. The later one is used.
         forms = [self.form(hash_) for hash_ in state.conflicts.get(FORM) or [state.values[FORM]] if hash_]
-        survey = Survey(
+        return Survey(
             id_,
             max(forms, key=lambda form: (form.version, form.hash)),
             {key: value for key, value in state.values.items() if not key.startswith("@")},
@@ -246,10 +245,9 @@ class Store:
             state.heads,
             DELETED in state.values,
         )
-        return replace(survey, status=survey.review().status)
 
     def _cache(self, survey: Survey) -> Survey:
-        review = survey.review()
+        review = survey.review
         row = {
             "form": survey.form.name,
             "form_hash": survey.form.hash,
@@ -268,4 +266,4 @@ class Store:
             f" ON CONFLICT (id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in row)}",
             [survey.id, *row.values()],
         )
-        return replace(survey, status=review.status)
+        return survey

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from fieldkit.errors import AnswerError
 from fieldkit.survey.checks import Review, review
@@ -20,7 +21,11 @@ class Survey:
     conflicts: dict[str, list[str | None]] = field(default_factory=dict)  # these keys have no answer
     heads: tuple[str, ...] = ()  # the latest changes that this view of it includes
     deleted: bool = False
-    status: str = "draft"
+    known_status: str | None = field(default=None, compare=False)  # from the store, which saves a review
+
+    @property
+    def status(self) -> str:
+        return self.known_status or self.review.status
 
     @property
     def site(self) -> str | None:
@@ -39,8 +44,20 @@ class Survey:
         """Published scores that came with the survey, by key, in the form's order."""
         return {key: self.answers[key] for key in self.form.recorded_keys if key in self.answers}
 
+    @cached_property
     def review(self) -> Review:
         return review(self.form, self.answers, self.conflicts)
+
+    def with_values(self, values: Values) -> "Survey":
+        """The survey with these cells entered, which settles any conflict in them. Nothing is stored."""
+        answers = dict(self.answers)
+        for key, value in values.items():
+            if value is None:
+                answers.pop(key, None)
+            else:
+                answers[key] = value
+        conflicts = {key: both for key, both in self.conflicts.items() if key not in values}
+        return Survey(self.id, self.form, answers, conflicts, self.heads, self.deleted)
 
 
 def parse_edits(
@@ -71,20 +88,10 @@ def _unknown_warnings(survey: Survey, values: Values) -> list[str]:
     ids = [key.removeprefix(ACCEPTED) for key, value in values.items() if key.startswith(ACCEPTED) and value]
     if not ids:
         return []
-    findings = review(survey.form, applied(survey.answers, values)).findings
+    findings = survey.with_values(values).review.findings
     known = [finding.id for finding in findings if finding.level == "warning"]
     has = f"it has {some_of(known)}" if known else "it has none"
     return [f"The survey has no warning {quoted(id_)} to accept; {has}." for id_ in ids if id_ not in known]
-
-
-def applied(answers: Mapping[str, str], values: Values) -> dict[str, str]:
-    result = dict(answers)
-    for key, value in values.items():
-        if value is None:
-            result.pop(key, None)
-        else:
-            result[key] = value
-    return result
 
 
 def effective(survey: Survey, values: Values) -> dict[str, str | None]:
@@ -96,6 +103,6 @@ def effective(survey: Survey, values: Values) -> dict[str, str | None]:
     changed = {k: v for k, v in values.items() if v != answers.get(k) or k in survey.conflicts}
     stale = [ORIGINAL + key for key in changed if ORIGINAL + key in answers]
     if changed and any(key.startswith(ACCEPTED) for key in answers):
-        findings = survey.review().findings
+        findings = survey.review.findings
         stale += [ACCEPTED + f.id for f in findings if f.reason and not changed.keys().isdisjoint(f.keys)]
     return changed | {key: None for key in stale if key not in values}

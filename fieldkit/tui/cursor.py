@@ -68,7 +68,7 @@ class Cursor:
 
     def next_gap(self, *, inclusive: bool = False) -> Cell | None:
         """The next unanswered or disputed cell, coming round to the start if need be."""
-        gaps = {*self.draft.review().gaps, *self.draft.survey.conflicts}
+        gaps = {*self.draft.survey.review.gaps, *self.draft.survey.conflicts}
         order, start = self.layout.order, self.cell.order + (not inclusive)
         return next((cell for cell in order[start:] + order[:start] if cell.key in gaps), None)
 

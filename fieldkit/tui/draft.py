@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from typing import NamedTuple
 
 from fieldkit.errors import StoreError
 from fieldkit.store import Store
-from fieldkit.survey.checks import Review, label_of
-from fieldkit.survey.survey import Survey, Values, applied, effective
+from fieldkit.survey.checks import label_of
+from fieldkit.survey.survey import Survey, Values, effective
 from fieldkit.survey.wording import some_of
 
 
@@ -24,7 +23,7 @@ class Draft:
         self.store = store
         self.saved = survey
         self._offered = dict(offered or {})
-        self.survey = replace(survey, answers=survey.answers | self._offered)
+        self.survey = survey.with_values(self._offered)
         self.pending: list[tuple[str, Values]] = []
         self.error: str | None = None  # why `pending` is not saved
         self.notice: str | None = None  # what another window has done
@@ -32,7 +31,6 @@ class Draft:
         self._undo: list[_Step] = []
         self._redo: list[_Step] = []
         self._batching = False
-        self._review: tuple[Survey, Review] | None = None
 
     @property
     def answers(self) -> dict[str, str]:
@@ -41,11 +39,6 @@ class Draft:
     @property
     def unsaved(self) -> dict[str, str | None]:
         return {key: value for _, values in self.pending for key, value in values.items()}
-
-    def review(self) -> Review:
-        if not self._review or self._review[0] is not self.survey:
-            self._review = self.survey, self.survey.review()
-        return self._review[1]
 
     def put(self, values: Values, at: str, *, amend: bool = False) -> bool:
         """Enter some answers as one step; with `amend`, as part of the last one. False if they change nothing."""
@@ -84,8 +77,7 @@ class Draft:
         if carried := {key: value for key, value in self._offered.items() if key not in values}:
             self.pending.append(("carried", carried))
         self._offered = {}
-        conflicts = {key: both for key, both in self.survey.conflicts.items() if key not in values}
-        self.survey = replace(self.survey, answers=applied(self.answers, values), conflicts=conflicts)
+        self.survey = self.survey.with_values(values)
         # After a failure, waiting on the store at every cell would make typing crawl. The screen retries instead.
         if not self.error and not self._batching:
             self.flush()

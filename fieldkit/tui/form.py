@@ -151,6 +151,9 @@ class FormScreen(KeyScreen):
         if not keyer.halt and not keyer.settle():
             self._react()  # what was being typed is refused; asking to leave again drops it
         elif self.draft.flush():
+            if keyer.held:
+                where = f"{self.draft.survey.title}, {keyer.cell.field.label}"
+                self.fieldkit.partings.append(f"Held at {where}, and never entered: {guide.held_keys(keyer)}")
             then()
         else:
 
@@ -238,7 +241,7 @@ class FormScreen(KeyScreen):
 
     def _draw_top(self, width: int, height: int) -> list[Spans]:
         draft, layout = self.draft, self.keyer.cursor.layout
-        survey, review = draft.survey, draft.review()
+        survey, review = draft.survey, draft.survey.review
         saved = "NOT SAVED" if draft.pending else "saved" if draft.saved.heads else "new"
         state = f" {review.status} {review.percent}% · {saved} "
         name = " · ".join(filter(None, (survey.form.name.upper(), survey.site, survey.date)))

@@ -23,7 +23,6 @@ _BRIEF = {
     "special": "special",
     "flow": "flow",
 }
-_KEY_NAMES = {"enter": "<Enter>", "tab": "<Tab>"}
 
 
 def entry_line(keyer: Keyer, width: int) -> Spans:
@@ -140,11 +139,14 @@ def _split(item: Spans, width: int) -> list[Spans]:
     return [[(keys, "key"), (" ", ""), *first], *rest]
 
 
+def held_keys(keyer: Keyer) -> str:
+    return "".join(key if len(key) == 1 else f"<{key.title()}>" for key in keyer.held)
+
+
 def message_lines(keyer: Keyer, width: int) -> list[Spans]:
     """The most urgent thing that the form has to say, if anything."""
     draft, halt = keyer.draft, keyer.halt
-    keys = "".join(key if len(key) == 1 else _KEY_NAMES.get(key, f"<{key}>") for key in keyer.held)
-    held = f"{counted(len(keyer.held), 'key')} held ({fit(keys, 16).rstrip()})"
+    held = f"{counted(len(keyer.held), 'key')} held ({fit(held_keys(keyer), 16).rstrip()})"
     lines: list[Spans] = []
     if draft.error:
         cause = draft.error.replace(str(draft.store.path), draft.store.path.name)

@@ -29,7 +29,7 @@ class LeavingScreen(ListScreen):
 
     def resume(self) -> None:
         draft, refused = self.keyer.draft, self.keyer.refused
-        review, form = draft.review(), draft.survey.form
+        review, form = draft.survey.review, draft.survey.form
         errors = [f for f in review.open_findings if f.level == "error"]
         warnings = [f for f in review.open_findings if f.level == "warning"]
         self.set_items(

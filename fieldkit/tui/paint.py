@@ -1,6 +1,10 @@
 """Drawing. A line is a list of (text, style name), so a user's text is never read as markup."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
@@ -52,6 +56,7 @@ _FLAT = {ord("\n"): "¶"} | dict.fromkeys((*range(10), *range(11, 32), *range(12
 _ASCII = _FLAT | {ord("\n"): "/"} | str.maketrans("·…│─°µ¶", ".~|- u/")
 
 
+@lru_cache(maxsize=4096)
 def fit(text: str, width: int) -> str:
     """Exactly `width` columns, with a mark where anything was cut."""
     text = text[: 2 * width + 2].translate(_FLAT)
@@ -59,7 +64,7 @@ def fit(text: str, width: int) -> str:
 
 
 def width_of(spans: Iterable[Span]) -> int:
-    return sum(cell_len(text) for text, _ in spans)
+    return cell_len("".join([text for text, _ in spans]))
 
 
 def flow(items: Iterable[Spans], width: int, gap: str = "  ") -> list[Spans]:
@@ -93,16 +98,20 @@ def key_hints(hints: Iterable[tuple[str, str]], width: int) -> Spans:
     return [(" ", ""), *flow(([(key, "key"), (f" {does}", "faint")] for key, does in hints), width - 1)[0]]
 
 
+@dataclass
 class Look:
     """The palette and character set in use, shared by every panel."""
 
-    def __init__(self, *, sunlight: bool, ascii_only: bool) -> None:
-        self.sunlight, self.ascii_only = sunlight, ascii_only
+    sunlight: bool
+    ascii_only: bool
 
-    def strip(self, spans: Spans, width: int) -> Strip:
-        styles, table = SUNLIGHT if self.sunlight else INDOORS, _ASCII if self.ascii_only else _FLAT
-        segments = [Segment(text.translate(table), styles[style]) for text, style in spans if text]
-        return Strip(segments).adjust_cell_length(width, styles[""]).simplify()
+
+@lru_cache(maxsize=512)  # scrolling shows the same lines again, one row up
+def _strip(spans: tuple[Span, ...], width: int, sunlight: bool, ascii_only: bool) -> Strip:
+    styles, table = SUNLIGHT if sunlight else INDOORS, _ASCII if ascii_only else _FLAT
+    runs = groupby(spans, key=itemgetter(1))
+    segments = [Segment("".join([text for text, _ in run]).translate(table), styles[style]) for style, run in runs]
+    return Strip(segments).adjust_cell_length(width, styles[""])
 
 
 class Panel(Widget):
@@ -137,7 +146,8 @@ class Panel(Widget):
         self._lines, self._drawn_as = lines, drawn_as
 
     def render_line(self, y: int) -> Strip:
-        return self._look.strip(self._lines[y] if y < len(self._lines) else [], self.size.width)
+        spans = tuple(self._lines[y]) if y < len(self._lines) else ()
+        return _strip(spans, self.size.width, self._look.sunlight, self._look.ascii_only)
 
     def on_resize(self) -> None:
         self.redraw()

@@ -96,7 +96,8 @@ class Sheet:
             if cell is self.keyer.cell:
                 style = "error" if self.keyer.halt and not self.keyer.halt.asking else "cursor"
             if row.section.columns:
-                spans += [(fit(text, width - 1), style), (" ", "")]
+                marked = style not in ("", "value", "faint")  # a band of colour stops short of the next cell
+                spans += [(fit(text, width - 1), style), (" ", "" if marked else style)]
             elif cell:
                 spans += [(fit(text, min(max(cell_len(text), 3), width - 1)), style), (self._gloss(cell), "faint")]
         return spans
