@@ -26,6 +26,7 @@ MOST_CELLS = 25_000_000
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250")
 _SEPARATORS = ",;\t|"
 _SAMPLE_ROWS = 60
+_ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
 Rows = list[list[str]]
 Fit = Callable[[Rows], int]  # how well some rows match what the caller is looking for
@@ -170,7 +171,10 @@ def _text(cell: Any) -> str:
     """A cell as its user sees it, without the rounding of its format."""
     value = cell.value
     if value is None or isinstance(value, str):
-        return (value or "").strip()
+        # Excel writes a carriage return as _x000D_, and openpyxl leaves that to its caller.
+        return (
+            _ESCAPED.sub(lambda code: chr(int(code[1], 16)), value) if value and "_x" in value else value or ""
+        ).strip()
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int | float):

@@ -15,6 +15,7 @@ Meaning = Callable[[str], str | None]  # the key that a heading stands for, if t
 
 _TITLE_ROWS = 50
 _SUMMARY_WORDS = ("total", "totals", "grandtotal", "sum", "mean", "average")
+_DATE_LIKE = re.compile(r"\d[-/. ]\w+[-/. ]\d")
 _CORNER_WORDS = ("key", "field", "attribute", "variable")
 
 
@@ -107,18 +108,16 @@ def _by_row(path: Path, read: Sheet, header: int) -> Table:
 
 
 def _is_footer(row: list[str]) -> bool:
-    """A lone note under the table, or a line of totals."""
-    return len(row) == 1 or squash(row[0]) in _SUMMARY_WORDS
+    """A lone note under the table, or a line of totals. One word alone, or a row with a date, may be a record."""
+    if len(row) == 1:
+        return not re.fullmatch(r"[\w./-]+", row[0])
+    return squash(row[0]) in _SUMMARY_WORDS and not any(map(_DATE_LIKE.search, row))
 
 
 def _by_column(path: Path, read: Sheet, key_column: int, known: Meaning) -> Table:
     for row in read.rows:
         # Section letters or labels may stand to the left of the keys. A record there would be lost.
-        if (
-            len(row) > key_column
-            and known(row[key_column]) == "date"
-            and re.search(r"\d{4}|\d/\d", " ".join(row[:key_column]))
-        ):
+        if row[key_column:] and known(row[key_column]) == "date" and any(map(_DATE_LIKE.search, row[:key_column])):
             raise FileError(
                 f"{path} has data to the left of its keys, in column {_letters(key_column + 1)}. Move the keys first."
             )

@@ -47,7 +47,8 @@ def export_file(
                     _write_worksheet(book, data, rulebook)
     elif len(chosen) > 1:
         names = ", ".join(data.form.name for data in chosen)
-        raise FileError(f"A CSV file holds one form, and the store has {names}. Choose with --form, or write .xlsx.")
+        advice = "Write .xlsx, or pick one with --form or the home screen's filter."
+        raise FileError(f"A CSV file holds one form, and these surveys are of {names}. {advice}")
     elif layout == "table":
         write_csv(path, _table_rows(chosen[0]))
     else:

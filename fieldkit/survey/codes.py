@@ -57,12 +57,16 @@ class CodeList:
     def by_keys(self) -> dict[str, str]:
         """Every run of keys, in upper case, that enters a code.
 
-        Besides each code's own keys, its whole name and short aliases work wherever neither run could be
+        Besides each code's own keys, its whole name, `-` and short upper-case aliases work wherever neither run could be
         mistaken for the start of the other.
         """
         runs = {code.typed.upper(): code.value for code in self.codes}
         others = {value: value for value in self.meanings}
-        others |= {alias: value for alias, value in self.aliases.items() if len(alias) <= 2}
+        others |= {
+            alias: value
+            for alias, value in self.aliases.items()
+            if alias == "-" or (alias.isupper() and len(alias) <= 2)
+        }
         for name, value in others.items():
             run = name.upper()
             if not any(run.startswith(known) or known.startswith(run) for known in runs):

@@ -323,6 +323,9 @@ class Keyer:
         run = "".join(key if len(key) == 1 else "\n" for key in self.held).replace(" ", "").upper()
         if not (here and there and self.typed) or self.editing:
             return
+        last = self.typed.text[1:][-1:]
+        if last and (here.could_start(last) or there.could_start(last)):
+            return  # a letter may have been dropped or doubled, so that the held keys start in the middle of a code
         if run in here.by_keys and not there.could_start(run):
             self.halt, self.typed = None, TypedLine()
             self._release()

@@ -1,0 +1,351 @@
+"""What keys do in a form. Each test presses keys, then looks at what the store holds."""
+
+import datetime
+import re
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fieldkit.store import open_store
+from fieldkit.store.forms import find_form
+from fieldkit.tui import guide
+from fieldkit.tui.draft import Draft
+from fieldkit.tui.keyer import Keyer
+from fieldkit.tui.sheet import Sheet
+from fieldkit.tui.starting import new_draft
+from tests.conftest import stored
+from tests.examples import COOL, FULL_RHS
+
+GRID = "spot.1.left.material"
+
+
+def type_(keyer, keys):
+    """Characters as they are, and named keys in angle brackets."""
+    for name, character in re.findall(r"<([a-z0-9+]{2,})>|(.)", keys):
+        keyer.press(name or character)
+    return keyer
+
+
+@pytest.fixture
+def key(store):
+    return lambda keys, at=GRID, form="rhs": type_(Keyer(new_draft(store, find_form(form, None)), at), keys)
+
+
+def saved():
+    return stored()[-1].answers
+
+
+def values():
+    """The saved answers, in keying order."""
+    survey = stored()[-1]
+    return [survey.answers[cell.key] for cell in survey.form.fields_for(survey.answers) if cell.key in survey.answers]
+
+
+def said(keyer):
+    return " ".join("".join(text for text, _ in line).strip() for line in guide.message_lines(keyer, 400))
+
+
+def test_codes_need_no_enter_in_either_case_and_optional_cells_are_skipped(key, store):
+    keyer = key("boNO ec GPrpnonoEA")
+    assert values() == ["BO", "NO", "EC", "GP", "RP", "NO", "NO", "EA"]
+    assert keyer.cell.key == "spot.1.right.mods"
+    assert [len(change.values) for change in store.changes(keyer.draft.survey.id)[1:]] == [1] * 7
+
+
+def test_plus_adds_to_the_cell_just_filled(key):
+    assert key("EAem+rs+pb-").cell.key == "spot.1.substrate"
+    assert values() == ["EA", "RS+PC(B)+EM", "NO"]
+
+
+def test_plus_after_a_move_adds_to_the_cell_under_the_cursor(key):
+    key("EARSEC<up><up><up>+RI")
+    assert values() == ["EA", "RS+RI", "EC"]
+
+
+def test_polish_codes_can_be_typed(key):
+    key("MOUM+PRNOBOWA")
+    assert values() == ["CC", "RS+RI", "NO", "BO", "RP", "MO"]
+
+
+def test_ditto_and_copying_the_previous_spot_check(key):
+    keyer = key("BORS+RIECGPRP<home><down><right>")
+    type_(keyer, 'EA"<down><down>SA<up><up><up><up>=')
+    assert [
+        saved()[f"spot.2.{row}"] for row in ("left.material", "left.mods", "left.features", "substrate", "flow")
+    ] == ["EA", "RS+RI", "EC", "SA", "RP"]
+    assert keyer.cell.key == "spot.2.channel_mods"  # the first cell that had nothing to copy
+
+
+def test_filling_a_row_keeps_answers_spares_column_11_and_is_then_stepped_over(key):
+    keyer = key("BO", at="spot.5.substrate")
+    keyer.go(keyer.cursor.layout.cells["spot.2.substrate"])
+    type_(keyer, "GP>")
+    assert values() == ["GP"] * 3 + ["BO"] + ["GP"] * 5
+    keyer.go(keyer.cursor.layout.cells["spot.3.left.features"])
+    assert type_(keyer, "NO").cell.key == "spot.3.flow"
+
+
+@pytest.mark.parametrize(
+    ("at", "keys", "expected", "lands"),
+    [
+        ("spot.1.veg.mosses", "P*", ["P", *"-" * 9], "spot.2.left.material"),
+        ("spot.10.veg.mosses", "!", ["NV"] * 10, "extra_substrates"),
+        ("land_use.left.BL", "-E*", ["-", "E", *"-" * 17], "land_use.right.BL"),
+        ("structure.weirs.major", "*", ["0"] * 20, "realigned"),
+        ("special.braided", "*", ["-"] * 21, "choked"),
+    ],
+)
+def test_the_rest_of_a_section(key, at, keys, expected, lands):
+    assert key(keys, at).cell.key == lands
+    assert values() == expected
+
+
+def test_undo_and_redo_are_saved_as_new_changes(key, store):
+    keyer = key("P*<ctrl+z>", at="spot.1.veg.mosses")
+    assert (values(), keyer.cell.key) == (["P"], "spot.1.veg.emergent_herbs")
+    type_(keyer, "<ctrl+z><ctrl+z><ctrl+y><ctrl+y><ctrl+y>")
+    assert len(values()) == 10
+    assert [c.origin for c in store.changes(keyer.draft.survey.id)] == [
+        "keyed",
+        "keyed",
+        "undo",
+        "undo",
+        "redo",
+        "redo",
+    ]
+
+
+def test_a_wrong_code_is_refused_in_place_and_says_why(key):
+    keyer = key("BOZZ")
+    assert (keyer.cell.key, values()) == ("spot.1.left.mods", ["BO"])
+    assert "'ZZ' is not a code here" in said(keyer)
+
+
+@pytest.mark.parametrize("correction", ["<backspace>RS", "<backspace><backspace>RS", "<escape>RS", "RS"])
+def test_a_wrong_code_can_be_retyped_in_any_natural_way(key, correction):
+    key(f"BOZZ{correction}EC")
+    assert values() == ["BO", "RS", "EC"]
+
+
+def test_backspace_keeps_a_right_first_letter(key):
+    key("BZ<backspace>O")
+    assert values() == ["BO"]
+
+
+def test_heads_down_typing_goes_past_a_wrong_code_where_that_is_plain(key):
+    keyer = key("ZZNOECGP")
+    assert saved() == {"spot.1.left.mods": "NO", "spot.1.left.features": "EC", "spot.1.substrate": "GP"}
+    assert "ZZ is not a code for Left bank material, spot-check 1" in said(keyer)
+
+
+def test_keys_are_held_where_they_could_belong_to_either_cell(key):
+    keyer = key("BOZZNOGPRP")  # NO fits both the modification and the feature
+    assert (values(), "6 keys held" in said(keyer)) == (["BO"], True)
+    type_(keyer, "<backspace>RS+RI<ctrl+k>")
+    assert values() == ["BO", "RS+RI", "NO", "GP", "RP"]
+
+
+def test_held_keys_can_be_entered_leaving_the_gap(key):
+    key("PXE-<ctrl+k>", at="feature.FF")
+    assert saved() == {"feature.FF": "P", "feature.BW": "E", "feature.UW": "-"}
+
+
+def test_no_wrong_code_anywhere_in_a_spot_check_shifts_another(key):
+    right = {k: v for k, v in FULL_RHS[1].items() if k.startswith("spot.1.")}
+    for wrong in right:
+        for slip in ("X" * len(right[wrong][:2]), "X", "XXX"):
+            keyer = key("".join(slip if k == wrong else value for k, value in right.items()))
+            assert keyer.draft.answers.items() <= right.items()
+        keyer = key("".join("X" * len(value[:2]) if k == wrong else value for k, value in right.items()) + "<ctrl+k>")
+        assert keyer.draft.answers == {k: v for k, v in right.items() if k != wrong}
+
+
+def test_a_wrong_addition_is_refused_whole(key):
+    keyer = key("BO+CO")
+    assert "takes one code" in said(keyer)
+    type_(keyer, "NO+RS")
+    assert (values(), "NO stands alone" in said(keyer)) == (["BO", "NO"], True)
+
+
+def test_numbers_use_the_one_parser(key):
+    keyer = key("1,5<enter>nan<enter>7<enter>", at="temperature", form="trout")
+    assert (saved(), "'nan' is not a number" in said(keyer)) == ({"temperature": "1.5"}, True)
+
+
+def test_an_unusual_value_is_saved_at_once_and_asks_once(key):
+    keyer = key("28<enter>", at="temperature", form="trout")
+    assert (saved(), "outside the usual 0 to 25" in said(keyer)) == ({"temperature": "28"}, True)
+    type_(keyer, "<enter><up>28<enter>")
+    assert (keyer.halt, keyer.cell.key, saved()["accepted.unusual.temperature"]) == (
+        None,
+        "velocity",
+        "Confirmed at entry",
+    )
+    type_(keyer, "<up>38<enter>")
+    assert keyer.halt
+    type_(keyer, "<backspace>18<enter>")
+    assert saved() == {"temperature": "18"}
+
+
+def test_whole_words_can_be_typed_too(key):
+    key("averagestonenaturalsteeppresentabsent-p", at="hiding", form="trout")
+    assert values() == ["average", "stone", "natural", "steep", "present", "absent", "absent", "present"]
+
+
+def test_qhei_tick_rules(key):
+    assert key("1+2321+3", "channel.sinuosity", "qhei").halt.asking  # two ticks that are not neighbours
+    assert key("5", "pool.depth", "qhei").cell.key == "riffle.none"
+    assert key("y", "riffle.none", "qhei").cell.key == "gradient.ft_mi"
+    assert key("n3", "riffle.none", "qhei").cell.key == "gradient.ft_mi"
+    assert key("n3+2", "riffle.none", "qhei").cell.key == "riffle.run_depth"
+    key('1+2"', "riparian.left.erosion", "qhei")
+    assert saved() == {"riparian.left.erosion": "none+moderate", "riparian.right.erosion": "none+moderate"}
+
+
+def test_catch_rows_grow_as_they_are_typed(key):
+    keyer = key('ye2<enter>bt3<enter>12<enter>"1<enter><enter><f2>Barbel<enter>2<enter><enter>', "fished", "trout")
+    assert values() == ["yes", "electrofishing", "2", "brown_trout", "3", "12", "brown_trout", "1", "Barbel", "2"]
+    assert type_(keyer, "<enter>").finished
+    assert key("n", "fished", "trout").finished
+
+
+def test_a_default_is_entered_only_by_enter_on_its_cell(key):
+    key("<tab>5<enter>", "sampled_length", "trout")
+    assert saved() == {"transect_width": "5"}
+    key("<enter>", "sampled_length", "trout")
+    assert saved() == {"sampled_length": "100"}
+
+
+@pytest.mark.parametrize("note", ["[left bank]", "[/]", "Łódź", "=1+1", '"quoted" *star* > !', "+5 cm", "-"])
+def test_notes_are_text(key, note):
+    key(f"-{note}<enter>", at="animals")
+    assert saved() == {"animals": "-", "notes": note}
+
+
+def test_editing_and_abandoning_a_text(key):
+    keyer = key("Wye uper<left><left>p<enter><up><f2><home>R. <enter><up>oops<escape>", at="site")
+    assert (saved(), keyer.cell.key) == ({"site": "R. Wye upper"}, "site")
+
+
+def test_a_note_left_unfinished_is_saved_and_undone_as_one(key):
+    keyer = key("first<enter><up>a long", at="site")
+    keyer.park()
+    assert saved() == {"site": "a long"}
+    type_(keyer, " note<enter><ctrl+z>")
+    assert saved() == {"site": "first"}
+    type_(keyer, "again").park()
+    type_(keyer, "<escape>")
+    assert saved() == {"site": "first"}
+
+
+def test_a_draft_resumes_at_its_first_gap_and_ctrl_n_finds_the_next(store):
+    answers = {k: v for k, v in FULL_RHS[0].items() if k not in ("spot.4.flow", "alders")}
+    keyer = Keyer(Draft(store, store.add(find_form("rhs", None), answers, origin="test")))
+    assert [keyer.cell.key, *(type_(keyer, "<ctrl+n>").cell.key for _ in "12")] == [
+        "spot.4.flow",
+        "alders",
+        "spot.4.flow",
+    ]
+
+
+def test_date_and_surveyor_carry_over_but_observations_never_do(key):
+    key("Wye<enter>2026-05-04<enter>Jo<enter>Usk<enter><enter>12<enter>", at="site", form="trout")
+    key("", at="site")
+    assert len(stored()) == 1  # opening a form saves nothing
+    key("Teme<enter>", at="site", form="trout")
+    assert saved() == {"site": "Teme", "date": "2026-05-04", "surveyor": "Jo"}
+
+
+def test_someone_keying_on_the_day_is_offered_today_the_next_morning(key, store, monkeypatch):
+    survey = key("Wye<enter>2026-05-04<enter>", at="site").draft.survey
+    noon = datetime.datetime(2026, 5, 4, 12).astimezone().isoformat()
+    monkeypatch.setattr(store, "last_keyed", lambda: (survey, noon))
+    assert key("").draft.answers["date"] == datetime.date.today().isoformat()
+
+
+def test_a_locked_store_is_shown_at_once_keeps_the_cells_and_can_be_retried(key, store):
+    store.set_wait(0.01)
+    keyer = key("BO")
+    with closing(sqlite3.connect("fieldkit.db")) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        assert "NOT SAVED: fieldkit.db is locked" in said(type_(keyer, "NO"))
+        type_(keyer, "ECGP")
+        assert (keyer.draft.flush(), keyer.draft.poll()) == (False, False)
+        assert "*EC" in str(Sheet(keyer).draw(80, 12))
+    assert values() == ["BO"]
+    assert keyer.draft.flush()
+    assert (values(), said(keyer)) == (["BO", "NO", "EC", "GP"], "")
+
+
+def test_a_full_disk_is_shown_at_once_keeps_the_cells_and_can_be_retried(key, store):
+    keyer = key("Wye<enter>", at="site")
+    store.db.execute("PRAGMA max_page_count = 1")  # SQLite's own way to have no room to grow
+    keyer.go(keyer.cursor.layout.cells["notes"])
+    type_(keyer, "n" * 9000 + "<enter>P")
+    assert ("is full" in said(keyer), saved()) == (True, {"site": "Wye"})
+    store.db.execute("PRAGMA max_page_count = 100000")
+    assert keyer.draft.flush()
+    assert values() == ["Wye", "n" * 9000, "P"]
+
+
+@pytest.fixture
+def windows(store):
+    survey = store.add(find_form("trout", None), COOL, origin="test")
+    with open_store(Path("fieldkit.db")) as other:
+        yield [Keyer(Draft(each, survey), "temperature") for each in (store, other)]
+
+
+def test_two_windows_on_one_cell_keep_both_values(windows):
+    one, two = windows
+    type_(one, "10<enter>")
+    assert "Both are kept" in said(type_(two, "11<enter>"))
+    assert stored()[0].conflicts == {"temperature": ["10", "11"]}
+    assert (one.draft.poll(), "Both are kept" in said(one)) == (True, True)
+    type_(one, "<up>11<enter>")
+    assert (stored()[0].conflicts, saved()["temperature"]) == ({}, "11")
+
+
+def test_replacing_what_another_window_entered_is_announced_and_can_be_undone(windows):
+    one, two = windows
+    type_(one, "10<enter>0.9<enter>")
+    type_(two, "<down><down><down>0.3<enter>")
+    assert [saved()[key] for key in ("temperature", "velocity", "depth")] == ["10", "0.9", "0.3"]
+    two.go(two.cursor.layout.cells["temperature"])
+    assert "replaced 10 in Water temperature" in said(type_(two, "11<enter>"))
+    type_(two, "<ctrl+z>")
+    assert saved()["temperature"] == "10"
+
+
+def test_keying_into_a_survey_deleted_elsewhere_loses_nothing(windows, store):
+    store.set_deleted(stored()[0], True)
+    assert (windows[1].draft.poll(), "deleted in another window" in said(windows[1])) == (True, True)
+    type_(windows[1], "10<enter>")
+    assert saved()["temperature"] == "10"
+
+
+KEYS = [
+    *'bonepygrsa120-+"=>*!,. ',
+    *["enter", "tab", "shift+tab", "backspace", "delete", "escape", "f2", "up", "down", "left", "right", "home", "end"],
+    *["pageup", "pagedown", "ctrl+z", "ctrl+y", "ctrl+k", "ctrl+n", "BO", "NO", "bt", "ZZ", "99"],
+]
+
+
+@given(
+    st.sampled_from([("rhs", GRID), ("rhs", "photo.1.spot"), ("qhei", "cover.amount"), ("trout", "catch.1.species")]),
+    st.lists(st.sampled_from(KEYS), min_size=40, max_size=120),
+)
+def test_after_any_keys_the_store_holds_what_the_screen_shows(tmp_path_factory, start, keys):
+    with open_store(tmp_path_factory.mktemp("keys") / "s.db", create=True) as store:
+        keyer = Keyer(new_draft(store, find_form(start[0], None)), start[1])
+        sheet = Sheet(keyer)
+        for key in keys:
+            for each in key if len(key) == 2 and key not in ("f2", "up") else [key]:
+                keyer.press(each)
+            assert any(style in ("cursor", "error") for line in sheet.draw(80, 12)[1:] for _, style in line)
+        survey = keyer.draft.survey
+        assert survey.answers == (store.rebuild(survey.id).answers if survey.heads else {})
+        assert all(survey.form.find(key).parse(value) == value for key, value in survey.answers.items())
