@@ -23,3 +23,7 @@ class StoreError(FieldkitError):
 
 class FileError(FieldkitError):
     """A table cannot be read, or a file cannot be written."""
+
+
+class ModelError(FieldkitError):
+    """A model cannot be fitted to these data, or cannot be loaded or applied."""

@@ -3,13 +3,15 @@
 import json
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 if TYPE_CHECKING:
+    from fieldkit.importers.datatable import DataTable
     from fieldkit.reports.terminal import Line
     from fieldkit.scoring import Rulebook
     from fieldkit.store import Store
@@ -32,6 +34,48 @@ With = Annotated[
 ]
 DayFirst = Annotated[bool | None, typer.Option("--day-first/--month-first", help="How to read 03/04/2026.")]
 DecimalComma = Annotated[bool | None, typer.Option("--decimal-comma/--decimal-point", help="How to read 1,500.")]
+TableFile = Annotated[
+    Path | None, typer.Option("--table", metavar="FILE", help="Work on this CSV or XLSX table instead of the store.")
+]
+Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The workbook's sheet.")]
+Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The CSV's encoding, such as cp1250.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="The same seed gives the same result.")]
+
+
+def listed(text: str | None) -> list[str]:
+    """The items of a comma-separated option."""
+    return [item.strip() for item in (text or "").split(",") if item.strip()]
+
+
+def key_values(pairs: Iterable[str]) -> dict[str, str]:
+    for pair in (pairs := list(pairs)):
+        if "=" not in pair:
+            raise typer.BadParameter(f"'{pair}' should be KEY=VALUE.")
+    return {key.strip(): value for key, _, value in (pair.partition("=") for pair in pairs)}
+
+
+def read_table_file(
+    path: Path, sheet: str | None, encoding: str | None, decimal_comma: bool | None, day_first: bool | None = None
+) -> "DataTable":
+    from fieldkit.importers import ImportOptions
+    from fieldkit.importers.datatable import read_data_table
+
+    table = read_data_table(path, ImportOptions(None, encoding, sheet, day_first, decimal_comma))
+    for note in table.notes:
+        say(note)
+    return table
+
+
+@contextmanager
+def progress(doing: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar on standard error, drawn only in a terminal. Call what it gives with the steps done, and the total."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(doing, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def store_path(context: typer.Context, db: Path | None) -> Path:
@@ -48,7 +92,7 @@ def existing_store(context: typer.Context, db: Path | None) -> "Store":
 def rulebook_for(path: Path, rules: Path | None = None, also: str = "") -> "Rulebook":
     from fieldkit.scoring import Rulebook
 
-    names = [name.strip() for name in also.split(",") if name.strip()]
+    names = listed(also)
     return Rulebook(rules, names) if rules else Rulebook.beside(path, names)
 
 

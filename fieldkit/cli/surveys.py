@@ -15,6 +15,7 @@ from fieldkit.cli.common import (
     SurveyName,
     SurveyNames,
     existing_store,
+    key_values,
     print_json,
     print_json_list,
     print_text,
@@ -94,10 +95,7 @@ def set_(
     from fieldkit.survey.fields import Conventions
     from fieldkit.survey.survey import parse_edits
 
-    for pair in pairs:
-        if "=" not in pair:
-            raise typer.BadParameter(f"'{pair}' should be KEY=VALUE.")
-    texts = dict(pair.split("=", 1) for pair in pairs)
+    texts = key_values(pairs)
     with existing_store(context, db) as store:
         before = store.survey(name)
         values = parse_edits(before, texts, Conventions.chosen(day_first, decimal_comma))

@@ -1,8 +1,8 @@
 """A file's cells as answers. Every cell is parsed, and every bad one named, before anything is stored."""
 
 import json
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fieldkit.errors import AmbiguousError, AnswerError, FieldkitError, FileError
@@ -94,34 +94,35 @@ def parse_file(path: Path, form: Form, options: ImportOptions) -> ParsedFile:
     return parsed
 
 
+def conventions_for(numbers: Iterable[str], separator: str | None, options: ImportOptions) -> Conventions:
+    """What `1,500` and `1.500` mean in a file, going by the numbers in it that can be read only one way."""
+    marks = decimal_marks(numbers) if options.decimal_comma is None else {"," if options.decimal_comma else "."}
+    comma: Role = "decimal" if marks == {","} else "thousands" if marks == {"."} else None
+    point: Role = "decimal"
+    if separator is not None and (marks == {","} or (separator == ";" and not marks)):
+        point = "thousands" if options.decimal_comma else None  # a workbook's own numbers always have a point
+    return Conventions(options.day_first, comma, point)
+
+
 class _Parser:
     def __init__(self, parsed: ParsedFile, form: Form, options: ImportOptions, assignment: Assignment) -> None:
         self.parsed, self.form, self.options, self.assignment = parsed, form, options, assignment
         self.problems: list[tuple[int, str]] = []
-        self.comma, self.point = self._mark_roles()
+        self.conventions = conventions_for(self._written_numbers(), parsed.table.separator, options)
 
-    def _mark_roles(self) -> tuple[Role, Role]:
-        """What `1,500` and `1.500` mean in this file, going by the numbers in it that can be read only one way."""
-        separator = self.parsed.table.separator
-        if self.options.decimal_comma is not None:
-            marks = {"," if self.options.decimal_comma else "."}
-        else:
-            fields = {key: self.form.find(key) for key in self.assignment.columns}
-            marks = decimal_marks(
-                cell.without_unit(text)[0]
-                for key, cell in fields.items()
-                if cell and (cell.is_numeric or (key.startswith(EXTRA) and separator == ";"))
-                for text in set(self.assignment.columns[key].cells)
-            )
-        comma: Role = "decimal" if marks == {","} else "thousands" if marks == {"."} else None
-        if separator is None:  # a workbook's own numbers arrive with a point
-            return comma, "decimal"
-        if self.options.decimal_comma:
-            return comma, "thousands"
-        return comma, None if marks == {","} or (separator == ";" and not marks) else "decimal"
+    def _written_numbers(self) -> Iterator[str]:
+        semicolons = self.parsed.table.separator == ";"
+        for key, column in self.assignment.columns.items():
+            cell = self.form.find(key)
+            if cell and (cell.is_numeric or (semicolons and key.startswith(EXTRA))):
+                yield from (cell.without_unit(text)[0] for text in set(column.cells))
 
     def column(self, key: str, column: Column) -> Cells:
-        cells = with_decimal_points(column.cells) if key.startswith(EXTRA) and self.comma == "decimal" else column.cells
+        cells = (
+            with_decimal_points(column.cells)
+            if key.startswith(EXTRA) and self.conventions.comma == "decimal"
+            else column.cells
+        )
         replacements = self.parsed.mapping.replacements(key)
         texts = {text: replacements.get(text.casefold(), text) for text in set(cells)}
         parse = self._parser_for(
@@ -148,7 +149,7 @@ class _Parser:
             raise FileError(f"The map {self.parsed.mapping.name} fills {key}, which this form lacks. Use --map none.")
         if key.startswith(CONFLICT):
             return lambda text: _conflict(cell, text)
-        conventions = Conventions(day_first, self.comma, self.point)
+        conventions = replace(self.conventions, day_first=day_first)
         return lambda text: None if cell.is_numeric and text.lower() in NOT_A_NUMBER else cell.parse(text, conventions)
 
     def _form_name(self, text: str) -> str:

@@ -84,10 +84,10 @@ def read_table(
             f"{path} has no headings that this form knows; it starts with {some_of(first)}. Name the columns by the"
             " form's keys, or give --map."
         )
-    return _by_column(path, read, key_column, known) if down > across else _by_row(path, read, header)
+    return _by_column(path, read, key_column, known) if down > across else by_row(path, read, header)
 
 
-def _by_row(path: Path, read: Sheet, header: int) -> Table:
+def by_row(path: Path, read: Sheet, header: int) -> Table:
     headings = read.rows[header]
     places = [n + 1 for n in range(header + 1, len(read.rows)) if any(read.rows[n]) and read.rows[n] != headings]
     notes = _titles(sum(map(any, read.rows[:header])))

@@ -1,9 +1,11 @@
 """The one writer of spreadsheet cells. Numbers are numbers, dates are dates, and text is never a formula."""
 
+import csv
 import datetime
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,7 @@ from fieldkit.errors import FileError
 from fieldkit.output import replacing
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import EXTRA
+from fieldkit.survey.spreadsheet_text import defuse
 
 Value = str | float | datetime.date | None
 
@@ -62,9 +65,20 @@ def typed(field: Field, answer: str | None) -> Value:
         return None
     if field.kind == "date":
         return datetime.date.fromisoformat(answer)
-    if (field.is_numeric or field.key.startswith(EXTRA)) and _EXACT_NUMBER.fullmatch(answer):
-        return float(answer) if "." in answer else int(answer)
-    return answer
+    return number_or_text(answer) if field.is_numeric or field.key.startswith(EXTRA) else answer
+
+
+def number_or_text(text: str) -> Value:
+    if _EXACT_NUMBER.fullmatch(text):
+        return float(text) if "." in text else int(text)
+    return text
+
+
+def write_csv(path: Path, rows: Iterable[Sequence[str | None]]) -> None:
+    safe = lru_cache(maxsize=65536)(lambda cell: defuse(cell or ""))
+    # Without the byte-order mark, Excel reads UTF-8 as the Windows code page.
+    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerows(map(safe, row) for row in rows)
 
 
 class SheetWriter:

@@ -1,24 +1,21 @@
 """Exports that `import` reads back: CSV or XLSX, with a survey in each row or in each column."""
 
-import csv
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
 from openpyxl import Workbook
 
 from fieldkit.errors import FileError
-from fieldkit.output import replacing
-from fieldkit.reports.cells import SheetWriter, Styled, Value, new_workbook, typed
+from fieldkit.reports.cells import SheetWriter, Styled, Value, new_workbook, typed, write_csv
 from fieldkit.reports.selection import Dataset, datasets
+from fieldkit.reports.tables import check_table_name
 from fieldkit.scoring import Rulebook
 from fieldkit.store import Store
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import COMPUTED
 from fieldkit.survey.numbers import format_number
-from fieldkit.survey.spreadsheet_text import defuse
 
 Layout = Literal["table", "rhs"]
 
@@ -34,8 +31,7 @@ def export_file(
 ) -> dict[str, int]:
     """Write the surveys, and return how many of each form. A workbook has a sheet for each form."""
     suffix = path.suffix.lower()
-    if suffix not in (".csv", ".xlsx"):
-        raise FileError(f"Cannot tell what to write for {path}. End its name with .csv or .xlsx.")
+    check_table_name(path)
     chosen = datasets(store, form, ids)
     rulebook = rulebook or Rulebook.beside(store.path)
     if suffix == ".xlsx":
@@ -59,13 +55,6 @@ def export_file(
 def _table_rows(data: Dataset) -> Iterator[Sequence[str | None]]:
     yield [field.key for field in data.fields]
     yield from map(data.cells, data.surveys())
-
-
-def write_csv(path: Path, rows: Iterable[Sequence[str | None]]) -> None:
-    safe = lru_cache(maxsize=65536)(lambda cell: defuse(cell or ""))
-    # Without the byte-order mark, Excel reads UTF-8 as the Windows code page.
-    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows(map(safe, row) for row in rows)
 
 
 def write_data_sheet(book: Workbook, title: str, data: Dataset) -> None:

@@ -90,12 +90,14 @@ def score_json(survey: Survey, score: Score, *, explain: bool) -> dict[str, Any]
         "rule_set": rules.name,
         "own_rules": rules.own_file,
         "estimate": rules.estimate,
+        "predicted": rules.predicted,
         "sub_scores": {part.name: _number(part.value) for part in score.parts},
         "gaps": score.gaps,
         "notes": score.caveats + score.notes if score.value is not None else [why_withheld(survey, score)],
     }
     if rules.decimals:
         data |= {"limiting": score.limiting, "not_observed": score.skipped}
+    data |= score.details
     if explain:
         data["working"] = [
             {"part": part.name, "points": _number(award.points), "reason": award.reason}

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from operator import itemgetter
+from pathlib import Path
 
 from fieldkit.scoring.result import Part, RuleSet, Score
 from fieldkit.survey.conditions import Answers
@@ -42,10 +43,12 @@ class Method:
     """
 
     decimals: int | None = None
+    predicted = False
     grades_itself = False  # rather than through [classes]
 
-    def __init__(self, rules: RuleSet, table: Table, form: Form) -> None:
+    def __init__(self, rules: RuleSet, table: Table, form: Form, folder: Path) -> None:
         self.rules = rules
+        self.folder = folder  # of the user's rule files, where a fitted model is kept too
         self.table = table
         self.form = form
         self.reads: dict[str, None] = {}  # an ordered set

@@ -28,6 +28,7 @@ class RuleSet:
     form: str
     trust: str  # how far it is confirmed
     estimate: bool
+    predicted: bool  # it comes from a fitted model, and is not a measurement
     on_request: bool
     graded: bool  # it gives a class, rating or verdict
     decimals: int | None  # places shown for an index; points are shown in full
@@ -35,7 +36,8 @@ class RuleSet:
 
     @property
     def marks(self) -> str:
-        marks = [*(["estimate"] if self.estimate else []), *(["own rules"] if self.own_file else [])]
+        own = self.own_file and not self.predicted
+        marks = ["estimate"] * self.estimate + ["predicted"] * self.predicted + ["own rules"] * bool(own)
         return f" ({', '.join(marks)})" if marks else ""
 
     @property
@@ -62,6 +64,7 @@ class Score:
     faults: list[str] = field(default_factory=list)  # any other reason to withhold it
     limiting: Sequence[str] = ()
     skipped: Sequence[str] = ()  # inputs not observed, where the method allows that
+    details: dict[str, object] = field(default_factory=dict)  # further figures for --json, such as an interval
     provisional: bool = False  # a running figure from the answers so far, for the form screen alone
 
     @property

@@ -1,5 +1,6 @@
 """The rule sets in force, and the one place where an incomplete survey's score is withheld."""
 
+import pkgutil
 from collections.abc import Collection
 from dataclasses import replace
 from importlib.resources.abc import Traversable
@@ -7,29 +8,31 @@ from pathlib import Path
 
 from fieldkit.errors import DefinitionError
 from fieldkit.output import replacing
-from fieldkit.scoring.hms1998 import Hms1998
-from fieldkit.scoring.hms2003 import Hms2003
-from fieldkit.scoring.hqa import Hqa
-from fieldkit.scoring.matrix import Matrix
 from fieldkit.scoring.method import Method
-from fieldkit.scoring.qhei import Qhei
 from fieldkit.scoring.result import Part, RuleSet, Score
-from fieldkit.scoring.suitability import GeometricMean, Minimum
 from fieldkit.survey.checks import errors
 from fieldkit.survey.form import Form
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.tomlfile import Table, packaged, parse_toml, read_definition
 from fieldkit.survey.wording import quoted
 
-METHODS: dict[str, type[Method]] = {
-    "hqa": Hqa,
-    "hms-1998": Hms1998,
-    "hms-2003": Hms2003,
-    "matrix": Matrix,
-    "qhei": Qhei,
-    "geometric-mean": GeometricMean,
-    "minimum": Minimum,
+# By name, so that a method and the libraries it needs are loaded only when a rule file calls for it.
+METHODS = {
+    "hqa": "hqa:Hqa",
+    "hms-1998": "hms1998:Hms1998",
+    "hms-2003": "hms2003:Hms2003",
+    "matrix": "matrix:Matrix",
+    "qhei": "qhei:Qhei",
+    "geometric-mean": "suitability:GeometricMean",
+    "minimum": "suitability:Minimum",
+    "elm": "predicted:Predicted",
+    "hsi-model": "fitted_hsi:FittedHsi",
 }
+
+
+def _method(table: Table) -> type[Method]:
+    method: type[Method] = pkgutil.resolve_name(f"fieldkit.scoring.{METHODS[table.choice('method', METHODS)]}")
+    return method
 
 
 def packaged_rules() -> dict[str, Traversable]:
@@ -75,6 +78,10 @@ class Rulebook:
             (self._read(name, tables, own_files) for name in tables),
             key=lambda entry: (entry[0].form, entry[1].integer("order", 100)),
         )
+        # A user's rule set takes the place of a shipped one that gives the same score under another name.
+        taken = {(rules.form, rules.score) for rules, _ in self._entries if rules.name in own_files}
+        self._entries = [e for e in self._entries if e[0].name in own_files or (e[0].form, e[0].score) not in taken]
+        self._folder = Path() if own is None else own if own.is_dir() else own.parent
         self.rule_sets = [rules for rules, _ in self._entries]
         for name in also:
             if name not in tables:
@@ -96,7 +103,7 @@ class Rulebook:
             own_file = own_file or own_files.get(base)
             table = Table(inherited | table.data, table.place)
             table.text("extends")
-        method = METHODS[table.choice("method", METHODS)]
+        method = _method(table)
         rules = RuleSet(
             score=table.text("score", name),
             name=table.text("name"),
@@ -105,6 +112,7 @@ class Rulebook:
             form=table.text("form"),
             trust=table.text("trust", "Not stated."),
             estimate=table.flag("estimate"),
+            predicted=method.predicted,
             on_request=table.flag("on_request"),
             graded=method.grades_itself or bool(table.table("classes", required=False).tables("list")),
             decimals=method.decimals,
@@ -119,7 +127,7 @@ class Rulebook:
                 if rules.form == form.name and (not rules.on_request or rules.name in self._also):
                     if rules.score in methods:
                         raise table.fault(f"{methods[rules.score].rules.name} already gives the score '{rules.score}'.")
-                    methods[rules.score] = METHODS[table.text("method")](rules, table, form)
+                    methods[rules.score] = _method(table)(rules, table, form, self._folder)
                     table.finish()
             self._methods[form.hash] = list(methods.values())
         return self._methods[form.hash]
@@ -137,7 +145,9 @@ class Rulebook:
             score.gaps += [key for key in survey.conflicts if key in method.reads and key not in score.gaps]
             score.faults += [error.message for error in failed if not method.reads.keys().isdisjoint(error.keys)]
             if score.gaps or score.faults:
-                score = replace(score, grade=None, grade_name=None, notes=[], caveats=[], provisional=provisional)
+                score = replace(
+                    score, grade=None, grade_name=None, notes=[], caveats=[], details={}, provisional=provisional
+                )
                 if not provisional:
                     parts = [Part(part.name, part.title, None, ()) for part in score.parts]
                     score = replace(score, value=None, parts=parts, limiting=())

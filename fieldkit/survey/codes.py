@@ -57,8 +57,8 @@ class CodeList:
     def by_keys(self) -> dict[str, str]:
         """Every run of keys, in upper case, that enters a code.
 
-        Besides each code's own keys, its whole name, `-` and short upper-case aliases work wherever neither run could be
-        mistaken for the start of the other.
+        Besides each code's own keys, its whole name, `-` and short upper-case aliases work wherever neither run
+        could be mistaken for the start of the other.
         """
         runs = {code.typed.upper(): code.value for code in self.codes}
         others = {value: value for value in self.meanings}

@@ -21,6 +21,7 @@ from fieldkit.survey.form import (
     COMPUTED,
     CONFLICT,
     EXTRA,
+    INFERRED,
     MOST_ROWS,
     ORIGINAL,
     ROW,
@@ -37,7 +38,7 @@ FORMAT = 1
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,19}")
 _KEY = re.compile(r"[A-Za-z]\w*(\.(\w+|\{n\}(?=\.)))*", re.ASCII)
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
-_RESERVED = (EXTRA, ORIGINAL, ACCEPTED, COMPUTED, CONFLICT, "id.", "form.")
+_RESERVED = (EXTRA, ORIGINAL, INFERRED, ACCEPTED, COMPUTED, CONFLICT, "id.", "form.")
 _MOST_CHECKS = 5000
 
 Bindings = Mapping[str, str]

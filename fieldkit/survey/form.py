@@ -13,6 +13,7 @@ from fieldkit.survey.wording import quoted, squash, suggestion
 EXTRA = "extra."  # an imported column that the form lacks
 RECORDED = "recorded."  # a published score, as opposed to a computed one
 ORIGINAL = "original."  # the alias that was written for a code: original.spot.1.left.material = MO
+INFERRED = "inferred."  # marks a value as suggested, not observed, with its confidence: inferred.spot.3.flow
 ACCEPTED = "accepted."  # the reason why a warning stands: accepted.X4.3.left
 COMPUTED = "score."  # in exports only; import passes over it
 CONFLICT = "conflict."  # in exports only: the values at odds in a cell
@@ -137,7 +138,7 @@ class Form:
         """The field with exactly this key: one of the form's, a cell of a repeating row, or a side note."""
         if key in self.fields:
             return self.fields[key]
-        for prefix in (EXTRA, ACCEPTED, ORIGINAL):
+        for prefix in (EXTRA, ACCEPTED, ORIGINAL, INFERRED):
             if key.startswith(prefix) and key != prefix:
                 return Field(key, f"{prefix[:-1].title()}: {key.removeprefix(prefix)}")
         number = _ROW_NUMBER.search(key)

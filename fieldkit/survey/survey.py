@@ -7,7 +7,7 @@ from functools import cached_property
 from fieldkit.errors import AnswerError
 from fieldkit.survey.checks import Review, review
 from fieldkit.survey.fields import NO_GUESSING, Conventions
-from fieldkit.survey.form import ACCEPTED, ORIGINAL, Form
+from fieldkit.survey.form import ACCEPTED, INFERRED, ORIGINAL, Form
 from fieldkit.survey.wording import quoted, some_of
 
 Values = Mapping[str, str | None]  # new answers by key; None clears one
@@ -43,6 +43,20 @@ class Survey:
     def recorded(self) -> dict[str, str]:
         """Published scores that came with the survey, by key, in the form's order."""
         return {key: self.answers[key] for key in self.form.recorded_keys if key in self.answers}
+
+    @cached_property
+    def inferred(self) -> list[str]:
+        """The keys whose answers were suggested and accepted, rather than observed."""
+        marks = (key for key in self.answers.keys() - self.form.fields.keys() if key.startswith(INFERRED))
+        return sorted(key for mark in marks if (key := mark.removeprefix(INFERRED)) in self.answers)
+
+    @property
+    def observed(self) -> dict[str, str]:
+        """The answers without the inferred ones: all that a model may learn from."""
+        if not self.inferred:
+            return self.answers
+        left_out = {*self.inferred, *(INFERRED + key for key in self.inferred)}
+        return {key: value for key, value in self.answers.items() if key not in left_out}
 
     @cached_property
     def review(self) -> Review:
@@ -102,6 +116,8 @@ def effective(survey: Survey, values: Values) -> dict[str, str | None]:
     answers = survey.answers
     changed = {k: v for k, v in values.items() if v != answers.get(k) or k in survey.conflicts}
     stale = [ORIGINAL + key for key in changed if ORIGINAL + key in answers]
+    # Entering a value makes it an observation, even when it is the one that had been inferred.
+    stale += [INFERRED + key for key in values if INFERRED + key in answers]
     if changed and any(key.startswith(ACCEPTED) for key in answers):
         findings = survey.review.findings
         stale += [ACCEPTED + f.id for f in findings if f.reason and not changed.keys().isdisjoint(f.keys)]

@@ -12,7 +12,7 @@ from fieldkit.tui.draft import Draft
 
 def rescue(draft: Draft) -> str:
     """Put the unsaved cells somewhere, and return what to tell the user. If no disk will do, that holds them."""
-    from fieldkit.reports.export import write_csv
+    from fieldkit.reports.cells import write_csv
 
     survey = draft.survey
     cells = {"id": survey.id, "form": survey.form.name, "site": survey.site, **draft.unsaved}

@@ -1,0 +1,43 @@
+"""Saved models: plain JSON with a kind and a format version, never a pickle."""
+
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from fieldkit import __version__
+from fieldkit.errors import ModelError
+from fieldkit.output import replacing
+
+T = TypeVar("T")
+
+
+def save_model(path: Path, kind: str, version: int, data: Mapping[str, Any]) -> None:
+    header = {"fieldkit_model": kind, "format": version, "written_by": __version__}
+    if path.is_file() and path.stat().st_size:
+        with path.open("rb") as earlier:
+            if b"fieldkit_model" not in earlier.read(200):
+                raise ModelError(
+                    f"{path} is there already and is not a model, so it is left alone. Choose another name."
+                )
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(header | dict(data), allow_nan=False), encoding="utf-8")
+
+
+def load_model(path: Path, kind: str, newest: int, build: Callable[[dict[str, Any]], T]) -> T:
+    """Read a model of this kind, in any format up to `newest`, and `build` it from its data."""
+    try:
+        data = json.loads(path.read_text(encoding="utf-8-sig"))
+        found, version = data["fieldkit_model"], int(data["format"])
+    except OSError as error:
+        raise ModelError(f"Cannot read the model {path}: {error.strerror}.") from None
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise ModelError(f"{path} is not a fieldkit model, or is cut short.") from None
+    if found != kind:
+        raise ModelError(f"{path} is a model for 'fieldkit {found}', not for 'fieldkit {kind}'.")
+    if version > newest:
+        raise ModelError(f"{path} was saved by a newer fieldkit (model format {version}). Upgrade fieldkit to use it.")
+    try:
+        return build(data)
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise ModelError(f"The model {path} is damaged ({type(error).__name__}: {error}).") from None

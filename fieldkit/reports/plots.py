@@ -1,0 +1,28 @@
+"""What every plot shares: its colours, and how it is saved. No window is ever opened."""
+
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from fieldkit.errors import FileError
+from fieldkit.output import replacing
+
+# Okabe and Ito's colours, which stay distinct with colour blindness.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#F0E442", "#000000")
+
+
+def new_figure(width_in: float = 8, height_in: float = 5) -> Figure:
+    return Figure(figsize=(width_in, height_in), dpi=130, layout="constrained")
+
+
+def plain(text: str) -> str:
+    """A user's text for a label, where matplotlib would read $...$ as mathematics."""
+    return text.replace("$", r"\$")
+
+
+def save_figure(figure: Figure, path: Path) -> None:
+    kind = path.suffix.lower().removeprefix(".")
+    if kind not in ("png", "svg", "pdf"):
+        raise FileError(f"Cannot tell what to write for {path}. End its name with .png, .svg or .pdf.")
+    with replacing(path) as draft:
+        figure.savefig(draft, format=kind)

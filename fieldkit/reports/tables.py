@@ -1,0 +1,50 @@
+"""Writing any table of results, as CSV or XLSX."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from openpyxl import Workbook
+
+from fieldkit.errors import FileError
+from fieldkit.reports.cells import SheetWriter, new_workbook, number_or_text, write_csv
+from fieldkit.survey.numbers import format_number
+
+Columns = Mapping[str, Sequence[str | float | None]]
+
+
+def check_table_name(path: Path) -> None:
+    """Call this before a long calculation, so that a wrong name is not found after it."""
+    if path.suffix.lower() not in (".csv", ".xlsx"):
+        raise FileError(f"Cannot tell what to write for {path}. End its name with .csv or .xlsx.")
+
+
+def _text(value: str | float | None) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    return format_number(float(f"{value:.12g}")) if math.isfinite(value) else ""
+
+
+def add_table_sheet(book: Workbook, title: str, columns: Columns) -> None:
+    """A sheet with a frozen, filtered heading row. Text that is exactly a number becomes one; `007` stays text."""
+    texts = [[_text(value) for value in cells] for cells in columns.values()]
+    widths = [
+        min(max(len(name) + 4, *map(len, cells[:200]), 9) + 1, 50) for name, cells in zip(columns, texts, strict=True)
+    ]
+    sheet = SheetWriter(book, title, widths, freeze="A2")
+    sheet.append(columns, "heading")
+    for row in zip(*texts, strict=True):
+        sheet.append(number_or_text(text) if text else None for text in row)
+    sheet.filter_from(1)
+
+
+def write_table(path: Path, columns: Columns, title: str = "Results") -> None:
+    """None and NaN are empty cells."""
+    check_table_name(path)
+    if path.suffix.lower() == ".csv":
+        write_csv(
+            path, [list(columns), *zip(*([_text(value) for value in cells] for cells in columns.values()), strict=True)]
+        )
+    else:
+        with new_workbook(path) as book:
+            add_table_sheet(book, title, columns)
