@@ -24,7 +24,7 @@ FormName = Annotated[
 ]
 _SURVEY = "An id, the start of one, or a site with one survey."
 SurveyName = Annotated[str, typer.Argument(metavar="SURVEY", help=_SURVEY)]
-SurveyNames = Annotated[list[str] | None, typer.Argument(metavar="[SURVEY]...", help=f"{_SURVEY} Default: all.")]
+SurveyNames = Annotated[list[str] | None, typer.Argument(metavar="SURVEY", help=f"{_SURVEY} Default: all.")]
 Rules = Annotated[
     Path | None,
     typer.Option(metavar="PATH", help="Your own rule file, or a folder of them. Default: 'rules' beside the store."),

@@ -73,7 +73,9 @@ def show(context: typer.Context, name: SurveyName, db: Db = None, as_json: Json 
             for cell in survey.form.fields_for(survey.answers)
             if cell.key in survey.answers
         }
-        print_json(survey_json(survey) | {"answers": answers, "conflicts": survey.conflicts})
+        print_json(
+            survey_json(survey) | {"answers": answers, "conflicts": survey.conflicts, "inferred": survey.inferred}
+        )
     else:
         print_text(survey_lines(survey))
 
@@ -82,7 +84,7 @@ def show(context: typer.Context, name: SurveyName, db: Db = None, as_json: Json 
 def set_(
     context: typer.Context,
     name: SurveyName,
-    pairs: Annotated[list[str], typer.Argument(metavar="KEY=VALUE...", help="An empty value clears the cell.")],
+    pairs: Annotated[list[str], typer.Argument(metavar="KEY=VALUE", help="An empty value clears the cell.")],
     day_first: DayFirst = None,
     decimal_comma: DecimalComma = None,
     db: Db = None,

@@ -50,6 +50,11 @@ STYLES: dict[str, dict[str, Any]] = {
     "day": {"alignment": _placed("left"), "number_format": "yyyy-mm-dd"},
     "figure": {"alignment": _placed("center")},
     "index": {"alignment": _placed("center"), "number_format": "0.00"},
+    "inferred": {
+        "font": _font(italic=True, color="5B2C83"),
+        "fill": PatternFill("solid", fgColor="EADCF5"),
+        "alignment": _placed("left"),
+    },
     "withheld": {"font": _font(italic=True, color="9C5700"), "alignment": _placed("center")},
 }
 

@@ -14,7 +14,7 @@ from fieldkit.reports.tables import check_table_name
 from fieldkit.scoring import Rulebook
 from fieldkit.store import Store
 from fieldkit.survey.fields import Field
-from fieldkit.survey.form import COMPUTED
+from fieldkit.survey.form import COMPUTED, INFERRED
 from fieldkit.survey.numbers import format_number
 
 Layout = Literal["table", "rhs"]
@@ -57,6 +57,10 @@ def _table_rows(data: Dataset) -> Iterator[Sequence[str | None]]:
     yield from map(data.cells, data.surveys())
 
 
+def _marked(values: Iterable[Value], inferred: Iterable[object]) -> list[Value | Styled]:
+    return [Styled(value, "inferred") if mark else value for value, mark in zip(values, inferred, strict=True)]
+
+
 def write_data_sheet(book: Workbook, title: str, data: Dataset) -> None:
     """A survey in each row, under the fields' keys."""
     widths = [max(len(field.key) + 4, 22 if field.kind in ("text", "position") else 12) for field in data.fields]
@@ -64,7 +68,10 @@ def write_data_sheet(book: Workbook, title: str, data: Dataset) -> None:
     sheet = SheetWriter(book, title, widths, freeze="D2")
     sheet.append((field.key for field in data.fields), "heading")
     for survey in data.surveys():
-        sheet.append(map(typed, data.fields, data.cells(survey)))
+        values = map(typed, data.fields, data.cells(survey))
+        sheet.append(
+            _marked(values, [field.key in survey.inferred for field in data.fields]) if survey.inferred else values
+        )
     sheet.filter_from(1)
 
 
@@ -79,6 +86,8 @@ def _field_rows(data: Dataset, rulebook: Rulebook) -> Iterator[tuple[Field, Sequ
                 label = f"{score.rules.title}, {score.rules.label}"
                 scores[name] = Field(COMPUTED + name, label, "number"), [None] * len(data.ids)
             value = "withheld" if score.value is None else score.value
+            if score.inferred and score.value is not None:
+                value = f"{score.rules.show(score.value)} (partly inferred)"
             scores[name][1][place] = value if isinstance(value, str) else format_number(round(value, 6))
     rows = list(zip(data.fields, zip(*columns, strict=True), strict=True))
     yield from sorted(rows, key=lambda row: {"site": 0, "date": 1}.get(row[0].key, 2))
@@ -87,8 +96,10 @@ def _field_rows(data: Dataset, rulebook: Rulebook) -> Iterator[tuple[Field, Sequ
 
 def _write_worksheet(book: Workbook, data: Dataset, rulebook: Rulebook) -> None:
     sheet = SheetWriter(book, data.form.name, [34, 56, *[18] * len(data.ids)], freeze="C2")
-    for field, cells in _field_rows(data, rulebook):
-        values: list[Value | Styled] = [field.key, field.label, *(typed(field, cell) for cell in cells)]
+    rows = {field.key: (field, cells) for field, cells in _field_rows(data, rulebook)}
+    for field, cells in rows.values():
+        marks = rows[INFERRED + field.key][1] if INFERRED + field.key in rows else [None] * len(cells)
+        values = [field.key, field.label, *_marked((typed(field, cell) for cell in cells), marks)]
         sheet.append(
             values, "heading" if field.key == "site" else "bold" if field.key.startswith(COMPUTED) else "words"
         )

@@ -31,7 +31,8 @@ def remarks(score: Score) -> list[str]:
     """What must be read beside a value."""
     limiting = [f"Limited by {', '.join(score.limiting)}."] if score.limiting else []
     skipped = [f"Not observed: {', '.join(score.skipped)}."] if score.skipped else []
-    return [*score.caveats, *score.notes, *limiting, *skipped]
+    inferred = [f"Inferred: {some_of(score.inferred, 4)}."] if score.inferred else []
+    return [*score.caveats, *inferred, *score.notes, *limiting, *skipped]
 
 
 def recorded_text(survey: Survey) -> str:
@@ -48,6 +49,7 @@ def recorded_text(survey: Survey) -> str:
 def headline(score: Score) -> str:
     rules = score.rules
     value = "withheld" if score.value is None else rules.show(score.value) + " (provisional)" * score.provisional
+    value += " (partly inferred)" * bool(score.inferred and score.value is not None)
     return f"{rules.label}: {value}" + (f", {score.grade_text}" if score.grade else "")
 
 
@@ -93,6 +95,7 @@ def score_json(survey: Survey, score: Score, *, explain: bool) -> dict[str, Any]
         "predicted": rules.predicted,
         "sub_scores": {part.name: _number(part.value) for part in score.parts},
         "gaps": score.gaps,
+        "inferred": score.inferred,
         "notes": score.caveats + score.notes if score.value is not None else [why_withheld(survey, score)],
     }
     if rules.decimals:
@@ -126,10 +129,10 @@ def scored_json(survey: Survey, scores: Mapping[str, Score], *, explain: bool) -
     return data
 
 
-def summary_cell(score: Score) -> str:
+def summary_cell(score: Score, *, graded: bool = True) -> str:
     if score.value is None:
         return "withheld"
-    value = score.rules.show(score.value)
-    if score.grade is None:
+    value = "~" * bool(score.inferred) + score.rules.show(score.value)
+    if score.grade is None or not graded:
         return value
     return f"{value} {score.grade_name}" if score.grade == score.value else f"{value} ({score.grade})"

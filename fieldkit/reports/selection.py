@@ -46,6 +46,10 @@ class Dataset:
 
 def datasets(store: Store, form: str | None = None, ids: Iterable[str] | None = None) -> list[Dataset]:
     """One for each form that has surveys."""
+    return [_dataset(store, each) for each in ids_by_form(store, form, ids).values()]
+
+
+def ids_by_form(store: Store, form: str | None = None, ids: Iterable[str] | None = None) -> dict[str, list[str]]:
     wanted = None if ids is None else set(ids)
     by_form: dict[str, list[str]] = {name: [] for name in form_names(store)}
     for entry in store.entries(check_form_name(store, form)):
@@ -53,7 +57,7 @@ def datasets(store: Store, form: str | None = None, ids: Iterable[str] | None = 
             by_form[entry.form].append(entry.id)
     if not any(by_form.values()):
         raise StoreError(f"{store.path} has no {f'{form} ' if form else ''}surveys yet.")
-    return [_dataset(store, ids) for ids in by_form.values() if ids]
+    return {name: found for name, found in by_form.items() if found}
 
 
 def _dataset(store: Store, ids: list[str]) -> Dataset:

@@ -13,7 +13,7 @@ from fieldkit.reports.scores import recorded_text, score_lines, summary_cell, wh
 from fieldkit.scoring import Score
 from fieldkit.survey.checks import Review, label_of
 from fieldkit.survey.fields import Field
-from fieldkit.survey.form import Section
+from fieldkit.survey.form import INFERRED, Section
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted, some_of
 
@@ -139,7 +139,7 @@ def shown(survey: Survey, field: Field | None) -> str:
         return ""
     if field.key in survey.conflicts:
         return "conflict: " + " or ".join(value or "(empty)" for value in survey.conflicts[field.key])
-    return survey.answers.get(field.key, ".")
+    return "~" * (field.key in survey.inferred) + survey.answers.get(field.key, ".")
 
 
 def _described(survey: Survey, field: Field) -> str:
@@ -166,13 +166,15 @@ def survey_lines(survey: Survey) -> Iterator[Line]:
     review = survey.review
     yield 0, survey.title, "bold"
     yield 0, f"{survey.form.title}; {survey.status}; {review.percent}% of required cells answered", ""
+    if survey.inferred:
+        yield 0, f"~ marks the {counted(len(survey.inferred), 'value')} inferred rather than observed.", ""
     for section in survey.form.sections:
         columns, rows = _section_rows(survey, section)
         if rows:
             yield 0, "", ""
             yield from table_lines([f"{section.id} {section.title}".strip(), *columns], rows)
     held = survey.answers.keys() | survey.conflicts.keys()
-    if others := sorted(key for key in held if not survey.form.section_of(key)):
+    if others := sorted(key for key in held if not survey.form.section_of(key) and not key.startswith(INFERRED)):
         yield 0, "", ""
         yield from table_lines(["Beyond the form", ""], [[key, shown(survey, Field(key, key))] for key in others])
 

@@ -158,10 +158,11 @@ class _FormReport:
         if withheld := [score for score in scores.values() if score.value is None]:
             said.append(f"Withheld. {why_withheld(survey, *withheld, limit=5)}")
         for score in scores.values():
-            row.append(Styled("withheld", "withheld") if score.value is None else _value(score.rules, score.value))
+            value = Styled(score.value, "inferred") if score.inferred else _value(score.rules, score.value)
+            row.append(Styled("withheld", "withheld") if score.value is None else value)
             if score.rules.graded:
                 row.append(score.grade_text or ("none: see remarks" if score.caveats else None))
-            if score.value is not None and score.parts and (text := " ".join(remarks(score))):
+            if score.value is not None and (score.parts or score.inferred) and (text := " ".join(remarks(score))):
                 said.append(text if len(scores) == 1 else f"{score.rules.label}: {text}")
             if score.rules.decimals:
                 row.append(", ".join(score.limiting) or None)
@@ -229,6 +230,7 @@ def _write_methods(book: Workbook, rule_sets: Iterable[RuleSet]) -> None:
         sheet.append([rules.label, rules.title, trust], "words", height=15 * max(2, math.ceil(len(trust) / 90)) + 4)
     sheet.append([])
     sheet.append([NOT_OFFICIAL], "remark")
+    sheet.append([Styled("Shaded, in italics", "inferred"), "Inferred, or resting on inferred values."])
     sheet.append(
         ["In the data, an empty cell is unanswered, - or NO is absent, NV is not visible, and 0 is zero."], "remark"
     )

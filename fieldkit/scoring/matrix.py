@@ -18,6 +18,9 @@ class Matrix(Method):
             "cells", lambda cells, row: cells.each(row, lambda t, column: t.choice(column, self.names))
         )
 
+    def depends_on(self, key: str, earlier: Mapping[str, Score]) -> bool:
+        return any(key in earlier[name].inferred for name in self.sources)
+
     def score(self, answers: Answers, earlier: Mapping[str, Score]) -> Score:
         if not earlier.keys() >= set(self.sources):
             raise self.table.fault(f"{' and '.join(self.sources)} must be scores of this form, with a lower 'order'.")

@@ -62,6 +62,9 @@ class Method:
     def score(self, answers: Answers, earlier: Mapping[str, Score]) -> Score:
         raise NotImplementedError
 
+    def depends_on(self, key: str, earlier: Mapping[str, Score]) -> bool:
+        return key in self.reads
+
     def field(self, key: str, *, numeric: bool = False) -> Field:
         """A field that this score reads."""
         if key not in self.form.fields:

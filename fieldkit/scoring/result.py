@@ -62,6 +62,7 @@ class Score:
     caveats: list[str] = field(default_factory=list)  # notes that even a one-line summary must carry
     gaps: list[str] = field(default_factory=list)  # keys that it needs, unanswered or in conflict
     faults: list[str] = field(default_factory=list)  # any other reason to withhold it
+    inferred: Sequence[str] = ()  # keys that it read whose values were inferred
     limiting: Sequence[str] = ()
     skipped: Sequence[str] = ()  # inputs not observed, where the method allows that
     details: dict[str, object] = field(default_factory=dict)  # further figures for --json, such as an interval

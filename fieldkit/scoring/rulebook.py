@@ -144,6 +144,9 @@ class Rulebook:
             score = method.score(survey.answers, scores)
             score.gaps += [key for key in survey.conflicts if key in method.reads and key not in score.gaps]
             score.faults += [error.message for error in failed if not method.reads.keys().isdisjoint(error.keys)]
+            if survey.inferred and (guessed := [key for key in survey.inferred if method.depends_on(key, scores)]):
+                score.caveats.insert(0, "Rests on inferred values, not on observations alone.")
+                score.inferred = guessed
             if score.gaps or score.faults:
                 score = replace(
                     score, grade=None, grade_name=None, notes=[], caveats=[], details={}, provisional=provisional

@@ -177,6 +177,7 @@ class _Reader:
             help=table.text("help", ""),
             carry=table.flag("carry"),
             header=table.flag("header"),
+            procedural=table.flag("procedural"),
         )
         if cell.kind == "code":
             cell = self.coded(cell, table)

@@ -83,6 +83,7 @@ class Field:
     extendable: bool = False
     absent: str = ""  # what a "none" box enters
     default: str = ""  # entered by Enter on the empty cell, and never unseen
+    procedural: bool = False  # says how the survey was done, not what was seen, so it is never inferred
     carry: bool = False  # offered again in the next survey
     header: bool = False  # describes the place, so "duplicate header" copies it
 

@@ -40,7 +40,7 @@ class Draft:
     def unsaved(self) -> dict[str, str | None]:
         return {key: value for _, values in self.pending for key, value in values.items()}
 
-    def put(self, values: Values, at: str, *, amend: bool = False) -> bool:
+    def put(self, values: Values, at: str, *, amend: bool = False, origin: str = "keyed") -> bool:
         """Enter some answers as one step; with `amend`, as part of the last one. False if they change nothing."""
         changes = effective(self.survey, values)
         if changes:
@@ -50,7 +50,7 @@ class Draft:
                 step = _Step(at, step.before | last.before, last.after | changes)
             self._undo.append(step)
             self._redo.clear()
-            self._apply("keyed", changes)
+            self._apply(origin, changes)
         return bool(changes)
 
     def undo(self) -> str | None:

@@ -19,6 +19,7 @@ from fieldkit.tui.keyer import Keyer
 from fieldkit.tui.keys import FORM_KEYS, key_lines
 from fieldkit.tui.layout import Cell
 from fieldkit.tui.leaving import LeavingScreen
+from fieldkit.tui.offers import offers_for
 from fieldkit.tui.paint import Panel, Spans, fit, key_hints
 from fieldkit.tui.rescue import rescue
 from fieldkit.tui.screens import AskScreen, Item, KeyScreen, ListScreen, PageScreen
@@ -36,6 +37,7 @@ _HINTS = (
     ("^Q", "quit"),
     ('"', "ditto"),
     ("*", "rest absent"),
+    ("F5", "suggest"),
     ("^P", "photo"),
     ("^T", "sunlight"),
 )
@@ -97,6 +99,8 @@ class FormScreen(KeyScreen):
             "ctrl+w": working,
             "f4": leaving,
             "ctrl+l": leaving,
+            "f5": self._toggle_offers,
+            "f6": self._accept_offer,
             "ctrl+g": self._ask_field,
             "ctrl+p": self._ask_photo,
         }
@@ -166,6 +170,28 @@ class FormScreen(KeyScreen):
             choices = [Item("Try saving again", False), Item("Put them in a file elsewhere, and leave", True)]
             heading = f"NOT SAVED: {counted(len(self.draft.unsaved), 'cell')}"
             self.fieldkit.open_screen(ListScreen(heading, choices, chosen, self.draft.error or ""))
+
+    # Suggestions
+
+    def _toggle_offers(self) -> None:
+        keyer = self.keyer
+        if any(map(keyer.offer_at, keyer.offers)):
+            keyer.offers, keyer.message = {}, ""
+            return
+        keyer.offers = offers_for(self.draft.store, self.draft.survey)
+        keyer.message = f"{counted(len(keyer.offers), 'suggestion')}, in brackets. None is entered until you accept it."
+        if not keyer.offers:
+            keyer.message = "No suggestions: there are no gaps, or too little in the store that is like this survey."
+
+    def _accept_offer(self) -> None:
+        """Accept the suggestion under the cursor, if there is one, and go to the next."""
+        keyer, cell = self.keyer, self.keyer.cell
+        if offer := keyer.offer_at(cell.key):
+            self.draft.put(offer.values, cell.key, origin="inferred")
+        order = keyer.cursor.layout.order
+        following = next((each for each in order[cell.order :] + order if keyer.offer_at(each.key)), None)
+        keyer.go(following or cell)
+        keyer.message = "" if following else "No suggestions are on show. F5 asks for them."
 
     # Other screens
 

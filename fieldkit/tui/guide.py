@@ -37,6 +37,8 @@ def entry_line(keyer: Keyer, width: int) -> Spans:
     if field.key in survey.conflicts:
         both = " or ".join(value or "empty" for value in survey.conflicts[field.key])
         return [*spans, (f"{both}? Enter the right one.", "error")]
+    if field.key in survey.inferred:
+        return [*spans, (f"{answer} (inferred, not observed)", "inferred")]
     if not answer and field.default:
         return [*spans, (f"Enter gives {field.default}", "faint")]
     return [
@@ -101,6 +103,7 @@ def score_strip(scores: Mapping[str, Score], width: int, height: int) -> list[Sp
                 grade = (
                     f" {score.grade_name if score.grade == score.value else f'({score.grade})'}" if score.grade else ""
                 )
+                state += " partly inferred" * bool(score.inferred and score.parts)
                 state += " no verdict" * bool(score.skipped and score.value is not None and not score.grade)
                 head = [
                     (f"{score.rules.short}{score.rules.marks} {value}{grade}", "good" if score.grade else "value"),
@@ -163,6 +166,8 @@ def message_lines(keyer: Keyer, width: int) -> list[Spans]:
         )
     if draft.notice:
         return lines + banner(draft.notice, width, "warning")
+    if offer := keyer.offer_at(keyer.cell.key):
+        return lines + banner(f"Suggested, not observed: {offer.words}. F6 accepts; F5 hides.", width, "inferred")
     if keyer.refused:
         key, typed = next(reversed(keyer.refused.items()))
         more = f", and {len(keyer.refused) - 1} more" * (len(keyer.refused) > 1)

@@ -21,6 +21,7 @@ from fieldkit.tui.cursor import Cursor
 from fieldkit.tui.draft import Draft
 from fieldkit.tui.layout import Cell
 from fieldkit.tui.line import TypedLine
+from fieldkit.tui.offers import Offer
 
 CONFIRMED = "Confirmed at entry"
 
@@ -44,6 +45,7 @@ class Keyer:
         self.halt: Halt | None = None
         self.held: list[str] = []
         self.refused: dict[str, str] = {}  # cells that keying went past, with what was typed in them
+        self.offers: dict[str, Offer] = {}  # suggestions on show
         self.message = ""
         self.alarm = False  # something has just been refused
         self.finished = False  # keying has just run off the end of the form
@@ -57,6 +59,9 @@ class Keyer:
     @property
     def cell(self) -> Cell:
         return self.cursor.cell
+
+    def offer_at(self, key: str) -> Offer | None:
+        return None if key in self.draft.answers or key in self.draft.survey.conflicts else self.offers.get(key)
 
     def press(self, key: str) -> None:
         spare, self._spare_backspace = self._spare_backspace, False

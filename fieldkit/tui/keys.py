@@ -47,6 +47,8 @@ FORM_KEYS: Keys = {
     "The survey": (
         ("F3 or Ctrl+W", "the scores' working"),
         ("F4 or Ctrl+L", "before you leave the site: gaps and failed checks"),
+        ("F5", "shows or hides suggestions for the gaps, in brackets"),
+        ("F6", "accepts this cell's suggestion, marked ~ as inferred, and goes to the next"),
         ("Ctrl+S", "tries again after NOT SAVED; otherwise each cell is saved as it is entered"),
         ("Esc", "back to the home screen, if the form was opened from it"),
         *_EVERYWHERE,

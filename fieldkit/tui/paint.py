@@ -36,6 +36,7 @@ INDOORS = _palette(
     error="bold #ffffff on #b3261e",
     warning="bold #000000 on #f0b45a",
     good="bold #8fd694",
+    inferred="italic #d7b4f3",
 )
 SUNLIGHT = _palette(
     "#000000 on #ffffff",
@@ -49,6 +50,7 @@ SUNLIGHT = _palette(
     error="bold #ffffff on #900000",
     warning="bold #000000 on #ffff00",
     good="bold",
+    inferred="italic #4b0082",
 )
 
 # A line break in a note must not break the screen's line. Each replacement keeps the width.

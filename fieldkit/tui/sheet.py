@@ -55,11 +55,10 @@ class Sheet:
             longest = max(cell_len(row.label) for row in own if row.cells)
             label = min(max(longest + 4, 36), width - 16)
             return label, {0: width - label}
-        answers = self.keyer.draft.answers
         widths = {}
         for column, heading in enumerate(section.columns):
             cells = [cell for row in own if row.cells and (cell := row.cells[column])]
-            longest = max([len(answers.get(cell.key, "")) + len(cell.field.unit) for cell in cells], default=0)
+            longest = max([len(self._content(cell)[0]) for cell in cells], default=0)
             widths[column] = min(max(longest + 1, len(heading) + 1, _NARROWEST), _WIDEST)
         label = max(cell_len(row.label) + 3 if row.cells else cell_len(row.label) + 2 for row in own)
         if len(widths) <= 3 and not section.repeats:
@@ -119,6 +118,10 @@ class Sheet:
             return f"*{answer or ''}", "warning"
         if cell.key in keyer.refused:
             return f"!{answer or keyer.refused[cell.key]}", "error"
+        if offer := keyer.offer_at(cell.key):
+            return f"({offer.value})", "inferred"
+        if cell.key in survey.inferred:
+            return f"~{answer}", "inferred"
         if answer is not None:
             return (
                 f"{answer} {cell.field.unit}".rstrip() if cell.section.columns else answer

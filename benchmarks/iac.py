@@ -1,0 +1,97 @@
+"""The IAC network on constructed RHS surveys: speed beside KNNImputer, and how often its intervals hold.
+
+Run: python -m benchmarks.iac
+"""
+
+import random
+import resource
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.common import verdict
+from fieldkit.demo.rhs import constructed_surveys
+from fieldkit.scoring import Rulebook
+from fieldkit.store import open_store
+from fieldkit.store.forms import find_form
+from fieldkit.survey.survey import Survey
+from fieldkit.workflows.iac import fill_surveys
+from fieldkit.workflows.iac_sources import Settings, store_source
+
+RHS = find_form("rhs", None)
+
+
+def season(store, whole, gappy, seed):
+    """Add complete surveys, then some with a fifth of their cells hidden. Returns the truth of those, by id."""
+    random_state, truths = random.Random(seed), {}
+    with store.transaction():
+        for number, answers in enumerate(constructed_surveys(RHS, whole + gappy, seed)):
+            kept = {key: value for key, value in answers.items() if number < whole or random_state.random() > 0.2}
+            survey = store.add(RHS, kept, origin="benchmark")
+            if number >= whole:
+                truths[survey.id] = answers
+    return truths
+
+
+def timed(action):
+    started = time.perf_counter()
+    result = action()
+    return time.perf_counter() - started, result
+
+
+def speed(store):
+    ids = list(season(store, 10_000, 200, seed=0))
+    reading, source = timed(lambda: store_source(store, "rhs", Settings()))
+    weighing = timed(source.database.prepare)[0]
+    rulebook = Rulebook()
+    one = statistics.median(
+        timed(lambda id_=id_: list(fill_surveys(store, source, [id_], rulebook)))[0] for id_ in ids[:7]
+    )
+    batch = timed(lambda: list(fill_surveys(store, source, ids, None)))[0]
+    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(f"loading 10,200 surveys: {reading:.1f} s to read them, {weighing:.1f} s to weigh every field")
+    print(
+        f"one survey, with its estimates: {one:.2f} s; peak {memory:.0f} MB; target 1 s, 1 GB: {verdict(one < 1 and memory < 1000)}"
+    )
+
+    from sklearn.impute import KNNImputer
+
+    clusters = [cluster for cluster in source.database.clusters.values() if cluster.size]
+    one_hot = np.hstack(
+        [np.vstack([np.eye(c.size), np.full(c.size, np.nan)]).astype(np.float32)[c.nodes] for c in clusters]
+    )
+    peer = timed(lambda: KNNImputer(n_neighbors=5).fit(one_hot).transform(one_hot[-len(ids) :]))[0]
+    ours = weighing + batch
+    print(
+        f"200 surveys: {batch:.1f} s, or {ours:.1f} s with the weighing; KNNImputer on {one_hot.shape[1]:,} one-hot"
+        f" columns {peer:.1f} s; {peer / ours:.2f} x its speed; target 1: {verdict(ours <= peer)}"
+    )
+
+
+def coverage(store):
+    truths, rulebook = season(store, 200, 400, seed=1), Rulebook()
+    outcomes = {"hqa-1998": [], "hms-1998": []}
+    for survey, filling in fill_surveys(store, store_source(store, "rhs", Settings()), list(truths), rulebook):
+        scores = rulebook.score(Survey("", RHS, truths[survey.id]))
+        for name, results in outcomes.items():
+            estimate = filling.outlook.estimates[name]
+            results.append((estimate.low <= scores[name].value <= estimate.high, estimate.high - estimate.low))
+    for name, results in outcomes.items():
+        held, width = np.mean(results, axis=0)
+        print(
+            f"{name}: 90% intervals held {held:.1%} of 400, mean width {width:.1f}; target 85-95%: {verdict(0.85 <= held <= 0.95)}"
+        )
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        for part in (speed, coverage):
+            with open_store(Path(folder, f"{part.__name__}.db"), create=True) as store:
+                part(store)
+
+
+if __name__ == "__main__":
+    main()
