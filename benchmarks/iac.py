@@ -53,9 +53,8 @@ def speed(store):
     batch = timed(lambda: list(fill_surveys(store, source, ids, None)))[0]
     memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(f"loading 10,200 surveys: {reading:.1f} s to read them, {weighing:.1f} s to weigh every field")
-    print(
-        f"one survey, with its estimates: {one:.2f} s; peak {memory:.0f} MB; target 1 s, 1 GB: {verdict(one < 1 and memory < 1000)}"
-    )
+    met = verdict(one < 1 and memory < 1000)
+    print(f"one survey, with its estimates: {one:.2f} s; peak {memory:.0f} MB; target 1 s, 1 GB: {met}")
 
     from sklearn.impute import KNNImputer
 
@@ -81,9 +80,8 @@ def coverage(store):
             results.append((estimate.low <= scores[name].value <= estimate.high, estimate.high - estimate.low))
     for name, results in outcomes.items():
         held, width = np.mean(results, axis=0)
-        print(
-            f"{name}: 90% intervals held {held:.1%} of 400, mean width {width:.1f}; target 85-95%: {verdict(0.85 <= held <= 0.95)}"
-        )
+        met = verdict(0.85 <= held <= 0.95)
+        print(f"{name}: 90% intervals held {held:.1%} of 400, mean width {width:.1f}; target 85-95%: {met}")
 
 
 def main():

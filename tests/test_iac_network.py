@@ -11,9 +11,11 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from fieldkit.errors import ModelError
 from fieldkit.iac.dynamics import Parameters, settle
-from fieldkit.iac.network import Matcher, relevance
+from fieldkit.iac.matching import Matcher, relevance
+from fieldkit.iac.network import Network
 from fieldkit.iac.records import clusters_from
 from fieldkit.iac.search import search, trace
+from fieldkit.iac.suggestions import suggest
 from fieldkit.importers.datatable import DataTable
 from fieldkit.workflows.iac import fill_table
 from fieldkit.workflows.iac_sources import Settings, table_source
@@ -56,6 +58,8 @@ def test_the_resting_point_is_where_small_steps_of_the_printed_equations_end(p, 
     solved = np.zeros(labels)
     solved[found.labels] = found.outputs
     assert solved == pytest.approx(np.maximum(ended[:labels], 0), abs=1e-5)
+    rough = settle(p.held * 5 * found.matches[None], p, rough=True)[0]
+    assert rough == pytest.approx(found.outputs, abs=0.2)
     assert p.held == pytest.approx(ended[-1])
     plotted = trace(found, [], p, 200, range(len(found.labels)))[0][-1]
     assert np.maximum(plotted, 0) == pytest.approx(found.outputs, abs=1e-3)
@@ -97,13 +101,15 @@ def test_relevance_is_mutual_information_less_its_chance_level():
 
 
 def test_the_quick_search_for_the_best_donors_is_exact():
-    rows = np.random.default_rng(0).integers(0, 40, (3000, 4)).astype(str).tolist()
+    rows = np.random.default_rng(0).integers(0, [3, 4, 40, 40], (3000, 4)).astype(str).tolist()
     context = list(clusters_from(dict.fromkeys("abcd", "number"), rows).values())
     matcher, records = Matcher(context, np.array([1, 2, 3, 4.0]), np.arange(3000), None), np.arange(20)
     donors, matches = matcher.best(records, 10)
     everything = matcher.matches(records)
     assert matches == pytest.approx(-np.sort(-everything.T)[:, :10])
     assert matches == pytest.approx(everything[donors, records[:, None]])
+    by_hand = sum(weight * c.excitation[c.nodes[0], c.nodes] for weight, c in enumerate(context, 1)) / 10
+    assert everything[1:3000, 0] == pytest.approx(by_hand[1:], abs=1e-6)
     assert not (donors == records[:, None]).any()
 
 
@@ -199,3 +205,12 @@ def test_swedish_accuracy_is_at_least_that_of_nearest_records(target, other):
     ]
     assert right.mean() >= max(nearest)
     assert when_sure.mean() >= 0.9
+
+
+def test_a_sample_of_the_donors_is_as_well_calibrated_as_all_of_them():
+    rows = np.random.default_rng(0).integers(0, 2, (4000, 2))
+    rows[:3200, 1] = rows[:3200, 0]  # so the two agree 90% of the time
+    clusters = list(clusters_from({"a": "category", "b": "category"}, rows.astype(str).tolist()).values())
+    for most_donors in (None, 800):
+        found = suggest(Network(clusters, Parameters(), most_donors=most_donors), clusters[0], np.arange(300))
+        assert np.mean([each.confidence for _, each in found]) == pytest.approx(0.9, abs=0.06)

@@ -13,12 +13,14 @@ from numpy.typing import NDArray
 
 from fieldkit.iac.dynamics import Parameters
 from fieldkit.iac.evaluation import Trial, try_field
-from fieldkit.iac.network import Kinship, Network
+from fieldkit.iac.matching import Kinship
+from fieldkit.iac.network import Network
 from fieldkit.iac.records import UNKNOWN, Cluster, Indices
 from fieldkit.iac.suggestions import Suggestion, suggest, suspects
 
 Cell = tuple[int, str]  # a record and a field
 
+_MOST_DONORS = 20_000
 _COUNT_BANDS = np.array([0, 1, 2, 2, 3], np.int32)  # at no spot-check, one, two or three, and more
 
 
@@ -47,7 +49,7 @@ class Database:
         survey = np.repeat(np.arange(len(self)), places)
         kinship = None if self.sites is None else Kinship(self.sites[survey], survey)
         # A form with a grid has hundreds of fields, so each gets a smaller share of the time.
-        effort = {"width": 16, "trials": 120} if self.grid else {}
+        effort = {"width": 16, "trials": 100, "most_donors": _MOST_DONORS} if self.grid else {}
         return Network(clusters, self.parameters, kinship=kinship, random_state=self.random_state, **effort)
 
     @cached_property

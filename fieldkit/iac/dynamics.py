@@ -60,7 +60,7 @@ def _bisect(too_low: Callable[[Floats], NDArray[np.bool_]], high: Floats, steps:
     return low, high
 
 
-def settle(excitation: Floats, parameters: Parameters, steps: int = 40, *, polish: bool = True) -> Floats:
+def settle(excitation: Floats, parameters: Parameters, *, rough: bool = False) -> Floats:
     """The outputs at which clusters come to rest. Each row is one cluster, whose nodes all inhibit each other.
 
     A node's net input is E - T + out, where T is its cluster's total output. Given T, its resting output is a root
@@ -68,12 +68,12 @@ def settle(excitation: Floats, parameters: Parameters, steps: int = 40, *, polis
     node that cannot stay above the quadratic's fold goes out. Where T lands on a jump, the nodes there rest on the
     lower root, which a second bisection finds.
 
-    Close rivals can leave more than one resting point. This is the one with the most nodes active. Without
-    `polish`, the last bisection is left out, which is quicker and a little less exact.
+    Close rivals can leave more than one resting point. This is the one with the most nodes active. `rough` is several
+    times as quick: T is found to 1 part in 4,000, and the nodes at the jump share what is left of it.
     """
-    p = parameters
+    p, steps = parameters, 12 if rough else 40
     span = p.decay * (p.max - p.rest)
-    fold_output = max(p.max - np.sqrt(span), 0.0)
+    fold_output = max(p.max - span**0.5, 0.0)
 
     def drive_for(output: Floats | float) -> Floats:
         """E - T at which a node rests with this output."""
@@ -87,12 +87,16 @@ def settle(excitation: Floats, parameters: Parameters, steps: int = 40, *, polis
         drive = excitation - total
         return upper_root(drive) * (drive >= fold if among is None else among)
 
-    fold = drive_for(fold_output)
+    fold = float(drive_for(fold_output))
     ceiling = np.maximum(excitation.max(axis=1, keepdims=True) - fold, 0) + 1
     low, high = _bisect(lambda total: outputs(total).sum(axis=1, keepdims=True) > total, ceiling, steps)
     strong = excitation - high >= fold
     marginal = (excitation - low >= fold) & ~strong
     count = marginal.sum(axis=1, keepdims=True)
+    if rough:
+        active = outputs(high, strong)
+        remainder = (high - active.sum(axis=1, keepdims=True)) / np.maximum(count, 1)
+        return np.where(marginal, np.clip(remainder, 0, fold_output), np.maximum(active, 0))
     level = np.where(marginal, excitation, 0).max(axis=1, keepdims=True)
 
     def short_of_total(output: Floats) -> NDArray[np.bool_]:
@@ -100,11 +104,11 @@ def settle(excitation: Floats, parameters: Parameters, steps: int = 40, *, polis
         return np.asarray(outputs(total, strong).sum(axis=1, keepdims=True) + count * output < total)
 
     weak = _bisect(short_of_total, np.full_like(high, fold_output), steps)[0] * (count > 0)
-    if polish:  # with the marginal nodes settled, or out, the total follows for the strong ones
-        high = _bisect(
-            lambda total: outputs(total, strong).sum(axis=1, keepdims=True) + count * weak > total, high, steps
-        )[1]
-    return np.where(marginal, weak, np.maximum(outputs(high, strong), 0))
+    # With the marginal nodes settled, or out, the total follows for the strong ones.
+    total = _bisect(
+        lambda total: outputs(total, strong).sum(axis=1, keepdims=True) + count * weak > total, high, steps
+    )[1]
+    return np.where(marginal, weak, np.maximum(outputs(total, strong), 0))
 
 
 def integrate(

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fieldkit.iac.network import Matcher, Network
+from fieldkit.iac.matching import Matcher
+from fieldkit.iac.network import Network
 from fieldkit.iac.records import Cluster, Indices
 from fieldkit.iac.suggestions import is_right, suggest
 
