@@ -27,6 +27,7 @@ async def shoot(name, opening, keys, size):
         await pilot.pause()
         # Rich's picture would fetch a web font. Without it, the reader's own monospace font is used.
         picture = re.sub(r"@font-face \{.*?\}", "", app.export_screenshot(), flags=re.DOTALL)
+    picture = picture.replace("<svg ", '<svg xml:space="preserve" ', 1)
     (IMAGES / f"{name}.svg").write_text(picture, encoding="utf-8")
 
 

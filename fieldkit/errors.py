@@ -21,6 +21,10 @@ class StoreError(FieldkitError):
     """The store cannot be opened, read or written."""
 
 
+class DamagedStoreError(StoreError):
+    """The file is not a sound store."""
+
+
 class FileError(FieldkitError):
     """A table cannot be read, or a file cannot be written."""
 

@@ -27,6 +27,8 @@ def blocks(page, language):
 
 def commands(group, path=()):
     for name, command in group.commands.items():
+        if getattr(command, "invoke_without_command", False):
+            yield (*path, name), command
         yield from commands(command, (*path, name)) if hasattr(command, "commands") else [((*path, name), command)]
 
 
@@ -45,7 +47,7 @@ def test_every_command_is_documented_and_its_help_has_an_example(words):
     assert usage in COMMANDS[words].help.partition("Example")[2]
 
 
-@pytest.mark.parametrize("page", ["first-survey.md", "scores.md", "files.md", "iac.md"])
+@pytest.mark.parametrize("page", ["first-survey.md", "scores.md", "files.md", "iac.md", "season.md"])
 def test_the_documented_commands_run(run, demo, page):
     shutil.copytree(demo, ".", dirs_exist_ok=True)
     lines = [line for block in blocks(page, "console") for line in block.splitlines()]

@@ -7,15 +7,17 @@ from typing import Annotated
 import typer
 
 from fieldkit import __version__
-from fieldkit.cli import elm, entry, files, hbi, hsi, iac, mbes, scores, surveys
+from fieldkit.cli import elm, entry, files, forms, hbi, hsi, iac, mbes, scores, sites, surveys, team, upkeep
 from fieldkit.cli.common import Db, store_path
 from fieldkit.errors import FieldkitError
 
 app = typer.Typer(
     pretty_exceptions_enable=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
 )
-for commands in (entry, surveys, scores, files, hbi):
+for commands in (entry, surveys, scores, files, team, upkeep, hbi):
     app.add_typer(commands.app)
+app.add_typer(sites.app, name="sites")
+app.add_typer(forms.app, name="forms")
 for name, group in {"iac": iac, "elm": elm, "hsi": hsi, "mbes": mbes}.items():
     app.add_typer(group.app, name=name, no_args_is_help=True)
 

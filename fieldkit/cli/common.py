@@ -32,6 +32,7 @@ Rules = Annotated[
 With = Annotated[
     str, typer.Option("--with", metavar="NAMES", help="Rule sets that are scored only on request: raleigh1986.")
 ]
+Reason = Annotated[str | None, typer.Option(metavar="TEXT", help="Why; needed to change an approved survey.")]
 DayFirst = Annotated[bool | None, typer.Option("--day-first/--month-first", help="How to read 03/04/2026.")]
 DecimalComma = Annotated[bool | None, typer.Option("--decimal-comma/--decimal-point", help="How to read 1,500.")]
 TableFile = Annotated[
@@ -80,7 +81,7 @@ def progress(doing: str) -> Iterator[Callable[[int, int], None]]:
 
 def store_path(context: typer.Context, db: Path | None) -> Path:
     """`--db` may come before or after the command's name."""
-    return db or context.find_root().obj or Path(os.environ.get("FIELDKIT_DB") or "fieldkit.db")
+    return db or context.obj or Path(os.environ.get("FIELDKIT_DB") or "fieldkit.db")
 
 
 def existing_store(context: typer.Context, db: Path | None) -> "Store":

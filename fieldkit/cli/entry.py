@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -11,10 +11,10 @@ from fieldkit.cli.common import Db, FormName, SurveyName, say, store_path
 app = typer.Typer()
 
 
-def open_screen(path: Path, *, form: str | None = None, survey: str | None = None, at: str | None = None) -> None:
+def open_screen(path: Path, **opening: str | None) -> NoReturn:
     from fieldkit.tui.app import FieldkitApp
 
-    screens = FieldkitApp(path, form=form, survey=survey, at=at)  # a wrong name is reported, terminal or not
+    screens = FieldkitApp(path, **opening)  # a wrong name is reported, terminal or not
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         say("The screens need a terminal. From a script, use 'fieldkit import' and 'fieldkit set'; see --help.")
         raise typer.Exit(2)
@@ -25,12 +25,17 @@ def open_screen(path: Path, *, form: str | None = None, survey: str | None = Non
 
 
 @app.command()
-def new(context: typer.Context, form: FormName, db: Db = None) -> None:
+def new(
+    context: typer.Context,
+    form: FormName,
+    site: Annotated[str | None, typer.Option(metavar="NAME", help="A site on the list.")] = None,
+    db: Db = None,
+) -> None:
     """Key a new survey.
 
     Example: fieldkit new rhs
     """
-    open_screen(store_path(context, db), form=form)
+    open_screen(store_path(context, db), form=form, site=site)
 
 
 @app.command()

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -15,6 +15,7 @@ from fieldkit.cli.common import (
     FormFilter,
     FormName,
     Json,
+    Reason,
     Rules,
     Sheet,
     With,
@@ -26,7 +27,19 @@ from fieldkit.cli.common import (
     store_path,
 )
 
+if TYPE_CHECKING:
+    from fieldkit.importers import ImportOptions
+
 app = typer.Typer()
+
+
+MapName = Annotated[
+    str | None,
+    typer.Option(
+        "--map", metavar="FILE", help="Renames columns and values. Known sources need none; 'none' stops that."
+    ),
+]
+Update = Annotated[bool, typer.Option("--update", help="Apply rows that differ from what is stored.")]
 
 
 class Layout(StrEnum):
@@ -39,13 +52,9 @@ def import_(
     context: typer.Context,
     form: FormName,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV or XLSX, with a survey in each row or column.")],
-    map_: Annotated[
-        str | None,
-        typer.Option(
-            "--map", metavar="FILE", help="Renames columns and values. Known sources need none; 'none' stops that."
-        ),
-    ] = None,
-    update: Annotated[bool, typer.Option("--update", help="Apply rows that differ from a stored survey.")] = False,
+    map_: MapName = None,
+    update: Update = False,
+    reason: Reason = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
     day_first: DayFirst = None,
@@ -57,11 +66,19 @@ def import_(
 
     Example: fieldkit import rhs season.xlsx
     """
-    from fieldkit.importers import ImportOptions, import_file
-    from fieldkit.reports.terminal import import_lines
+    from fieldkit.importers import ImportOptions
 
     options = ImportOptions(map_, encoding, sheet, day_first, decimal_comma)
-    result = import_file(store_path(context, db), form, file, options, update=update)
+    run_import(store_path(context, db), form, file, options, update=update, reason=reason, as_json=as_json)
+
+
+def run_import(
+    store: Path, form: str, file: Path, options: "ImportOptions", *, update: bool, reason: str | None, as_json: bool
+) -> None:
+    from fieldkit.importers import import_file
+    from fieldkit.reports.terminal import import_lines
+
+    result = import_file(store, form, file, options, update=update, reason=reason)
     say(f"Read {file} ({result.source}){f' with the map {result.map}' if result.map else ''}.")
     for note in result.notes:
         say(note)

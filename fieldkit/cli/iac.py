@@ -72,7 +72,7 @@ def _fill_store(
             for source, _, filling in results
             for line in filling_lines(source, filling, min_confidence, cells=cells)
         )
-    edits = [(survey, accepted_values(survey, filling.confident(min_confidence))) for _, survey, filling in results]
+    edits = [(s, accepted_values(s, filling.confident(min_confidence))) for _, s, filling in results if not s.approved]
     count = sum(len(values) // 2 for _, values in edits)  # each value has its mark
     if accept:
         with data.store.transaction():

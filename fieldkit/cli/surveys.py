@@ -12,6 +12,7 @@ from fieldkit.cli.common import (
     FormFilter,
     FormName,
     Json,
+    Reason,
     SurveyName,
     SurveyNames,
     existing_store,
@@ -85,6 +86,7 @@ def set_(
     context: typer.Context,
     name: SurveyName,
     pairs: Annotated[list[str], typer.Argument(metavar="KEY=VALUE", help="An empty value clears the cell.")],
+    reason: Reason = None,
     day_first: DayFirst = None,
     decimal_comma: DecimalComma = None,
     db: Db = None,
@@ -101,7 +103,7 @@ def set_(
     with existing_store(context, db) as store:
         before = store.survey(name)
         values = parse_edits(before, texts, Conventions.chosen(day_first, decimal_comma))
-        after = store.edit(before, values, origin="set")
+        after = store.edit(before, values, origin="set", reason=reason)
     changed = {
         key: after.answers.get(key)
         for key in values
@@ -111,6 +113,8 @@ def set_(
         say(f"{key}: {before.answers.get(key, '(empty)')} -> {value or '(empty)'}")
     if not changed:
         say("Those are the values already.")
+    if before.approved and not after.approved:
+        say("It is no longer approved, and goes back to review.")
     known = before.review.findings
     for finding in after.review.open_findings:
         if finding not in known:
@@ -139,13 +143,15 @@ def check(
     from fieldkit.reports.selection import choose
     from fieldkit.reports.terminal import Line, review_lines
     from fieldkit.survey.wording import counted
+    from fieldkit.workflows.sites import far_from_site, site_list
 
     results, failed, drafts = [], 0, 0
     lines: list[Line] = []
     with existing_store(context, db) as store:
         rulebook, ids = rulebook_for(store.path), choose(store, names or (), form)
+        sites = site_list(store)
         for survey in store.surveys(ids):
-            review = survey.review
+            review, far = survey.review, far_from_site(survey, sites)
             withheld = [score.rules.label for score in rulebook.score(survey).values() if score.value is None]
             errors = any(finding.level == "error" for finding in review.findings)
             fails = bool(withheld or errors or (strict and review.status == "draft"))
@@ -155,9 +161,10 @@ def check(
                     "gaps": review.gaps,
                     "findings": [asdict(finding) | {"keys": finding.keys[:20]} for finding in review.findings],
                 }
-                results.append(survey_json(survey) | {"passed": not fails} | found)
-            elif review.gaps or review.findings or withheld:
+                results.append(survey_json(survey) | {"passed": not fails, "far_from_site": far} | found)
+            elif review.gaps or review.findings or withheld or far:
                 lines += review_lines(survey, review, every_gap=bool(names))
+                lines += [(2, f"note: {far}", "")] * bool(far)
                 lines += [(2, f"withheld: {', '.join(withheld)}", "")] * bool(withheld)
     if as_json:
         print_json_list(results)
@@ -169,13 +176,13 @@ def check(
 
 
 @app.command()
-def delete(context: typer.Context, name: SurveyName, db: Db = None) -> None:
+def delete(context: typer.Context, name: SurveyName, reason: Reason = None, db: Db = None) -> None:
     """Hide a survey. Nothing is erased.
 
     Example: fieldkit delete example-draft
     """
     with existing_store(context, db) as store:
-        survey = store.set_deleted(store.survey(name), True)
+        survey = store.set_deleted(store.survey(name), True, reason)
     say(f"Deleted {survey.title}. 'fieldkit undelete {survey.id}' brings it back.")
 
 

@@ -36,7 +36,13 @@ class ImportResult:
 
 
 def import_file(
-    store_path: Path, form_name: str, path: Path, options: ImportOptions | None = None, *, update: bool = False
+    store_path: Path,
+    form_name: str,
+    path: Path,
+    options: ImportOptions | None = None,
+    *,
+    update: bool = False,
+    reason: str | None = None,
 ) -> ImportResult:
     """Import a CSV or XLSX file. The store is created only once the whole file has been found good."""
     form = find_form_at(form_name, store_path)
@@ -46,7 +52,7 @@ def import_file(
     if repeats:
         result.notes.append(f"Passed over exact repeats: {some_of(list(repeats))}.")
     with open_store(store_path, create=True) as store, store.transaction():
-        importer = _Importer(store, form, f"import:{path.name}", ids, result)
+        importer = _Importer(store, form, f"import:{path.name}", ids, result, reason)
         for incoming in parsed:
             if incoming.place not in repeats:
                 importer.take(incoming, update=update)
@@ -85,10 +91,13 @@ def _check_identities(path: Path, parsed: ParsedFile) -> tuple[dict[str, None], 
 
 
 class _Importer:
-    def __init__(self, store: Store, form: Form, origin: str, ids: set[str], result: ImportResult) -> None:
+    def __init__(
+        self, store: Store, form: Form, origin: str, ids: set[str], result: ImportResult, reason: str | None
+    ) -> None:
+        self.reason = reason
         self.store, self.form, self.origin, self.result = store, form, origin, result
         self.problems: list[str] = []
-        self.by_id = {entry.id: entry for entry in store.entries(deleted=True)}
+        self.by_id = {entry.id: entry for entry in store.entries(deleted=True, kind=form.kind)}
         self.by_visit: dict[tuple[str | None, str | None], list[Entry]] = {}
         for entry in self.by_id.values():
             # A stored survey that a record names by id is not also there for another record to match.
@@ -133,7 +142,10 @@ class _Importer:
             self.problems += _misfits(incoming.place, survey, {key: values[key] for key in difference.cells})
         if not self.problems:
             self.store.edit(
-                self.store.set_deleted(survey, False) if survey.deleted else survey, values, origin=self.origin
+                self.store.set_deleted(survey, False) if survey.deleted else survey,
+                values,
+                origin=self.origin,
+                reason=self.reason,
             )
 
 

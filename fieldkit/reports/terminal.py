@@ -12,6 +12,7 @@ from rich.text import Text
 from fieldkit.reports.scores import recorded_text, score_lines, summary_cell, why_withheld
 from fieldkit.scoring import Score
 from fieldkit.survey.checks import Review, label_of
+from fieldkit.survey.definition import SITES
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import INFERRED, Section
 from fieldkit.survey.survey import Survey
@@ -122,7 +123,7 @@ def import_lines(result: "ImportResult") -> Iterator[Line]:
                 yield 2, one_line(f"{key}: {stored or '(empty)'} -> {new or '(empty)'}"), ""
         if len(added) > 6:
             yield 2, f"new answers: {some_of(added)}", ""
-    counts = [f"Added {counted(len(result.added), f'{result.form} survey')}"]
+    counts = [f"Added {counted(len(result.added), 'site' if result.form == SITES else f'{result.form} survey')}"]
     counts += [f"updated {len(result.updated):,}"] * bool(result.updated)
     counts += [f"{result.unchanged:,} already stored"] * bool(result.unchanged)
     yield 0, "; ".join(counts) + ".", "bold"
@@ -180,7 +181,7 @@ def survey_lines(survey: Survey) -> Iterator[Line]:
 
 
 def review_lines(survey: Survey, review: Review, *, every_gap: bool) -> Iterator[Line]:
-    yield 0, f"{survey.title}: {review.status}", "bold"
+    yield 0, f"{survey.title}: {survey.status}", "bold"
     for finding in review.findings:
         accepted = f" Accepted: {finding.reason}" if finding.reason else ""
         yield 2, f"{finding.level} {finding.id}: {finding.message}{accepted}", "dim" if accepted else ""

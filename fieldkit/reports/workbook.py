@@ -196,7 +196,7 @@ def _write_summary(sheet: SheetWriter, store: Store, forms: Iterable[_FormReport
         name, total = report.data.form.name, len(report.data.ids)
         sheet.append([])
         sheet.append([report.data.form.title], "section")
-        states = f"{total - report.drafts:,} complete, {report.drafts:,} in draft"
+        states = f"{total - report.drafts:,} complete or approved, {report.drafts:,} in draft"
         sheet.append([f"{counted(total, 'survey')}: {states}. Each is on the sheet '{name} scores'."])
         if report.tallies:
             sheet.append(_headings(_SUMMARY))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from fieldkit.errors import StoreError
+from fieldkit.errors import DamagedStoreError, StoreError
 from fieldkit.store import schema
 
 _CAUSES = {
@@ -17,7 +17,7 @@ _CAUSES = {
     sqlite3.SQLITE_READONLY: "{} is read-only, or was moved while it was open.",
     sqlite3.SQLITE_CANTOPEN: "{} cannot be opened. Check that its folder exists, and that you may write there.",
     sqlite3.SQLITE_NOTADB: "{} is not a fieldkit store.",
-    sqlite3.SQLITE_CORRUPT: "{} is damaged. Keep it as it is, and go back to a copy.",
+    sqlite3.SQLITE_CORRUPT: "{} is damaged. Keep it as it is, and go back to a backup with 'fieldkit restore'.",
 }
 
 
@@ -26,8 +26,9 @@ def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
-        cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-        raise StoreError(cause.format(path) if cause else f"{path} cannot be used: {error}.") from error
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        kind = DamagedStoreError if code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT) else StoreError
+        raise kind(_CAUSES[code].format(path) if code in _CAUSES else f"{path} cannot be used: {error}.") from error
 
 
 @contextmanager
@@ -72,6 +73,7 @@ def _prepare(db: Database, path: Path, *, create: bool) -> None:
     # The rollback journal stays: a file in WAL mode that is copied to a stick can lose its latest rows.
     db.execute("PRAGMA foreign_keys = ON")
     db.execute("PRAGMA synchronous = FULL")
+    db.execute("PRAGMA cache_size = -64000")  # in kB; a large write that outgrows the cache locks readers out early
     application, version = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version"))
     if application != schema.APPLICATION_ID and not (create and is_blank(path)):
         raise StoreError(_CAUSES[sqlite3.SQLITE_NOTADB].format(path))

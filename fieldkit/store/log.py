@@ -2,9 +2,12 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+import operator
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from graphlib import TopologicalSorter
+from typing import NamedTuple
 
 from fieldkit.survey.survey import Values
 
@@ -12,15 +15,14 @@ from fieldkit.survey.survey import Values
 KIND = "@kind"
 FORM = "@form"
 DELETED = "@deleted"
+APPROVED = "@approved"
 
 
-def canonical(data: object) -> str:
-    """The one JSON spelling of a value. Change ids are hashes of it, so it is part of the file format."""
-    return json.dumps(data, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+# The one JSON spelling of a value. Change ids are hashes of it, so it is part of the file format.
+canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(NamedTuple):
     id: str
     record: str
     parents: tuple[str, ...]
@@ -49,10 +51,15 @@ def make_change(
     reason: str | None = None,
 ) -> Change:
     """A change whose id is the hash of all that it holds, so two files that share an id share the change."""
-    parents, values_json = tuple(sorted(parents)), canonical(values)
-    content = canonical([record, parents, author, device, at, origin, reason]) + values_json
-    id_ = hashlib.sha256(content.encode()).hexdigest()[:32]
-    return Change(id_, record, parents, author, device, at, origin, reason, values_json)
+    change = Change("", record, tuple(sorted(parents)), author, device, at, origin, reason, canonical(values))
+    return change._replace(id=change_id(change))
+
+
+def change_id(change: Change) -> str:
+    head = canonical(
+        [change.record, change.parents, change.author, change.device, change.at, change.origin, change.reason]
+    )
+    return hashlib.sha256(f"{head}{change.values_json}".encode()).hexdigest()[:32]
 
 
 @dataclass(frozen=True)
@@ -60,44 +67,79 @@ class State:
     values: dict[str, str]
     conflicts: dict[str, list[str | None]]
     heads: tuple[str, ...]
+    writers: dict[str, list[str]]  # for each key in conflict, the changes at odds
 
 
-def replay(changes: Iterable[Change]) -> State:
+Write = tuple[str, str | None]  # a change's id, and the value that it gave a key
+Witness = Callable[[Change, str, list[str | None], str | None], None]  # a change, a key, its old values, its new one
+
+
+def _distinct(values: Iterable[str | None]) -> list[str | None]:
+    return sorted(set(values), key=lambda value: (value is None, value))
+
+
+def _parents_first(by_id: Mapping[str, Change]) -> list[str]:
+    """The given order, which is by time, unless a wrong clock has put a change before its parent."""
+    seen: set[str] = set()
+    for id_, change in by_id.items():
+        if not seen.issuperset(change.parents):
+            return list(TopologicalSorter({id_: change.parents for id_, change in by_id.items()}).static_order())
+        seen.add(id_)
+    return list(by_id)
+
+
+def replay(changes: Iterable[Change], witness: Witness | None = None) -> State:
     """The state of one record, the same in whatever order its changes are given.
 
     A key's value comes from the changes to it that no other change to it descends from. Where those disagree the
-    key is in conflict, and has no value. A deletion is in conflict with any edit that it had not seen.
+    key is in conflict, and has no value. A deletion is in conflict with any edit that it had not seen, and an
+    approval lapses with one.
     """
-    by_id = {change.id: change for change in changes}
-    order = TopologicalSorter({id_: change.parents for id_, change in by_id.items()}).static_order()
+    by_id = {change.id: change for change in sorted(changes, key=operator.attrgetter("at", "id"))}
+    order = _parents_first(by_id)
     # Each change is one bit, and a set of changes is an integer.
+    bits = {id_: 1 << place for place, id_ in enumerate(order)}
     lineage: dict[str, int] = {}
-    latest: dict[str, list[tuple[int, str | None]]] = {}
-    edits = seen_by_deletion = 0
-    deletions: dict[int, int] = {}
-    for place, id_ in enumerate(order):
-        bit = seen = 1 << place
+    writes: dict[str, list[Write]] = {}
+    edits = 0
+    for id_ in order:
+        seen = bits[id_]
         for parent in by_id[id_].parents:
             seen |= lineage[parent]
         lineage[id_] = seen
         for key, value in by_id[id_].values.items():
-            latest[key] = [write for write in latest.get(key, ()) if not write[0] & seen] + [(bit, value)]
-            if key == DELETED:
-                deletions[bit] = seen
-            elif not key.startswith("@"):
-                edits |= bit
-    for bit, value in latest.get(DELETED, ()):
-        if value:
-            seen_by_deletion |= deletions[bit]
-    if seen_by_deletion and edits & ~seen_by_deletion:
-        latest[DELETED].append((0, None))
+            earlier = writes.setdefault(key, [])
+            if witness:
+                old = _latest([write for write in earlier if bits[write[0]] & seen], bits, lineage)
+                witness(by_id[id_], key, _distinct(value for _, value in old), value)
+            earlier.append((id_, value))
+            if not key.startswith("@"):
+                edits |= bits[id_]
 
-    values, conflicts = {}, {}
-    for key, writes in sorted(latest.items()):
-        distinct = sorted({value for _, value in writes}, key=lambda value: (value is None, value))
+    latest = {key: each if len(each) == 1 else _latest(each, bits, lineage) for key, each in writes.items()}
+    if not any(value and not edits & ~lineage[id_] for id_, value in latest.get(APPROVED, ())):
+        latest.pop(APPROVED, None)
+    if deletions := [lineage[id_] for id_, value in latest.get(DELETED, ()) if value]:
+        unseen = edits & ~reduce(operator.or_, deletions)
+        if unseen:
+            latest[DELETED].append((order[unseen.bit_length() - 1], None))
+
+    values, conflicts, writers = {}, {}, {}
+    for key, each in sorted(latest.items()):
+        distinct = _distinct(value for _, value in each) if len(each) > 1 else [each[0][1]]
         if len(distinct) > 1:
-            conflicts[key] = distinct
+            conflicts[key], writers[key] = distinct, [id_ for id_, _ in each]
         elif distinct[0] is not None:
             values[key] = distinct[0]
     parents = {parent for change in by_id.values() for parent in change.parents}
-    return State(values, conflicts, tuple(sorted(by_id.keys() - parents)))
+    return State(values, conflicts, tuple(sorted(by_id.keys() - parents)), writers)
+
+
+def _latest(writes: Sequence[Write], bits: Mapping[str, int], lineage: Mapping[str, int]) -> list[Write]:
+    """Of the writes to one key, in an order that puts parents first, those that no later one has seen."""
+    latest, seen = [], 0
+    for write in reversed(writes):
+        if not bits[write[0]] & seen:
+            latest.append(write)
+            seen |= lineage[write[0]]
+    return latest

@@ -35,6 +35,7 @@ def m001_log(db: Database) -> None:
 
         CREATE TABLE survey (
             id TEXT PRIMARY KEY NOT NULL,
+            kind TEXT NOT NULL,
             form TEXT NOT NULL,
             form_hash TEXT NOT NULL REFERENCES form (hash),
             site TEXT,
@@ -51,7 +52,7 @@ def m001_log(db: Database) -> None:
         CREATE VIEW answers AS
         SELECT survey.id AS survey, form, site, date, answer.key AS key, answer.value AS value
         FROM survey, json_each(survey.answers_json) AS answer
-        WHERE NOT deleted;
+        WHERE kind = 'survey' AND NOT deleted;
         """
     )
     for table in ("form", "change"):

@@ -1,6 +1,7 @@
 """Reading surveys from the store, and appending changes to it."""
 
 import datetime
+import hashlib
 import json
 import platform
 import secrets
@@ -12,18 +13,19 @@ from typing import Any, NamedTuple, Self
 
 from sqlite_utils import Database
 
-from fieldkit.errors import StoreError
+from fieldkit.errors import DamagedStoreError, StoreError
 from fieldkit.settings import author_name
 from fieldkit.store import connection
-from fieldkit.store.log import DELETED, FORM, KIND, Change, canonical, make_change, replay
-from fieldkit.survey.definition import parse_form
+from fieldkit.store.log import APPROVED, DELETED, FORM, KIND, Change, canonical, make_change, replay
+from fieldkit.survey.definition import SITES, parse_form
+from fieldkit.survey.fields import Field
 from fieldkit.survey.form import Form
 from fieldkit.survey.survey import Survey, Values, effective
 from fieldkit.survey.wording import quoted, some_of, suggestion
 
 _LETTERS = "bcdfghjkmnpqrstvwxz"
 _BATCH = 200  # surveys read under one lock, so that a long report does not hold up a form being keyed
-_SURVEY = "SELECT id, form_hash, answers_json, conflicts_json, heads, deleted, status FROM survey"
+_SURVEY = "SELECT id, form_hash, answers_json, conflicts_json, heads, deleted, status, kind FROM survey"
 _CHANGE = "id, record, parents, author, device, at, origin, reason, values_json"
 
 
@@ -69,16 +71,16 @@ class Store:
 
     def version(self) -> int:
         """A number that grows with every change, whoever makes it."""
-        return int(self._rows("SELECT coalesce(max(rowid), 0) FROM change")[0][0])
+        return int(self.rows("SELECT coalesce(max(rowid), 0) FROM change")[0][0])
 
     def transaction(self) -> AbstractContextManager[None]:
         """Make several writes one."""
         return connection.transaction(self.db, self.path)
 
     def set_wait(self, seconds: float) -> None:
-        self._rows(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
+        self.rows(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
 
-    def _rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+    def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         with connection.explained(self.path):
             return self.db.execute(sql, parameters).fetchall()
 
@@ -86,23 +88,23 @@ class Store:
 
     def form(self, hash_: str) -> Form:
         if hash_ not in self._forms:
-            [(name, definition)] = self._rows("SELECT name, definition FROM form WHERE hash = ?", [hash_])
+            [(name, definition)] = self.rows("SELECT name, definition FROM form WHERE hash = ?", [hash_])
             self._forms[hash_] = parse_form(definition, f"the {name} form in {self.path.name}")
         return self._forms[hash_]
 
     def latest_forms(self) -> dict[str, tuple[int, str]]:
         """The version and hash of the newest definition held under each name."""
-        rows = self._rows("SELECT name, version, hash FROM form ORDER BY version, rowid")
+        rows = self.rows("SELECT name, version, hash FROM form WHERE name != ? ORDER BY version, hash", [SITES])
         return {name: (version, hash_) for name, version, hash_ in rows}
 
     # Reading
 
-    def entries(self, form: str | None = None, *, deleted: bool = False) -> list[Entry]:
+    def entries(self, form: str | None = None, *, deleted: bool = False, kind: str = "survey") -> list[Entry]:
         """The surveys, in the order they came into this file. `deleted` takes in the deleted ones too."""
-        rows = self._rows(
+        rows = self.rows(
             "SELECT id, form, site, date, status, percent, deleted, touched FROM survey"
-            " WHERE form = coalesce(?, form) AND (? OR NOT deleted) ORDER BY rowid",
-            [form, deleted],
+            " WHERE kind = ? AND form = coalesce(?, form) AND (? OR NOT deleted) ORDER BY rowid",
+            [kind, form, deleted],
         )
         return [Entry(*row) for row in rows]
 
@@ -111,11 +113,11 @@ class Store:
         wanted = [entry.id for entry in self.entries()] if ids is None else list(ids)
         for start in range(0, len(wanted), _BATCH):
             batch = wanted[start : start + _BATCH]
-            rows = {row[0]: row for row in self._rows(f"{_SURVEY} WHERE id IN ({','.join('?' * len(batch))})", batch)}
+            rows = {row[0]: row for row in self.rows(f"{_SURVEY} WHERE id IN ({','.join('?' * len(batch))})", batch)}
             yield from (self._survey(rows[id_]) for id_ in batch if id_ in rows)
 
     def _survey(self, row: Sequence[Any]) -> Survey:
-        id_, form_hash, answers, conflicts, heads, deleted, status = row
+        id_, form_hash, answers, conflicts, heads, deleted, status, kind = row
         form = self.form(form_hash)
         try:
             return Survey(
@@ -125,6 +127,8 @@ class Store:
                 json.loads(conflicts),
                 tuple(json.loads(heads)),
                 bool(deleted),
+                status == "approved",
+                kind,
                 status,
             )
         except ValueError:
@@ -153,21 +157,37 @@ class Store:
 
     def changes(self, record: str) -> list[Change]:
         """A record's whole history, in the order it came into this file."""
-        rows = self._rows(f"SELECT {_CHANGE} FROM change WHERE record = ? ORDER BY rowid", [record])
-        return [Change(id_, record, tuple(json.loads(parents)), *rest) for id_, record, parents, *rest in rows]
+        return self._changes("WHERE record = ? ORDER BY rowid", [record])
+
+    def _changes(self, which: str, parameters: Sequence[object]) -> list[Change]:
+        rows = self.rows(f"SELECT {_CHANGE} FROM change {which}", parameters)
+        try:
+            return [Change(id_, record, tuple(json.loads(parents)), *rest) for id_, record, parents, *rest in rows]
+        except (ValueError, TypeError):
+            raise DamagedStoreError(f"{self.path} is damaged: a change cannot be read.") from None
+
+    def all_changes(self) -> Iterator[Change]:
+        for start in range(0, self.version(), 10 * _BATCH):
+            yield from self._changes("WHERE rowid > ? AND rowid <= ? ORDER BY rowid", [start, start + 10 * _BATCH])
+
+    def change_ids(self) -> set[str]:
+        return {id_ for (id_,) in self.rows("SELECT id FROM change")}
+
+    def in_conflict(self) -> list[str]:
+        return [id_ for (id_,) in self.rows("SELECT id FROM survey WHERE conflicts_json != '{}' AND NOT deleted")]
 
     def last_keyed(self) -> tuple[Survey, str] | None:
         """The survey that was last started at this keyboard, and when."""
-        rows = self._rows(
+        rows = self.rows(
             "SELECT record, at FROM change JOIN survey ON survey.id = record"
-            " WHERE origin = 'keyed' AND device = ? AND parents = '[]' AND NOT deleted"
+            " WHERE origin = 'keyed' AND device = ? AND parents = '[]' AND kind = 'survey' AND NOT deleted"
             " ORDER BY change.rowid DESC LIMIT 1",
             [self.device],
         )
         return (self.survey(rows[0][0]), rows[0][1]) if rows else None
 
     def heads(self, id_: str) -> tuple[str, ...]:
-        rows = self._rows("SELECT heads FROM survey WHERE id = ?", [id_])
+        rows = self.rows("SELECT heads FROM survey WHERE id = ?", [id_])
         return tuple(json.loads(rows[0][0])) if rows else ()
 
     # Writing
@@ -183,87 +203,123 @@ class Store:
     ) -> Survey:
         """Start a survey from parsed answers. `conflicts` re-creates unsettled values that an export held."""
         with self.transaction():
-            survey = first = self.write(Survey(id_ or new_id(), form, {}), [(origin, answers)])
+            survey = first = self.write(
+                Survey(id_ or self._id_for(form, answers), form, {}, kind=form.kind), [(origin, answers)]
+            )
             for key, values in (conflicts or {}).items():
                 for value in values:
                     survey = self.write(first, [(origin, {key: value})])
         return survey
 
-    def edit(self, survey: Survey, values: Values, *, origin: str) -> Survey:
+    def _id_for(self, form: Form, answers: Mapping[str, str]) -> str:
+        """A site's id comes from its name, so that one list imported on three laptops merges into one."""
+        named = f"site-{hashlib.sha256(answers.get('site', '').casefold().encode()).hexdigest()[:10]}"
+        return named if form.kind == "site" and not self.heads(named) else new_id()
+
+    def add_form(self, form: Form) -> bool:
+        """False if the store has this definition already."""
+        self._forms.setdefault(form.hash, form)
+        with self.transaction():
+            if self.rows("SELECT 1 FROM form WHERE hash = ?", [form.hash]):
+                return False
+            self.rows("INSERT INTO form VALUES (?, ?, ?, ?)", [form.hash, form.name, form.version, form.definition])
+        return True
+
+    def edit(self, survey: Survey, values: Values, *, origin: str, reason: str | None = None) -> Survey:
         """Change some answers of a survey, as one change. Values that it already has are left alone."""
         values = effective(survey, values)
-        return self.write(survey, [(origin, values)]) if values else survey
+        return self.write(survey, [(origin, values)], reason) if values else survey
 
-    def set_deleted(self, survey: Survey, deleted: bool) -> Survey:
+    def set_deleted(self, survey: Survey, deleted: bool, reason: str | None = None) -> Survey:
         """Deleting only hides a survey. Its changes stay in the log."""
-        return self.write(survey, [("delete", {DELETED: "yes"}) if deleted else ("restore", {DELETED: None})])
+        return self.write(survey, [("delete", {DELETED: "yes"}) if deleted else ("undelete", {DELETED: None})], reason)
 
-    def write(self, survey: Survey, steps: Sequence[tuple[str, Values]]) -> Survey:
+    def approve(self, survey: Survey) -> Survey:
+        """The approval holds until the survey is changed, here or in a store that is later merged."""
+        if survey.status == "draft":
+            raise StoreError(f"{survey.title} is still a draft. 'fieldkit check {survey.id}' says why.")
+        return survey if survey.approved else self.write(survey, [("approve", {APPROVED: "yes"})])
+
+    def write(self, survey: Survey, steps: Sequence[tuple[str, Values]], reason: str | None = None) -> Survey:
         """Append one change for each (origin, values), on top of the survey as the writer last saw it.
 
         If it has moved on since, nothing is overwritten: a cell that both sides changed becomes a conflict.
         """
+        reason = Field("reason", "Reason").parse(reason or "")
         with self.transaction():
             up_to_date = self.heads(survey.id) == survey.heads
+            if not up_to_date and not set(survey.heads) <= {change.id for change in self.changes(survey.id)}:
+                raise StoreError(f"{self.path} was restored from a backup while this survey was open.")
             for origin, values in steps:
-                survey = self._append(survey, origin, values)
-            return self._cache(survey if up_to_date else self.rebuild(survey.id))
+                survey = self._append(survey, origin, values, reason)
+            return self.cache(survey if up_to_date else self.rebuild(survey.id))
 
-    def _append(self, survey: Survey, origin: str, values: Values) -> Survey:
+    def _append(self, survey: Survey, origin: str, values: Values, reason: str | None) -> Survey:
+        edited = any(not key.startswith("@") for key in values)
         if survey.deleted and DELETED not in values:
-            raise StoreError(f"{survey.title} was deleted. Restore it before changing it.")
+            raise StoreError(f"{survey.title} was deleted. Undelete it before changing it.")
+        if survey.approved and not reason and (edited or values.get(DELETED)):
+            raise StoreError(f"{survey.title} is approved. To change it, give a reason: --reason TEXT.")
         logged = dict(values)
         if not survey.heads:
-            form = survey.form
-            self._forms[form.hash] = form
-            if not self._rows("SELECT 1 FROM form WHERE hash = ?", [form.hash]):
-                self.db.execute(
-                    "INSERT INTO form VALUES (?, ?, ?, ?)",
-                    [form.hash, form.name, form.version, form.definition],
-                )
-            logged |= {KIND: "survey", FORM: form.hash}
+            self.add_form(survey.form)
+            logged |= {KIND: survey.kind, FORM: survey.form.hash}
         at = datetime.datetime.now(datetime.UTC).isoformat(timespec="microseconds")
         change = make_change(
-            survey.id, survey.heads, logged, author=self.author, device=self.device, at=at, origin=origin
+            survey.id, survey.heads, logged, author=self.author, device=self.device, at=at, origin=origin, reason=reason
         )
-        row = vars(change) | {"parents": canonical(change.parents)}
-        self.db.execute(f"INSERT INTO change ({_CHANGE}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", list(row.values()))
+        self.insert_changes([change])
         after = survey.with_values(values)
         deleted = after.answers.pop(DELETED, None) is not None
-        return replace(after, heads=(change.id,), deleted=deleted)
+        approved = bool(after.answers.pop(APPROVED, None)) or (survey.approved and not edited)
+        return replace(after, heads=(change.id,), deleted=deleted, approved=approved)
 
-    def rebuild(self, id_: str) -> Survey:
-        """A survey worked out afresh from its changes, without the cache."""
-        state = replay(self.changes(id_))
+    def insert_changes(self, changes: Iterable[Change]) -> None:
+        rows = ((id_, record, canonical(parents), *rest) for id_, record, parents, *rest in changes)
+        with self.transaction():
+            self.db.conn.executemany(
+                f"INSERT OR IGNORE INTO change ({_CHANGE}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
+            )
+
+    def rebuild(self, id_: str, changes: Sequence[Change] | None = None) -> Survey:
+        """A survey worked out afresh from its changes, without the cache. They are read unless given."""
+        state = replay(changes or self.changes(id_))
         # One id can be imported on two laptops under different versions of a form. The later one is used.
         forms = [self.form(hash_) for hash_ in state.conflicts.get(FORM) or [state.values[FORM]] if hash_]
+        if len({form.name for form in forms}) > 1:
+            raise StoreError(f"The id {quoted(id_)} belongs to surveys of two forms, which cannot be one survey.")
         return Survey(
             id_,
             max(forms, key=lambda form: (form.version, form.hash)),
             {key: value for key, value in state.values.items() if not key.startswith("@")},
-            {key: values for key, values in state.conflicts.items() if key != FORM},
+            {key: values for key, values in state.conflicts.items() if key not in (FORM, KIND)},
             state.heads,
             DELETED in state.values,
+            APPROVED in state.values,
+            state.values.get(KIND, "survey"),
         )
 
-    def _cache(self, survey: Survey) -> Survey:
-        review = survey.review
-        row = {
-            "form": survey.form.name,
-            "form_hash": survey.form.hash,
-            "site": survey.site,
-            "date": survey.date,
-            "status": review.status,
-            "percent": review.percent,
-            "deleted": survey.deleted,
-            "touched": self.version(),
-            "heads": canonical(survey.heads),
-            "conflicts_json": canonical(survey.conflicts),
-            "answers_json": canonical(survey.answers),
-        }
+    def cache(self, survey: Survey) -> Survey:
+        row = cache_row(survey) | {"touched": self.version()}
         self.db.execute(
             f"INSERT INTO survey (id, {', '.join(row)}) VALUES (?{', ?' * len(row)})"
             f" ON CONFLICT (id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in row)}",
             [survey.id, *row.values()],
         )
         return survey
+
+
+def cache_row(survey: Survey) -> dict[str, object]:
+    return {
+        "kind": survey.kind,
+        "form": survey.form.name,
+        "form_hash": survey.form.hash,
+        "site": survey.site,
+        "date": survey.date,
+        "status": survey.status,
+        "percent": survey.review.percent,
+        "deleted": survey.deleted,
+        "heads": canonical(survey.heads),
+        "conflicts_json": canonical(survey.conflicts),
+        "answers_json": canonical(survey.answers),
+    }

@@ -34,6 +34,7 @@ from fieldkit.survey.tomlfile import Table, packaged, parse_toml, read_definitio
 from fieldkit.survey.wording import squash, suggestion
 
 FORMAT = 1
+SITES = "sites"  # the form of the site list
 
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,19}")
 _KEY = re.compile(r"[A-Za-z]\w*(\.(\w+|\{n\}(?=\.)))*", re.ASCII)
@@ -65,7 +66,10 @@ def parse_form(definition: str, source: str) -> Form:
     sections = tuple(reader.section(table) for table in root.tables("section"))
     digest = hashlib.sha256(definition.encode()).hexdigest()
     form = Form(name, root.integer("version"), root.text("title"), definition, digest, sections)
-    for key, kind in (("site", "text"), ("date", "date"), ("surveyor", "text")):
+    form.kind = root.choice("kind", ("survey", "site"), "survey")
+    if (form.kind == "site") != (name == SITES):
+        raise root.fault(f"the name '{SITES}' and the kind 'site' are kept for the list of sites.")
+    for key, kind in (("site", "text"), ("date", "date"), ("surveyor", "text"))[: 3 if form.kind == "survey" else 1]:
         if key not in form.fields or form.fields[key].kind != kind:
             raise root.fault(f"every form needs a field '{key}' of type {kind}.")
     reader.add_conditions(form)

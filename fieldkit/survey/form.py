@@ -76,6 +76,7 @@ class Form:
     definition: str  # the TOML, which is what a store keeps
     hash: str
     sections: tuple[Section, ...]
+    kind: str = "survey"  # of the records that it makes
     checks: tuple[Check, ...] = ()
     applies: dict[str, Condition] = field(default_factory=dict)  # fields that apply only when this holds
     excused: dict[str, Condition] = field(default_factory=dict)  # fields not required when this holds
@@ -86,6 +87,10 @@ class Form:
     def fields(self) -> dict[str, Field]:
         """Every field outside the repeating rows, by key, in keying order."""
         return {f.key: f for section in self.sections if not section.repeats for f in section.fields}
+
+    @cached_property
+    def file_keys(self) -> tuple[str, ...]:
+        return tuple(key for key, cell in self.fields.items() if cell.kind == "file")
 
     @cached_property
     def recorded_keys(self) -> tuple[str, ...]:

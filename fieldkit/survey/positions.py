@@ -57,6 +57,13 @@ def parse_position(text: str) -> Position:
         raise AnswerError(f"{quoted(text)} is not a position: {error}") from None
 
 
+def distance_m(one: Position, other: Position) -> float:
+    import pyproj
+
+    (latitude, longitude), (other_latitude, other_longitude) = one.latitude_longitude(), other.latitude_longitude()
+    return float(pyproj.Geod(ellps="WGS84").inv(longitude, latitude, other_longitude, other_latitude)[2])
+
+
 def _square(letter: str) -> tuple[int, int]:
     row, column = divmod(_LETTERS.index(letter), 5)
     return column, 4 - row

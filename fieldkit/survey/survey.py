@@ -21,11 +21,13 @@ class Survey:
     conflicts: dict[str, list[str | None]] = field(default_factory=dict)  # these keys have no answer
     heads: tuple[str, ...] = ()  # the latest changes that this view of it includes
     deleted: bool = False
+    approved: bool = False
+    kind: str = "survey"  # or "site", or "second" for the second entry of a sheet
     known_status: str | None = field(default=None, compare=False)  # from the store, which saves a review
 
     @property
     def status(self) -> str:
-        return self.known_status or self.review.status
+        return self.known_status or ("approved" if self.approved else self.review.status)
 
     @property
     def site(self) -> str | None:
@@ -71,7 +73,7 @@ class Survey:
             else:
                 answers[key] = value
         conflicts = {key: both for key, both in self.conflicts.items() if key not in values}
-        return Survey(self.id, self.form, answers, conflicts, self.heads, self.deleted)
+        return Survey(self.id, self.form, answers, conflicts, self.heads, self.deleted, kind=self.kind)
 
 
 def parse_edits(

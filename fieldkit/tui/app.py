@@ -8,7 +8,7 @@ from pathlib import Path
 from textual import events
 from textual.app import App
 
-from fieldkit.errors import FieldkitError, FileError
+from fieldkit.errors import DefinitionError, FieldkitError, FileError
 from fieldkit.scoring import Rulebook
 from fieldkit.settings import author_name, load_settings, save_settings
 from fieldkit.store import Store, open_store
@@ -23,6 +23,8 @@ from fieldkit.tui.home import WELCOME, HomeScreen
 from fieldkit.tui.paint import Look
 from fieldkit.tui.screens import AskScreen, KeyScreen
 from fieldkit.tui.starting import new_draft
+from fieldkit.workflows import second_entry
+from fieldkit.workflows.sites import find_site
 
 _WAIT_S = 0.15  # for a lock. Any longer and the screen would freeze; it says so and retries instead
 
@@ -30,6 +32,7 @@ _WAIT_S = 0.15  # for a lock. Any longer and the screen would freeze; it says so
 class FieldkitApp(App[None], inherit_bindings=False):
     """Opens a new survey of `form`, or the stored `survey`, or else the home screen.
 
+    `task` is what to do with the survey other than edit it: "resolve", "rekey" or "differences".
     Wrong names and unusable stores raise from the constructor, before the terminal is taken over.
     """
 
@@ -38,7 +41,14 @@ class FieldkitApp(App[None], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
 
     def __init__(
-        self, path: Path, *, form: str | None = None, survey: str | None = None, at: str | None = None
+        self,
+        path: Path,
+        *,
+        form: str | None = None,
+        site: str | None = None,
+        survey: str | None = None,
+        at: str | None = None,
+        task: str | None = None,
     ) -> None:
         super().__init__()
         self.path = path
@@ -52,6 +62,14 @@ class FieldkitApp(App[None], inherit_bindings=False):
         self._screens: list[KeyScreen] = []
         self._form = find_form(form, self.existing_store()) if form else None
         self._survey = self.store().survey(survey) if survey else None
+        self._site = find_site(self.store(), site) if site else None
+        self._errand = task
+        if self._form and self._form.kind != "survey":
+            raise DefinitionError(
+                "Sites are not keyed in a form. Use 'fieldkit sites import' and 'fieldkit sites set'."
+            )
+        if self._survey and task == "differences":
+            second_entry.differences(self.store(), self._survey)
         self._at = self._survey.form.require(at).key if self._survey and at else None
         if opening := self._form or (self._survey and self._survey.form):
             self.rulebook.methods(opening)
@@ -78,9 +96,15 @@ class FieldkitApp(App[None], inherit_bindings=False):
     def on_mount(self) -> None:
         try:
             if self._form:
-                self.start_survey(self._form)
+                self.start_survey(self._form, self._site)
+            elif self._survey and self._errand == "rekey":
+                offered = {key: value for key, value in self._survey.answers.items() if key in ("site", "date")}
+                second = second_entry.second_entry(self.store(), self._survey)
+                self.open_form(Draft(self.store(), second, None if second.heads else offered))
             elif self._survey:
-                self.open_form(Draft(self.store(), self._survey), self._at)
+                screen = self.open_form(Draft(self.store(), self._survey), self._at)
+                if self._errand:
+                    screen.settle(second_entry=self._errand == "differences")
             else:
                 self.open_screen(HomeScreen())
                 self.top.resume()
@@ -122,9 +146,10 @@ class FieldkitApp(App[None], inherit_bindings=False):
     def start_survey(self, form: Form, header_of: Survey | None = None) -> None:
         self.open_form(new_draft(self.store(create=True), form, self.settings.name, header_of))
 
-    def open_form(self, draft: Draft, at: str | None = None) -> None:
-        self.open_screen(FormScreen(draft, self.rulebook, at))
+    def open_form(self, draft: Draft, at: str | None = None) -> FormScreen:
+        self.open_screen(screen := FormScreen(draft, self.rulebook, at))
         self.last_opened = draft.survey.id
+        return screen
 
     # Keys
 

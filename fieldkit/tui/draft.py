@@ -23,8 +23,9 @@ class Draft:
         self.store = store
         self.saved = survey
         self._offered = dict(offered or {})
-        self.survey = survey.with_values(self._offered)
+        self.survey = survey.with_values(self._offered) if offered else survey
         self.pending: list[tuple[str, Values]] = []
+        self.reason: str | None = None  # for changing an approved survey
         self.error: str | None = None  # why `pending` is not saved
         self.notice: str | None = None  # what another window has done
         self._foreign: set[str] = set()  # cells that another window changed, and this one has not since
@@ -37,12 +38,18 @@ class Draft:
         return self.survey.answers
 
     @property
+    def needs_reason(self) -> bool:
+        return self.saved.approved and not self.reason
+
+    @property
     def unsaved(self) -> dict[str, str | None]:
         return {key: value for _, values in self.pending for key, value in values.items()}
 
     def put(self, values: Values, at: str, *, amend: bool = False, origin: str = "keyed") -> bool:
         """Enter some answers as one step; with `amend`, as part of the last one. False if they change nothing."""
         changes = effective(self.survey, values)
+        if changes and self.needs_reason:
+            raise StoreError("this survey is approved, so changing it needs a reason")
         if changes:
             step = _Step(at, {key: self.answers.get(key) for key in changes}, changes)
             if amend and self._undo:
@@ -96,7 +103,7 @@ class Draft:
         """Save what is pending. If that fails it stays pending, and `error` says why."""
         if self.pending:
             try:
-                stored = self.store.write(self.saved, self.pending)
+                stored = self.store.write(self.saved, self.pending, self.reason)
             except StoreError as error:
                 self.error = str(error)
                 return False
@@ -122,7 +129,7 @@ class Draft:
             changed = [key for key in mine.answers | stored.answers if mine.answers.get(key) != stored.answers.get(key)]
             self._foreign.update(changed)
             if clashes := [label_of(form, key) for key in stored.conflicts if key not in mine.conflicts]:
-                self.notice = f"Another window also changed {some_of(clashes, 2)}. Both are kept: F4 lists conflicts."
+                self.notice = f"Another window also changed {some_of(clashes, 2)}. Both are kept: F7 shows both."
             elif changed:
                 self.notice = f"Another window changed {some_of([label_of(form, key) for key in changed], 2)}."
         self.saved = self.survey = stored

@@ -6,14 +6,16 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from fieldkit.errors import AnswerError
+from fieldkit.errors import AnswerError, FieldkitError
 from fieldkit.reports.scores import score_lines
 from fieldkit.scoring import Rulebook, Score
+from fieldkit.store.backup import backup_if_due
 from fieldkit.store.log import DELETED
 from fieldkit.survey.photos import photo_values
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted
 from fieldkit.tui import guide
+from fieldkit.tui.choosing import ChoosingScreen, conflicts_of, differences_of
 from fieldkit.tui.draft import Draft
 from fieldkit.tui.keyer import Keyer
 from fieldkit.tui.keys import FORM_KEYS, key_lines
@@ -24,8 +26,11 @@ from fieldkit.tui.paint import Panel, Spans, fit, key_hints
 from fieldkit.tui.rescue import rescue
 from fieldkit.tui.screens import AskScreen, Item, KeyScreen, ListScreen, PageScreen
 from fieldkit.tui.sheet import Sheet
+from fieldkit.tui.starting import ask_site, header_of_site
 
 _WIDE = 120  # from this many columns the guide and scores stand beside the page
+_CHANGING = ("delete", "f2", "f6", "ctrl+z", "ctrl+y", "ctrl+p", "ctrl+o")
+_IDLE_TICKS = 60  # before a backup may be made with the form open
 _GUIDE_LINES, _SCORE_LINES = 5, 3
 _HINTS = (
     ("?", "keys"),
@@ -52,7 +57,8 @@ class FormScreen(KeyScreen):
         self._scored: tuple[Survey, dict[str, Score]] = draft.survey, rulebook.score(draft.survey, provisional=True)
         self._tabs: list[tuple[int, str]] = []
         self._typed_at_last_tick = ""
-        self._notice_keys = 0
+        self._notice_keys = self._idle_ticks = 0
+        self._backed_up = draft.saved.heads
 
     def compose(self) -> ComposeResult:
         look = self.fieldkit.look
@@ -77,7 +83,7 @@ class FormScreen(KeyScreen):
     # Keys
 
     def press(self, key: str) -> None:
-        keyer = self.keyer
+        keyer, self._idle_ticks = self.keyer, 0
         if key == "f1" or (key == "?" and not keyer.typed):
             self._show_keys()
         elif key == "ctrl+s":
@@ -85,6 +91,8 @@ class FormScreen(KeyScreen):
             keyer.message = "Saved." if self.draft.flush() else ""
         elif key == "escape" and not (keyer.typed or keyer.halt or keyer.held or self.draft.notice):
             self._escape()
+        elif self.draft.needs_reason and (len(key) == 1 or key in _CHANGING):
+            self._ask_reason()
         elif not keyer.halt and (command := self._commands().get(key)):
             if keyer.settle():
                 command()
@@ -101,6 +109,8 @@ class FormScreen(KeyScreen):
             "ctrl+l": leaving,
             "f5": self._toggle_offers,
             "f6": self._accept_offer,
+            "f7": self.settle,
+            "ctrl+o": self._ask_site,
             "ctrl+g": self._ask_field,
             "ctrl+p": self._ask_photo,
         }
@@ -124,6 +134,9 @@ class FormScreen(KeyScreen):
     def paste(self, text: str) -> None:
         """A paste is keyed like typing, with its line breaks as Enter. After F2 it is all one text."""
         keyer = self.keyer
+        if self.draft.needs_reason:
+            self._ask_reason()
+            return
         names = {} if keyer.editing else {"\n": "enter", "\t": "tab"}
         with self.draft.batch():
             for done, character in enumerate(text):
@@ -139,10 +152,22 @@ class FormScreen(KeyScreen):
         if typed and typed == self._typed_at_last_tick:
             self.keyer.park()
         self._typed_at_last_tick = typed
+        self._idle_ticks += 1
+        if self._idle_ticks % _IDLE_TICKS == 0:
+            self.draft.notice = self._back_up() or self.draft.notice
         if not self.draft.error:
             self.draft.poll()
         elif self.draft.flush():
             self.keyer.message = "The store works again, and everything is saved."
+
+    def _back_up(self) -> str | None:
+        """Make the rotating backup if there is something new and one is due. Returns why that failed, if it did."""
+        try:
+            if self._backed_up != self.draft.saved.heads and backup_if_due(self.draft.store):
+                self._backed_up = self.draft.saved.heads
+        except FieldkitError as error:
+            return f"Your cells are saved, but the automatic backup failed. {error}"
+        return None
 
     def _escape(self) -> None:
         if self.fieldkit.has_home:
@@ -155,6 +180,7 @@ class FormScreen(KeyScreen):
         if not keyer.halt and not keyer.settle():
             self._react()  # what was being typed is refused; asking to leave again drops it
         elif self.draft.flush():
+            self.fieldkit.partings += filter(None, [self._back_up()])
             if keyer.held:
                 where = f"{self.draft.survey.title}, {keyer.cell.field.label}"
                 self.fieldkit.partings.append(f"Held at {where}, and never entered: {guide.held_keys(keyer)}")
@@ -177,6 +203,9 @@ class FormScreen(KeyScreen):
         keyer = self.keyer
         if any(map(keyer.offer_at, keyer.offers)):
             keyer.offers, keyer.message = {}, ""
+            return
+        if self.draft.survey.kind == "second":
+            keyer.message = "A second entry is blind, so it has no suggestions."
             return
         keyer.offers = offers_for(self.draft.store, self.draft.survey)
         keyer.message = f"{counted(len(keyer.offers), 'suggestion')}, in brackets. None is entered until you accept it."
@@ -209,12 +238,37 @@ class FormScreen(KeyScreen):
 
     def _go(self, key: str) -> None:
         if key == DELETED:
-            self.draft.put({DELETED: None}, self.keyer.cursor.key)
-            self.keyer.message = "The survey is kept."
+            self.settle()
         elif cell := self.keyer.cursor.layout.cells.get(key):
             self.keyer.go(cell)
         else:
             self.keyer.message = f"{key} is not on the form. Change it with 'fieldkit set'."
+
+    def settle(self, *, second_entry: bool = False) -> None:
+        """Choose between the sides of each conflict, or between the first and second entries."""
+        draft = self.draft
+        heading, find = ("First and second entries", differences_of) if second_entry else ("Conflicts", conflicts_of)
+        self.fieldkit.open_screen(ChoosingScreen(f"{heading}: {draft.survey.title}", lambda: find(draft)))
+        if second_entry and draft.needs_reason:
+            self._ask_reason()
+
+    def _ask_reason(self) -> None:
+        def given(reason: str) -> None:
+            if not reason:
+                raise AnswerError("give a reason, or press Esc to leave the survey as it is")
+            self.draft.reason = reason
+
+        text = "This survey is approved. Changing it sends it back to review, and your reason goes into its history."
+        self.fieldkit.open_screen(AskScreen("Change an approved survey", text, "Reason", given))
+
+    def _ask_site(self) -> None:
+        def chosen(site: Survey | None) -> None:
+            if site:
+                self.draft.put(header_of_site(self.draft.survey.form, site), "site")
+                self._go("date")
+
+        if not ask_site(self.fieldkit, self.draft.survey.form, chosen):
+            self.keyer.message = "There is no list of sites. 'fieldkit sites import' brings one in."
 
     def _ask_field(self) -> None:
         items = [Item(f"{cell.field.label}  {cell.key}", cell.key) for cell in self.keyer.cursor.layout.order]
@@ -269,8 +323,12 @@ class FormScreen(KeyScreen):
         draft, layout = self.draft, self.keyer.cursor.layout
         survey, review = draft.survey, draft.survey.review
         saved = "NOT SAVED" if draft.pending else "saved" if draft.saved.heads else "new"
-        state = f" {review.status} {review.percent}% · {saved} "
-        name = " · ".join(filter(None, (survey.form.name.upper(), survey.site, survey.date)))
+        state = f" {survey.status} {review.percent}% · {saved} "
+        name = " · ".join(
+            filter(
+                None, (survey.form.name.upper(), survey.site, survey.date, "second entry" * (survey.kind == "second"))
+            )
+        )
         bar = [(fit(f" {name}", width - len(state)), "bar"), (state, "error" if draft.pending else "bar")]
         tabs: Spans = []
         self._tabs, edge = [], 0

@@ -36,7 +36,7 @@ def entry_line(keyer: Keyer, width: int) -> Spans:
         return spans + keyer.typed.spans(width - width_of(spans))
     if field.key in survey.conflicts:
         both = " or ".join(value or "empty" for value in survey.conflicts[field.key])
-        return [*spans, (f"{both}? Enter the right one.", "error")]
+        return [*spans, (f"{both}? Enter the right one, or F7.", "error")]
     if field.key in survey.inferred:
         return [*spans, (f"{answer} (inferred, not observed)", "inferred")]
     if not answer and field.default:

@@ -15,6 +15,7 @@ from fieldkit.tui.draft import Draft
 from fieldkit.tui.keys import HOME_KEYS, key_lines
 from fieldkit.tui.paint import Spans, fit, wrap
 from fieldkit.tui.screens import AskScreen, Item, ListScreen, PageScreen
+from fieldkit.tui.starting import ask_site
 
 WELCOME = """fieldkit is for keying River Habitat Surveys, QHEI sheets and trout-reach visits, with no network.
 
@@ -136,7 +137,13 @@ class HomeScreen(ListScreen):
         store = app.existing_store()
         forms = {name: find_form(name, store) for name in form_names(store)}
         items = [Item(f"{name:<7} {form.title}", name) for name, form in forms.items()]
-        app.open_screen(ListScreen("Start a survey", items, lambda item: app.start_survey(forms[str(item.value)])))
+
+        def start(item: Item) -> None:
+            form = forms[str(item.value)]
+            if not ask_site(app, form, lambda site: app.start_survey(form, site)):
+                app.start_survey(form)
+
+        app.open_screen(ListScreen("Start a survey", items, start))
 
     def _ask_output(self) -> None:
         if not self.matches or self.showing_deleted:

@@ -49,6 +49,8 @@ FORM_KEYS: Keys = {
         ("F4 or Ctrl+L", "before you leave the site: gaps and failed checks"),
         ("F5", "shows or hides suggestions for the gaps, in brackets"),
         ("F6", "accepts this cell's suggestion, marked ~ as inferred, and goes to the next"),
+        ("F7", "conflicts, side by side"),
+        ("Ctrl+O", "picks the site from the team's list"),
         ("Ctrl+S", "tries again after NOT SAVED; otherwise each cell is saved as it is entered"),
         ("Esc", "back to the home screen, if the form was opened from it"),
         *_EVERYWHERE,

@@ -1,14 +1,16 @@
 """The "before you leave the site" list: everything that keeps a survey a draft."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
-from fieldkit.errors import AnswerError
+from fieldkit.errors import AnswerError, StoreError
 from fieldkit.survey.checks import Finding, label_of
 from fieldkit.survey.form import ACCEPTED
 from fieldkit.survey.survey import parse_edits
 from fieldkit.survey.wording import counted
 from fieldkit.tui.keyer import Keyer
 from fieldkit.tui.screens import AskScreen, Item, ListScreen
+from fieldkit.workflows.sites import far_from_site, site_list
 
 
 class LeavingScreen(ListScreen):
@@ -32,12 +34,16 @@ class LeavingScreen(ListScreen):
         review, form = draft.survey.review, draft.survey.form
         errors = [f for f in review.open_findings if f.level == "error"]
         warnings = [f for f in review.open_findings if f.level == "warning"]
+        far = None
+        with suppress(StoreError):  # a locked store must not hide the list
+            far = far_from_site(draft.survey, site_list(draft.store))
         self.set_items(
             [
                 *(
                     Item(f"{label_of(form, key)}: {typed} was refused", key, "refused", "error")
                     for key, typed in refused.items()
                 ),
+                *([Item(far, "site", "far away", "warning")] if far else []),
                 *(Item(f.message, f, "error", "error") for f in errors),
                 *(Item(f.message, f, "warning", "warning") for f in warnings),
                 *(Item(label_of(form, key), key, "gap", "key") for key in review.gaps if key not in refused),

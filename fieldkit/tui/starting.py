@@ -1,13 +1,26 @@
 """What a new survey starts with. Observations never carry over."""
 
 import datetime
+from collections.abc import Callable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from fieldkit.errors import AnswerError
 from fieldkit.store import Store, new_id
 from fieldkit.survey.form import Form
 from fieldkit.survey.survey import Survey
 from fieldkit.tui.draft import Draft
+from fieldkit.tui.screens import Item, ListScreen
+from fieldkit.workflows.sites import STATES, progress, site_list
+
+if TYPE_CHECKING:
+    from fieldkit.tui.app import FieldkitApp
+
+
+def header_of_site(form: Form, other: Survey) -> dict[str, str]:
+    """What another survey, or a listed site, says of the place. A list's position is not where this visit was."""
+    shared = [key for key in other.answers if key in form.fields and key in other.form.fields]
+    return {key: other.answers[key] for key in shared if form.fields[key].header and other.form.fields[key].header}
 
 
 def new_draft(store: Store, form: Form, surveyor: str = "", header_of: Survey | None = None) -> Draft:
@@ -22,12 +35,34 @@ def new_draft(store: Store, form: Form, surveyor: str = "", header_of: Survey | 
         if previous.date == datetime.datetime.fromisoformat(started).astimezone().date().isoformat():
             offered["date"] = datetime.date.today().isoformat()
     if header_of:
-        offered |= {
-            key: value for key, value in header_of.answers.items() if key in form.fields and form.fields[key].header
-        }
+        offered |= header_of_site(form, header_of)
     answers = {}
     for key, text in offered.items():
         with suppress(AnswerError):  # another form, or version, may use the key for something else
             if value := form.fields[key].parse(text):
                 answers[key] = value
     return Draft(store, Survey(new_id(), form, {}), answers)
+
+
+def ask_site(app: "FieldkitApp", form: Form, chosen: Callable[[Survey | None], None]) -> bool:
+    """Offer the listed sites, with your own and those still to do first. False if there is no list."""
+    store = app.existing_store()
+    sites = site_list(store) if store else {}
+    if not (store and sites):
+        return False
+    rows = [row for row in progress(store, form.name) if row.listed]
+    rows.sort(
+        key=lambda row: (STATES.index(row.state), (row.assignee or "").casefold() != app.settings.name.casefold())
+    )
+    items = [
+        Item(", ".join(filter(None, (row.site, row.river, row.assignee, row.state))), row.site.casefold())
+        for row in rows
+    ]
+    app.open_screen(
+        ListScreen(
+            "Pick the site",
+            [*items, Item("A site not on the list")],
+            lambda item: chosen(sites.get(str(item.value)) if item.value else None),
+        )
+    )
+    return True

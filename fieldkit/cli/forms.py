@@ -1,0 +1,69 @@
+"""`fieldkit forms`: the shipped forms, and a team's own."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fieldkit.cli.common import Db, FormName, Json, print_json_list, print_text, say, store_path
+
+app = typer.Typer()
+
+File = Annotated[Path, typer.Argument(metavar="FILE.toml")]
+
+
+@app.callback(invoke_without_command=True)
+def forms(context: typer.Context, db: Db = None, as_json: Json = False) -> None:
+    """List the forms, or copy, check and add your own.
+
+    Example: fieldkit forms
+    """
+    context.obj = store_path(context, db)
+    if context.invoked_subcommand:
+        return
+    from fieldkit.reports.terminal import table_lines
+    from fieldkit.store.forms import list_forms
+
+    rows = list_forms(context.obj)
+    if as_json:
+        print_json_list(row._asdict() for row in rows)
+    else:
+        cells = [[row.name, str(row.version), row.source, str(row.surveys), row.title] for row in rows]
+        print_text(table_lines(["form", "version", "from", "surveys", "title"], cells))
+
+
+@app.command()
+def copy(context: typer.Context, name: FormName, file: File, db: Db = None) -> None:
+    """Write a form's definition to a file, to edit.
+
+    Example: fieldkit forms copy trout my-trout.toml
+    """
+    from fieldkit.store.forms import copy_form
+
+    copy_form(name, store_path(context, db), file)
+    say(f"Wrote {file}. Give it a new name, or raise its version, and then: fieldkit forms add {file}")
+
+
+@app.command()
+def check(context: typer.Context, file: File, db: Db = None) -> None:
+    """Check a definition, and that the rules which score it still can.
+
+    Example: fieldkit forms check my-trout.toml
+    """
+    from fieldkit.store.forms import check_form
+
+    form = check_form(file, store_path(context, db))
+    size = f"{len(form.fields)} fields and {len(form.checks)} checks"
+    say(f"{file} is sound: {form.name} version {form.version}, with {size}.")
+
+
+@app.command()
+def add(context: typer.Context, file: File, db: Db = None) -> None:
+    """Put a form in the store, from where merges spread it.
+
+    Example: fieldkit forms add my-trout.toml
+    """
+    from fieldkit.store.forms import add_form
+
+    form = add_form(file, store_path(context, db))
+    say(f"The store has {form.name} version {form.version}. To use it: fieldkit new {form.name}")

@@ -1,0 +1,113 @@
+"""`fieldkit sites`: the team's list of sites."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fieldkit.cli.common import (
+    Db,
+    DecimalComma,
+    Encoding,
+    FormFilter,
+    Json,
+    Reason,
+    Sheet,
+    existing_store,
+    key_values,
+    print_json_list,
+    print_text,
+    say,
+    store_path,
+)
+from fieldkit.cli.files import MapName, Update, run_import
+
+app = typer.Typer()
+
+Site = Annotated[str, typer.Argument(metavar="SITE")]
+
+
+@app.callback(invoke_without_command=True)
+def sites(
+    context: typer.Context,
+    form: FormFilter = None,
+    assignee: Annotated[str | None, typer.Option(metavar="NAME", help="Only this person's sites.")] = None,
+    db: Db = None,
+    as_json: Json = False,
+) -> None:
+    """Show what is done, in draft, not accessible and still to do.
+
+    Example: fieldkit sites --form rhs
+    """
+    context.obj = store_path(context, db)
+    if context.invoked_subcommand:
+        return
+    from fieldkit.reports.selection import check_form_name
+    from fieldkit.reports.team import site_lines
+    from fieldkit.workflows.sites import progress
+
+    with existing_store(context, db) as store:
+        rows = progress(store, check_form_name(store, form))
+    rows = [row for row in rows if assignee is None or (row.assignee or "").casefold() == assignee.casefold()]
+    if as_json:
+        print_json_list(map(asdict, rows))
+    else:
+        print_text(site_lines(rows))
+
+
+@app.command("import")
+def import_(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="With name, river, position, assignee and so on.")],
+    map_: MapName = None,
+    update: Update = False,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    decimal_comma: DecimalComma = None,
+    db: Db = None,
+    as_json: Json = False,
+) -> None:
+    """Import a list of sites. 'fieldkit fields sites' lists its columns.
+
+    Example: fieldkit sites import sites.xlsx
+    """
+    from fieldkit.importers import ImportOptions
+
+    options = ImportOptions(map_, encoding, sheet, None, decimal_comma)
+    run_import(store_path(context, db), "sites", file, options, update=update, reason=None, as_json=as_json)
+
+
+@app.command("set")
+def set_(
+    context: typer.Context, name: Site, pairs: Annotated[list[str], typer.Argument(metavar="KEY=VALUE")], db: Db = None
+) -> None:
+    """Change a listed site.
+
+    Example: fieldkit sites set Wye-3 accessible=no "notes=Bull in field"
+    """
+    from fieldkit.survey.survey import parse_edits
+    from fieldkit.workflows.sites import find_site
+
+    with existing_store(context, db) as store:
+        site = find_site(store, name)
+        say(f"Changed {store.edit(site, parse_edits(site, key_values(pairs)), origin='set').site}.")
+
+
+@app.command()
+def join(
+    context: typer.Context,
+    wrong: Annotated[str, typer.Argument(metavar="WRONG")],
+    right: Annotated[str, typer.Argument(metavar="RIGHT")],
+    reason: Reason = None,
+    db: Db = None,
+) -> None:
+    """Make two spellings of a site one.
+
+    Example: fieldkit sites join "Wye 3" Wye-3
+    """
+    from fieldkit.survey.wording import counted
+    from fieldkit.workflows import sites as site_list
+
+    with existing_store(context, db) as store:
+        say(f"Joined. {counted(site_list.join(store, wrong, right, reason), 'survey')} renamed.")

@@ -1,0 +1,260 @@
+"""Commands for merging, conflicts, history and review."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fieldkit.cli.common import (
+    Db,
+    FormFilter,
+    Json,
+    Reason,
+    Rules,
+    SurveyName,
+    SurveyNames,
+    existing_store,
+    key_values,
+    listed,
+    print_json,
+    print_json_list,
+    print_text,
+    rulebook_for,
+    say,
+    store_path,
+)
+from fieldkit.cli.entry import open_screen
+
+app = typer.Typer()
+
+Key = Annotated[str | None, typer.Argument(metavar="KEY", help="One cell. Default: the whole survey.")]
+
+
+@app.command()
+def merge(
+    context: typer.Context,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Other laptops' stores. They are only read.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would happen.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="In a terminal, do not show the preview and ask first.")] = False,
+    db: Db = None,
+    as_json: Json = False,
+) -> None:
+    """Take in the changes of other stores, keeping both sides.
+
+    Example: fieldkit merge E:/laptop-2/fieldkit.db
+    """
+    from fieldkit.reports.team import merge_lines
+    from fieldkit.store.merge import merge_into
+
+    path = store_path(context, db)
+    if not (dry_run or yes or as_json) and sys.stdin.isatty() and sys.stdout.isatty():
+        preview = merge_into(path, files, preview=True)
+        if preview.changes:
+            print_text(merge_lines(preview, preview=True))
+            typer.confirm("Merge?", default=True, abort=True, err=True)
+    result = merge_into(path, files, preview=dry_run)
+    if as_json:
+        print_json(asdict(result) | {"backup": result.backup and str(result.backup)})
+    else:
+        print_text(merge_lines(result, preview=dry_run))
+
+
+@app.command()
+def conflicts(context: typer.Context, names: SurveyNames = None, db: Db = None, as_json: Json = False) -> None:
+    """List the cells that hold two values, with who entered each and when.
+
+    Example: fieldkit conflicts
+    """
+    from fieldkit.reports.team import conflict_lines
+    from fieldkit.store.history import sides
+
+    with existing_store(context, db) as store:
+        surveys = map(store.survey, names) if names else store.surveys(store.in_conflict())
+        found = [(survey, sides(store, survey)) for survey in surveys if survey.conflicts]
+    if as_json:
+        print_json_list(
+            {
+                "id": survey.id,
+                "site": survey.site,
+                "key": key,
+                "values": survey.conflicts[key],
+                "sides": list(map(asdict, events)),
+            }
+            for survey, by_key in found
+            for key, events in by_key.items()
+        )
+    else:
+        print_text(line for each in found for line in conflict_lines(*each))
+        say("'fieldkit resolve SURVEY' shows them side by side, to choose." if found else "There are no conflicts.")
+
+
+@app.command()
+def resolve(
+    context: typer.Context,
+    name: SurveyName,
+    pairs: Annotated[list[str] | None, typer.Argument(metavar="KEY=VALUE", help="With none, opens the screen.")] = None,
+    keep: Annotated[bool | None, typer.Option("--keep/--delete", help="Settle a deletion that met an edit.")] = None,
+    db: Db = None,
+) -> None:
+    """Settle a survey's conflicts.
+
+    Example: fieldkit resolve Wye-3 spot.4.flow=RP
+    """
+    from fieldkit.store.history import resolve as settle
+
+    if not pairs and keep is None:
+        open_screen(store_path(context, db), survey=name, task="resolve")
+    with existing_store(context, db) as store:
+        survey = settle(store, store.survey(name), key_values(pairs or ()), keep=keep)
+    say(f"Settled. Conflicts left in {survey.title}: {len(survey.conflicts)}.")
+
+
+@app.command()
+def history(
+    context: typer.Context,
+    name: SurveyName,
+    key: Key = None,
+    every_cell: Annotated[bool, typer.Option("--all", help="List every cell of large changes too.")] = False,
+    db: Db = None,
+    as_json: Json = False,
+) -> None:
+    """Show who changed what, and when.
+
+    Example: fieldkit history example-upland spot.1.flow
+    """
+    from fieldkit.reports.team import history_lines
+    from fieldkit.store.history import history as events_of
+
+    with existing_store(context, db) as store:
+        survey = store.survey(name, deleted=True)
+        events = events_of(store, survey, key and survey.form.require(key).key)
+    if as_json:
+        print_json_list(map(asdict, events))
+    else:
+        print_text(
+            history_lines(events, every_cell=every_cell) if events else [(0, "That cell was never entered.", "")]
+        )
+
+
+@app.command()
+def revert(
+    context: typer.Context,
+    name: SurveyName,
+    change: Annotated[str, typer.Argument(metavar="CHANGE", help="Its id, as 'history' shows it.")],
+    key: Key = None,
+    reason: Reason = None,
+    db: Db = None,
+) -> None:
+    """Put a survey or a cell back as it was just after a change.
+
+    Example: fieldkit revert Wye-3 5e1c09ab spot.4.flow
+    """
+    from fieldkit.store.history import revert as go_back
+
+    with existing_store(context, db) as store:
+        survey = store.survey(name, deleted=True)
+        after = go_back(store, survey, change, key and survey.form.require(key).key, reason=reason)
+    say(
+        "It is so already."
+        if after.heads == survey.heads
+        else f"Put {after.title} back. The history keeps what it held."
+    )
+
+
+@app.command()
+def approve(
+    context: typer.Context,
+    names: Annotated[list[str], typer.Argument(metavar="SURVEY", help="Complete surveys.")],
+    db: Db = None,
+) -> None:
+    """Approve surveys. Changing one then needs a reason.
+
+    Example: fieldkit approve example-upland
+    """
+    with existing_store(context, db) as store, store.transaction():
+        approved = [store.approve(store.survey(name)).title for name in names]
+    say(f"Approved {', '.join(approved)}.")
+
+
+@app.command()
+def rekey(context: typer.Context, name: SurveyName, db: Db = None) -> None:
+    """Key a sheet a second time, without seeing the first.
+
+    Example: fieldkit rekey example-upland
+    """
+    open_screen(store_path(context, db), survey=name, task="rekey")
+
+
+@app.command()
+def differences(
+    context: typer.Context,
+    name: SurveyName,
+    first: Annotated[str, typer.Option(metavar="KEYS", help="Cells in which the first entry is right.")] = "",
+    second: Annotated[str, typer.Option(metavar="KEYS", help="Cells in which the second is.")] = "",
+    screen: Annotated[bool, typer.Option("--screen", help="Choose between them side by side.")] = False,
+    reason: Reason = None,
+    db: Db = None,
+    as_json: Json = False,
+) -> None:
+    """List and settle where a second entry differs from the first.
+
+    Example: fieldkit differences Wye-3 --second spot.4.flow
+    """
+    from fieldkit.reports.team import shown
+    from fieldkit.reports.terminal import table_lines
+    from fieldkit.workflows import second_entry
+
+    if screen:
+        open_screen(store_path(context, db), survey=name, task="differences")
+    with existing_store(context, db) as store:
+        survey = second_entry.settle(store, store.survey(name), listed(first), listed(second), reason)
+        found = second_entry.differences(store, survey)
+    if as_json:
+        print_json_list({"key": key, "first": one, "second": other} for key, (one, other) in found.items())
+    elif found:
+        print_text(table_lines(["cell", "first", "second"], [[key, *map(shown, pair)] for key, pair in found.items()]))
+    else:
+        say("The two entries agree.")
+
+
+@app.command()
+def compare(
+    context: typer.Context,
+    name: Annotated[
+        str, typer.Argument(metavar="SURVEY", help="The earlier visit; or alone, a site, for its last two.")
+    ],
+    other: Annotated[str | None, typer.Argument(metavar="LATER", help="The later visit.")] = None,
+    form: FormFilter = None,
+    rules: Rules = None,
+    db: Db = None,
+    as_json: Json = False,
+) -> None:
+    """Show how scores changed between two visits, and why.
+
+    Example: fieldkit compare example-lowland example-urban
+    """
+    from fieldkit.reports.team import compare_lines
+    from fieldkit.workflows import compare as visits
+
+    with existing_store(context, db) as store:
+        before, after = (
+            (store.survey(name), store.survey(other)) if other else visits.last_two_visits(store, name, form)
+        )
+        changes = visits.compare(before, after, rulebook_for(store.path, rules))
+    cells = visits.changed_cells(before, after)
+    if as_json:
+        scores = {
+            score: {
+                "before": each.before.value,
+                "after": each.after.value,
+                "change": each.change,
+                "estimate": each.after.rules.estimate,
+                "causes": list(map(asdict, each.causes)),
+            }
+            for score, each in changes.items()
+        }
+        print_json({"before": before.id, "after": after.id, "scores": scores, "cells": cells})
+    else:
+        print_text(compare_lines(before, after, changes, cells))

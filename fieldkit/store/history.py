@@ -1,0 +1,91 @@
+"""Who changed what, and going back to how things were. Going back is itself a change, so it loses nothing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from fieldkit.errors import StoreError
+from fieldkit.store.log import APPROVED, DELETED, Change, replay
+from fieldkit.store.store import Store
+from fieldkit.survey.form import INFERRED, ORIGINAL
+from fieldkit.survey.survey import Survey, parse_edits
+from fieldkit.survey.wording import quoted
+
+
+@dataclass(frozen=True)
+class Event:
+    """One cell of one change."""
+
+    change: str
+    at: str
+    author: str
+    device: str
+    origin: str
+    reason: str | None
+    key: str
+    old: list[str | None]  # more than one where it settled a conflict
+    new: str | None
+
+
+def _event(change: Change, key: str, old: list[str | None], new: str | None) -> Event:
+    return Event(change.id, change.at, change.author, change.device, change.origin, change.reason, key, old, new)
+
+
+def history(store: Store, survey: Survey, key: str | None = None) -> list[Event]:
+    """Every change to a survey or to one of its cells, each after those that it builds on."""
+    events: list[Event] = []
+
+    def note(change: Change, changed: str, old: list[str | None], new: str | None) -> None:
+        if key in (None, changed) and (not changed.startswith("@") or changed in (DELETED, APPROVED)):
+            events.append(_event(change, changed, old, new))
+
+    replay(store.changes(survey.id), note)
+    return events
+
+
+def sides(store: Store, survey: Survey) -> dict[str, list[Event]]:
+    """For each key in conflict, who entered each of its values, and when."""
+    changes = {change.id: change for change in store.changes(survey.id)}
+    writers = replay(changes.values()).writers
+    return {
+        key: sorted(
+            (_event(changes[id_], key, [], changes[id_].values.get(key)) for id_ in writers[key]),
+            key=lambda e: (e.new is None, e.new or "", e.at),
+        )
+        for key in survey.conflicts
+        if key in writers
+    }
+
+
+def revert(
+    store: Store, survey: Survey, change_id: str, key: str | None = None, *, reason: str | None = None
+) -> Survey:
+    """Put a survey, or one cell of it, back as it stood just after a change."""
+    changes = {change.id: change for change in store.changes(survey.id)}
+    wanted = [id_ for id_ in changes if change_id and id_.startswith(change_id.lower())]
+    if len(wanted) != 1:
+        raise StoreError(f"{quoted(change_id)} is not one change of {survey.title}. 'fieldkit history' lists them.")
+    earlier: dict[str, Change] = {}
+    while wanted:
+        if (id_ := wanted.pop()) not in earlier:
+            earlier[id_] = changes[id_]
+            wanted += changes[id_].parents
+    then = replay(earlier.values())
+    keys = {name for name in (*then.values, *survey.answers, *survey.conflicts) if not name.startswith("@")}
+    if key:
+        keys = {name for name in keys if name in (key, ORIGINAL + key, INFERRED + key)}
+    # A cell that was in conflict then had no value to go back to.
+    values = {name: then.values.get(name) for name in keys if name not in then.conflicts}
+    with store.transaction():
+        survey = store.set_deleted(survey, False) if survey.deleted else survey
+        return store.edit(survey, values, origin="revert", reason=reason)
+
+
+def resolve(store: Store, survey: Survey, texts: Mapping[str, str], *, keep: bool | None = None) -> Survey:
+    """Enter values for cells that are in conflict. `keep` settles a deletion that met an edit."""
+    values = parse_edits(survey, texts)
+    named = [key for key in values if not key.startswith(ORIGINAL)] + [DELETED] * (keep is not None)
+    if settled := [key.lstrip("@") for key in named if key not in survey.conflicts]:
+        raise StoreError(f"{survey.title} has no conflict over '{settled[0]}'. 'fieldkit conflicts' lists them.")
+    with store.transaction():
+        survey = store.edit(survey, values, origin="resolve")
+        return survey if keep is None else store.set_deleted(survey, not keep, "settling a conflict")

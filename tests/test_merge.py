@@ -1,0 +1,292 @@
+import datetime
+import itertools
+import random
+import shutil
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fieldkit.store import open_store
+from fieldkit.store.history import history
+from fieldkit.store.log import DELETED
+from fieldkit.store.merge import merge_into
+from fieldkit.store.photos import find_photo
+from fieldkit.store.soundness import check_log, rebuild_cache
+from fieldkit.survey.definition import parse_form
+from tests.conftest import stored, write_csv
+from tests.examples import COOL, FULL_RHS, SLOW
+from tests.test_forms import POND
+from tests.test_screens import opened
+from tests.test_store import sql
+
+OLD, NEW = (parse_form(POND.replace("version = 1", f"version = {n}"), "pond.toml") for n in (1, 2))
+
+
+def state(path):
+    with open_store(path) as store:
+        surveys = store.surveys(entry.id for entry in store.entries(deleted=True))
+        return store.change_ids(), {s.id: (s.form.hash, s.answers, s.conflicts, s.deleted, s.status) for s in surveys}
+
+
+class WrongClock(datetime.datetime):
+    @classmethod
+    def now(cls, tz=None):
+        return super().now(tz) - datetime.timedelta(days=4000)
+
+
+STEPS = st.tuples(
+    st.integers(0, 2),
+    st.sampled_from(["edit", "edit", "edit", "add", "delete", "resolve", "merge", "stick", "stale"]),
+    st.integers(0, 5),
+    st.sampled_from(["1", "2", "3", None]),
+)
+
+
+@settings(max_examples=25)
+@given(st.lists(STEPS, min_size=8, max_size=25))
+def test_three_copies_merge_to_one_result_in_any_order_and_lose_nothing(tmp_path_factory, steps):
+    """The laptops start as copies of one file. The second has a wrong clock, and the third an older form."""
+    folder = tmp_path_factory.mktemp("season")
+    laptops, stick = [folder / f"{n}.db" for n in range(3)], folder / "stick.db"
+    with open_store(laptops[0], create=True) as store:
+        store.add(OLD, {"site": "shared"}, origin="test", id_="shared")
+    for copy in (*laptops[1:], stick):
+        shutil.copy(laptops[0], copy)
+    written = set()
+    for number, (laptop, action, choice, value) in enumerate(steps):
+        path = laptops[laptop]
+        if action == "stick":
+            shutil.copy(path, stick)
+        elif action in ("merge", "stale"):
+            merge_into(path, [stick if action == "stale" else laptops[choice % 3]])
+        else:
+            with (
+                open_store(path) as store,
+                mock.patch("datetime.datetime", WrongClock if laptop == 1 else datetime.datetime),
+            ):
+                surveys = list(store.surveys(entry.id for entry in store.entries(deleted=True)))
+                survey, key = surveys[choice % len(surveys)], ("depth_m", "tree")[choice % 2]
+                if action == "add":
+                    store.add(OLD if laptop == 2 else NEW, {"site": f"s{number}"}, origin="test")
+                elif action == "delete" or survey.deleted or (action == "resolve" and DELETED in survey.conflicts):
+                    store.set_deleted(survey, action == "delete")
+                elif action == "resolve":
+                    store.edit(
+                        survey,
+                        {key: both[choice % len(both)] for key, both in survey.conflicts.items()},
+                        origin="resolve",
+                    )
+                elif store.edit(survey, {key: value}, origin="set").heads != survey.heads:
+                    written.add((survey.id, key, value))
+
+    results = []
+    for number, (first, *others) in enumerate(itertools.permutations(laptops)):
+        merged = shutil.copy(first, folder / f"merged-{number}.db")
+        for other in others:
+            merge_into(merged, [other])
+        results.append(state(merged))
+    assert all(result == results[0] for result in results)
+    assert results[0][0] == set().union(*(state(path)[0] for path in laptops))
+    before = merged.read_bytes()
+    assert (merge_into(merged, [*laptops, stick]).changes, merged.read_bytes()) == (0, before)
+
+    with open_store(merged) as store:
+        assert rebuild_cache(store) == []
+        for survey in store.surveys(results[0][1]):
+            events = history(store, survey)
+            assert {each for each in written if each[0] == survey.id} <= {(survey.id, e.key, e.new) for e in events}
+            # Each value is still there, or else was replaced by someone who had it in front of them.
+            for event in (event for event in events if event.key != DELETED):
+                held = survey.conflicts.get(event.key, [survey.answers.get(event.key)])
+                assert event.new in held or any(event.new in later.old for later in events if later.key == event.key)
+
+
+@pytest.fixture
+def diverged(run, monkeypatch):
+    """This store and other/fieldkit.db began as one, and then Ann and Bo each changed the temperature."""
+    run("import", "trout", write_csv("in.csv", COOL, SLOW))
+    Path("other").mkdir()
+    run("backup", "other/fieldkit.db")
+    for author, db, degrees in (("Ann", "fieldkit.db", 10), ("Bo", "other/fieldkit.db", 11)):
+        monkeypatch.setenv("FIELDKIT_AUTHOR", author)
+        run("set", "example-cool", f"temperature={degrees}", "--db", db)
+
+
+def test_a_preview_changes_nothing_and_a_merge_backs_up_first_and_only_reads_the_source(run, diverged):
+    before = {name: Path(name).read_bytes() for name in ("fieldkit.db", "other/fieldkit.db")}
+    earlier = state("fieldkit.db")
+    assert "In conflict: example-cool" in run("merge", "other/fieldkit.db", "--dry-run").out
+    assert {name: Path(name).read_bytes() for name in before} == before
+    result = run("merge", "other/fieldkit.db", "--json").json
+    assert (result["changes"], state(result["backup"])) == (1, earlier)
+    assert [(path.name, path.read_bytes()) for path in Path("other").iterdir()] == [
+        ("fieldkit.db", before["other/fieldkit.db"])
+    ]
+    assert "Nothing new" in run("merge", "other/fieldkit.db", "fieldkit.db").out
+
+
+def test_conflicts_are_listed_and_resolved_in_the_shell(run, diverged):
+    run("merge", "other/fieldkit.db")
+    [conflict] = run("conflicts", "--json").json
+    assert [(side["author"], side["new"]) for side in conflict["sides"]] == [("Ann", "10"), ("Bo", "11")]
+    assert run("score", "example-cool", "--json").json[0]["scores"]["hsi"]["value"] is None
+    assert "no conflict over 'ph'" in run("resolve", "example-cool", "ph=7", status=1).err
+    run("resolve", "example-cool", "temperature=11")
+    run("merge", "fieldkit.db", "--db", "other/fieldkit.db")
+    assert (stored("other/fieldkit.db")[0].answers["temperature"], run("conflicts", "--json").json) == ("11", [])
+
+
+@pytest.mark.parametrize(("choice", "left"), [("--keep", 2), ("--delete", 1)])
+def test_a_deletion_that_meets_an_edit_is_settled_either_way(run, diverged, choice, left):
+    run("delete", "example-slow")
+    run("set", "example-slow", "ph=7", "--db", "other/fieldkit.db")
+    run("merge", "other/fieldkit.db")
+    assert "kept and edited  (Bo" in run("conflicts", "example-slow").out
+    run("resolve", "example-slow", choice)
+    assert (len(stored()), len(run("conflicts", "--json").json)) == (left, 1)
+
+
+async def test_conflicts_are_resolved_side_by_side(run, diverged):
+    run("delete", "example-cool")
+    run("merge", "other/fieldkit.db")
+    async with opened(survey="example-cool", task="resolve") as screen:
+        assert any("Ann" in line and "Bo" in line for line in screen.text.splitlines())
+        assert "kept and edited" in await screen.type("2")
+        assert "Nothing is left" in await screen.type("2")
+    assert (stored()[0].answers["temperature"], stored()[0].conflicts) == ("11", {})
+
+
+def test_one_sheet_keyed_on_two_laptops_is_flagged(run):
+    run("import", "trout", write_csv("in.csv", COOL))
+    run("import", "trout", write_csv("in.csv", COOL | {"site": "Example Cool"}, SLOW), "--db", "other.db")
+    assert run("merge", "other.db", "--json").json["twins"] == [[survey.id for survey in stored()[:2]]]
+
+
+def test_forms_and_photos_travel_and_no_photo_replaces_another(run):
+    for folder, site in ((Path(), "here"), (Path("other"), "there")):
+        (folder / "photos").mkdir(parents=True)
+        for name in ("IMG_1.jpg", f"{site}.jpg"):
+            (folder / "photos" / name).write_text(site)
+        photos = {
+            "photo.1.file": "photos/IMG_1.jpg",
+            "photo.2.file": f"photos\\{site}.jpg",
+            "photo.3.file": "../in.csv",
+        }
+        run("import", "trout", write_csv("in.csv", {"site": site} | photos), "--db", folder / "fieldkit.db")
+    Path("pond.toml").write_text(POND)
+    run("forms", "add", "pond.toml", "--db", "other/fieldkit.db")
+    result = run("merge", "other/fieldkit.db", "--json").json
+    assert (result["forms"], result["photos"], result["missing_photos"]) == (["pond version 1"], 2, ["../in.csv"])
+    with open_store("fieldkit.db") as store:
+        for survey in store.surveys():
+            assert [find_photo(store, survey.id, survey.answers[f"photo.{n}.file"]).read_text() for n in (1, 2)] == [
+                survey.site
+            ] * 2
+    assert run("merge", "other/fieldkit.db", "--json").json["photos"] == 0
+
+
+def spoil(path, how):
+    data = Path(path).read_bytes()
+    if how == "newer":
+        sql("PRAGMA user_version = 99", path)
+    elif how in ("altered", "incomplete"):
+        with closing(sqlite3.connect(path)) as db:
+            harm = "UPDATE change SET author = 'x'" if how == "altered" else "DELETE FROM change WHERE parents = '[]'"
+            db.executescript(f"DROP TRIGGER change_no_update; DROP TRIGGER change_no_delete; {harm}")
+    else:
+        Path(path).write_bytes({"cut short": data[: len(data) // 2], "empty": b"", "text": b"site,date\n" * 99}[how])
+
+
+@pytest.mark.parametrize("command", ["merge", "restore"])
+@pytest.mark.parametrize(
+    ("how", "cause"),
+    [
+        ("newer", "newer fieldkit"),
+        ("altered", "has been altered"),
+        ("incomplete", "are missing"),
+        ("cut short", "is damaged"),
+        ("empty", "is empty"),
+        ("text", "not a fieldkit store"),
+    ],
+)
+def test_a_damaged_or_newer_file_is_refused_and_changes_nothing(run, diverged, command, how, cause):
+    spoil("other/fieldkit.db", how)
+    before = {path: path.read_bytes() for path in Path().rglob("*.db")}
+    message = run(command, "other/fieldkit.db", status=1).err
+    assert (cause in message, str(Path("other/fieldkit.db")) in message) == (True, True)
+    assert {path: path.read_bytes() for path in Path().rglob("*.db")} == before
+
+
+WORK = """
+import sys
+from pathlib import Path
+sys.modules["pandas"] = None  # only to start sooner
+from fieldkit.importers import import_file
+from fieldkit.store import open_store, schema
+from fieldkit.store.merge import merge_into
+
+def m998_rewrite(db):
+    for _ in range(40):
+        db.execute("UPDATE survey SET percent = percent + 1")
+    db.execute("PRAGMA user_version = 2")
+
+print("ready", flush=True)
+if sys.argv[1] == "migration":
+    schema.migrations()(m998_rewrite)
+    schema.FORMAT_VERSION = 2
+    open_store("victim.db")
+elif sys.argv[1] == "merge":
+    merge_into(Path("victim.db"), [Path("other.db")])
+else:
+    import_file(Path("victim.db"), "rhs", Path("more.csv"))
+"""
+
+
+@pytest.mark.parametrize("work", ["merge", "import", "migration"])
+def test_killing_the_work_leaves_the_state_before_or_the_state_after(run, work):
+    run("import", "rhs", write_csv("in.csv", *(FULL_RHS[0] | {"site": f"a{n}"} for n in range(120))))
+    run(
+        "import",
+        "rhs",
+        write_csv("more.csv", *(FULL_RHS[1] | {"site": f"b{n}"} for n in range(120))),
+        "--db",
+        "other.db",
+    )
+
+    def outcome(kill_after):
+        shutil.copy("fieldkit.db", "victim.db")
+        with subprocess.Popen([sys.executable, "-c", WORK, work], stdout=subprocess.PIPE) as process:
+            process.stdout.readline()
+            if kill_after is not None:
+                # Timed from the first write, so that the kills land inside the transaction on any machine.
+                while process.poll() is None and not Path("victim.db-journal").exists():
+                    time.sleep(0.001)
+                time.sleep(kill_after)
+                process.kill()
+        others = "(SELECT count(*) FROM change), (SELECT count(*) FROM _sqlite_migrations)"
+        counts = f"SELECT count(*), sum(percent), {others} FROM survey"
+        assert sql("PRAGMA integrity_check", "victim.db") == [("ok",)]
+        return (*sql(counts, "victim.db")[0], *sql("PRAGMA user_version", "victim.db")[0])
+
+    before, after, random_state = (120, 12000, 120, 1, 1), outcome(None), random.Random(work)
+    outcomes = [outcome(delay) for delay in (0, *(random_state.uniform(0, 0.25) for _ in range(6)))]
+    assert after != before
+    assert before in outcomes
+    assert set(outcomes) <= {before, after}
+
+
+def test_a_merge_into_nothing_makes_a_store_only_if_it_succeeds(run, diverged):
+    run("merge", "fieldkit.db", "nowhere.db", "--db", "new.db", status=1)
+    run("merge", "fieldkit.db", "--db", "new.db", "--dry-run")
+    assert not Path("new.db").exists()
+    run("merge", "fieldkit.db", "--db", "new.db")
+    with open_store("new.db") as store:
+        assert (check_log(store), state("new.db")) == (3, state("fieldkit.db"))
