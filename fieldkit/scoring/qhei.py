@@ -10,9 +10,35 @@ from fieldkit.survey.codes import codes_in
 from fieldkit.survey.conditions import Answers
 from fieldkit.survey.tomlfile import Table
 
-_HECTARES_IN_A_SQUARE_MILE = Decimal("258.999")
+HECTARES_IN_A_SQUARE_MILE = Decimal("258.999")
 _SLOPE, _BY_HAND = "gradient.ft_mi", "gradient.score"
 _AREA, _WATERSHED, _WIDTH = "gradient.drainage_mi2", "watershed.drainage_ha", "measure.mean_width_m"
+
+# The stream-health paper's inputs X1-X20, each with a key of every component that it adds up. X21 is the gradient.
+# The paper gives no mapping to boxes: this one is inferred from its names and ranges.
+COMPONENTS = {
+    "X1": ("substrate type", "substrate.type1"),
+    "X2": ("best types", "substrate.best_types"),
+    "X3": ("substrate origin", "substrate.origin"),
+    "X4": ("substrate quality", "substrate.silt", "substrate.embeddedness"),
+    "X5": ("cover type", "cover.undercut_banks"),
+    "X6": ("cover amount", "cover.amount"),
+    "X7": ("sinuosity", "channel.sinuosity"),
+    "X8": ("channel development", "channel.development"),
+    "X9": ("channelization", "channel.channelization"),
+    "X10": ("channel stability", "channel.stability"),
+    "X11": ("erosion", "riparian.left.erosion"),
+    "X12": ("riparian width", "riparian.left.width"),
+    "X13": ("flood plain quality", "riparian.left.flood_plain"),
+    "X14": ("pool depth", "pool.depth"),
+    "X15": ("channel width", "pool.width"),
+    "X16": ("velocity types", "pool.velocity"),
+    "X17": ("riffle depth", "riffle.depth"),
+    "X18": ("run depth", "riffle.run_depth"),
+    "X19": ("riffle substrate", "riffle.substrate"),
+    "X20": ("riffle embeddedness", "riffle.embeddedness"),
+}
+GRADIENT_INPUT = "X21"
 
 Scored = tuple[list[Award], list[str]]  # a metric's working, and its gaps
 
@@ -80,6 +106,19 @@ class _TickedMetric:
             awards.append(Award(self.floor - raw, f"raw sum {raw:g} raised to the floor of {self.floor}"))
         return awards, [key for key in self.required if key not in answers]
 
+    def component_points(self, answers: Answers) -> dict[str, float]:
+        """Points before any cap or floor, under each key of the components that are fully ticked.
+
+        [Choice] Without a riffle, every component is 0. A shallow pool keeps its ticks, with 0 for blanks.
+        """
+        zeroed = any(answers.get(key) == code for key, code, _ in self.zero_when)
+        points: dict[str, float] = {}
+        for component in self.components:
+            award = None if zeroed and self.name == "riffle" else component.award(answers)
+            if zeroed or all(key in answers for key in component.keys):
+                points |= dict.fromkeys(component.keys, award.points if award else 0)
+        return points
+
 
 class _GradientMetric:
     name, title, inputs = "gradient", "Gradient", (_SLOPE, _BY_HAND)
@@ -98,7 +137,7 @@ class _GradientMetric:
     def score(self, answers: Answers) -> Scored:
         if _BY_HAND in answers:
             return [Award(min(int(answers[_BY_HAND]), self.cap), "entered by hand")], []
-        area = _drainage_mi2(answers)
+        area = drainage_mi2(answers)
         gaps = [_SLOPE] * (_SLOPE not in answers) + [_AREA] * (area is None and _WIDTH not in answers)
         if gaps:
             return [], gaps
@@ -118,10 +157,10 @@ def _tenths(number: Decimal | str) -> float:
     return float((Decimal(number) * 10).to_integral_value(ROUND_HALF_UP) / 10)
 
 
-def _drainage_mi2(answers: Answers) -> Decimal | None:
+def drainage_mi2(answers: Answers) -> Decimal | None:
     if _AREA in answers:
         return Decimal(answers[_AREA])
-    return Decimal(answers[_WATERSHED]) / _HECTARES_IN_A_SQUARE_MILE if _WATERSHED in answers else None
+    return Decimal(answers[_WATERSHED]) / HECTARES_IN_A_SQUARE_MILE if _WATERSHED in answers else None
 
 
 class Qhei(Method):
@@ -138,6 +177,23 @@ class Qhei(Method):
         self.headwater_mi2 = rating.number("headwater_up_to_mi2")
         self.ratings = {size: Classes(rating.table(size)) for size in ("headwater", "larger")}
 
+    def component_points(self, answers: Answers) -> dict[str, float]:
+        """X1-X21. One whose ticks are not all there is left out."""
+        by_key: dict[str, float] = {}
+        gradient: dict[str, float] = {}
+        for metric in self.metrics:
+            if isinstance(metric, _TickedMetric):
+                by_key |= metric.component_points(answers)
+            elif awards := metric.score(answers)[0]:
+                gradient[GRADIENT_INPUT] = awards[0].points
+            elif recorded := answers.get(self.recorded.get(metric.name, "")):
+                gradient[GRADIENT_INPUT] = float(recorded)
+        return {
+            name: sum(by_key[key] for key in keys)
+            for name, (_, *keys) in COMPONENTS.items()
+            if all(key in by_key for key in keys)
+        } | gradient
+
     def score(self, answers: Answers, earlier: Mapping[str, Score]) -> Score:
         parts: list[Part] = []
         gaps, borrowed = [], []
@@ -151,11 +207,11 @@ class Qhei(Method):
             parts.append(tally(metric.name, metric.title, awards))
             gaps += missing
         total = sum(part.value or 0 for part in parts)
-        score = Score(self.rules, total, parts, gaps=gaps)
+        score = Score(self.rules, total, parts, gaps=gaps, details={"components": self.component_points(answers)})
         if borrowed:
             which = "every metric" if len(borrowed) == len(parts) else ", ".join(borrowed)
             score.caveats.append(f"Added up from recorded scores, not ticks, for {which}.")
-        area = _drainage_mi2(answers)
+        area = drainage_mi2(answers)
         if area is None:
             score.caveats.append("No rating: the drainage area is unknown.")
         else:
