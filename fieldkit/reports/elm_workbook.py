@@ -1,0 +1,152 @@
+"""The model workbook: a summary, each table of train, compare and explain, and the plots."""
+
+import io
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from openpyxl import Workbook
+from openpyxl.drawing.image import Image
+from openpyxl.worksheet.pagebreak import Break
+
+from fieldkit import __version__
+from fieldkit.elm.measures import Errors
+from fieldkit.reports import elm as words
+from fieldkit.reports.cells import SheetWriter, Styled, new_workbook
+from fieldkit.reports.elm_plots import PLOTS, stems
+from fieldkit.reports.tables import add_table_sheet
+from fieldkit.scoring.predicted import SCREENING
+from fieldkit.workflows.elm import Assessment
+
+Row = Mapping[str, Any]
+
+_PIXELS_AN_INCH, _ROW_PIXELS = 80, 20
+_SUMMARY_WIDTHS = (44, 16, 16, 16, 16)
+_INPUT_HEADINGS = {
+    "label": "Input",
+    "importance": "Importance",
+    "importance_se": "Its SE",
+    "vif": "VIF",
+    "paper_score": "Paper's score",
+    "paper_rank": "Paper's rank",
+    "median": "Median",
+    "step": "Step",
+    "change": "Change",
+    "sc": "Sc",
+    "sn": "Sn",
+}
+
+
+def _rounded(value: Any) -> Any:
+    return float(f"{value:.4g}") if isinstance(value, float) and abs(value) < 1000 else value
+
+
+def _add_rows(book: Workbook, title: str, by_target: Mapping[str, Iterable[Row]]) -> None:
+    rows = [{"Target": target, **row} for target, each in by_target.items() for row in each]
+    if rows:
+        headings = dict.fromkeys(heading for row in rows for heading in row)
+        add_table_sheet(book, title, {heading: [_rounded(row.get(heading)) for row in rows] for heading in headings})
+        book.worksheets[-1].sheet_properties.pageSetUpPr.fitToPage = True  # type: ignore[union-attr]
+        book.worksheets[-1].page_setup.fitToHeight = 0
+
+
+def _input_rows(rows: Iterable[Row]) -> Iterable[Row]:
+    for row in rows:
+        cells = {**row, "vif": "infinite"} if row.get("collinear") else row
+        yield {heading: cells[key] for key, heading in _INPUT_HEADINGS.items() if key in cells}
+
+
+def _statistics(each: Assessment) -> Iterable[Row]:
+    study = each.study
+    for label, values in (*zip(study.labels, study.inputs.T, strict=True), (study.target, study.observed)):
+        present = values[~np.isnan(values)]
+        row = {"Column": label, "Gaps": len(values) - len(present), "Mean": present.mean(), "SD": present.std(ddof=1)}
+        names = ("Lowest", "Lower quartile", "Median", "Upper quartile", "Highest")
+        yield row | dict(zip(names, np.percentile(present, [0, 25, 50, 75, 100]), strict=True))
+
+
+def _reduced(each: Assessment) -> Iterable[Row]:
+    if not each.reduced:
+        return ()
+    return _input_rows(words.sensitivity_rows(each, each.reduced_sensitivity, each.reduced[0].columns))
+
+
+def _sweep(each: Assessment) -> Iterable[Row]:
+    for size in each.sweep["sigmoid"]:
+        yield {"Neurons": size} | {f"MAE, {name}": curve[size] for name, curve in each.sweep.items()}
+
+
+def _held_out(each: Assessment) -> Iterable[Row]:
+    for cells in zip(each.study.places, each.study.observed, each.predicted, each.residuals, strict=True):
+        yield dict(zip(("Row", "Observed", "Predicted, held out", "Residual"), cells, strict=True))
+
+
+def _say(sheet: SheetWriter, sentences: Iterable[str]) -> None:
+    """Each sentence across the sheet's width."""
+    for sentence in sentences:
+        sheet.append([sentence], "words", height=15 * math.ceil(len(sentence) / sum(_SUMMARY_WIDTHS)) + 2)
+        sheet.sheet.merged_cells.add(f"A{sheet.rows}:E{sheet.rows}")
+
+
+def _add_errors(sheet: SheetWriter, corner: str, measured: Mapping[str, Errors]) -> None:
+    sheet.append([])
+    sheet.append([corner, *(Styled(name, "figure heading") for name in ("MAE", "MAPE %", "RMSE", "SI"))], "heading")
+    for name, errors in measured.items():
+        sheet.append([name, *(Styled(_rounded(value), "figure") for value in errors)])
+
+
+def _add_summary(book: Workbook, assessments: Sequence[Assessment], source: str) -> None:
+    sheet = SheetWriter(book, "Summary", _SUMMARY_WIDTHS)
+    sheet.fit_page_width()
+    sheet.sheet.page_setup.orientation = "portrait"
+    sheet.append(["Stream health model"], "section")
+    _say(sheet, [f"From {source}, with seed {assessments[0].settings.seed}, by fieldkit {__version__}. {SCREENING}"])
+    for each in assessments:
+        sheet.append([])
+        sheet.append([words.title(each)], "section")
+        _say(sheet, [*words.verdict_sentences(each), words.verdict_sentence(each, each.best_baseline, every=True)])
+        _say(sheet, [words.interval_sentence(each), *words.data_sentences(each)])
+        _add_errors(sheet, "Held out, all on the same folds", words.ranked_errors(each))
+        _add_errors(sheet, "One 70/30 split", {f"{side}, {n:,} rows": e for side, (n, e) in each.split.items()})
+        if each.reduced:
+            _add_errors(sheet, "Reduced inside each fold", words.reduced_errors(each))
+            for model in each.reduced:
+                chosen = ", ".join(each.study.labels[n] for n in model.columns)
+                _say(sheet, [f"On all the rows, {words.RANKINGS[model.ranking]} keeps {chosen}."])
+        sheet.append([])
+        sheet.append(["Reading the sheet 'Inputs'"], "bold")
+        _say(sheet, words.explanation_sentences(each))
+
+
+def _add_plots(book: Workbook, title: str, each: Assessment) -> None:
+    sheet = SheetWriter(book, title, [130])
+    sheet.fit_page_width()
+    sheet.sheet.page_setup.orientation = "portrait"
+    sheet.sheet.sheet_view.showGridLines = False
+    row = 1
+    for n, draw in enumerate(PLOTS.values(), 1):
+        figure, png = draw(each), io.BytesIO()
+        figure.savefig(png, format="png")
+        image = Image(png)
+        image.width, image.height = (round(_PIXELS_AN_INCH * inches) for inches in figure.get_size_inches())
+        sheet.sheet.add_image(image, f"A{row}")
+        row += image.height // _ROW_PIXELS + 2
+        if n % 2 == 0 and n < len(PLOTS):
+            sheet.sheet.row_breaks.append(Break(id=row - 1))
+
+
+def write_model_workbook(path: Path, assessments: Sequence[Assessment], source: str) -> None:
+    with new_workbook(path) as book:
+        _add_summary(book, assessments, source)
+        for title, rows_of in (
+            ("Inputs", lambda each: _input_rows(words.input_rows(each))),
+            ("Reduced model", _reduced),
+            ("Statistics", _statistics),
+            ("Sweep", _sweep),
+            ("Held out", _held_out),
+        ):
+            _add_rows(book, title, {each.study.target: rows_of(each) for each in assessments})
+        for each, stem in zip(assessments, stems(assessments), strict=True):
+            _add_plots(book, f"{stem} plots", each)
