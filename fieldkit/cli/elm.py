@@ -102,6 +102,7 @@ class _Job:
         """Models are fitted as their results are asked for, so ask inside this block, which shows the progress."""
         from rich.console import Console
 
+        from fieldkit.elm.estimators import one_thread
         from fieldkit.workflows.elm import Assessment
         from fieldkit.workflows.elm_data import check_outputs
 
@@ -110,7 +111,7 @@ class _Job:
         source = self.table or store_path(self.context, self.db)
         check_outputs([out, self.report, self.plots], [source])
         chosen, fits = self._studies(choices), count(1)
-        with Console(stderr=True).status("Fitting", spinner="line") as status:
+        with one_thread(), Console(stderr=True).status("Fitting", spinner="line") as status:
             assessments = [
                 Assessment(s, settings, lambda: status.update(f"Fitting model {next(fits)}")) for s in chosen
             ]

@@ -83,7 +83,11 @@ def _tick(codes: list[str], quality: float, chance: Random) -> str:
 def _watershed(farmed: float, chance: Random) -> dict[str, str]:
     area_mi2 = round(math.exp(chance.uniform(0.5, 5)), 1)
     slope_pct = 0.6 * area_mi2**-0.3 * math.exp(chance.gauss(0, 0.5))
-    rest_pct, wet, built = 99.5 - 100 * farmed, chance.uniform(0.02, 0.25), chance.uniform(0.03, 0.35)
+    rest_pct, wet, built = (
+        chance.uniform(96, 99.9) - 100 * farmed,
+        chance.uniform(0.02, 0.25),
+        chance.uniform(0.03, 0.35),
+    )
     base_flow = chance.uniform(0.2, 0.7)
     figures = {
         "drainage_ha": area_mi2 * 259,

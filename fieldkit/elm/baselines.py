@@ -18,6 +18,7 @@ Learner = Callable[[Floats, Floats, Integers, int], Predictor]  # from inputs, t
 
 MEAN, RIDGE = "mean predictor", "ridge"
 _MOST_COMPONENTS = 10
+_LASSO = np.logspace(-3, 0, 25)  # with a standardised target, a penalty of 1 leaves no input in
 
 
 def forest(seed: int) -> Any:
@@ -72,7 +73,7 @@ BASELINES: dict[str, Learner] = {
     "SVR": _standardised(lambda x, y, folds, seed: SVR(C=1, epsilon=0.1).fit(x, y).predict),
     "nu-SVR": _standardised(lambda x, y, folds, seed: NuSVR(C=1, nu=0.5).fit(x, y).predict),
     "lasso": _standardised(
-        lambda x, y, folds, seed: LassoCV(cv=folds, eps=5e-3, tol=1e-3, max_iter=20_000).fit(x, y).predict
+        lambda x, y, folds, seed: LassoCV(alphas=_LASSO, cv=folds, max_iter=100_000).fit(x, y).predict
     ),
     "pseudo-inverse": _standardised(_pseudo_inverse),
     "PLS": _standardised(_partial_least_squares),

@@ -1,6 +1,8 @@
 """The two ELMs as scikit-learn regressors. NaN in the inputs is a gap, and is filled with the training median."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -8,12 +10,21 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
+from threadpoolctl import ThreadpoolController
 
 from fieldkit.elm.measures import half_width, site_folds
 from fieldkit.elm.network import ACTIVATIONS, Floats, Integers, Network, Scaling
 from fieldkit.elm.ridge import fit_ridge, rows_by_site
 
 SWEPT_NEURONS = (5, 10, 15, 20, 30, 40, 60, 80, 120, 160)
+
+_thread_pools = cache(ThreadpoolController)  # finding the libraries takes longer than a small fit
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """These matrices are small. On a busy computer, threads that wait for each other make a fit many times slower."""
+    limits: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    return limits
 
 
 class Elm(RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -33,7 +44,8 @@ class Elm(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         if not sites.any():
             raise ValueError("groups names one site only, so none can be held out.")
         generator = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
-        self.network_, residuals = self._fit(inputs, target.astype(float), sites, generator)
+        with one_thread():
+            self.network_, residuals = self._fit(inputs, target.astype(float), sites, generator)
         self.half_width_ = half_width(residuals)
         return self
 

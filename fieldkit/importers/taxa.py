@@ -30,6 +30,7 @@ _NOT_A_COUNT = re.compile(
     r"\b(id|no|code|tsn|total|sum|year|month|day|visit|time|lat|latitude|lon|long|longitude|easting|northing|ph|temp"
     r"|temperature|depth|width|elevation|altitude|area|oxygen|conductivity|mile|hbi|fbi|qhei|richness|ept|pct)\b|%"
 )
+_COUNT_LIKE = re.compile(r"-|[-+\d.,\s]*\d")
 _FLAGS = dict.fromkeys(("y", "yes", "true", "1"), True) | dict.fromkeys(("n", "no", "false", "0"), False)
 
 
@@ -76,13 +77,14 @@ def read_counts(table: DataTable, chosen: CountColumns | None = None) -> Counts:
     if not ranks:
         return _samples_in_rows(table, labels, [name for name in spare if name != count])
     names, flags = _names(table, ranks), _flags(table, distinct)
+    groups = _names(table, [name for name in map(table.find, ("phylum", "class", "order")) if name])
     rows = [row for row, name in enumerate(names) if not name or squash(name[-1]) not in _TOTALS]
     tolerances = _tolerances(table, tolerance) if tolerance else [None] * len(table)
 
     def taxa(counts: Sequence[float], among: Iterable[int]) -> list[Taxon]:
         present = [row for row in among if counts[row]]
         _refuse(table, [row for row in present if not names[row]], "a count, but no taxon")
-        return [Taxon(names[row], counts[row], tolerances[row], flags[row]) for row in present]
+        return [Taxon(names[row], counts[row], tolerances[row], flags[row], groups[row]) for row in present]
 
     if not count and not labels.columns:
         columns, passed = _count_columns(table, spare)
@@ -158,7 +160,7 @@ def _count_columns(table: DataTable, spare: Sequence[str]) -> tuple[list[str], s
         for name in spare
         if not _NOT_A_COUNT.search(name.casefold().replace("_", " ").replace("no.", ""))
         and name != "column A"
-        and any(re.fullmatch(r"-|[-+\d.,\s]*\d", cell) for cell in table.columns[name])
+        and (name_key(name).endswith("idae") or any(map(_COUNT_LIKE.fullmatch, table.columns[name])))
     ]
     if not columns:
         raise FileError(

@@ -198,7 +198,7 @@ def explanation_lines(each: Assessment) -> Iterator[Line]:
         ]
         for row in input_rows(each)
     ]
-    yield from table_lines(["input", "impor-\ntance", "SE", "VIF", "paper's\nrank", "Sc", "Sn"], rows, 2)
+    yield from table_lines(["input", "importance", "SE", "VIF", "paper's\nrank", "Sc", "Sn"], rows, 2)
     yield from ((2, one_line(sentence), "") for sentence in explanation_sentences(each))
     if each.verdict(MEAN) != "better":
         yield 2, f"{verdict_sentence(each, MEAN)} So none of this says much about the streams.", "bold"

@@ -16,7 +16,6 @@ from fieldkit.elm.measures import Errors
 from fieldkit.reports import elm as words
 from fieldkit.reports.cells import SheetWriter, Styled, new_workbook
 from fieldkit.reports.elm_plots import PLOTS, stems
-from fieldkit.reports.tables import add_table_sheet
 from fieldkit.scoring.predicted import SCREENING
 from fieldkit.workflows.elm import Assessment
 
@@ -24,6 +23,7 @@ Row = Mapping[str, Any]
 
 _PIXELS_AN_INCH, _ROW_PIXELS = 80, 20
 _SUMMARY_WIDTHS = (44, 16, 16, 16, 16)
+_WORDS = ("Target", "Input", "Column", "Row")  # the headings of columns that hold no figures
 _INPUT_HEADINGS = {
     "label": "Input",
     "importance": "Importance",
@@ -39,17 +39,24 @@ _INPUT_HEADINGS = {
 }
 
 
-def _rounded(value: Any) -> Any:
-    return float(f"{value:.4g}") if isinstance(value, float) and abs(value) < 1000 else value
+def _figure(value: Any) -> Styled:
+    if isinstance(value, float):
+        value = float(f"{value:.4g}") if abs(value) < 1000 else round(value)
+    return Styled(value, "figure")
 
 
 def _add_rows(book: Workbook, title: str, by_target: Mapping[str, Iterable[Row]]) -> None:
     rows = [{"Target": target, **row} for target, each in by_target.items() for row in each]
-    if rows:
-        headings = dict.fromkeys(heading for row in rows for heading in row)
-        add_table_sheet(book, title, {heading: [_rounded(row.get(heading)) for row in rows] for heading in headings})
-        book.worksheets[-1].sheet_properties.pageSetUpPr.fitToPage = True  # type: ignore[union-attr]
-        book.worksheets[-1].page_setup.fitToHeight = 0
+    if not rows:
+        return
+    headings = list(dict.fromkeys(heading for row in rows for heading in row))
+    widths = {h: min(max(len(h), *(len(row[h]) for row in rows)), 50) + 3 for h in headings if h in _WORDS}
+    sheet = SheetWriter(book, title, [widths.get(h, max(len(h) + 5, 13)) for h in headings], freeze="A2")
+    sheet.fit_page_width()
+    sheet.append(Styled(heading, "heading" if heading in _WORDS else "figure heading") for heading in headings)
+    for row in rows:
+        sheet.append(row[heading] if heading in _WORDS else _figure(row.get(heading)) for heading in headings)
+    sheet.filter_from(1)
 
 
 def _input_rows(rows: Iterable[Row]) -> Iterable[Row]:
@@ -94,7 +101,7 @@ def _add_errors(sheet: SheetWriter, corner: str, measured: Mapping[str, Errors])
     sheet.append([])
     sheet.append([corner, *(Styled(name, "figure heading") for name in ("MAE", "MAPE %", "RMSE", "SI"))], "heading")
     for name, errors in measured.items():
-        sheet.append([name, *(Styled(_rounded(value), "figure") for value in errors)])
+        sheet.append([name, *map(_figure, errors)])
 
 
 def _add_summary(book: Workbook, assessments: Sequence[Assessment], source: str) -> None:

@@ -22,6 +22,24 @@ _TEN_MAX = 10
 _ABOVE_GENUS = ("idae", "inae", "ini")  # the endings of a family, a subfamily and a tribe
 _MIDGES = ("chironominae", "chironomini", "diamesinae", "orthocladiinae", "prodiamesinae", "tanypodinae", "tanytarsini")
 _TOO_BROAD = frozenset({"animalia", "arthropoda", "hexapoda", "insecta"})  # to say whether an animal is EPT
+_NOT_INSECTS = frozenset(
+    [
+        "annelida",
+        "arachnida",
+        "bivalvia",
+        "cladocera",
+        "copepoda",
+        "crustacea",
+        "gastropoda",
+        "hydrachnidia",
+        "mollusca",
+        "nematomorpha",
+        "ostracoda",
+        "platyhelminthes",
+        "porifera",
+        "turbellaria",
+    ]
+)
 # Words that say how far a name was taken, or which life stage it was, and make no new taxon.
 _QUALIFIER = re.compile(
     r"\b(spp?\b\.?(?!\s*\w)|(indet|undet|unid|gen|larvae?|pupae?|adults?|nymphs?|juveniles?|immature)\b\.?)", re.I
@@ -35,6 +53,7 @@ class Taxon(NamedTuple):
     individuals: float
     tolerance: float | None = None  # its own, when the file has a column of them
     distinct: bool | None = None  # whether it counts towards richness, when the file says
+    groups: tuple[str, ...] = ()  # those of its names that the file gives as a phylum, class or order
 
 
 @dataclass(frozen=True)
@@ -148,9 +167,9 @@ class Scorer:
     def _is_ept(self, taxon: Taxon) -> bool | None:
         if order := self._order(self._lineage(taxon.names)):
             return order in _EPT
-        # The file may place it in an order or class of its own, such as the mites or the seed shrimps.
-        above = (name_key(name) for name in taxon.names[:-1])
-        return False if any(key not in _TOO_BROAD and not key.endswith(_ABOVE_GENUS) for key in above) else None
+        # The file may put it in a phylum, class or order that the tables lack.
+        placed = set(map(name_key, taxon.groups)) - _TOO_BROAD or _NOT_INSECTS.intersection(self._lineage(taxon.names))
+        return False if placed else None
 
     def _lines(self, taxa: Sequence[Taxon]) -> list[Line]:
         alike: dict[str, list[Taxon]] = defaultdict(list)

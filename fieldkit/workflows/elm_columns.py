@@ -6,12 +6,13 @@ from collections.abc import Collection
 from fieldkit.importers.datatable import DataTable
 from fieldkit.survey.wording import squash
 
-_ID = "an id or label"
+AN_ID = "an id or label"
 _ID_ENDINGS = {"id", "ids", "uid", "uuid", "code", "key", "ref", "no", "nr", "num", "number"}
+_NOT_AN_ID = re.compile(r"no[23]$|froude|reynolds|curve")  # nitrate, nitrite, and the numbers of hydraulics
 _LABEL = re.compile(
-    r"(site|station|sample|survey|reach|plot|record|row|obs|object|com|f|g|stream|river|location|transect|visit|rep"
+    r"(site|station|sample|survey|reach|plot|record|row|obs|object|stream|river|location|transect|visit|rep"
     r"|replicate|pass|crew|team|surveyor|region|ecoregion|state|county|basin|storet|huc|index|unnamed|fold|batch)"
-    r"(id|no|number|num|code|name)?\d*|rivermile|rm|column[a-z]{1,2}"
+    r"(id|no|number|num|code|name)?\d*|(com|f|g|o)id|rivermile|rm|column[a-z]{1,2}"
 )
 _WHEN = re.compile(
     r"(sample|sampling|sampled|survey|collection|visit|start|end|julian)?"
@@ -41,8 +42,8 @@ def why_not_a_predictor(table: DataTable, heading: str, targets: Collection[str]
         return "an earlier prediction"
     if "date" in (words[0], words[-1]) or _WHEN.fullmatch(whole):
         return "a date or time"
-    if words[-1] in _ID_ENDINGS or words[0] == "id" or _LABEL.fullmatch(whole):
-        return _ID
+    if (words[-1] in _ID_ENDINGS and not _NOT_AN_ID.search(whole)) or words[0] == "id" or _LABEL.fullmatch(whole):
+        return AN_ID
     if whole in _BIOLOGY_ALONE or (any(map(_BIOLOGY.fullmatch, words)) and _HABITAT.isdisjoint(words)):
         return "a biological result"
     if not any(table.columns[heading]):

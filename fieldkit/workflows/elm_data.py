@@ -20,7 +20,7 @@ from fieldkit.survey.form import Form
 from fieldkit.survey.numbers import format_number
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted, quoted, some_of, squash
-from fieldkit.workflows.elm_columns import why_not_a_predictor
+from fieldkit.workflows.elm_columns import AN_ID, why_not_a_predictor
 from fieldkit.workflows.hbi import INDEX_COLUMN
 
 DEFAULT_TARGETS = ("hbi", "richness")
@@ -132,7 +132,7 @@ def studies(table: DataTable, choice: Choice, *, from_store: bool = False) -> li
         for name in INPUTS if from_store else table.columns:
             if name in (*targets, *excluded):
                 continue
-            reason = "an id or label" if name == group else why_not_a_predictor(table, name, targets)
+            reason = AN_ID if name == group else why_not_a_predictor(table, name, targets)
             (left_out[reason] if reason and not from_store else features).append(name)
     features = [name for name in features if name not in excluded]
     if len(features) > MOST_PREDICTORS:

@@ -1,0 +1,116 @@
+"""The ELM's speed and memory, and its accuracy on real sites. Run: python -m benchmarks.elm [FOLDER]
+
+FOLDER holds wsa_sites.csv and ohio_qhei_sites.csv. Without it, only speed and memory are measured, on constructed rows.
+"""
+
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from benchmarks.common import FIELDKIT, measure, verdict
+from fieldkit.elm.baselines import BASELINES, MEAN, RIDGE, forest
+from fieldkit.elm.estimators import EnsembleElm
+from fieldkit.elm.measures import errors
+from fieldkit.elm.validation import Trial
+from fieldkit.importers.datatable import read_data_table
+from fieldkit.workflows.elm_data import Choice, studies
+
+ELM = "ELM ensemble"
+
+
+def constructed(rows):
+    chance = np.random.default_rng(0)
+    inputs = chance.normal(size=(rows, 31))
+    return inputs, np.clip(5 + 0.3 * inputs[:, :6].sum(axis=1) + chance.normal(0, 0.8, rows), 0, 10)
+
+
+def real_sites(folder):
+    """Inputs and target by name: 935 US sites, and the first row of each of 96 Ohio sites."""
+    found = studies(read_data_table(folder / "wsa_sites.csv"), Choice())
+    found += studies(read_data_table(folder / "ohio_qhei_sites.csv"), Choice(["ept_richness"]))
+    firsts = [np.unique(study.sites, return_index=True)[1] for study in found]
+    return {s.target: (s.inputs[rows], s.observed[rows]) for s, rows in zip(found, firsts, strict=True)}
+
+
+def rmse(inputs, target, rivals, *, repeats=1, seed=0):
+    trial = Trial(inputs, target, np.arange(len(target)), seed, repeats)
+    held_out = {name: trial.held_out(BASELINES[name]) for name in rivals}
+    held_out[ELM] = trial.held_out_elm(EnsembleElm(random_state=seed))[0]
+    return {name: errors(target, predicted).rmse for name, predicted in held_out.items()}
+
+
+def draws():
+    """Twenty draws of 112 of the 935 sites, each with the other 823."""
+    return [np.split(np.random.default_rng(seed).permutation(935), [112]) for seed in range(20)]
+
+
+def rmse_of_draws(inputs, target, rivals, *, shuffled=False):
+    """Each model's RMSE in each draw. `shuffled` gives every site the target of another."""
+    each = [
+        rmse(inputs[rows], target[others[:112] if shuffled else rows], rivals, seed=seed)
+        for seed, (rows, others) in enumerate(draws())
+    ]
+    return {name: np.array([draw[name] for draw in each]) for name in each[0]}
+
+
+def coverage(inputs, target):
+    fits = [(EnsembleElm().fit(inputs[rows], target[rows]), others) for rows, others in draws()]
+    return np.mean([np.abs(fit.predict(inputs[rest]) - target[rest]) <= fit.half_width_ for fit, rest in fits])
+
+
+def cpu_seconds(estimator, inputs, target):
+    started = time.process_time()
+    estimator.fit(inputs, target)
+    return time.process_time() - started
+
+
+def speed(inputs, target):
+    pairs = [[cpu_seconds(each, inputs, target) for each in (EnsembleElm(), forest(0))] for _ in range(7)]
+    ours, theirs = (statistics.median(times) for times in zip(*pairs, strict=True))
+    figures = f"ELM {ours:.3f} s, 100-tree forest {theirs:.3f} s, ratio {ours / theirs:.2f}"
+    print(f"Fit of 935 sites, CPU time: {figures}; target 1: {verdict(ours <= theirs)}")
+
+
+def memory():
+    with tempfile.TemporaryDirectory() as folder:
+        table, model, out = (Path(folder, name) for name in ("sites.csv", "model.json", "out.csv"))
+        headings = ",".join([*(f"v{n}" for n in range(31)), "hbi"])
+        np.savetxt(table, np.column_stack(constructed(10_000)), "%.4f", ",", header=headings, comments="")
+        for command, *arguments in (("train", "--out", model), ("predict", model, "--out", out)):
+            seconds, megabytes = measure(*FIELDKIT, "elm", command, *arguments, "--table", table)
+            figures = f"{seconds:.1f} s, {megabytes:.0f} MB"
+            print(f"elm {command} on 10,000 sites: {figures}; target 1 GB: {verdict(megabytes <= 1000)}")
+
+
+def accuracy(sites):
+    columns = {f"{name}, 935": rmse(*sites[name], BASELINES, repeats=5) for name in ("hbi", "richness")}
+    small = {name: rmse_of_draws(*sites[name], BASELINES) for name in ("hbi", "richness")}
+    columns |= {f"{name}, 112": {model: each.mean() for model, each in small[name].items()} for name in small}
+    columns["Ohio EPT, 96"] = rmse(*sites["ept_richness"], BASELINES, repeats=20)
+    print(f"{'RMSE':18}", *(f"{heading:>14}" for heading in columns))
+    for model in (*BASELINES, ELM):
+        print(f"{model:18}", *(f"{column[model]:14.3f}" for column in columns.values()))
+    for name, each in small.items():
+        ratios = [np.mean(each[ELM] / each[rival]) for rival in (RIDGE, MEAN)]
+        print(f"{name}, 112 sites: {ratios[0]:.3f} of ridge's RMSE, {ratios[1]:.3f} of the mean's;", end=" ")
+        print(f"the 90% interval covers {coverage(*sites[name]):.1%}")
+    shuffled = rmse_of_draws(*sites["hbi"], [MEAN], shuffled=True)
+    print(f"Shuffled HBI, 112 sites: {np.mean(shuffled[ELM] / shuffled[MEAN]):.3f} of the mean's RMSE")
+
+
+def main():
+    sites = real_sites(Path(sys.argv[1])) if sys.argv[1:] else None
+    memory()
+    with threadpool_limits(1):
+        speed(*(sites["hbi"] if sites else constructed(935)))
+        if sites:
+            accuracy(sites)
+
+
+if __name__ == "__main__":
+    main()
