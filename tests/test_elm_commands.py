@@ -93,6 +93,13 @@ def test_training_reports_what_it_used_and_how_it_did(run):
     assert "Left out as constant: flat" in words and "Filled 2 gaps" in words and "The ELM does not" in words
 
 
+def test_percent_signs_change_nothing(run, model):
+    plain = Path("m.json").read_bytes()
+    write_csv("sites.csv", *(row | {"shade": f"{row['shade']}%"} for row in sites()))
+    run(*TRAIN)
+    assert Path("m.json").read_bytes() == plain
+
+
 def test_copies_of_a_site_do_not_pass_for_skill(run):
     noise = np.random.default_rng(1).uniform(2, 8, 20)
     write_csv("sites.csv", *[row | {"hbi": hbi} for row, hbi in zip(sites(20), noise, strict=True)] * 4)

@@ -75,6 +75,11 @@ def test_long_and_wide_layouts_agree(samples, text):
     assert found == [("a", 5, 2, 75, 1), ("b", 8, 1, 0, 0)]
 
 
+def test_a_sample_may_be_named_like_a_measurement(samples):
+    found = samples("taxon,Taxon ID,Long Creek,Mile 4,Grand Total|Baetidae,7,3.0E+01,1,31")
+    assert [(each["sample"], each["individuals"]) for each in found] == [("Long Creek", 30), ("Mile 4", 1)]
+
+
 def test_tables_conventions_and_the_cap(samples):
     text = "taxon,count|Libellulidae,30|Perlidae,5|Physidae,5"
     for options, expected in {
@@ -122,6 +127,7 @@ def test_working_and_output(run):
         ("taxon,count|Baetidae,many|Perlidae,1", "row 2: 'many' is not a number"),
         ("taxon,count|Baetidae,-1", "row 2: a negative count"),
         ("taxon,count|Baetidae,|Perlidae,1", "row 2: no count"),
+        ("taxon,count|Baetidae,NA|Perlidae,1", "row 2: no count"),
         ("taxon,count|,4|Perlidae,1", "row 2: a count, but no taxon"),
         ("site,taxon,count|a,Baetidae,4|,Perlidae,1", "row 3: no site"),
         ("site,date,taxon,count|a,2026-07-08,Baetidae,4|a,,Perlidae,1", "row 3: no site or date"),

@@ -3,12 +3,13 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from fieldkit.errors import FileError
 from fieldkit.importers.datatable import DataTable
+from fieldkit.importers.headings import NOT_A_NUMBER
 from fieldkit.scoring.hbi import Taxon, Tolerances, index_for, name_key
 from fieldkit.survey.wording import quoted, some_of, squash
 
@@ -27,10 +28,10 @@ SITE_NAMES = (
 _TOTALS = ("total", "totals", "grandtotal", "sum", "totalindividuals", "totalcount", "totalabundance")
 # Words in the heading of a number that stands beside the counts in a wide table, and is not one of them.
 _NOT_A_COUNT = re.compile(
-    r"\b(id|no|code|tsn|total|sum|year|month|day|visit|time|lat|latitude|lon|long|longitude|easting|northing|ph|temp"
-    r"|temperature|depth|width|elevation|altitude|area|oxygen|conductivity|mile|hbi|fbi|qhei|richness|ept|pct)\b|%"
+    r"id|no|code|tsn|taxon|grand|total|count|individuals|sum|year|month|day|visit|time|lat|latitude|lon|long|longitude|easting|northing|ph|temp"
+    r"|temperature|depth|width|elevation|altitude|area|oxygen|conductivity|mile|hbi|fbi|qhei|richness|ept|pct|%"
 )
-_COUNT_LIKE = re.compile(r"-|[-+\d.,\s]*\d")
+_COUNT_LIKE = re.compile(r"-|[-+\d.,\s]*\d([eE][-+]?\d+)?")
 _FLAGS = dict.fromkeys(("y", "yes", "true", "1"), True) | dict.fromkeys(("n", "no", "false", "0"), False)
 
 
@@ -87,12 +88,16 @@ def read_counts(table: DataTable, chosen: CountColumns | None = None) -> Counts:
         return [Taxon(names[row], counts[row], tolerances[row], flags[row], groups[row]) for row in present]
 
     if not count and not labels.columns:
-        columns, passed = _count_columns(table, spare)
+        columns, passed = _count_columns(table, spare, all)  # a sample may be called Long Creek
         samples = [Sample(name, None, None, taxa(_counts(table, name), rows)) for name in columns]
         return Counts(samples, f"a taxon in each row and a sample in each column{passed}", bool(tolerance))
     if not count:
         raise FileError(f"{table.source} has no column headed 'count'. Name the column of counts with --count.")
-    _refuse(table, [r for r in rows if names[r] and not table.columns[count][r]], f"no {count}; write 0 for none")
+    _refuse(
+        table,
+        [r for r in rows if names[r] and table.columns[count][r].lower() in ("", *NOT_A_NUMBER)],
+        f"no {count}; write 0 for none",
+    )
     if not labels.columns:
         _check_one_sample(table, names, [name for name in spare if name != count])
     counts = _counts(table, count)
@@ -141,7 +146,7 @@ def _samples_in_rows(table: DataTable, labels: _Labels, spare: Sequence[str]) ->
         labels, spare = _Labels(table, [first]), [name for name in spare if name != first]
     if first_column(table, _COUNT) and not any(map(table.is_numeric, spare)):
         raise FileError(f"{table.source} has no column headed 'taxon'. Name the column of taxa with --taxon.")
-    columns, passed = _count_columns(table, spare)
+    columns, passed = _count_columns(table, spare, any)
     counts = {name: _counts(table, name) for name in columns}
     groups = labels.rows(range(len(table))) if labels.columns else {}
     # Each row is a sample of its own: two rows with one label are replicates, and are not added together.
@@ -153,12 +158,14 @@ def _samples_in_rows(table: DataTable, labels: _Labels, spare: Sequence[str]) ->
     return Counts(samples, f"a sample in each row and a taxon in each column{passed}", False)
 
 
-def _count_columns(table: DataTable, spare: Sequence[str]) -> tuple[list[str], str]:
-    """The columns of counts in a wide table, and some words on the others."""
+def _count_columns(
+    table: DataTable, spare: Sequence[str], of_words: Callable[[Iterable[object]], bool]
+) -> tuple[list[str], str]:
+    """The columns of counts in a wide table, and a note on the rest. `of_words` is `any` or `all` of a heading's."""
     columns = [
         name
         for name in spare
-        if not _NOT_A_COUNT.search(name.casefold().replace("_", " ").replace("no.", ""))
+        if not of_words(map(_NOT_A_COUNT.fullmatch, re.findall(r"[^\W_]+|%", name.casefold())))
         and name != "column A"
         and (name_key(name).endswith("idae") or any(map(_COUNT_LIKE.fullmatch, table.columns[name])))
     ]

@@ -11,6 +11,7 @@ from fieldkit.elm.model import too_many_gaps
 from fieldkit.elm.network import Floats, Integers
 from fieldkit.errors import FileError, ModelError, StoreError
 from fieldkit.importers.datatable import DataTable, survey_table
+from fieldkit.importers.headings import NOT_A_NUMBER
 from fieldkit.importers.taxa import SITE_NAMES, first_column
 from fieldkit.scoring import Rulebook
 from fieldkit.scoring.predicted import INPUTS, TOTAL_INPUT, input_label, paper_inputs
@@ -71,8 +72,19 @@ def qhei_table(surveys: Sequence[Survey], rulebook: Rulebook, source: str, *, in
     return survey_table(surveys, source, inferred=inferred).with_columns(columns)
 
 
+def _without_percent_signs(table: DataTable, columns: Iterable[str]) -> DataTable:
+    """45% is read as 45, where the whole column is written so. Beside a bare 0.45 it stays an error."""
+    bare = {}
+    for name in columns:
+        cells = table.columns[name]
+        if all(cell.endswith("%") or cell.lower() in ("", *NOT_A_NUMBER) for cell in cells):
+            bare[name] = [cell.removesuffix("%").rstrip() for cell in cells]
+    return table.with_columns(bare)
+
+
 def numbers(table: DataTable, columns: Sequence[str]) -> Floats:
     """Rows by columns, with NaN for a gap."""
+    table = _without_percent_signs(table, columns)
     values = np.column_stack([table.numbers(name) for name in columns])
     for row, column in np.argwhere(np.abs(values) > _LARGEST)[:1]:
         raise FileError(f"{table.source}, column {quoted(columns[column])}, {table.places[row]}: it is far too large.")
@@ -121,6 +133,7 @@ class Study:
 
 def studies(table: DataTable, choice: Choice, *, from_store: bool = False) -> list[Study]:
     """One for each target, from the rows that have a value of it."""
+    table = _without_percent_signs(table, table.columns)
     targets = list(dict.fromkeys(map(table.require, choice.targets))) or _default_targets(table, from_store)
     excluded = set(map(table.require, choice.exclude))
     group = _group(table, choice.group)
