@@ -272,6 +272,16 @@ def test_predictions_are_switched_on_and_off_in_scores(run, season):
     assert list(scores()) == ["qhei"] and [path.name for path in Path("rules").iterdir()] == ["qhei.toml"]
 
 
+def test_a_model_from_a_table_scores_surveys_that_have_its_columns(run, store):
+    add_qhei_season(store)
+    write_csv("sites.csv", *({"x6": row["silt"], "QHEI": 10 * row["shade"], "hbi": row["hbi"]} for row in sites()))
+    run(*TRAIN)
+    run("elm", "use", "m.json")
+    scores = run("score", "season-01", "--json").json[0]["scores"]
+    expected = 2 + 0.8 * scores["qhei"]["components"]["X6"] - 0.02 * scores["qhei"]["value"]
+    assert scores["elm-hbi"]["value"] == pytest.approx(expected, abs=0.4)
+
+
 def test_a_model_of_other_columns_cannot_score_surveys(run, model, store):
     add_qhei_season(store)
     assert "They lack its predictors" in run("elm", "use", "m.json", status=1).err

@@ -15,7 +15,7 @@ from fieldkit.survey.conditions import Answers
 from fieldkit.survey.form import Form, extra_key
 from fieldkit.survey.numbers import parse_number
 from fieldkit.survey.tomlfile import Table
-from fieldkit.survey.wording import some_of
+from fieldkit.survey.wording import some_of, squash
 
 AREA_INPUT = "X22"
 WATERSHED = {
@@ -62,6 +62,11 @@ def key_of(feature: str, form: Form) -> str:
     return cell.key if cell else extra_key(feature)
 
 
+def _usual_spelling(feature: str) -> str:
+    """A model that learnt from a table may know X7 as x7."""
+    return next((name for name in (*INPUTS, TOTAL_INPUT) if squash(name) == squash(feature)), feature)
+
+
 class Predicted(Method):
     """As with any score, a gap in what it reads withholds it. Only `elm predict` fills gaps."""
 
@@ -76,7 +81,7 @@ class Predicted(Method):
         except ModelError as error:  # a lost model must not keep anyone from keying and scoring
             fault = str(error)
         self.fault = f"{fault} Run 'fieldkit elm use' again, with a model or with --off."
-        features = self.model.features if self.model else []
+        features = self.features = list(map(_usual_spelling, self.model.features if self.model else []))
         from_points = [name for name in features if name in (*COMPONENTS, GRADIENT_INPUT, TOTAL_INPUT)]
         self.needs_points = bool(from_points)
         self.sources = {name: key_of(name, self.form) for name in features if name not in from_points}
@@ -101,8 +106,7 @@ class Predicted(Method):
             score.faults += qhei.faults
             if isinstance(qhei.value, int | float):
                 known[TOTAL_INPUT] = qhei.value
-        features = self.model.features if self.model else []
-        unticked = [name for name in features if name not in known and name not in self.sources]
+        unticked = [name for name in self.features if name not in known and name not in self.sources]
         if unticked and not score.gaps and not score.faults:
             score.faults.append(f"The model needs the ticks behind {some_of(unticked)}; recorded scores will not do.")
         for name, key in self.sources.items():
@@ -117,9 +121,9 @@ class Predicted(Method):
         return known
 
     def _predict(self, model: TargetModel, known: Mapping[str, float], score: Score) -> None:
-        result = model.predict(np.array([[known[name] for name in model.features]], dtype=float))
+        result = model.predict(np.array([[known[name] for name in self.features]], dtype=float))
         value, low, high = (round(float(figures[0]), model.decimals) for figures in result[:3])
-        outside = [name for name, beyond in zip(model.features, result.outside[0], strict=True) if beyond]
+        outside = [name for name, beyond in zip(self.features, result.outside[0], strict=True) if beyond]
         score.value, score.parts = value, self._interval(low, high)
         score.details = {"low": low, "high": high, "outside_range": outside}
         score.grade = self.classes.of(value)[0]
