@@ -140,7 +140,7 @@ def _add_plots(book: Workbook, title: str, each: Assessment) -> None:
         image.width, image.height = (round(_PIXELS_AN_INCH * inches) for inches in figure.get_size_inches())
         sheet.sheet.add_image(image, f"A{row}")
         row += image.height // _ROW_PIXELS + 2
-        if n % 2 == 0 and n < len(PLOTS):
+        if n < len(PLOTS):  # so that printing never cuts a plot in two
             sheet.sheet.row_breaks.append(Break(id=row - 1))
 
 
