@@ -125,7 +125,7 @@ async def test_home_lists_filters_resumes_and_scores(run):
         text = await screen.type("RHS dra")
         assert ("example-draft" in text, "withheld" in text, "example-lowland" in text) == (True, True, False)
         assert "Flow type, spot-check 7:" in await screen.type("\r")
-        assert "1 of 10" in await screen.type("rp<escape>")
+        assert "1 of 70" in await screen.type("rp<escape>")
         assert "RP (rippled) at 2 spot-checks" in await screen.type("<escape>lowland<f3>")
     assert stored()[-1].answers["spot.7.flow"] == "RP"
 
@@ -144,20 +144,20 @@ async def test_home_duplicates_a_header_without_its_observations(run):
 async def test_home_deletes_and_restores(run):
     run("demo", ".")
     async with opened() as screen:
-        assert "9 surveys" in await screen.type("<delete>")
-        assert "10 surveys" in await screen.type("<ctrl+z>")
+        assert "69 surveys" in await screen.type("<delete>")
+        assert "70 surveys" in await screen.type("<ctrl+z>")
         await screen.type("ditch<delete><escape>")
         assert "example-ditch" not in [survey.site for survey in stored()]
         assert "example-ditch" in await screen.type("<ctrl+r>")
         await screen.type("<delete>")
-    assert len(stored()) == 10
+    assert len(stored()) == 70
 
 
 async def test_home_exports_what_is_listed_and_asks_before_replacing(run):
     run("demo", ".")
     async with opened() as screen:
         assert "holds one form" in await screen.type("<ctrl+e>row\rall.csv\r")
-        assert "Wrote 3 surveys" in await screen.type("<escape>qhei<ctrl+e>row\rq.csv\r")
+        assert "Wrote 3 surveys" in await screen.type("<escape>example qhei<ctrl+e>row\rq.csv\r")
         assert "is there already" in await screen.type("<ctrl+e>\rdemo-report.xlsx\r")
         assert "Wrote 3 surveys" in await screen.type("\r")
     assert [row["form"] for row in read_csv("q.csv")] == ["qhei"] * 3
@@ -219,7 +219,7 @@ async def test_the_mouse_picks_surveys_pages_and_cells(run):
         await screen.click("2 E-G", "#top")
         assert "Channel features, spot-check 2: EB+RO" in await screen.click("EB+RO", "#sheet")
         await screen.type("tr")
-    assert stored()[0].answers["spot.2.channel_features"] == "TR"
+    assert next(s for s in stored() if s.site == "example-upland").answers["spot.2.channel_features"] == "TR"
 
 
 @pytest.mark.parametrize("note", ["[left bank]", "[/]", "Łódź", "=1+1", "[bold red]x[/bold]"])

@@ -12,6 +12,7 @@ from fieldkit.cli.common import (
     DecimalComma,
     Encoding,
     Json,
+    Reason,
     Sheet,
     existing_store,
     listed,
@@ -51,6 +52,7 @@ def hbi(
         bool, typer.Option("--attach", help="Store the results in the QHEI surveys of the same site and date.")
     ] = False,
     update: Annotated[bool, typer.Option("--update", help="With --attach, replace results that differ.")] = False,
+    reason: Reason = None,
     taxon: Annotated[str | None, typer.Option(metavar="COL", help="The column of taxon names.")] = None,
     count: Annotated[str | None, typer.Option(metavar="COL", help="The column of counts, in a long table.")] = None,
     sample: Annotated[str, typer.Option(metavar="COLS", help="The columns that tell samples apart.")] = "",
@@ -67,7 +69,7 @@ def hbi(
     Example: fieldkit hbi kick-samples.xlsx --attach
     """
     from fieldkit.importers.taxa import CountColumns
-    from fieldkit.reports import elm_hbi as words
+    from fieldkit.reports import hbi as words
     from fieldkit.reports.tables import check_table_name, write_table
     from fieldkit.workflows import hbi as workflow
     from fieldkit.workflows.elm_data import check_outputs
@@ -93,7 +95,7 @@ def hbi(
     attached = None
     if attach:
         with existing_store(context, db) as store:
-            attached = workflow.attach(store, assessed, update=update)
+            attached = workflow.attach(store, assessed, update=update, reason=reason)
     if as_json:
         data = words.assessed_json(assessed, explain=explain)
         print_json(data | ({"attached": asdict(attached)} if attached else {}))

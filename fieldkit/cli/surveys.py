@@ -152,7 +152,8 @@ def check(
         sites = site_list(store)
         for survey in store.surveys(ids):
             review, far = survey.review, far_from_site(survey, sites)
-            withheld = [score.rules.label for score in rulebook.score(survey).values() if score.value is None]
+            scores = rulebook.score(survey).values()
+            withheld = [score.rules.label for score in scores if score.value is None and not score.rules.predicted]
             errors = any(finding.level == "error" for finding in review.findings)
             fails = bool(withheld or errors or (strict and review.status == "draft"))
             failed, drafts = failed + fails, drafts + (review.status == "draft")

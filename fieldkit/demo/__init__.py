@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from importlib.resources import as_file, files
 from pathlib import Path
 
+from fieldkit.demo.elm import add_qhei_season
 from fieldkit.errors import FileError
 from fieldkit.importers import import_file
 from fieldkit.output import replacing
@@ -41,6 +42,8 @@ def build_demo(folder: Path) -> Demo:
 
 
 def _fill(path: Path) -> None:
+    with open_store(path, create=True) as store:
+        add_qhei_season(store)  # first, so that the examples head the home screen
     for name, form in _SOURCES.items():
         with as_file(files(__name__) / name) as source:
             import_file(path, form, source, update=True)
@@ -52,8 +55,7 @@ def _fill(path: Path) -> None:
 
 
 def _is_demo(store: Store) -> bool:
-    first = store.entries(deleted=True)[:1]
-    return bool(first) and store.changes(first[0].id)[0].origin == f"import:{next(iter(_SOURCES))}"
+    return any(store.changes(entry.id)[0].origin == "demo" for entry in store.entries(deleted=True)[:1])
 
 
 def tour_lines(demo: Demo) -> Iterator[Line]:
@@ -61,12 +63,24 @@ def tour_lines(demo: Demo) -> Iterator[Line]:
     yield 0, "", ""
     with open_store(demo.store) as store:
         rulebook = Rulebook.beside(demo.store)
-        yield from overview_lines((survey, rulebook.score(survey)) for survey in store.surveys())
+        examples = [entry.id for entry in store.entries() if (entry.site or "").startswith("example")]
+        yield from overview_lines((survey, rulebook.score(survey)) for survey in store.surveys(examples))
+        yield (
+            0,
+            f"It also holds {len(store.entries()) - len(examples)} QHEI surveys for 'fieldkit elm' to learn from.",
+            "",
+        )
     yield 0, NOT_OFFICIAL, ""
     yield 0, "", ""
     yield 0, "Open in Excel:", "bold"
     yield from ((2, str(file), "") for file in demo.files)
     yield 0, "Then try:", "bold"
     db = f'"{demo.store}"' if " " in str(demo.store) else demo.store
-    for command in ("", " score example-lowland --explain", " edit example-draft", " new qhei"):
+    for command in (
+        "",
+        " score example-lowland --explain",
+        " edit example-draft",
+        " iac fill example-draft",
+        " elm train --out health.json",
+    ):
         yield 2, f"fieldkit --db {db}{command}", ""

@@ -23,7 +23,7 @@ MOST_UNZIPPED_BYTES = 2_000_000_000
 MOST_ROWS = 250_000
 MOST_CELLS = 25_000_000
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250")
 _SEPARATORS = ",;\t|"
 _SAMPLE_ROWS = 60
 _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")

@@ -132,10 +132,11 @@ class _FormReport:
                     sheet.append([*_who(survey), *row], "words", height=15 * lines + 2 if lines > 1 else None)
         for sheet, _ in sheets:
             sheet.filter_from(1)
-        sheets[0][0].fit_page_width()
 
     def _sheet(self, book: Workbook, title: str, headings: Mapping[str, int]) -> SheetWriter:
         sheet = SheetWriter(book, f"{self.data.form.name} {title}", [*_WHO.values(), *headings.values()], freeze="B2")
+        if title == "scores":
+            sheet.fit_page_width()
         sheet.append(_headings({**_WHO, **headings}), height=34 if title == "scores" else 50)
         return sheet
 

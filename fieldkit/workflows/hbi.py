@@ -100,7 +100,7 @@ class Attached:
     ambiguous: list[str] = field(default_factory=list)  # they share a site and date
 
 
-def attach(store: Store, assessed: Assessed, *, update: bool = False) -> Attached:
+def attach(store: Store, assessed: Assessed, *, update: bool = False, reason: str | None = None) -> Attached:
     """Write each sample's results into the QHEI surveys of its site and date. Only `update` replaces other values."""
     if not any(sample.site and sample.date for sample, _ in assessed.samples):
         raise FileError("Attaching needs a site and a date for each sample. Add the columns site and date to the file.")
@@ -122,7 +122,7 @@ def attach(store: Store, assessed: Assessed, *, update: bool = False) -> Attache
                 if not differing:
                     result.unchanged.append(survey.title)
                 elif update or not (differing & survey.answers.keys() or values.keys() & survey.conflicts.keys()):
-                    store.edit(survey, values, origin="hbi")
+                    store.edit(survey, values, origin="hbi", reason=reason)
                     result.changed.append(survey.title)
                 else:
                     result.differing.append(survey.title)
