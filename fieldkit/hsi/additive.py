@@ -32,8 +32,9 @@ from fieldkit.hsi.metrics import Metrics, best_threshold, evaluate
 from fieldkit.hsi.model import MODELS, Model, Records, suitabilities
 
 _KNOT_SCORES = np.linspace(-3, 3, 17)  # knots are the quantiles at these normal scores, so units and skew do not matter
-_WAVELENGTH = 1.0  # of a curve's bends, in normal scores
+_WAVELENGTH = 1.5  # of a curve's bends, in normal scores
 _PRIOR_VARIANCE = 0.25  # of a term's log odds, until the data say otherwise
+_TAIL = 2.5  # a curve is level beyond this normal score, where too few records lie to bend it
 _MOST_STEPS = 50
 
 
@@ -77,7 +78,7 @@ def _term(values: Column) -> _Term:
         curve = Spline(tuple(knots.tolist()), (1.0,) * len(knots))
         ordered = np.sort(values)
         ranks = (np.searchsorted(ordered, knots, "left") + np.searchsorted(ordered, knots, "right")) / 2
-        scores = np.array([NormalDist().inv_cdf(rank / len(values)) for rank in ranks])
+        scores = np.array([NormalDist().inv_cdf(rank / len(values)) for rank in ranks]).clip(-_TAIL, _TAIL)
         sizes, bends = np.linalg.eigh(np.exp(-0.5 * ((scores[:, None] - scores) / _WAVELENGTH) ** 2))
         kept = sizes > 1e-3 * sizes.max()
         shapes, kinds = np.column_stack([scores, bends[:, kept] * np.sqrt(sizes[kept])]), [0] + [1] * kept.sum()
@@ -87,7 +88,9 @@ def _term(values: Column) -> _Term:
     return _Term(curve, shapes - curve.basis(values).mean(axis=0) @ shapes, kinds)
 
 
-def _regress(design: Floats, offset: Floats, truth: Floats, kinds: Integers) -> tuple[Floats, Floats, Floats]:
+def _regress(
+    design: Floats, offset: Floats, truth: Floats, weights: Floats, kinds: Integers
+) -> tuple[Floats, Floats, Floats]:
     """Penalised Newton steps, with each kind's penalty set by MacKay's evidence rule. The first column is free.
 
     Gives the coefficients, their penalties, and the inverse of the penalised Hessian.
@@ -96,14 +99,15 @@ def _regress(design: Floats, offset: Floats, truth: Floats, kinds: Integers) -> 
 
     def loss(trial: Floats) -> float:
         log_odds = design @ trial + offset
-        return float(np.logaddexp(0, log_odds).sum() - truth @ log_odds + penalties @ trial**2 / 2)
+        return float(weights @ (np.logaddexp(0, log_odds) - truth * log_odds) + penalties @ trial**2 / 2)
 
     for _ in range(_MOST_STEPS):
         penalties[0] = 1e-6
         chance = _logistic(design @ coefficients + offset)
-        weighted = design * np.sqrt(chance * (1 - chance))[:, None]
+        weighted = design * np.sqrt(weights * chance * (1 - chance))[:, None]
         inverse = np.linalg.inv(weighted.T @ weighted + np.diag(penalties))
-        step, before = inverse @ (design.T @ (truth - chance) - penalties * coefficients), loss(coefficients)
+        step = inverse @ (design.T @ (weights * (truth - chance)) - penalties * coefficients)
+        before = loss(coefficients)
         while loss(coefficients + step) > before + 1e-9:
             step /= 2
         coefficients = coefficients + step
@@ -148,8 +152,10 @@ def fit_additive(
     blocks = [term.curve.basis(columns[name]) @ term.shapes for name, term in terms.items()]
     design = np.column_stack([np.ones(len(truth)), *blocks])
     kinds = np.array([0, *(1 + 2 * n + kind for n, term in enumerate(terms.values()) for kind in term.kinds)])
-    coefficients, penalties, inverse = _regress(design, offset, truth, kinds)
-    scores = design * (truth - _logistic(design @ coefficients + offset))[:, None]
+    # Visits to one site partly repeat each other. At full weight, one well-watched site would bend a curve.
+    weights = 1 / np.sqrt(np.bincount(records.sites)[records.sites])
+    coefficients, penalties, inverse = _regress(design, offset, truth, weights, kinds)
+    scores = design * (weights * (truth - _logistic(design @ coefficients + offset)))[:, None]
     moves = _resampled_gradients(scores, penalties, records.sites, models, random_state) @ inverse  # one Newton step
 
     shifts = {}
@@ -161,7 +167,7 @@ def fit_additive(
         band = band_of(suitability * np.exp(shifts[name]))
         curves[name] = replace(term.curve, suitabilities=tuple(suitability.tolist()), band=band)
     curves = {name: curves[name] for name in columns if name in curves}
-    best = coefficients[0] + moves[:, 0] - sum(typical.values()) - np.log(truth.mean() / (1 - truth.mean()))
+    best = coefficients[0] + moves[:, 0] - sum(typical.values()) - np.log(weights @ truth / (weights @ (1 - truth)))
     model = Additive(curves, 0, best.round(4), np.array([typical[name] for name in curves]), shifts)
     hsi = model.assess(columns).hsi
     model = replace(model, threshold=best_threshold(hsi, records.present))

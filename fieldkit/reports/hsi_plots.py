@@ -21,7 +21,7 @@ from fieldkit.workflows.hsi_places import UNSTATED, Places, system_name
 from fieldkit.workflows.hsi_score import Scored
 
 _BLUE, _ORANGE, _GREY = COLOURS[0], COLOURS[1], "#999999"
-_MOST_NAMED = 30
+_MOST_NAMED, _CROWD = 30, 200
 
 
 def _label(name: str) -> str:
@@ -67,8 +67,8 @@ def _draw_curve(axes: Axes, curve: Curve) -> None:
             axes.vlines(places, curve.band[0], curve.band[1], color="black")
         return
     low, high = curve.span
-    middle = np.median(curve.knots if isinstance(curve, Spline) else curve.corners[1:3])
-    if low >= 0 and 0 < 12 * middle < high:  # a long tail would squeeze the rest of the curve against the axis
+    middle = float(np.median(curve.knots)) if isinstance(curve, Spline) else 0
+    if low >= 0 and 0 < 8 * middle < high:  # a long tail would squeeze the rest of the curve against the axis
         axes.set_xscale("symlog", linthresh=10 ** math.floor(math.log10(middle)))
         axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{x:g}"))
         axes.set_xlabel("log scale", fontsize=8, labelpad=0)
@@ -133,7 +133,7 @@ def metrics_figure(saved: SavedModel) -> Figure:
 
 
 def map_figure(scored: Scored, places: Places) -> Figure:
-    """Colour for HSI and size for uncertainty. Larger marks are drawn first, so that none hides a smaller one."""
+    """Colour for HSI and size for uncertainty."""
     figure, figures = new_figure(8, 7), scored.figures
     axes = figure.add_subplot()
     x, y = _map_axes(axes, places)
@@ -144,7 +144,8 @@ def map_figure(scored: Scored, places: Places) -> Figure:
     def area(uncertainty: Floats) -> Floats:
         return scale * (40 + 300 * uncertainty / widest) if spread.any() else scale * (uncertainty + 120)
 
-    order = np.argsort(-spread, kind="stable")
+    # Large marks go under small ones. Not in a crowd, where that would bury the uncertain, and often poor, reaches.
+    order = np.argsort(-spread, kind="stable") if len(spread) <= _CROWD else np.arange(len(spread))
     order = order[~np.isnan(figures.hsi[order])]
     marks = axes.scatter(
         x[order],

@@ -15,6 +15,7 @@ from fieldkit.hsi.model import MODELS, Records
 from fieldkit.hsi.saved import SavedModel, Training
 from fieldkit.hsi.validation import FOLDS, METHODS, NO_GROUP, Fit, assign_folds, held_out
 from fieldkit.scoring.fitted_hsi import class_name
+from fieldkit.survey.form import extra_key
 from fieldkit.survey.wording import counted, quoted, some_of
 from fieldkit.workflows.hsi_features import choose_features
 from fieldkit.workflows.hsi_places import Places, find_places, system_name
@@ -110,8 +111,9 @@ def _by_heading(source: Source, curves: Mapping[str, Curve]) -> dict[str, Curve]
     found = {}
     for name, curve in curves.items():
         own = source.field_of(name)
-        headings = [source.table.find(name)] if source.surveys else source.headings_for(name, [own.key] if own else [])
-        found[next(filter(None, headings), None) or source.table.require(own.key if own else name)] = curve
+        headings = source.headings_for(name, [extra_key(name), *([own.key] if own else [])])
+        exact = [name] if name in source.table.columns else []
+        found[next(iter(exact + headings), None) or source.table.require(name)] = curve
     return found
 
 
