@@ -1,11 +1,16 @@
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import openpyxl
 import pytest
 
-from tests.conftest import ROOT, read_csv, write_csv
+from fieldkit.importers.datatable import survey_table
+from fieldkit.reports.hsi_text import scored_json
+from fieldkit.workflows import hsi_score, hsi_train
+from fieldkit.workflows.hsi_source import Source
+from tests.conftest import ROOT, read_csv, survey_of, write_csv
 from tests.hsi_examples import reaches
 
 METHODS = ["ensemble", "additive"]
@@ -42,7 +47,8 @@ def test_a_model_learns_what_was_planted_and_names_it(train, score, method):
     good, hot, bare, blank = score([GOOD, HOT, BARE, {"site": "blank"}], "--out", "out.csv")
     assert (good["hsi_verdict"], hot["hsi_verdict"]) == ("suitable", "unsuitable")
     assert (hot["hsi_limiting"], bare["hsi_limiting"]) == (["temperature"], ["pools"])
-    assert bare["hsi_worst"] <= bare["hsi"] < good["hsi"] and bare["hsi_uncertainty"] > 0
+    assert bare["hsi_worst"] <= bare["hsi"] < good["hsi"]
+    assert (bare["hsi_uncertainty"] > 0) == (bare["hsi_worst"] < bare["hsi"] - 1e-6)
     assert blank["hsi"] is None and "temperature" in blank["hsi_not_observed"]
     written = read_csv("out.csv")
     assert [row["site"] for row in written] == ["good", "hot", "bare", "blank"]
@@ -63,6 +69,15 @@ def test_one_seed_gives_one_model(train, method):
         train(reaches(), "--seed", seed, "--method", method, "--models", 20)
         saved.append(json.loads(Path("m.json").read_text(encoding="utf-8")))
     assert saved[0] == saved[1] and saved[0]["variables"] != saved[2]["variables"]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_column_order_and_the_spelling_of_classes_change_nothing(train, score, method):
+    train(reaches(), "--method", method)
+    before = [row["hsi"] for row in score(reaches(9))]
+    untidy = [row | {"substrate": row["substrate"].title() + "." * (n % 2)} for n, row in enumerate(reaches())]
+    train([dict(reversed(row.items())) for row in untidy], "--method", method)
+    assert [row["hsi"] for row in score(reaches(9))] == pytest.approx(before)
 
 
 def test_default_features_are_habitat_alone(train):
@@ -227,7 +242,7 @@ def test_exported_curves_read_back(run, train, score, method, name):
 @pytest.mark.parametrize("method", METHODS)
 def test_an_expert_s_curves_are_used_as_given(train, score, method):
     edited = [{"variable": "Temperature", "a1": 0, "a2": 5, "a3": 10, "a4": 20}]
-    edited += [{"variable": "pools", "class": name, "si": si} for name, si in (("Yes", 1), ("no", 0.1))]
+    edited += [{"variable": "pools", "class": "Yes", "si": 1}, {"variable": "Pools", "class": "no", "si": 0.1}]
     trained = train(reaches(), "--curves", write_csv("c.csv", *edited), "--method", method)
     assert trained["given_curves"] == ["temperature", "pools"] and "depth" in trained["features"]
     suitability = score([BARE])[0]["suitability"]
@@ -306,6 +321,20 @@ def test_a_fitted_model_is_switched_on_and_off(run, train, method):
     assert "hsi use --off" in run("score", status=1).err
     assert run("hsi", "use", "--off", "--json").json["model"] is None
     assert run("score", "bare", "--json").json[0]["scores"]["hsi"]["value"] == pytest.approx(0.35**0.5)
+
+
+def test_a_conflict_withholds_the_index_and_an_inferred_value_is_not_learnt():
+    surveys = [survey_of("trout", surveyed(row)) for row in reaches(60)]
+    surveys[0] = replace(surveys[0].with_values({"pools": None}), conflicts={"pools": ["present", "absent"]})
+    surveys[1] = surveys[1].with_values(
+        {"temperature": "39", "inferred.temperature": "0.9", "trout_recorded": "present"}
+    )
+    source = Source(survey_table(surveys, "the store"), surveys[0].form, surveys)
+    saved = hsi_train.train(source)
+    assert saved.model.curves["temperature"].span[1] < 20
+    first, *others = scored_json(hsi_score.score(source, saved))
+    assert (first["hsi"], first["hsi_notes"]) == (None, ["Withheld. In conflict: pools."])
+    assert all(row["hsi"] is not None for row in others)
 
 
 def test_an_edited_no_training_model_is_used_and_never_displaced(run, train, score):

@@ -52,6 +52,12 @@ def test_the_store_is_the_default_and_needs_no_stations(run):
     assert {site["site"]: site["temperature"] for site in alone} == {"H1": 17, "H2": None}
 
 
+def test_coordinates_are_written_as_they_were_understood(couple):
+    stations = [{"station": "W1", "x": "100.000", "y": "170.000", "ph": "7,5"}]
+    (site,) = couple("--crs", "31370", "--decimal-comma", stations=stations)["sites"]
+    assert (site["x"], site["y"], site["ph"], site["habitat_site"]) == (100_000, 170_000, 7.5, "H1")
+
+
 def test_degrees_are_measured_in_metres(couple):
     stations = [{"site": name, "lat": 60, "lon": lon, "ph": 7} for name, lon in (("in", 10.0017), ("out", 10.0019))]
     sites = couple(stations=stations, habitat=[{"site": "h", "position": "60 10", "pools": "yes"}])["sites"]

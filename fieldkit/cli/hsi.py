@@ -152,7 +152,7 @@ def train(
         saved = hsi_train.train(source or _surveys(context, db, inferred=False), options, advance)
     save_hsi_model(out, saved)
     _describe(saved, as_json)
-    say(f"Wrote {out}. Next: fieldkit hsi score --model {out}")
+    say(f"Wrote {out}. Next: fieldkit hsi score --model {out}{' --table FILE' * bool(table)}")
 
 
 @app.command()
@@ -270,7 +270,8 @@ def couple(
         print_text(scenario_lines(scenario))
     for note in scenario.notes:
         say(note)
-    say(f"Wrote {out}. Next: fieldkit hsi score --table {out}" if out else "To write the scenario, add --out FILE.")
+    scoring = f"fieldkit hsi score --table {out}" + f" --model {model}" * bool(model)
+    say(f"Wrote {out}. Next: {scoring}" if out else "To write the scenario, add --out FILE.")
 
 
 @app.command()

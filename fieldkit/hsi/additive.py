@@ -139,7 +139,7 @@ def fit_additive(
     columns, truth, curves = records.columns, records.present.astype(float), dict(given or {})
     if not 0 < truth.mean() < 1:
         raise ModelError("A model needs both presences and absences.")
-    values = {name: column[observed(column)] for name, column in columns.items() if name not in curves}
+    values = {name: columns[name][observed(columns[name])] for name in records.names if name not in curves}
     terms = {name: _term(seen) for name, seen in values.items() if len(np.unique(seen)) > 1}
     if not terms and not curves:
         raise ModelError("No variable varies.")

@@ -71,14 +71,13 @@ def fit_ensemble(
     generator, given, present = np.random.default_rng(random_state), given or {}, records.present
     if not all((observed(column) & present).any() for column in records.columns.values()):
         raise ModelError("A variable was not observed at any presence.")
-    curves = {
-        name: given.get(name) or fit_curve(column, present, generator) for name, column in records.columns.items()
-    }
+    curves = {name: given.get(name) or fit_curve(records.columns[name], present, generator) for name in records.names}
     suitability = suitabilities(curves, records.columns)
     samples = draw_samples(records, ~np.isnan(suitability.sum(axis=1)), models, generator)
-    ensemble = Ensemble(curves, 0, choose_subsets(suitability, present, samples, generator))
-    fits = []
-    for sample, subset in zip(samples, ensemble.subsets, strict=True):
+    subsets, fits = choose_subsets(suitability, present, samples, generator), []
+    for sample, subset in zip(samples, subsets, strict=True):
         hsi = geometric_means(suitability[sample], subset[None])[:, 0]
         fits.append(evaluate(hsi, present[sample], best_threshold(hsi, present[sample])))
+    order = [records.names.index(name) for name in records.columns]
+    ensemble = Ensemble({name: curves[name] for name in records.columns}, 0, subsets[:, order])
     return replace(ensemble, threshold=best_threshold(ensemble.assess(records.columns).hsi, present)), fits

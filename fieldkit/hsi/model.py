@@ -24,6 +24,11 @@ class Records:
     sites: Integers  # visits to one site share a number
     points_m: Floats | None = None  # a row of two or three coordinates for each; NaN where it has none
 
+    @property
+    def names(self) -> list[str]:
+        """The order in which variables are fitted, so that the order of a table's columns changes no result."""
+        return sorted(self.columns, key=str.casefold)
+
     def __getitem__(self, rows: Flags) -> "Records":
         columns = {name: column[rows] for name, column in self.columns.items()}
         points_m = None if self.points_m is None else self.points_m[rows]

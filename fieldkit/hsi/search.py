@@ -12,7 +12,7 @@ POPULATION, MUTATION_RATE, PATIENCE, MOST_GENERATIONS = 100, 0.05, 30, 100
 
 _LOG_OF_ZERO = -1e6  # finite, so that a variable outside the subset adds 0 times this
 _TIE = 1e-9
-_CELLS_AT_ONCE = 500_000
+_CELLS_AT_ONCE = 200_000
 
 
 def _logs(suitability: Floats) -> Floats:
@@ -44,19 +44,22 @@ def choose_subsets(suitability: Floats, present: Flags, samples: Integers, rando
 
 def exact_search(suitability: Floats, present: Flags, samples: Integers) -> Flags:
     """Try every subset. Ties go to fewer variables, then to the lowest bit mask."""
+    from scipy.sparse import csr_array  # slow to import, and scoring has no need of it
+
     drawn, places = np.unique(samples, return_inverse=True)
     draws = np.array([np.bincount(row, minlength=len(drawn)) for row in places.reshape(samples.shape)], dtype=float)
+    counts = csr_array(draws) if len(drawn) > 5 * samples.shape[1] else draws  # each model draws few of many records
     logs, truth, bits = _logs(suitability[drawn]), present[drawn, None], np.arange(suitability.shape[1])
     masks = np.arange(1, 2 ** len(bits))
     masks = masks[np.argsort(np.bitwise_count(masks), kind="stable")]
     best, lowest = np.zeros(len(samples), dtype=int), np.full(len(samples), np.inf)
-    step = max(_CELLS_AT_ONCE // max(len(drawn), len(samples)), 64)
+    step = max(_CELLS_AT_ONCE // max(len(drawn), len(samples)), 32)
     for start in range(0, len(masks), step):
         chunk = masks[start : start + step]
         subsets = chunk >> bits[:, None] & 1
         sizes = subsets.sum(axis=0)
         # A record's error under a subset is the same in every model that drew it, so it is found once.
-        values = aicc(draws @ _squared_errors(logs @ (subsets / sizes), truth), samples.shape[1], sizes)
+        values = aicc(counts @ _squared_errors(logs @ (subsets / sizes), truth), samples.shape[1], sizes)
         least = values.min(axis=1)
         better = least < lowest - _TIE
         best[better] = chunk[(values <= least[:, None] + _TIE).argmax(axis=1)][better]

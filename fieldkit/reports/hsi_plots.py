@@ -137,6 +137,8 @@ def map_figure(scored: Scored, places: Places) -> Figure:
     figure, figures = new_figure(8, 7), scored.figures
     axes = figure.add_subplot()
     x, y = _map_axes(axes, places)
+    ends = np.array([[np.nanmin(x), np.nanmin(y)], [np.nanmax(x), np.nanmax(y)]])
+    axes.update_datalim(ends + np.array([[-0.05, -0.05], [0.15, 0.05]]) * np.ptp(ends, axis=0))  # room for names
     spread = np.nan_to_num(figures.uncertainty)
     widest = max(float(spread.max()), 0.01)
     scale = float(np.clip(8 / math.sqrt(places.placed.sum()), 0.15, 1))
@@ -175,7 +177,6 @@ def map_figure(scored: Scored, places: Places) -> Figure:
 
 def _map_axes(axes: Axes, places: Places) -> tuple[Floats, Floats]:
     axes.ticklabel_format(useOffset=False, style="plain")
-    axes.margins(0.1)
     if places.is_flat:
         system = "" if places.systems == [UNSTATED] else f", m ({system_name(places.systems[0])})"
         axes.set(xlabel=f"X{system}", ylabel=f"Y{system}")

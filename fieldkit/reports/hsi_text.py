@@ -45,8 +45,10 @@ def _best(curve: Curve) -> str:
     top = max(curve.suitabilities)
     if isinstance(curve, ClassCurve):
         return some_of([name for name, si in zip(curve.classes, curve.suitabilities, strict=True) if si == top], 2)
-    knot = curve.knots[curve.suitabilities.index(top)]
-    return f"{knot:.4g}" + {curve.knots[0]: " (the lowest seen)", curve.knots[-1]: " (the highest seen)"}.get(knot, "")
+    best = [knot for knot, si in zip(curve.knots, curve.suitabilities, strict=True) if math.isclose(si, top)]
+    if best[0] == curve.knots[0]:
+        return f"{best[-1]:.4g} or less"
+    return f"{best[0]:.4g}" + " or more" * (best[-1] == curve.knots[-1])
 
 
 def weights(saved: SavedModel) -> dict[str, float]:
@@ -171,6 +173,15 @@ def _reach_rows(scored: Scored) -> tuple[str, Integers, dict[str, list[str]]]:
     return "Lowest HSI first", np.argsort(figures.hsi, kind="stable"), columns
 
 
+def _suitability_lines(scored: Scored) -> Iterator[Line]:
+    support = scored.support or {}
+    rows = [
+        [name, _figure(si, "not observed"), f"{support[name]:.1%}" if support else ""]
+        for name, si in zip(scored.variables, scored.figures.suitability[0], strict=True)
+    ]
+    yield from table_lines(["variable", "suitability", "support" * bool(support)], rows)
+
+
 def scored_lines(scored: Scored) -> Iterator[Line]:
     title, order, columns = _reach_rows(scored)
     shown = order[:_MOST_ROWS]
@@ -180,9 +191,8 @@ def scored_lines(scored: Scored) -> Iterator[Line]:
     if len(order) > len(shown):
         yield 0, f"... and {len(order) - len(shown):,} more. --out writes them all.", "dim"
     if len(order) == 1:
-        pairs = zip(scored.variables, scored.figures.suitability[0], strict=True)
         yield _BLANK
-        yield from table_lines(["variable", "suitability"], [[name, _figure(si, "not observed")] for name, si in pairs])
+        yield from _suitability_lines(scored)
     yield _BLANK
     yield from ((0, sentence, "") for sentence in summary_sentences(scored))
     if scored.restored:

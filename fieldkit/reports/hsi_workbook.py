@@ -61,7 +61,7 @@ def _write_limits(book: Workbook, scored: Scored, places: Places) -> None:
     shares = [Styled(share, "share") for share in (scored.support or {}).values()]
     sheet.append([Styled("Support", "bold"), *[None] * (len(who) + len(indices) - 1), *shares] if shares else [])
     centred = [Styled(title, "figure heading") for title in (*indices, *titles)]
-    sheet.append([*who, *centred, *words], "heading", height=48)
+    sheet.append([*who, *centred, *words], "heading", height=34 if max(map(len, titles)) < 24 else 50)
 
     low = ~np.isnan(figures.hsi) & ~exceeds(figures.hsi, scored.threshold)
     for row in (row for row in np.argsort(figures.hsi, kind="stable") if low[row]):

@@ -1,6 +1,7 @@
 """A fitted habitat suitability model, as the `hsi` of `score`, `report` and the form screen."""
 
 import math
+import unicodedata
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -21,7 +22,7 @@ from fieldkit.survey.numbers import format_number, parse_number
 from fieldkit.survey.tomlfile import Table
 from fieldkit.survey.wording import quoted, some_of
 
-_MISSING = ("na", "n/a")
+_MISSING = ("na", "n/a", "nan", "#n/a")
 
 
 def load_hsi_model(path: Path) -> SavedModel:
@@ -32,15 +33,20 @@ def save_hsi_model(path: Path, saved: SavedModel) -> None:
     save_model(path, KIND, FORMAT, saved.to_data())
 
 
+def folded(text: str) -> str:
+    """A name, whatever its case, spacing, final full stop or way of encoding accents."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
+
+
 def class_name(text: str, known: Collection[str] = (), field: Field | None = None) -> str:
-    """One spelling for a class: case does not matter, 1.0 is 1, and a form's aliases stand for `known` codes."""
-    name = " ".join(text.casefold().split())
+    """One spelling for a class: 1.0 is 1, and a form's aliases stand for `known` codes."""
+    name = folded(text)
     if name in known:
         return name
     if not name or name in _MISSING:
         return ""
     with suppress(AnswerError):
-        if field and field.codes and (code := (field.parse(text) or "").casefold()) in known:
+        if field and field.codes and (code := (field.parse(name) or "").casefold()) in known:
             return code
     with suppress(AnswerError):
         return format_number(parse_number(name))

@@ -10,6 +10,7 @@ from fieldkit.errors import FileError
 from fieldkit.hsi.coupling import WITHIN_M, Match, Site, nearest_sites, typical_class
 from fieldkit.hsi.curves import ClassCurve, Column, holds_numbers, observed
 from fieldkit.hsi.saved import SavedModel
+from fieldkit.scoring.fitted_hsi import folded
 from fieldkit.survey.form import EXTRA
 from fieldkit.survey.wording import counted, quoted, some_of, squash
 from fieldkit.workflows.hsi_features import is_label, not_habitat
@@ -62,12 +63,22 @@ class _Network:
     def placed_row(self, site: str) -> int:
         return next((row for row in self.rows[site] if np.isfinite(self.places.x[row] + self.places.y[row])), -1)
 
+    def positions(self) -> dict[str, list[str | float | None]]:
+        """Coordinates are written as numbers: as typed, 100.000 could mean something else in the new file."""
+        headings, rows = self.places.headings, [max(self.placed_row(site), own[0]) for site, own in self.rows.items()]
+        cells: dict[str, Sequence[str | float]] = {heading: self.source.cells(heading) for heading in headings}
+        if len(headings) > 1:
+            cells[headings[0]], cells[headings[1]] = self.places.x.tolist(), self.places.y.tolist()
+        return {heading: [column[row] for row in rows] for heading, column in cells.items()}
+
     def sites(self, within_m: float, notes: list[str]) -> list[Site]:
         points_m, river = self.places.points_m(), self.source.first_of(_RIVER)
         sites, moved, unplaced = [], [], []
         for name, rows in self.rows.items():
             row = self.placed_row(name)
-            sites.append(site := Site(name, squash(self.first(name, river)), points_m[rows[0] if row < 0 else row]))
+            sites.append(
+                site := Site(name, squash(folded(self.first(name, river))), points_m[rows[0] if row < 0 else row])
+            )
             unplaced += [name] * (row < 0)
             moved += [name] * bool((np.linalg.norm(points_m[rows] - site.point_m, axis=1) > within_m).any())
         if unplaced:
@@ -94,7 +105,7 @@ def _network(source: Source, window: Window, crs: str | None, notes: list[str]) 
         notes.append(f"{table.source} has no dates, so the window does not apply to it.")
     spellings: dict[str, str] = {}
     for row, written in enumerate(table.columns[heading]):
-        name = spellings.setdefault(written.casefold(), written)
+        name = spellings.setdefault(folded(written), written)
         network.rows.setdefault(name, []).append(row)
         network.in_window.setdefault(name, []).extend([row] * inside[row])
     return network
@@ -187,8 +198,7 @@ def couple(
     columns: dict[str, list[str | float | None]] = {"site": list(names)}
     if river := base.source.first_of(_RIVER):
         columns["river"] = [base.first(name, river) for name in names]
-    for heading in base.places.headings:
-        columns[heading] = [base.source.cells(heading)[max(base.placed_row(n), base.rows[n][0])] for n in names]
+    columns |= base.positions()
     rows = {name: [base.in_window[name]] for name in names}
     if stations:
         _check_systems(networks)

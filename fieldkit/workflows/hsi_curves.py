@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from fieldkit.errors import FileError
 from fieldkit.hsi.curves import ClassCurve, Curve, Spline, Trapezoid
 from fieldkit.importers.datatable import DataTable
-from fieldkit.scoring.fitted_hsi import class_name
+from fieldkit.scoring.fitted_hsi import class_name, folded
 from fieldkit.survey.wording import quoted, some_of
 
 _CORNERS = ("a1", "a2", "a3", "a4")
@@ -32,10 +32,11 @@ def read_curves(table: DataTable) -> dict[str, Curve]:
     numbers = {name: table.numbers(found) if (found := table.find(name)) else blank for name in _NUMBERS}
     classes = table.columns.get(table.find("class") or "", [""] * len(table))
     rows: dict[str, list[int]] = {}
+    spellings: dict[str, str] = {}
     for row, name in enumerate(table.columns[table.require("variable")]):
         if not name:
             raise FileError(f"{table.source}, {table.places[row]}, names no variable.")
-        rows.setdefault(name, []).append(row)
+        rows.setdefault(spellings.setdefault(folded(name), name), []).append(row)
     curves = {}
     for name, own in rows.items():
         try:

@@ -54,7 +54,10 @@ def switch_on(store_path: Path, saved: SavedModel) -> list[str]:
         save_hsi_model(rule_file.with_suffix(".json"), saved)
     form = find_form_at(FORM, store_path)
     extras = [name for name in saved.model.used if form.fields.keys().isdisjoint(saved.keys[name])]
-    return [f"Not on the form, so skipped unless imported or set: {', '.join(extras)}."] * bool(extras)
+    notes = [f"Not on the form, so skipped unless imported or set: {', '.join(extras)}."] * bool(extras)
+    fields = [(name, form.fields[key]) for name in saved.model.used for key in saved.keys[name] if key in form.fields]
+    units = [f"{name} in {field.unit}" for name, field in fields if field.unit and not saved.training.from_store]
+    return notes + [f"The training table must have had the form's units: {', '.join(units)}."] * bool(units)
 
 
 def switch_off(store_path: Path) -> Path | None:
