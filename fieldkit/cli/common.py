@@ -24,7 +24,7 @@ FormName = Annotated[
 ]
 _SURVEY = "An id, the start of one, or a site with one survey."
 SurveyName = Annotated[str, typer.Argument(metavar="SURVEY", help=_SURVEY)]
-SurveyNames = Annotated[list[str] | None, typer.Argument(metavar="[SURVEY]...", help=f"{_SURVEY} Default: all.")]
+SurveyNames = Annotated[list[str] | None, typer.Argument(metavar="SURVEY", help=f"{_SURVEY} Default: all.")]
 Rules = Annotated[
     Path | None,
     typer.Option(metavar="PATH", help="Your own rule file, or a folder of them. Default: 'rules' beside the store."),
@@ -32,6 +32,7 @@ Rules = Annotated[
 With = Annotated[
     str, typer.Option("--with", metavar="NAMES", help="Rule sets that are scored only on request: raleigh1986.")
 ]
+Reason = Annotated[str | None, typer.Option(metavar="TEXT", help="Why; needed to change an approved survey.")]
 DayFirst = Annotated[bool | None, typer.Option("--day-first/--month-first", help="How to read 03/04/2026.")]
 DecimalComma = Annotated[bool | None, typer.Option("--decimal-comma/--decimal-point", help="How to read 1,500.")]
 TableFile = Annotated[
@@ -80,7 +81,7 @@ def progress(doing: str) -> Iterator[Callable[[int, int], None]]:
 
 def store_path(context: typer.Context, db: Path | None) -> Path:
     """`--db` may come before or after the command's name."""
-    return db or context.find_root().obj or Path(os.environ.get("FIELDKIT_DB") or "fieldkit.db")
+    return db or context.obj or Path(os.environ.get("FIELDKIT_DB") or "fieldkit.db")
 
 
 def existing_store(context: typer.Context, db: Path | None) -> "Store":
