@@ -13,7 +13,7 @@ from fieldkit.mbes.binned import binned_features
 from fieldkit.mbes.compiled import Array, Progress, on_all_cores
 from fieldkit.mbes.eigen import COLUMNS, FEATURES, WIDTH
 from fieldkit.mbes.gridded import grid_features, half_widths
-from fieldkit.mbes.soundings import BLOCKS_IN_TILE, TILE, Cloud, Grid, Soundings
+from fieldkit.mbes.soundings import BLOCKS_IN_TILE, TILE, Cloud, Grid, Soundings, scratch
 
 RADII_IN_SPACINGS = (2, 5, 10, 20)
 WIDEST_IN_SPACINGS = 250
@@ -148,3 +148,21 @@ def at_edge(soundings: Soundings, features: Array, radii: Sequence[float]) -> Ar
         return column(largest, "drift") > _MOST_DRIFT * radius
     spans = 2 * half_widths(reach(radius), soundings.frame.cell_x, soundings.frame.cell_y) + 1
     return np.asarray(column(largest, "n") < _FULL_ENOUGH * (2 * spans.sum() - spans[0]))
+
+
+def feature_table(
+    soundings: Soundings,
+    radii: Sequence[float],
+    names: Sequence[str],
+    dtype: type = np.float64,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Array:
+    """On disk, a row for each sounding: the named columns at the first radius, then at the second, and so on."""
+    table = scratch((len(soundings), len(radii) * len(names)), dtype)
+
+    def keep(numbers: Array, features: Array) -> None:
+        table[numbers] = np.stack([column(features, name) for name in names], axis=2).reshape(len(numbers), -1)
+
+    for_each_tile(soundings, radii, keep, threads, progress)
+    return table

@@ -78,9 +78,7 @@ def _centres(row: Array, left: int, widest: int, centre: Array) -> None:
 
 
 @kernel
-def grid_features(
-    z: Array, slots: Array, halves: Array, cell_x: float, cell_y: float, out: Array, scale: int
-) -> None:
+def grid_features(z: Array, slots: Array, halves: Array, cell_x: float, cell_y: float, out: Array, scale: int) -> None:
     """Describe each cell whose slot is not -1, into `out[slot, scale]`.
 
     `slots` is a whole number of LANES wide. `z` is the same cells with a margin all round, and NaN in its gaps.

@@ -1,0 +1,117 @@
+"""The seabed workbook: areas, validation, and whatever else the command worked out."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from openpyxl import Workbook
+
+from fieldkit.importers.soundings_crs import crs_title
+from fieldkit.mbes.classifiers import TITLES
+from fieldkit.mbes.clustering import Clusters
+from fieldkit.mbes.correspondence import Correspondence
+from fieldkit.mbes.model import SeabedModel
+from fieldkit.reports import mbes, mbes_validation
+from fieldkit.reports.cells import SheetWriter, Styled, new_workbook
+from fieldkit.reports.mbes_points import station_table
+from fieldkit.reports.tables import add_table_sheet
+from fieldkit.workflows.mbes import Seabed
+from fieldkit.workflows.mbes_maps import SeabedMap
+from fieldkit.workflows.mbes_training import Trained
+
+
+@dataclass
+class Findings:
+    seabed: Seabed
+    model: SeabedModel | None = None
+    trained: Trained | None = None
+    classes: SeabedMap | None = None
+    clusters: SeabedMap | None = None
+    mixture: Clusters | None = None
+    agreement: SeabedMap | None = None
+    correspondence: Correspondence | None = None
+
+    @property
+    def warnings(self) -> list[str]:
+        spacing = self.seabed.survey.spacing_m
+        if not self.model or self.model.suits(spacing):
+            return []
+        return [
+            f"Warning: the model was trained at a spacing of {self.model.spacing_m:.4g} m, and these soundings are"
+            f" {spacing:.4g} m apart. The same bed has other features at another spacing."
+        ]
+
+
+def _facts(found: Findings) -> list[tuple[str, str]]:
+    survey, model = found.seabed.survey, found.model
+    facts = [
+        ("Soundings", f"{survey.soundings:,} ({survey.layout}), {survey.spacing_m:.4g} m apart"),
+        ("CRS", crs_title(survey.crs)),
+    ]
+    if model:
+        radii = ", ".join(f"{radius:.4g}" for radius in model.radii_m)
+        facts.append(("Model", f"{TITLES[model.classifier]}, on the shape of the bed within {radii} m"))
+        if score := model.validation.blocked.get(model.classifier):
+            method = mbes_validation.method_note(model)
+            facts.append(("Balanced accuracy", f"{score.balanced_accuracy:.2f}, by spatial block: {method}"))
+        facts.append(("Verdict", mbes_validation.verdict(model)))
+        facts += [("Note", note) for note in [*found.warnings, *mbes_validation.class_warnings(model)]]
+    if found.trained:
+        facts += [("Stations", note) for note in mbes_validation.station_notes(found.trained)]
+    if found.mixture:
+        facts.append(("Clusters", f"{found.mixture.count}, at {found.mixture.radius_m:.4g} m. {mbes.NOT_SUBSTRATE}"))
+    if pairs := found.correspondence:
+        facts.append(
+            ("Agreement", f"{pairs.agreement:.1%} of soundings; adjusted Rand index {pairs.adjusted_rand:.2f}")
+        )
+    return facts
+
+
+def _add_summary(book: Workbook, found: Findings) -> None:
+    sheet = SheetWriter(book, "Summary", [20, 100])
+    sheet.fit_page_width()
+    sheet.append([f"Seabed of {found.seabed.survey.name}"], "section")
+    sheet.append([mbes.CAUTION], "remark")
+    sheet.append([])
+    for name, fact in _facts(found):
+        sheet.append([Styled(name, "bold"), Styled(fact, "words")], height=15 * (len(fact) // 100 + 1))
+
+
+def _add_validation(book: Workbook, model: SeabedModel) -> None:
+    names, confusion = model.classes.names, model.validation.confusion
+    if confusion:
+        sheet = SheetWriter(book, "Validation", [28, 12, 12, 12, 12, 12, 20, 20], freeze="B2")
+        sheet.fit_page_width()
+        blocked = ["Balanced accuracy, by block", "Lowest repeat", "Highest repeat", "Accuracy, by block"]
+        optimistic = [f"{score}, random split (optimistic)" for score in ("Balanced accuracy", "Accuracy")]
+        sheet.append(
+            [Styled("Classifier", "heading"), *blocked, "Beats the baselines", *optimistic], "figure heading", 48
+        )
+        for _, title, *figures, beats, balanced, plain in zip(
+            *mbes_validation.score_table(model).values(), strict=True
+        ):
+            verdict = {True: "yes", False: "no", None: "baseline"}[beats]
+            sheet.append([Styled(title, "words"), *figures, verdict, balanced, plain], "index")
+        predicted = {f"as {name}": [round(row[n], 1) for row in confusion] for n, name in enumerate(names)}
+        add_table_sheet(book, "Confusion", {"observed": names, **predicted})
+    classes = mbes_validation.class_table(model)
+    add_table_sheet(book, "Classes", classes | {"recall": [each and round(each, 2) for each in classes["recall"]]})
+
+
+def write_workbook(path: Path, found: Findings) -> None:
+    with new_workbook(path) as book:
+        _add_summary(book, found)
+        if found.classes:
+            add_table_sheet(book, "Areas", mbes.area_table(found.classes))
+        if found.model:
+            _add_validation(book, found.model)
+        if found.trained:
+            add_table_sheet(book, "Stations", station_table(found.trained, found.seabed))
+        if found.clusters and found.mixture:
+            add_table_sheet(book, "Cluster areas", mbes.area_table(found.clusters))
+            add_table_sheet(book, "Cluster shapes", mbes.terrain_table(found.mixture))
+            add_table_sheet(book, "BIC", mbes.bic_table(found.mixture))
+        if (pairs := found.correspondence) and found.classes:
+            names = found.classes.names
+            counts = {f"cluster {n}": column for n, column in enumerate(pairs.counts.T.tolist())}
+            paired = [pairs.pairs.get(id_, "none") for id_ in range(len(names))]
+            add_table_sheet(book, "Correspondence", {"class": names, "paired cluster": paired, **counts})
