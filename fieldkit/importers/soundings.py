@@ -80,10 +80,12 @@ def _without_strays(source: Source, drop: bool) -> Source:
         strays |= find_strays(source.values)
     if not (count := int(strays.sum())):
         return source
-    first = np.unravel_index(strays.argmax(), strays.shape)
-    where = "x {:.12g}, y {:.12g}, z {:.8g}".format(
-        *(source.frame.points(*map(np.array, first), heights[first])[0] if source.frame else source.values[first])
-    )
+    if source.frame:
+        rows, columns = np.nonzero(strays)
+        x, y, z = source.frame.points(rows, columns, heights[strays])[0]
+    else:
+        x, y, z = source.values[strays.argmax()]
+    where = f"x {x:.12g}, y {y:.12g}, z {z:.8g}"
     found = f"{counted(count, 'stray sounding')}, far from all the rest; the first is at {where}"
     if not drop or count == np.count_nonzero(~np.isnan(heights)):
         raise FileError(f"{source.path} has {found}. Correct the file, or leave strays out with --drop-strays.")
@@ -108,8 +110,8 @@ def _settle_crs(source: Source, options: SoundingOptions) -> None:
     if source.crs and options.crs and (not given or places.horizontal(given) != places.horizontal(source.crs)):
         source.notes.append(f"--crs outranks {quoted(source.crs.name, 60)}, which {source.path.name} states.")
         source.crs = None
-    for crs in filter(None, (source.crs, given)):
-        for part in crs.sub_crs_list[1:]:
+    for stated in filter(None, (source.crs, given)):
+        for part in stated.sub_crs_list[1:]:
             source.vertical_datum = source.vertical_datum or part.name
             source.z_units = source.z_units or UNIT_NAMES.get(squash(part.axis_info[0].unit_name))
     crs = given or source.crs
@@ -144,8 +146,8 @@ def _in_metres(source: Source, target: CRS | None) -> Source:
     own, factor = places.metric_crs(source.crs, *_middle(source))
     notes = [*source.notes, f"Converted from {places.crs_title(source.crs.to_wkt())}."]
     if factor and own == target and (frame := source.frame):
-        scaled = (factor * length for length in (frame.west, frame.north, frame.cell_x, frame.cell_y))
-        return replace(source, frame=Frame(*scaled, frame.rows, frame.columns), notes=notes)  # type: ignore[call-arg]
+        west, north, cell_x, cell_y = (factor * feet for feet in (frame.west, frame.north, frame.cell_x, frame.cell_y))
+        return replace(source, frame=Frame(west, north, cell_x, cell_y, frame.rows, frame.columns), notes=notes)
     xyz = source.points()
     if factor and own == target:
         xyz[:, :2] *= factor
@@ -206,6 +208,8 @@ def _prepared(path: Path, options: SoundingOptions) -> Source:
     source = _without_strays(source, options.drop_strays)
     _settle_crs(source, options)
     source.z, source.z_units = _z_direction(source, options.z), options.z_units or source.z_units or "m"
+    if source.z == "down" and np.fmax.reduce(source.heights, axis=None) < 0:
+        source.notes.append(f"Every z in {source.path.name} is negative, so --z down puts the bed above the datum.")
     if (factor := METRES_IN[source.z_units] * (1 if source.z == "up" else -1)) != 1:
         heights = source.heights
         heights *= factor
@@ -224,11 +228,9 @@ def read_soundings(paths: Sequence[Path], options: SoundingOptions | None = None
     target = places.metric_crs(first.crs, *_middle(first))[0] if first.crs else None
     sources = [_in_metres(source, target) for source in sources]
     notes = list(dict.fromkeys(note for source in sources for note in source.notes))
-    soundings = None if options.grid_m else _mosaic(sources, notes)
+    soundings: Soundings | None = None if options.grid_m else _mosaic(sources, notes)
     if soundings is None:
         xyz = sources[0].points() if len(sources) == 1 else np.concatenate([each.points() for each in sources])
-        found: Soundings = _arranged(xyz, options.grid_m, notes)
-    else:
-        found = soundings
+        soundings = _arranged(xyz, options.grid_m, notes)
     signs, units = (" and ".join(sorted({getattr(each, key) for each in sources})) for key in ("z", "z_units"))
-    return Reading(found, target, first.crs, signs, units, "".join(datums), notes)
+    return Reading(soundings, target, first.crs, signs, units, "".join(datums), notes)

@@ -79,7 +79,8 @@ def read_stations(table: DataTable, label: str | None = None, columns: Sequence[
             f" {some_of([*map(quoted, table.columns)], 12)}."
         )
     ids = table.columns[id_] if id_ and id_ != label else table.places
-    names = [name or place for name, place in zip(ids, table.places, strict=True)]
+    names = [name if name.isprintable() else quoted(name) for name in ids]
+    names = [name or place for name, place in zip(names, table.places, strict=True)]
     labels = [clean_label(text) for text in table.columns[label]]
     stations = Stations(
         table.source, names, labels, np.array(table.numbers(x)), np.array(table.numbers(y)), (x, y), label

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn import config_context
-from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
@@ -14,7 +13,7 @@ from sklearn.svm import SVC
 
 from fieldkit.errors import ModelError
 from fieldkit.mbes.compiled import Array
-from fieldkit.mbes.forest import FlatForest
+from fieldkit.mbes.forest import FlatForest, grow_trees
 from fieldkit.survey.wording import quoted
 
 TITLES = {
@@ -48,14 +47,12 @@ class Fitted:
 def fit(name: str, rows: Array, labels: Array, weights: Array, random_state: int, trees: int = TREES) -> Fitted:
     """Every setting is spelt out, because a saved model is fitted afresh by whichever scikit-learn opens it."""
     ids = np.unique(labels)
+    shares = np.bincount(labels, weights)[ids] / weights.sum()
+    commonest = Fitted(ids, lambda new: np.tile(shares, (len(new), 1)))
     if len(ids) == 1 or (rows == rows[0]).all():
-        shares = np.bincount(labels, weights)[ids] / weights.sum()
-        return Fitted(ids, lambda new: np.tile(shares, (len(new), 1)))
+        return commonest
     if name == "forest":
-        forest = RandomForestClassifier(trees, max_features="sqrt", random_state=random_state)
-        with config_context(skip_parameter_validation=True):  # checked for every tree, at more cost than fitting it
-            forest.fit(rows, labels, weights * weights.sum() / (len(ids) * np.bincount(labels, weights)[labels]))
-        return Fitted(ids, FlatForest(forest).predict_proba)
+        return Fitted(ids, FlatForest(grow_trees(rows, labels, weights, trees, random_state)).predict_proba)
     if name in ("knn", "svm"):
         scale = StandardScaler().fit(rows.astype(float)).transform
         if name == "knn":
@@ -72,8 +69,10 @@ def fit(name: str, rows: Array, labels: Array, weights: Array, random_state: int
     }[check_classifier(name)]
     try:
         return Fitted(ids, estimator.fit(rows, labels, weights).predict_proba)
-    except ValueError as error:  # AdaBoost gives up when its first stump is no better than chance
-        raise ModelError(f"The {TITLES[name]} classifier cannot be fitted to these stations: {error}") from None
+    except ValueError:
+        if name != "adaboost":
+            raise
+        return commonest  # AdaBoost gives up when its first stump is no better than chance
 
 
 def _duels(machine: Any) -> Callable[[Array], Array]:

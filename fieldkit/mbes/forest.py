@@ -1,18 +1,39 @@
-"""Quick voting by a fitted scikit-learn forest, which is most of the cost of a map.
+"""A random forest of scikit-learn's trees, with quick voting, which is most of the cost of a map.
 
 Walking one tree for one sounding mostly waits on memory and on mispredicted branches. So eight soundings go down each
 tree side by side, with no branch, until all are at leaves. A leaf leads to itself.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
+from sklearn.tree import DecisionTreeClassifier
 
 from fieldkit.mbes.compiled import Array, inlined, kernel
 
 _ABREAST = 8
 _BLOCK = 64  # soundings whose features stay in the fastest cache while every tree sees them
 _NODE = np.dtype([("threshold", "f4"), ("feature", "u4"), ("onward", "u4", 2)])
+
+
+def grow_trees(rows: Array, labels: Array, weights: Array, count: int, random_state: int) -> list[Any]:
+    """Each tree sees a bootstrap sample in which every class has the same chance.
+
+    The samples are drawn here because scikit-learn's forest has changed how it uses weights between releases, which
+    would change a saved model's map. It also takes as long to set a small tree up as to grow it.
+    """
+    random, rows = np.random.RandomState(random_state), np.ascontiguousarray(rows, np.float32)
+    chances = weights / np.bincount(labels, weights)[labels]
+    samples = random.multinomial(len(rows), chances / chances.sum(), count)
+    with config_context(skip_parameter_validation=True):
+        return [
+            DecisionTreeClassifier(max_features="sqrt", random_state=random).fit(
+                rows, labels, sample, check_input=False
+            )
+            for sample in samples.astype(float)
+        ]
 
 
 @inlined
@@ -57,8 +78,8 @@ def _vote(rows: Array, nodes: Array, roots: Array, first_leaf: int, shares: Arra
 class FlatForest:
     """All the trees in one table: the forks, and then the leaves."""
 
-    def __init__(self, forest: Any) -> None:
-        trees = [estimator.tree_ for estimator in forest.estimators_]
+    def __init__(self, grown: Sequence[Any]) -> None:
+        trees = [each.tree_ for each in grown]
         sizes = [tree.node_count for tree in trees]
         firsts = np.cumsum([0, *sizes[:-1]])
         left, right, feature, threshold, value = (

@@ -12,17 +12,19 @@ DEEPEST_M = 12_000
 _SAMPLE = 200_000
 _OFF_NODE = 0.02  # of a cell: what rounding in a text file may move a node by
 _STRAY_WIDTHS = 10
+_TALLEST_RELIEF = 500  # a wreck or a pinnacle on a level bed is no stray
 
 
 def find_strays(xyz: Array) -> Array:
     """Which points lie ten survey widths beyond the middle 98% of them, as a dropped digit or a 0, 0 fix does."""
     if len(xyz) < 10:
         return np.zeros(len(xyz), bool)
-    sample = np.sort(xyz[:: len(xyz) // _SAMPLE + 1, :2], axis=0)
+    sample = np.sort(xyz[:: len(xyz) // _SAMPLE + 1], axis=0)
     spare = math.ceil(len(sample) / 100)
     low, high = sample[spare], sample[-1 - spare]
-    allowed = _STRAY_WIDTHS * (high - low).max() or math.inf
-    return np.asarray(((xyz[:, :2] < low - allowed) | (xyz[:, :2] > high + allowed)).any(axis=1))
+    across = _STRAY_WIDTHS * (high - low)[:2].max() or math.inf
+    allowed = np.array([across, across, max(_STRAY_WIDTHS * (high - low)[2], _TALLEST_RELIEF)])
+    return np.asarray(((xyz < low - allowed) | (xyz > high + allowed)).any(axis=1))
 
 
 def _cell_numbers(xyz: Array, box: Box, side: float) -> Array:

@@ -25,11 +25,11 @@ class Band:
     shared: bool  # whether a cell may hold several soundings
 
     def commonest(self, ids: Array) -> Array:
-        """The commonest id in each cell, and the lowest of those that tie. Ids are never averaged."""
+        """The commonest id in each cell, never an average. A tie goes to the first sounding, to favour no id."""
         ids, cells = ids[self.numbers], self.cells
         if self.shared:
-            pairs, counts = np.unique((cells * 256 + ids)[ids != NO_DATA], return_counts=True)
-            cells, ids = np.divmod(pairs[np.lexsort((-counts, pairs // 256))], 256)
+            pairs, seen, counts = np.unique((cells * 256 + ids)[ids != NO_DATA], return_index=True, return_counts=True)
+            cells, ids = np.divmod(pairs[np.lexsort((seen, -counts, pairs // 256))], 256)
             cells, firsts = np.unique(cells, return_index=True)
             ids = ids[firsts]
         out = np.full(self.shape, NO_DATA, np.uint8)

@@ -111,10 +111,10 @@ def _out_of_fold(training: Training, name: str, folds: Array, random_state: int)
     position = training.xyz[:, :2] - training.xyz[:, :2].min(axis=0)  # float32 would round a northing to 0.5 m
     rows = {"majority": position * 0, "depth": training.xyz[:, 2:], "position": position}.get(name, training.rows)
     classifier, trees = ("forest", _BASELINE_TREES) if name in BASELINES else (name, TREES)
-    predicted = np.empty_like(training.labels)
+    predicted, weights = np.empty_like(training.labels), training.weights
     for fold in range(FOLDS):
         seen = folds != fold
-        fitted = fit(classifier, rows[seen], training.labels[seen], training.weights[seen], random_state, trees)
+        fitted = fit(classifier, rows[seen], training.labels[seen], weights[seen], random_state, trees)
         predicted[~seen] = fitted.predict(rows[~seen])[0]
     return predicted
 

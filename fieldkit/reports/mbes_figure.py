@@ -33,7 +33,9 @@ def _dress(axes: Axes, title: str, box: Box) -> None:
     length = max(step * power for step in (1, 2, 5) if step * power <= quarter)
     label = f"{length / 1000:g} km" if length >= 1000 else f"{length:g} m"
     below = {"bbox_to_anchor": (0, 0), "bbox_transform": axes.transAxes, "fontproperties": FontProperties(size=9)}
-    axes.add_artist(AnchoredSizeBar(axes.transData, length, label, "upper left", frameon=False, sep=3, **below))
+    axes.add_artist(
+        AnchoredSizeBar(axes.transData, length, label, "upper left", frameon=False, sep=3, borderpad=0.5, **below)
+    )
     axes.set(xticks=[], yticks=[])
     axes.set_title(title, loc="left", fontsize=11)
 

@@ -1,7 +1,9 @@
 """The seabed workbook: areas, validation, and whatever else the command worked out."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from openpyxl import Workbook
 
@@ -13,7 +15,6 @@ from fieldkit.mbes.model import SeabedModel
 from fieldkit.reports import mbes, mbes_validation
 from fieldkit.reports.cells import SheetWriter, Styled, new_workbook
 from fieldkit.reports.mbes_points import station_table
-from fieldkit.reports.tables import add_table_sheet
 from fieldkit.workflows.mbes import Seabed
 from fieldkit.workflows.mbes_maps import SeabedMap
 from fieldkit.workflows.mbes_training import Trained
@@ -76,6 +77,20 @@ def _add_summary(book: Workbook, found: Findings) -> None:
         sheet.append([Styled(name, "bold"), Styled(fact, "words")], height=15 * (len(fact) // 100 + 1))
 
 
+def _add_sheet(book: Workbook, title: str, table: Mapping[str, Sequence[Any]]) -> None:
+    """Words are set left and figures centred, each under its heading."""
+    words = [all(isinstance(cell, str | None) for cell in cells) for cells in table.values()]
+    widths = [
+        min(max(len(str(cell)) for cell in (*name.split(), *cells[:200])), 40) + 5 for name, cells in table.items()
+    ]
+    sheet = SheetWriter(book, title, widths, freeze="A2")
+    sheet.fit_page_width()
+    headings = [Styled(name, "heading" if left else "figure heading") for name, left in zip(table, words, strict=True)]
+    sheet.append(headings, height=15 * min(max(len(name.split()) for name in table), 3) + 2)
+    for row in zip(*table.values(), strict=True):
+        sheet.append(Styled(cell, "words" if left else "figure") for cell, left in zip(row, words, strict=True))
+
+
 def _add_validation(book: Workbook, model: SeabedModel) -> None:
     names, confusion = model.classes.names, model.validation.confusion
     if confusion:
@@ -92,26 +107,26 @@ def _add_validation(book: Workbook, model: SeabedModel) -> None:
             verdict = {True: "yes", False: "no", None: "baseline"}[beats]
             sheet.append([Styled(title, "words"), *figures, verdict, balanced, plain], "index")
         predicted = {f"as {name}": [round(row[n], 1) for row in confusion] for n, name in enumerate(names)}
-        add_table_sheet(book, "Confusion", {"observed": names, **predicted})
+        _add_sheet(book, "Confusion", {"observed": names, **predicted})
     classes = mbes_validation.class_table(model)
-    add_table_sheet(book, "Classes", classes | {"recall": [each and round(each, 2) for each in classes["recall"]]})
+    _add_sheet(book, "Classes", classes | {"recall": [each and round(each, 2) for each in classes["recall"]]})
 
 
 def write_workbook(path: Path, found: Findings) -> None:
     with new_workbook(path) as book:
         _add_summary(book, found)
         if found.classes:
-            add_table_sheet(book, "Areas", mbes.area_table(found.classes))
+            _add_sheet(book, "Areas", mbes.area_table(found.classes))
         if found.model:
             _add_validation(book, found.model)
         if found.trained:
-            add_table_sheet(book, "Stations", station_table(found.trained, found.seabed))
+            _add_sheet(book, "Stations", station_table(found.trained, found.seabed))
         if found.clusters and found.mixture:
-            add_table_sheet(book, "Cluster areas", mbes.area_table(found.clusters))
-            add_table_sheet(book, "Cluster shapes", mbes.terrain_table(found.mixture))
-            add_table_sheet(book, "BIC", mbes.bic_table(found.mixture))
+            _add_sheet(book, "Cluster areas", mbes.area_table(found.clusters))
+            _add_sheet(book, "Cluster shapes", mbes.terrain_table(found.mixture))
+            _add_sheet(book, "BIC", mbes.bic_table(found.mixture))
         if (pairs := found.correspondence) and found.classes:
             names = found.classes.names
             counts = {f"cluster {n}": column for n, column in enumerate(pairs.counts.T.tolist())}
             paired = [pairs.pairs.get(id_, "none") for id_ in range(len(names))]
-            add_table_sheet(book, "Correspondence", {"class": names, "paired cluster": paired, **counts})
+            _add_sheet(book, "Correspondence", {"class": names, "paired cluster": paired, **counts})

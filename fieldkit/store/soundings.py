@@ -11,6 +11,7 @@ import shutil
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -53,7 +54,9 @@ class SoundingSurvey:
 
 def _from_values(values: Mapping[str, str], id_: str, imported: str) -> SoundingSurvey:
     kinds = {key: each.type for key, each in SoundingSurvey.__dataclass_fields__.items()}
-    known = {key: text if kinds[key] is str else json.loads(text) for key, text in values.items() if key in kinds}
+    known: dict[str, Any] = {
+        key: text if kinds[key] is str else json.loads(text) for key, text in values.items() if key in kinds
+    }
     return SoundingSurvey(**known, id=id_, imported=imported)
 
 
