@@ -72,10 +72,10 @@ def test_text_dialects_give_the_same_soundings(bring, dialect):
 
 def test_unreadable_lines_are_counted_and_located(bring):
     lines = text().splitlines()
-    lines[9] = lines[20] = "400001.5 lost ping"
+    lines[0], lines[20] = "n/a 5400001.5 -20", "400001.5 lost ping"
     result = bring(write("\n".join(lines) + "\n"))
     assert result.json["soundings"] == 58
-    assert "2 unreadable lines in s.xyz; the first is line 10" in result.err
+    assert "2 unreadable lines in s.xyz; the first is line 1:" in result.err
 
 
 DEGREES = XYZ / (1e5, 1e5, 1) + (-125, -10, 0)
@@ -127,6 +127,10 @@ def test_bad_text_is_refused_with_its_cause_and_no_store(bring, fault):
 def test_each_remedy_works(bring, content, options):
     bring(write(content), *options)
     np.testing.assert_allclose(points_of(soundings()), XYZ, rtol=1e-12)
+
+
+def test_a_survey_outside_its_crs_is_warned_of(bring):
+    assert "outside the area of 'NAD83 / Arizona Central'" in bring(write(text()), "--crs", "EPSG:26949").err
 
 
 @pytest.mark.parametrize("name", ["line.all", "line.kmall", "line.s7k", "line.XTF", "line.gsf", "surface.csar"])

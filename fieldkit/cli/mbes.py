@@ -128,7 +128,7 @@ def features(
     from fieldkit.workflows.mbes import open_seabed
 
     asked, seabed = shared.radii_of(radius), open_seabed(store_path(context, db), name)
-    shared.check_outputs({"out": out}, seabed.survey.files, map_=False)
+    shared.check_outputs({"out": out}, seabed.survey.files, out=shared.FEATURE_FILES, map_=False)
     radii, raster = choose_radii(seabed.soundings, asked), shared.is_raster(out)
     names = [*(() if raster else ("n",)), *FEATURES, *(EXTRAS if extras else ())]
     with progress("Working out features") as advance:

@@ -100,13 +100,14 @@ AllSoundings = Annotated[
 Block = Annotated[float | None, length_option("--block", "A validation block's side. Default: 100, or the top radius.")]
 Repeats = Annotated[int, typer.Option(min=3, max=100, metavar="N", help="How many block origins to validate with.")]
 
-MAPS = (".tif", ".tiff", ".csv")
+FEATURE_FILES = (".tif", ".tiff", ".csv")
 _SUFFIXES = {
     "points": (".csv",),
     "figure": (".png", ".svg", ".pdf"),
     "report": (".xlsx",),
     "stations-out": (".geojson", ".csv", ".xlsx"),
 }
+MAPS = (*FEATURE_FILES, *_SUFFIXES["figure"], *_SUFFIXES["report"])
 
 
 def is_raster(path: Path) -> bool:
@@ -128,9 +129,7 @@ def check_outputs(
         if path is None:
             continue
         if (suffixes := _SUFFIXES.get(option, out)) and path.suffix.lower() not in suffixes:
-            raise FileError(
-                f"Cannot tell what to write for {path}. End the name for --{option} with {' or '.join(suffixes)}."
-            )
+            raise FileError(f"Cannot tell what to write for {path}. End --{option} with one of {' '.join(suffixes)}")
         if not path.parent.is_dir() or path.is_dir():
             raise FileError(
                 f"Cannot write {path}: {'it is a folder' if path.is_dir() else 'its folder does not exist'}."
@@ -142,7 +141,7 @@ def check_outputs(
 
 
 def write_maps(found: "Findings", outputs: Mapping[str, Path | None]) -> list[Path]:
-    """`--out` gets the last map made: the agreement, else the classes, else the clusters."""
+    """A file's ending says what it gets. A GeoTIFF gets the agreement, else the one map that was made."""
     from fieldkit.reports.mbes import NOT_SUBSTRATE
     from fieldkit.reports.mbes_figure import write_figure
     from fieldkit.reports.mbes_points import write_points
@@ -158,9 +157,9 @@ def write_maps(found: "Findings", outputs: Mapping[str, Path | None]) -> list[Pa
             if is_raster(path):
                 written += write_map(path, maps[-1])
                 continue
-            if option == "figure":
+            if path.suffix.lower() in _SUFFIXES["figure"]:
                 write_figure(path, maps, verdict(found.model) if found.model else NOT_SUBSTRATE)
-            elif option == "report":
+            elif path.suffix.lower() in _SUFFIXES["report"]:
                 write_workbook(path, found)
             else:
                 write_points(path, found.classes, found.clusters, advance)

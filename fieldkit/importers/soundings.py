@@ -117,7 +117,7 @@ def _settle_crs(source: Source, options: SoundingOptions) -> None:
     crs = given or source.crs
     if crs and not crs.is_engineering:
         source.crs = places.horizontal(crs)
-        places.check_place(source.path, source.crs, *_middle(source))
+        source.notes += places.check_place(source.path, source.crs, *_middle(source))
         source.z_units = source.z_units or UNIT_NAMES.get(squash(source.crs.axis_info[0].unit_name))
         return
     source.crs = None

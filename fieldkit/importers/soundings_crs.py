@@ -81,14 +81,16 @@ def _is_at_home(crs: CRS, x: float, y: float) -> bool:
     return along and area.south - _NEAR_DEGREES <= latitude <= area.north + _NEAR_DEGREES
 
 
-def check_place(path: Path, crs: CRS, x: float, y: float) -> None:
-    """Refuse a survey whose middle is not where its CRS is used."""
+def check_place(path: Path, crs: CRS, x: float, y: float) -> list[str]:
+    """Refuse a survey whose middle is impossible in its CRS, or fits only with its axes swapped. Else, any warning."""
     if _is_at_home(crs, x, y):
-        return
+        return []
     outside = f"{path} lies at x {x:.9g}, y {y:.9g}, which is outside the area of {quoted(crs.name, 60)}"
     if _is_at_home(crs, y, x):
         raise FileError(f"{outside}. Its axes look swapped, with northing or latitude first. If so, add --swap-xy.")
-    raise FileError(f"{outside}. Give the right CRS with --crs.")
+    if crs.is_geographic or not math.isfinite(sum(degrees_of(crs, x, y))):
+        raise FileError(f"{outside}. Give the right CRS with --crs.")
+    return [f"Warning: {outside}. Check the CRS."]
 
 
 def metric_crs(crs: CRS, x: float, y: float) -> tuple[CRS, float | None]:

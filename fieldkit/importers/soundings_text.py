@@ -61,9 +61,9 @@ def _split(line: str, separator: str | None) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def _is_data(line: str, separator: str | None) -> bool:
+def _is_data(line: str, separator: str | None, least: int = 3) -> bool:
     numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in _split(line, separator))
-    return numbers >= 3 and not line.lstrip().startswith("#")
+    return numbers >= least and not line.lstrip().startswith("#")
 
 
 @dataclass(frozen=True)
@@ -163,6 +163,8 @@ def _sniff(path: Path, sample: list[str], options: SoundingOptions) -> tuple[_Di
     width = Counter(map(len, rows.values())).most_common(1)[0][0]
     rows = {n: row for n, row in rows.items() if len(row) == width}
     start = next(n for n in places if n in rows or _NUMBER.fullmatch(_split(sample[n], separator)[0]))
+    while start and _is_data(sample[start - 1], separator, 2) and len(_split(sample[start - 1], separator)) == width:
+        start -= 1  # a spoilt first line is to be reported, not taken for a title
     headings = _headings(sample[:start], separator, width)
     if separator == "," and headings and any(any(row[len(headings) :]) for row in rows.values()):
         raise FileError(f"{path} has more values on a line than headings. Are commas both separator and decimal mark?")

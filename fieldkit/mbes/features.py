@@ -104,6 +104,11 @@ def for_each_tile(
 def all_features(soundings: Soundings, radii: Sequence[float], threads: int | None = None) -> Array:
     """Every sounding's features, in memory, in the order of the input."""
     out = np.empty((len(soundings), len(radii), WIDTH))
+    if isinstance(soundings, Cloud):
+        lines = np.empty_like(soundings.order)
+        lines[soundings.order] = np.arange(len(lines))
+        for_each_tile(soundings, radii, lambda numbers, features: out.__setitem__(lines[numbers], features), threads)
+        return out
     for_each_tile(soundings, radii, out.__setitem__, threads)
     return out if soundings.order is None else out[soundings.order]
 

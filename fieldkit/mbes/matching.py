@@ -9,7 +9,7 @@ from fieldkit.mbes.compiled import Array
 from fieldkit.mbes.soundings import Box, Soundings
 
 PAPER_DISTANCE_M = 3.0
-_SEARCH_SPACINGS = 256  # beyond this, the distance to an unmatched station is estimated
+SEARCH_SPACINGS = 256  # beyond this, only a lower bound is given for the distance to a station
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def outside_by(box: Box, x: float, y: float) -> float:
 
 def match(soundings: Soundings, x: float, y: float, within_m: float, *, every: bool = False) -> Match:
     """The nearest sounding within a distance, or `every` one. A far station's distance is a lower bound."""
-    farthest = max(within_m, _SEARCH_SPACINGS * soundings.spacing)
+    farthest = max(within_m, SEARCH_SPACINGS * soundings.spacing)
     outside = outside_by(soundings.box, x, y)
     for radius in (within_m, farthest) if outside <= farthest else ():
         numbers, xyz = soundings.around(Box(x, y, x, y).grown(radius))

@@ -17,7 +17,7 @@ from fieldkit.errors import ModelError
 from fieldkit.mbes.binned import extent, sort_into_bins
 from fieldkit.mbes.compiled import Array
 
-TILE = 128  # cells along a tile of a grid, or spacings along a tile of a cloud
+TILE = 128  # cells along a tile of a grid, or spacings along a tile of a cloud; a row's count must fit a byte
 BLOCKS_IN_TILE = 8
 MOST_CELLS = 2_000_000_000
 
@@ -90,6 +90,13 @@ def scratch(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
         return np.asarray(np.memmap(file, dtype, "r+", shape=shape))
 
 
+def _fullest_first(counts: Array, down: int, across: int) -> list[tuple[int, int]]:
+    """The tiles that hold soundings, from the counts in their parts. In this order, all cores finish together."""
+    for axis, parts in enumerate((down, across)):
+        counts = np.add.reduceat(counts, np.arange(0, counts.shape[axis], parts), axis)
+    return [(row, column) for row, column in np.argwhere(counts)[np.argsort(-counts[counts > 0])].tolist()]
+
+
 @dataclass(frozen=True, eq=False)
 class Grid:
     z: Array  # north row first, with NaN in the gaps; soundings are numbered along the rows
@@ -108,7 +115,10 @@ class Grid:
     def _firsts(self) -> Array:
         """The number of the first sounding in each row of each tile, and then the count."""
         cuts = np.arange(0, self.frame.columns, TILE)
-        counts = [np.add.reduceat(~np.isnan(row), cuts, dtype=np.int64) for row in self.z]
+        bands = (self.z[top : top + TILE] for top in range(0, self.frame.rows, TILE))
+        counts = [
+            np.add.reduceat((band == band).view(np.uint8), cuts, axis=1, dtype=np.uint8).ravel() for band in bands
+        ]
         return np.concatenate([[0], *counts]).cumsum()
 
     @property
@@ -119,8 +129,7 @@ class Grid:
         return int(self._firsts[-1])
 
     def tiles(self) -> list[tuple[int, int]]:
-        counts = np.add.reduceat(np.diff(self._firsts).reshape(-1, self._across), range(0, self.frame.rows, TILE))
-        return [(row, column) for row, column in np.argwhere(counts).tolist()]
+        return _fullest_first(np.diff(self._firsts).reshape(-1, self._across), TILE, 1)
 
     def tiles_of(self, numbers: Array) -> tuple[Array, Array]:
         rows, columns = np.divmod(np.searchsorted(self._firsts, numbers, "right") - 1, self._across)
@@ -184,8 +193,7 @@ class Cloud:
         return Box(float(x.min()), float(y.min()), float(x.max()), float(y.max()))
 
     def tiles(self) -> list[tuple[int, int]]:
-        rows, columns = self.tiles_of(self.starts[:-1][np.diff(self.starts) > 0])
-        return sorted(set(zip(rows.tolist(), columns.tolist(), strict=True)))
+        return _fullest_first(np.diff(self.starts).reshape(-1, self.frame.columns), BLOCKS_IN_TILE, BLOCKS_IN_TILE)
 
     def tiles_of(self, numbers: Array) -> tuple[Array, Array]:
         rows, columns = np.divmod(np.searchsorted(self.starts, numbers, "right") - 1, self.frame.columns)

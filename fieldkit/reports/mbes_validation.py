@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from fieldkit.mbes.classifiers import TITLES
+from fieldkit.mbes.matching import SEARCH_SPACINGS
 from fieldkit.mbes.model import SeabedModel
 from fieldkit.mbes.validation import BASELINES, FOLDS, blocks_of
 from fieldkit.reports.mbes import Table, records
@@ -74,6 +75,12 @@ def class_warnings(model: SeabedModel) -> list[str]:
     return [f"{trouble}: {some_of(names, 10)}." for trouble, names in groups.items() if names]
 
 
+def _how_far(distance_m: float, spacing_m: float) -> str:
+    if not math.isfinite(distance_m):
+        return " (an impossible position)"
+    return f" ({distance_m:,.1f} m)" if distance_m < SEARCH_SPACINGS * spacing_m else f" ({distance_m:,.0f} m or more)"
+
+
 def station_notes(trained: Trained) -> list[str]:
     matched = trained.with_status(MATCHED)
     notes = [
@@ -88,7 +95,9 @@ def station_notes(trained: Trained) -> list[str]:
     }
     for status, reason in reasons.items():
         if left := trained.with_status(status):
-            names = [f"{each.name} ({each.distance_m:,.1f} m)" if status == TOO_FAR else each.name for each in left]
+            names = [
+                each.name + _how_far(each.distance_m, trained.model.spacing_m) * (status == TOO_FAR) for each in left
+            ]
             notes.append(f"Left out {counted(len(left), 'station')} {reason}: {some_of(names)}.")
     if conflicts := trained.conflicting_soundings:
         held = counted(len({each.sounding for each in matched}), "sounding")
