@@ -199,6 +199,8 @@ def test_esri_ascii(bring, corner):
     rows = "\n".join(" ".join(map(str, row)) for row in Z).replace("-20.0", "-1", 1)
     content = f"ncols 8\nnrows 6\n{corner}\ncellsize 2\nNODATA_value -1\n{rows}\n"
     assert "cut short" in bring(write(content[:-60], "s.asc"), status=1).err
+    assert "line 8, holds something" in bring(write(content.replace("-22.25", "gap"), "s.asc"), status=1).err
+    assert "wrong ncols" in bring(write(content.replace("ncols 8", "ncols 7"), "s.asc"), status=1).err
     write(CRS(32619).to_wkt("WKT1_ESRI"), "s.prj")
     assert bring(write(content, "s.asc")).json["crs"] == "EPSG:32619"
     assert points_of(soundings())[0].tolist() == [400_003, 5_399_999, -20.25]
@@ -243,6 +245,23 @@ def test_the_catalogue_changes_only_when_asked(bring, run):
     assert "No soundings are named 't'" in run("mbes", "info", "t", status=1).err
     assert len(list(Path("fieldkit.db.soundings").iterdir())) == 1
     assert run("list", "--json").json == []
+
+
+def test_the_stored_format_is_version_1(bring):
+    bring(write_tiff("s.tif"))
+    [layout] = Path("fieldkit.db.soundings").glob("*/layout.json")
+    frame = {"west": 400_000, "north": 5_400_000, "cell_x": 2, "cell_y": 2, "rows": 6, "columns": 8}
+    assert json.loads(layout.read_text(encoding="utf-8")) == {
+        "format": 1,
+        "frame": frame,
+        "spacing": 2,
+        "arrays": ["z"],
+    }
+    assert np.load(layout.with_name("z.npy")).tolist() == Z.tolist()
+    with open_store("fieldkit.db") as store:
+        [change] = store.changes(f"soundings:{layout.parent.name}")
+    assert {"@kind": "soundings", "name": "s", "soundings": "48", "spacing_m": "2.0"}.items() <= change.values.items()
+    assert all(isinstance(value, str) for value in change.values.values())
 
 
 def test_lost_or_newer_arrays_are_explained(bring, run):

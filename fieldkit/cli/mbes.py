@@ -140,7 +140,7 @@ def features(
             write_feature_points(out, seabed, feature_headings(names, radii), table, advance)
     lacking = [int(np.isnan(sums).sum()) for sums in table.T[names.index("sum") :: len(names)]]
     lines = [
-        (0, f"Radius {r:.6g} m: {len(table) - n:,} soundings have features; {n:,} have too few neighbours.", "")
+        (0, f"Radius {r:.6g} m: {len(table) - n:,} soundings have features; {n:,} lack the neighbours.", "")
         for r, n in zip(radii, lacking, strict=True)
     ]
     shared.finish({"soundings": len(table), "radii_m": radii, "without_features": lacking}, lines, [out], as_json)

@@ -1,5 +1,6 @@
 """Reading one or more files of soundings as one survey, in metres, with z positive up."""
 
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,7 +11,7 @@ from pyproj import CRS
 from fieldkit.errors import FileError
 from fieldkit.importers import soundings_crs as places
 from fieldkit.importers.soundings_las import read_las
-from fieldkit.importers.soundings_raster import read_raster
+from fieldkit.importers.soundings_raster import ESRI_KEYS, read_raster
 from fieldkit.importers.soundings_source import METRES_IN, MOST_POINTS, UNIT_NAMES, SoundingOptions, Source
 from fieldkit.importers.soundings_text import read_text
 from fieldkit.mbes.compiled import Array
@@ -30,7 +31,6 @@ _DRIVERS = {
     (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"): "GTiff",
     (b"\x89HDF",): "BAG",
 }
-_ESRI_KEYS = (b"ncols", b"nrows", b"xllc", b"yllc", b"cellsize")
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,9 @@ def _read_file(path: Path, options: SoundingOptions) -> Source:
             )
         if driver := next((driver for marks, driver in _DRIVERS.items() if start.startswith(marks)), None):
             return read_raster(path, driver)
-        if start.removeprefix(b"\xef\xbb\xbf").lstrip().lower().startswith(_ESRI_KEYS):
+        if start.removeprefix(BOM_UTF8).lstrip().lower().startswith(ESRI_KEYS[:5]):
+            if start.startswith(BOM_UTF8):
+                raise FileError(f"{path} starts with a byte-order mark, which a grid may not have. Save it as ANSI.")
             return read_raster(path, "AAIGrid")
         if start.startswith(b"LASF"):
             return read_las(path)

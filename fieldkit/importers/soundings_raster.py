@@ -35,6 +35,7 @@ _SETTINGS = {
     "AAIGRID_DATATYPE": "Float64",
 }
 _PIECE_CELLS = 2**22
+ESRI_KEYS = (b"ncols", b"nrows", b"xllc", b"yllc", b"cellsize", b"dx", b"dy", b"nodata")
 
 
 @contextmanager
@@ -96,8 +97,25 @@ def _heights(dataset: Any) -> Array:
     return z
 
 
+def _check_esri_values(path: Path, cells: int) -> None:
+    """GDAL reads a word as a depth of 0, and ignores values beyond the number that the header promises."""
+    count = 0
+    with path.open("rb") as file:
+        for number, line in enumerate(file, 1):
+            if not count and line.lstrip().lower().startswith(ESRI_KEYS):
+                continue
+            if re.sub(rb"nan|null", b"", line.lower()).translate(None, b"0123456789+-.,e \t\r\n\x1a"):
+                raise FileError(f"{path}, line {number:,}, holds something that is not a number.")
+            count += len(line.rstrip(b"\x1a").split())
+    if count != cells:
+        fault = "is cut short (truncated)" if count < cells else "has a wrong ncols or nrows"
+        raise FileError(f"{path} {fault}: it holds {count:,} values, and its header promises {cells:,}.")
+
+
 def _source(path: Path, dataset: Any) -> Source:
     _refuse_unfit(path, dataset)
+    if dataset.driver == "AAIGrid":
+        _check_esri_values(path, dataset.width * dataset.height)
     t = _transform(path, dataset)
     if t.is_degenerate or not np.isfinite(t[:6]).all():
         raise FileError(f"{path} gives its cells no size.")
@@ -133,8 +151,8 @@ def read_raster(path: Path, driver: str) -> Source:
         with open_raster(path, driver) as dataset:
             return _source(path, dataset)
     except (RasterioError, UnicodeError) as error:
-        kind = {"GTiff": "GeoTIFF", "AAIGrid": "ESRI ASCII grid"}.get(driver, driver)
+        kind = {"GTiff": "a GeoTIFF", "AAIGrid": "an ESRI ASCII grid", "BAG": "a BAG"}[driver]
         raise FileError(
-            f"{path} is cut short (truncated), damaged or not a {kind}. Copy or export it again. GDAL says:"
+            f"{path} is cut short (truncated), damaged or not {kind}. Copy or export it again. GDAL says:"
             f" {error.__cause__ or error}"
         ) from None
