@@ -78,7 +78,7 @@ def find_clusters(
     measures = _sample(soundings, radius_m, random_state, threads)
     if len(measures) < (needed := _SOUNDINGS_PER_CLUSTER * max(counts)):
         raise ModelError(
-            f"Too few soundings have a full disc of neighbours at {radius_m:.4g} m: {len(measures):,}, and {max(counts)}"
+            f"Too few soundings have a full neighbourhood at {radius_m:.4g} m: {len(measures):,}, and {max(counts)}"
             f" clusters need {needed}. Try another --radius, or fewer --clusters. A single track cannot be clustered."
         )
     usual_offset = max(float(np.median(np.abs(measures[:, 2]))), 1e-6)  # on a plane, offsets are only round-off
