@@ -61,7 +61,7 @@ def race(title, build, xyz, radius, target):
     from fieldkit.mbes.features import all_features
 
     neighbours = all_features(build(), [radius])[:, 0, 0].mean()  # this also compiles
-    ours = best_times([lambda n=n: all_features(build(), [radius], n) for n in (1, 2)], 15)
+    ours = best_times([lambda n=n: all_features(build(), [radius], n) for n in (1, 2)], 30)
     names = PEER_FEATURES.split()
     peer = best_times(
         [lambda n=n: compute_features(xyz, radius, num_threads=n, feature_names=names) for n in (1, 2)], 2
