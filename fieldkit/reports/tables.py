@@ -1,6 +1,7 @@
 """Writing any table of results, as CSV or XLSX."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from openpyxl import Workbook
 from fieldkit.errors import FileError
 from fieldkit.reports.cells import SheetWriter, new_workbook, number_or_text, write_csv
 from fieldkit.survey.numbers import format_number
+
+_PADDED = re.compile(r"-?(0|[1-9][0-9]{0,8})\.[0-9]{0,5}0")  # 18.0, which other programs write for 18
 
 Columns = Mapping[str, Sequence[str | float | None]]
 
@@ -26,7 +29,7 @@ def _text(value: str | float | None) -> str:
 
 
 def add_table_sheet(book: Workbook, title: str, columns: Columns) -> None:
-    """A sheet with a frozen, filtered heading row. Text that is exactly a number becomes one; `007` stays text."""
+    """A sheet with a frozen, filtered heading row. Text that is a number becomes one; `007` stays text."""
     texts = [[_text(value) for value in cells] for cells in columns.values()]
     widths = [
         min(max(len(name) + 4, *map(len, cells[:200]), 9) + 1, 50) for name, cells in zip(columns, texts, strict=True)
@@ -34,7 +37,7 @@ def add_table_sheet(book: Workbook, title: str, columns: Columns) -> None:
     sheet = SheetWriter(book, title, widths, freeze="A2")
     sheet.append(columns, "heading")
     for row in zip(*texts, strict=True):
-        sheet.append(number_or_text(text) if text else None for text in row)
+        sheet.append(float(text) if _PADDED.fullmatch(text) else number_or_text(text) if text else None for text in row)
     sheet.filter_from(1)
 
 

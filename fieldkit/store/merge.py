@@ -92,8 +92,8 @@ def _news(source: Store, have: set[str], result: Merge) -> list[Change]:
         if change.record in with_forms or (not change.parents and FORM in change.values):
             with_forms.add(change.record)
             news.append(change)
-        elif change.record not in result.left_behind:
-            result.left_behind.append(change.record)
+        elif not change.parents:
+            result.left_behind.append(change.values.get("name") or change.record)
     have.update(change.id for change in news)
     return news
 

@@ -3,7 +3,6 @@
 The layout of both is a stored format, described in docs/mbes.md.
 """
 
-import datetime
 import json
 import os
 import re
@@ -18,8 +17,7 @@ import numpy as np
 from fieldkit.errors import StoreError
 from fieldkit.mbes.compiled import Array
 from fieldkit.mbes.soundings import Cloud, Frame, Grid, Soundings
-from fieldkit.store.connection import explained
-from fieldkit.store.log import DELETED, KIND, canonical, make_change, replay
+from fieldkit.store.log import DELETED, KIND, canonical, replay
 from fieldkit.store.store import Store, new_id
 from fieldkit.survey.wording import quoted, suggestion
 
@@ -68,9 +66,8 @@ def folder_of(store: Store, id_: str) -> Path:
 
 def catalogue(store: Store) -> list[SoundingSurvey]:
     """The sounding surveys, oldest first."""
-    with explained(store.path):
-        query = "SELECT record FROM change WHERE record GLOB 'soundings:*' GROUP BY record ORDER BY min(rowid)"
-        records = [record for (record,) in store.db.execute(query)]
+    query = "SELECT record FROM change WHERE record GLOB 'soundings:*' GROUP BY record ORDER BY min(rowid)"
+    records = [record for (record,) in store.rows(query)]
     surveys = []
     for record in records:
         changes = store.changes(record)
@@ -94,11 +91,8 @@ def find(store: Store, name: str) -> SoundingSurvey:
 
 
 def _append(store: Store, id_: str, values: Mapping[str, str], origin: str) -> None:
-    record, now = _PREFIX + id_, datetime.datetime.now(datetime.UTC).isoformat(timespec="microseconds")
-    parents = replay(store.changes(record)).heads
-    change = make_change(record, parents, values, author=store.author, device=store.device, at=now, origin=origin)
-    row = asdict(change) | {"parents": canonical(parents)}
-    store.db.execute(f"INSERT INTO change ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", [*row.values()])
+    record = _PREFIX + id_
+    store.log(record, replay(store.changes(record)).heads, values, origin)
 
 
 def arrays_of(soundings: Soundings) -> Iterator[tuple[str, Array]]:

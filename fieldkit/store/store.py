@@ -264,15 +264,21 @@ class Store:
         if not survey.heads:
             self.add_form(survey.form)
             logged |= {KIND: survey.kind, FORM: survey.form.hash}
-        at = datetime.datetime.now(datetime.UTC).isoformat(timespec="microseconds")
-        change = make_change(
-            survey.id, survey.heads, logged, author=self.author, device=self.device, at=at, origin=origin, reason=reason
-        )
-        self.insert_changes([change])
+        change = self.log(survey.id, survey.heads, logged, origin, reason)
         after = survey.with_values(values)
         deleted = after.answers.pop(DELETED, None) is not None
         approved = bool(after.answers.pop(APPROVED, None)) or (survey.approved and not edited)
         return replace(after, heads=(change.id,), deleted=deleted, approved=approved)
+
+    def log(
+        self, record: str, parents: Sequence[str], values: Values, origin: str, reason: str | None = None
+    ) -> Change:
+        at = datetime.datetime.now(datetime.UTC).isoformat(timespec="microseconds")
+        change = make_change(
+            record, parents, values, author=self.author, device=self.device, at=at, origin=origin, reason=reason
+        )
+        self.insert_changes([change])
+        return change
 
     def insert_changes(self, changes: Iterable[Change]) -> None:
         rows = ((id_, record, canonical(parents), *rest) for id_, record, parents, *rest in changes)
