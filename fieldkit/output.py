@@ -1,11 +1,22 @@
 """Writing a file so that a failure leaves the old one whole."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from fieldkit.errors import FileError
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """Before a long calculation: each output has a folder, and is neither an input nor another output."""
+    taken = {path.resolve() for path in inputs if path}
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise FileError(f"This command already uses {path}, and would write over it. Choose another name.")
+        if not path.parent.is_dir():
+            raise FileError(f"Cannot write {path}: its folder does not exist.")
+        taken.add(path.resolve())
 
 
 @contextmanager

@@ -162,7 +162,7 @@ def test_stages_and_unfished_visits_in_the_store(run):
         (lambda n, row: row, ["--features", "site"], "over the limit of 100"),
         (lambda n, row: row | {"river": "Wye"}, ["--group", "river"], "two or more groups"),
         (lambda n, row: row | {"position": "", "x": 3.5 + n % 2 * 1e5, "y": 51}, [], "mix coordinate systems"),
-        (lambda n, row: row, ["--out", "train.csv"], "is an input"),
+        (lambda n, row: row, ["--out", "train.csv"], "would write over it"),
     ],
 )
 def test_training_refuses_clearly(train, change, options, message):
@@ -296,8 +296,8 @@ def test_plots_and_the_map(run, train, score, method):
 
 
 def test_an_output_never_replaces_an_input(score):
-    assert "is an input" in score([GOOD], "--out", "./new.csv", model=None, status=1)
-    assert "two outputs" in score([GOOD], "--out", "a.xlsx", "--report", "a.xlsx", model=None, status=1)
+    assert "would write over it" in score([GOOD], "--out", "./new.csv", model=None, status=1)
+    assert "would write over it" in score([GOOD], "--out", "a.xlsx", "--report", "a.xlsx", model=None, status=1)
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -74,7 +74,7 @@ def test_degrees_are_measured_in_metres(couple):
         ([], {"habitat": [{"site": "h", "ph": 7}]}, "needs positions"),
         (["--crs", "Lambert"], {}, "not a coordinate system"),
         (["--crs", "31370", "--from", "2030-01-01"], {}, "No observation"),
-        (["--out", "stations.csv"], {}, "is an input"),
+        (["--out", "stations.csv"], {}, "would write over it"),
     ],
 )
 def test_coupling_refuses_clearly(couple, options, tables, message):

@@ -144,7 +144,7 @@ def test_a_table_comes_back_with_only_its_gaps_changed(run):
     assert "Entirely blank, so with no basis for an answer: empty" in said
     run("iac", "fill", "--table", "in.csv", "--out", "out.csv", "--min-confidence", "1")
     assert read_csv("out.csv") == rows
-    assert "being read" in run("iac", "fill", "--table", "in.csv", "--out", "in.csv", status=1).err
+    assert "would write over it" in run("iac", "fill", "--table", "in.csv", "--out", "in.csv", status=1).err
 
 
 def test_similar_ranks_surveys_and_says_what_goes_with_them(run, season):

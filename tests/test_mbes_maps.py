@@ -134,7 +134,7 @@ def test_station_faults_are_named(train):
     assert "the nearest is about" in train([row | {"Latitude": 48} for row in stations()], status=1).err
     assert "two classes" in train(stations(("sand", "Sand")), status=1).err
     assert "larger --radius" in train(stations(), "--radius", "1", status=1).err
-    assert "would overwrite st.csv" in train(stations(), "--stations-out", "st.csv", status=1).err
+    assert "already uses st.csv" in train(stations(), "--stations-out", "st.csv", status=1).err
 
 
 @pytest.mark.parametrize("classes", [2, 5])
@@ -265,7 +265,7 @@ def test_an_interrupted_run_leaves_the_old_map_whole(run, monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "status", "cause"),
     [
-        (["cluster", "bay", "--out", "bay.tif"], 1, "would overwrite bay.tif"),
+        (["cluster", "bay", "--out", "bay.tif"], 1, "already uses bay.tif"),
         (["cluster", "bay", "--out", "c.tif", "--points", "c-legend.csv"], 1, "which --out writes"),
         (["cluster", "bay", "--out", "c.jpg"], 1, "one of .tif"),
         (["cluster", "bay", "--out", "nowhere/c.tif"], 1, "folder does not exist"),

@@ -103,8 +103,8 @@ class _Job:
         from rich.console import Console
 
         from fieldkit.elm.estimators import one_thread
+        from fieldkit.output import check_outputs
         from fieldkit.workflows.elm import Assessment
-        from fieldkit.workflows.elm_data import check_outputs
 
         if self.report and self.report.suffix.lower() != ".xlsx":
             raise typer.BadParameter("The report is a workbook. End its name with .xlsx.")
@@ -298,10 +298,10 @@ def predict(
 
     Example: fieldkit elm predict model.json example-ditch --set channel.sinuosity=high
     """
+    from fieldkit.output import check_outputs
     from fieldkit.reports import elm_predictions as words
     from fieldkit.reports.tables import check_table_name, write_table
     from fieldkit.scoring.predicted import load_elm
-    from fieldkit.workflows.elm_data import check_outputs
     from fieldkit.workflows.elm_predict import predict_surveys, predict_table
 
     if table and names:

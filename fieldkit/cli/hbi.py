@@ -69,10 +69,10 @@ def hbi(
     Example: fieldkit hbi kick-samples.xlsx --attach
     """
     from fieldkit.importers.taxa import CountColumns
+    from fieldkit.output import check_outputs
     from fieldkit.reports import hbi as words
     from fieldkit.reports.tables import check_table_name, write_table
     from fieldkit.workflows import hbi as workflow
-    from fieldkit.workflows.elm_data import check_outputs
 
     if update and not attach:
         raise typer.BadParameter("--update goes with --attach.")

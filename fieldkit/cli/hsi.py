@@ -123,7 +123,7 @@ def train(
 
     Example: fieldkit hsi train --group river --out trout.json
     """
-    from fieldkit.reports.hsi_files import check_outputs
+    from fieldkit.output import check_outputs
     from fieldkit.scoring.fitted_hsi import save_hsi_model
     from fieldkit.workflows import hsi_train
     from fieldkit.workflows.hsi_curves import read_curves

@@ -23,7 +23,8 @@ from fieldkit.cli.common import (
     read_table_file,
     say,
 )
-from fieldkit.errors import FileError, ModelError
+from fieldkit.errors import ModelError
+from fieldkit.output import check_outputs
 
 if TYPE_CHECKING:
     from fieldkit.importers.datatable import DataTable
@@ -61,8 +62,7 @@ class Data:
         from fieldkit.reports.tables import check_table_name
 
         check_table_name(out)
-        if self.path and out.resolve() == self.path.resolve():
-            raise FileError(f"{out} is the table that is being read. Give --out another name.")
+        check_outputs([out], [self.path])
 
     def source(self, form: str | None = None, query: Mapping[str, str] | None = None) -> "Source":
         from fieldkit.survey.wording import some_of

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from fieldkit import output
 from fieldkit.cli.common import listed, print_json, print_text, progress, say
 from fieldkit.errors import AnswerError, FileError
 
@@ -124,20 +125,16 @@ def check_outputs(
     """Before a long calculation: each file can be written, and none is an input or another output."""
     from fieldkit.reports.mbes import companions
 
-    taken = {Path(path).resolve(): "which is an input here" for path in inputs if path}
+    files: list[Path] = []
     for option, path in outputs.items():
         if path is None:
             continue
         if (suffixes := _SUFFIXES.get(option, out)) and path.suffix.lower() not in suffixes:
             raise FileError(f"Cannot tell what to write for {path}. End --{option} with one of {' '.join(suffixes)}")
-        if not path.parent.is_dir() or path.is_dir():
-            raise FileError(
-                f"Cannot write {path}: {'it is a folder' if path.is_dir() else 'its folder does not exist'}."
-            )
-        for file in [path, *(companions(path).values() if map_ and is_raster(path) else ())]:
-            if why := taken.get(file.resolve()):
-                raise FileError(f"--{option} would overwrite {file}, {why}. Choose another name.")
-            taken[file.resolve()] = f"which --{option} writes"
+        if path.is_dir():
+            raise FileError(f"Cannot write {path}: it is a folder.")
+        files += [path, *(companions(path).values() if map_ and is_raster(path) else ())]
+    output.check_outputs(files, [Path(path) for path in inputs if path])
 
 
 def write_maps(found: "Findings", outputs: Mapping[str, Path | None]) -> list[Path]:

@@ -5,25 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fieldkit.errors import FileError
+from fieldkit.output import check_outputs
 from fieldkit.reports.cells import number_or_text
 from fieldkit.reports.geojson import write_points
 from fieldkit.reports.hsi_workbook import write_limiting_factors
 from fieldkit.reports.tables import write_table
 from fieldkit.workflows.hsi_places import find_places
 from fieldkit.workflows.hsi_score import Cells, Scored
-
-
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    """An output must replace neither an input nor another output."""
-    read, written = [path for path in inputs if path and path.exists()], set()
-    for path in filter(None, outputs):
-        if path.exists() and any(map(path.samefile, read)):
-            raise FileError(f"{path} is an input, so it is left alone. Choose another name for the output.")
-        if path.resolve() in written:
-            raise FileError(f"{path} is named for two outputs. Give each its own name.")
-        if not path.parent.is_dir():
-            raise FileError(f"Cannot write {path}: its folder does not exist.")
-        written.add(path.resolve())
 
 
 @dataclass(frozen=True)

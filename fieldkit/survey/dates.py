@@ -3,6 +3,7 @@
 import datetime
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 from fieldkit.errors import AmbiguousError, AnswerError
 from fieldkit.survey.wording import quoted
@@ -46,6 +47,14 @@ def parse_date(text: str, *, day_first: bool | None = None) -> str:
     if re.fullmatch(r"[1-9]\d{4}([.,]\d+)?", date):
         raise AnswerError(f"{quoted(text)} looks like Excel's count of days; format the cells as dates")
     raise AnswerError(f"{quoted(text)} is not a date; write it as 2026-06-15 or 15 Jun 2026")
+
+
+def is_date(text: str) -> bool:
+    """Whether a text could be a date, in either day order."""
+    for day_first in (True, False):
+        with suppress(AnswerError):
+            return bool(parse_date(text, day_first=day_first))
+    return False
 
 
 def _parts(date: str, day_first: bool | None) -> tuple[int, int, int]:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -30,17 +29,6 @@ LEAST_ROWS, LEAST_SITES, MOST_PREDICTORS = 15, 5, 300
 _LARGEST = 1e30  # far past any measurement, and small enough to be cubed
 _NEAR_COPY = 0.98  # a correlation with the target
 _PLACES = (*SITE_NAMES, "location", "location id", "locality", "plot", "plot id", "stn")
-
-
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    """Call this before a long calculation."""
-    taken = {path.resolve() for path in inputs if path}
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
-            raise FileError(f"This command already uses {path}, and would write over it. Choose another name.")
-        if not path.parent.is_dir():
-            raise FileError(f"Cannot write {path}: its folder does not exist.")
-        taken.add(path.resolve())
 
 
 def qhei_surveys(store: Store, names: Sequence[str] = ()) -> list[Survey]:

@@ -1,14 +1,14 @@
 """Which columns describe the habitat. A model must never learn from who, when, where, the effort or the catch."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from fieldkit.errors import AnswerError, ModelError
+from fieldkit.errors import ModelError
 from fieldkit.hsi.curves import Column, Flags, holds_numbers, observed
-from fieldkit.survey.dates import parse_date
+from fieldkit.survey.dates import is_date
 from fieldkit.survey.form import ACCEPTED, COMPUTED, CONFLICT, EXTRA, INFERRED, ORIGINAL, RECORDED
 from fieldkit.survey.wording import quoted
 from fieldkit.workflows.hsi_places import grid_pairs
@@ -107,17 +107,10 @@ def not_habitat(source: Source, heading: str, species: Collection[str] = ()) -> 
     return "the catch" if caught and not words & _COUNTED_HABITAT else None
 
 
-def _all_dates(cells: Iterable[str]) -> bool:
-    try:
-        return bool([parse_date(text, day_first=True) for text in set(cells) if text])
-    except AnswerError:
-        return False
-
-
 def is_label(source: Source, heading: str, column: Column) -> bool:
     """Whether a column's values are dates, row numbers, names or free text, whatever it is called."""
     values = column[observed(column)]
-    if _all_dates(source.cells(heading)):
+    if (texts := set(source.cells(heading)) - {""}) and all(map(is_date, texts)):
         return True
     if holds_numbers(column):
         return len(values) >= 10 and bool((np.diff(np.sort(values)) == 1).all())

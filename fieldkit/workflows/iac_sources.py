@@ -9,14 +9,14 @@ from itertools import chain
 
 import numpy as np
 
-from fieldkit.errors import AnswerError, ModelError
+from fieldkit.errors import ModelError
 from fieldkit.iac.database import Cell, Database
 from fieldkit.iac.dynamics import Parameters
 from fieldkit.iac.records import UNKNOWN, Kind, clusters_from
 from fieldkit.importers.datatable import DataTable
 from fieldkit.store import Store
 from fieldkit.store.forms import find_form
-from fieldkit.survey.dates import parse_date
+from fieldkit.survey.dates import is_date
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import EXTRA, RECORDED, Form
 from fieldkit.survey.numbers import format_number
@@ -83,17 +83,10 @@ class Source:
         return [(r, c.name) for c in clusters for r in chosen[(c.answers[chosen] != UNKNOWN) == known].tolist()]
 
 
-def _is_date(text: str) -> bool:
-    try:
-        return bool(parse_date(text, day_first=True))
-    except AnswerError:
-        return False
-
-
 def _column_kind(table: DataTable, name: str) -> Kind | None:
     """None for names, dates, coordinates and notes, which take no part."""
     counts = Counter(filter(None, table.columns[name]))
-    if _NAME_OR_PLACE.fullmatch(name.removeprefix(EXTRA)) or (counts and all(map(_is_date, list(counts)[:20]))):
+    if _NAME_OR_PLACE.fullmatch(name.removeprefix(EXTRA)) or (counts and all(map(is_date, list(counts)[:20]))):
         return None
     if table.is_numeric(name):
         return "number"
