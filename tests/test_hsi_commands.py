@@ -359,3 +359,12 @@ def test_a_damaged_model_is_refused(score, method, key):
     path = Path(shutil.copy(ROOT / f"tests/stores/hsi-{method}-format-1.json", "m.json"))
     path.write_text(json.dumps(json.loads(path.read_text(encoding="utf-8")) | {key: []}), encoding="utf-8")
     assert "is damaged" in score([GOOD], status=1)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_there_is_no_verdict_without_what_the_model_relies_on(train, score, method):
+    train(reaches(), "--method", method)
+    score([GOOD, {"site": "hurried", "substrate": "stone", "temperature": ""}], "--out", "out.csv")
+    good, hurried = read_csv("out.csv")
+    assert (good["hsi_verdict"], hurried["hsi_verdict"]) == ("suitable", "")
+    assert not hurried["hsi"] or "No verdict" in hurried["hsi_notes"]

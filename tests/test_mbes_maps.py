@@ -266,7 +266,7 @@ def test_an_interrupted_run_leaves_the_old_map_whole(run, monkeypatch):
     ("arguments", "status", "cause"),
     [
         (["cluster", "bay", "--out", "bay.tif"], 1, "already uses bay.tif"),
-        (["cluster", "bay", "--out", "c.tif", "--points", "c-legend.csv"], 1, "which --out writes"),
+        (["cluster", "bay", "--out", "c.tif", "--points", "c-legend.csv"], 1, "already uses c-legend.csv"),
         (["cluster", "bay", "--out", "c.jpg"], 1, "one of .tif"),
         (["cluster", "bay", "--out", "nowhere/c.tif"], 1, "folder does not exist"),
         (["cluster", "bay", "--clusters", "1"], 2, "from 2 to 20"),

@@ -18,7 +18,7 @@ from fieldkit.store import open_store
 from fieldkit.store.history import history
 from fieldkit.store.log import DELETED
 from fieldkit.store.merge import merge_into
-from fieldkit.store.photos import find_photo
+from fieldkit.store.photos import Link, find_photo, links
 from fieldkit.store.soundness import check_log, rebuild_cache
 from fieldkit.survey.definition import parse_form
 from tests.conftest import stored, write_csv
@@ -187,9 +187,10 @@ def test_forms_and_photos_travel_and_no_photo_replaces_another(run):
     assert (result["forms"], result["photos"], result["missing_photos"]) == (["pond version 1"], 2, ["../in.csv"])
     with open_store("fieldkit.db") as store:
         for survey in store.surveys():
-            assert [find_photo(store, survey.id, survey.answers[f"photo.{n}.file"]).read_text() for n in (1, 2)] == [
-                survey.site
-            ] * 2
+            assert [
+                find_photo(store, Link(survey.id, f"photo.{n}.file", survey.answers[f"photo.{n}.file"])).read_text()
+                for n in (1, 2)
+            ] == [survey.site] * 2
     assert run("merge", "other/fieldkit.db", "--json").json["photos"] == 0
 
 
@@ -290,3 +291,84 @@ def test_a_merge_into_nothing_makes_a_store_only_if_it_succeeds(run, diverged):
     run("merge", "fieldkit.db", "--db", "new.db")
     with open_store("new.db") as store:
         assert (check_log(store), state("new.db")) == (3, state("fieldkit.db"))
+
+
+def pictures(path):
+    with open_store(path) as store:
+        return [find_photo(store, link).read_text() for link in links(store, deleted=True)]
+
+
+def test_two_pictures_of_one_name_in_one_survey_both_survive_a_merge_and_a_backup(run, diverged):
+    for number, folder in enumerate((Path(), Path("other")), 1):
+        (folder / "IMG_1.jpg").write_text(f"picture {number}")
+        run("set", "example-slow", f"photo.{number}.file=IMG_1.jpg", "--db", folder / "fieldkit.db")
+    assert run("merge", "other/fieldkit.db", "--dry-run", "--json").json["photos"] == 1
+    run("merge", "other/fieldkit.db")
+    run("backup", "stick/north/fieldkit.db")
+    assert pictures("fieldkit.db") == pictures("stick/north/fieldkit.db") == ["picture 1", "picture 2"]
+
+
+def test_a_backup_holds_the_latest_of_every_photo_and_a_restore_brings_them_back(run, diverged):
+    camera = Path("camera.jpg").resolve()
+    run("set", "example-slow", f"photo.1.file={camera}", "photo.2.file=a.jpg", "--db", "other/fieldkit.db")
+    run("delete", "example-slow", "--db", "other/fieldkit.db")
+    for version in "123":
+        for path in (camera, Path("other/a.jpg")):
+            path.write_text(version)
+        run("backup", "stick/s.db", "--db", "other/fieldkit.db")
+    camera.unlink()
+    Path("new").mkdir()
+    run("restore", "stick/s.db", "--db", "new/fieldkit.db")
+    assert pictures("new/fieldkit.db") == ["3", "3"]
+
+
+@pytest.mark.parametrize("harm", ["text", "header"])
+def test_any_damaged_store_can_be_restored_over(run, diverged, harm):
+    data = Path("fieldkit.db").read_bytes()
+    data = data.replace(b"stickleback", b"stickle\xffack") if harm == "text" else data[:60] + bytes(20) + data[80:]
+    Path("fieldkit.db").write_bytes(data)
+    run("restore", "other/fieldkit.db")
+    assert state("fieldkit.db") == state("other/fieldkit.db")
+    assert [path.read_bytes() for path in Path("fieldkit-backups").iterdir()] == [data]
+
+
+def test_a_merge_warns_when_each_laptop_deleted_a_different_twin(run):
+    for db in ("fieldkit.db", "other.db"):
+        run("import", "trout", write_csv("in.csv", COOL), "--db", db)
+    run("merge", "other.db")
+    run("merge", "fieldkit.db", "--db", "other.db")
+    for db, survey in zip(("fieldkit.db", "other.db"), stored(), strict=True):
+        run("delete", survey.id, "--db", db)
+    assert "Every copy of a sheet keyed twice is now deleted" in run("merge", "other.db").out
+
+
+def test_rival_definitions_are_flagged_and_each_survey_is_read_back_with_its_own(run):
+    theirs = POND.replace('["O", "open"]', '["H", "half"]').replace('"depth_m', '"deep_m')
+    for db, text, row in (
+        ("fieldkit.db", POND, {"shade": "O", "depth_m": 1}),
+        ("other.db", theirs, {"shade": "H", "deep_m": 2}),
+    ):
+        Path("pond.toml").write_text(text)
+        run("import", "pond.toml", write_csv("in.csv", {"site": db} | row), "--db", db)
+    assert "two definitions of pond version 1" in run("merge", "other.db").out
+    run("export", "out.csv")
+    assert run("import", "pond", "out.csv", "--json").json["unchanged"] == 2
+    run("import", "pond", write_csv("in.csv", {"site": "new", "shade": "O"}))  # still this laptop's own
+
+
+def test_a_site_whose_name_is_in_conflict_stays_on_the_list(run):
+    for db, name in (("fieldkit.db", "Wye-2"), ("other.db", "WYE-2")):
+        run("sites", "import", write_csv("in.csv", {"name": name, "river": "Wye"}), "--db", db)
+    run("merge", "other.db")
+    assert "In conflict" in run("sites").out
+    run("resolve", "Wye-2", "site=Wye-2")
+    assert [(row["site"], row["flags"]) for row in run("sites", "--json").json] == [("Wye-2", [])]
+
+
+async def test_choosing_the_deletion_closes_the_form(run, diverged):
+    run("delete", "example-slow")
+    run("set", "example-slow", "ph=7", "--db", "other/fieldkit.db")
+    run("merge", "other/fieldkit.db")
+    async with opened() as screen:
+        assert "1 survey" in await screen.type("slow\r<f7>1<escape>")
+    assert [survey.site for survey in stored()] == ["example-cool"]

@@ -57,7 +57,10 @@ def test_two_spellings_are_pointed_out_and_joined(run, sites):
         ("Wye-2", "to do"),
         ("Usk-1", "to do"),
     ]
-    assert "named 'Wy-1'" in run("sites", "join", "Wye-1", "Wy-1", status=1).err
+    run("sites", "import", "sites.csv")
+    run("import", "trout", "in.csv")
+    assert (len(run("sites", "--json").json), len(stored())) == (3, 1)  # neither old spelling comes back
+    assert "sites join" in run("sites", "set", "Wye-2", "site=Wye-1", status=1).err
 
 
 async def test_a_site_is_picked_from_the_list_without_its_position(sites):
@@ -159,6 +162,7 @@ async def test_blind_double_entry(run):
         {"key": "velocity", "first": "0.3", "second": "0.8"},
         {"key": "depth", "first": "0.2", "second": "0.25"},
     ]
+    assert "differs from its second entry in 2 cells" in run("approve", "Wye", status=1).err
     async with opened(survey="Wye", task="differences") as screen:
         assert "Nothing is left" in await screen.type("12")
     assert stored()[0].answers == first | {"temperature": "12", "depth": "0.25", "extra.crew": "2"}
@@ -192,7 +196,7 @@ def test_a_backup_never_replaces_what_it_does_not_contain(run):
     for target, cause in (
         ("other.db", "holds changes"),
         ("fieldkit.db", "the store itself"),
-        ("in.csv", "not a fieldkit store"),
+        ("in.csv", "not a sound store"),
     ):
         before = Path(target).read_bytes()
         assert cause in run("backup", target, status=1).err

@@ -16,6 +16,7 @@ from fieldkit.scoring import Rulebook
 from fieldkit.store import open_store, schema
 from fieldkit.store.forms import find_form
 from fieldkit.store.log import DELETED, make_change, replay
+from fieldkit.store.soundness import check_log
 from tests.conftest import ROOT, RULEBOOK, stored
 from tests.examples import COOL, UPLAND
 
@@ -183,7 +184,9 @@ def test_a_format_1_store_opens_whole():
     shutil.copy(ROOT / "tests" / "stores" / "format-1.db", "fieldkit.db")
     expected = json.loads((ROOT / "tests" / "stores" / "format-1.json").read_text(encoding="utf-8"))
     with open_store("fieldkit.db") as store:
-        surveys = list(store.surveys(entry.id for entry in store.entries(deleted=True)))
+        entries = [entry for kind in ("survey", "site", "second") for entry in store.entries(deleted=True, kind=kind)]
+        surveys = list(store.surveys(entry.id for entry in entries))
+        assert check_log(store) > len(surveys)
         assert [store.rebuild(survey.id) for survey in surveys] == surveys
     found = {s.id: [s.answers, s.conflicts, s.deleted, s.status] for s in surveys}
     assert found == expected

@@ -86,12 +86,11 @@ def set_(
 
     Example: fieldkit sites set Wye-3 accessible=no "notes=Bull in field"
     """
-    from fieldkit.survey.survey import parse_edits
-    from fieldkit.workflows.sites import find_site
+    from fieldkit.workflows.sites import edit_site
 
     with existing_store(context, db) as store:
-        site = find_site(store, name)
-        say(f"Changed {store.edit(site, parse_edits(site, key_values(pairs)), origin='set').site}.")
+        edit_site(store, name, key_values(pairs))
+    say(f"Changed {name}.")
 
 
 @app.command()

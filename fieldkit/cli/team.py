@@ -51,7 +51,7 @@ def merge(
     path = store_path(context, db)
     if not (dry_run or yes or as_json) and sys.stdin.isatty() and sys.stdout.isatty():
         preview = merge_into(path, files, preview=True)
-        if preview.changes:
+        if preview.changes or preview.photos:
             print_text(merge_lines(preview, preview=True))
             typer.confirm("Merge?", default=True, abort=True, err=True)
     result = merge_into(path, files, preview=dry_run)
@@ -173,8 +173,10 @@ def approve(
 
     Example: fieldkit approve example-upland
     """
+    from fieldkit.workflows import second_entry
+
     with existing_store(context, db) as store, store.transaction():
-        approved = [store.approve(store.survey(name)).title for name in names]
+        approved = [second_entry.approve(store, store.survey(name)).title for name in names]
     say(f"Approved {', '.join(approved)}.")
 
 

@@ -31,7 +31,7 @@ def backup(
     with existing_store(context, db) as store:
         changes = backups.backup(store, file)
         with open_store(file) as snapshot:
-            copied, missing = bring_photos(store, snapshot) if photos else (0, [])
+            copied, missing = bring_photos(store, snapshot, mirror=True) if photos else (0, [])
     say(
         f"Wrote and verified {file}: {counted(changes, 'change')}{f', and copied {copied:,} photos' if copied else ''}."
     )
@@ -54,7 +54,11 @@ def restore(
     kept = backups.restore(store_path(context, db), file)
     say(
         f"Restored {file}."
-        + (f" The store that it replaced is {kept}; 'fieldkit merge' can bring its changes back." if kept else "")
+        + (
+            f" The store that it replaced is {kept}. If that is sound, merging it brings its changes back."
+            if kept
+            else ""
+        )
     )
 
 

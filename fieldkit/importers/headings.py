@@ -18,21 +18,20 @@ _NAMES_FOR_SITE = ("siteid", "sitename", "sitecode", "sitenumber", "reach", "sta
 _DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+(,[0-9]+)?")
 
 
-def key_for(heading: str, form: Form) -> str | None:
+def key_for(heading: str, forms: Sequence[Form]) -> str | None:
+    """`forms` are versions of one form, the current one first."""
     heading = heading.strip()
     if squash(heading) in (ID, FORM):
         return squash(heading)
     if heading.lower().startswith(COMPUTED):
         return heading.lower()
-    if heading.lower().startswith(CONFLICT) and (cell := form.match(heading[len(CONFLICT) :])):
-        return CONFLICT + cell.key
-    cell = form.match(heading)
-    return cell.key if cell else None
+    prefix = CONFLICT if heading.lower().startswith(CONFLICT) else ""
+    return next((prefix + cell.key for form in forms if (cell := form.match(heading[len(prefix) :]))), None)
 
 
-def meaning_for(form: Form, maps: Iterable[ImportMap]) -> Meaning:
+def meaning_for(forms: Sequence[Form], maps: Iterable[ImportMap]) -> Meaning:
     others = set(_NAMES_FOR_SITE).union(*(each.headings for each in maps))
-    return lambda heading: key_for(heading, form) or (squash(heading) if squash(heading) in others else None)
+    return lambda heading: key_for(heading, forms) or (squash(heading) if squash(heading) in others else None)
 
 
 @dataclass
@@ -43,7 +42,7 @@ class Assignment:
     notes: list[str] = field(default_factory=list)
 
 
-def assign(table: Table, form: Form, mapping: ImportMap) -> Assignment:
+def assign(table: Table, forms: Sequence[Form], mapping: ImportMap) -> Assignment:
     result = Assignment()
     names = mapping.respelt(column.heading for column in table.columns)
     by_name = dict(zip(names, table.columns, strict=True))
@@ -51,7 +50,7 @@ def assign(table: Table, form: Form, mapping: ImportMap) -> Assignment:
     unmatched = []
     for name, column in zip(names, table.columns, strict=True):
         keys = mapping.columns.get(name, () if name in summed else None)
-        if keys is None and (key := key_for(column.heading, form)):
+        if keys is None and (key := key_for(column.heading, forms)):
             keys = () if key.startswith(COMPUTED) else (key,)
         if keys is None:
             unmatched.append(column)
@@ -76,7 +75,7 @@ def assign(table: Table, form: Form, mapping: ImportMap) -> Assignment:
             key = extra_key(column.heading)
             _claim(result, key, column)
             result.extras.append(key)
-            if hint := suggestion(key.removeprefix(EXTRA), form.fields, 0.86):
+            if hint := suggestion(key.removeprefix(EXTRA), forms[0].fields, 0.86):
                 result.notes.append(f"{quoted(column.heading)} is not a field of the form.{hint}")
     return result
 

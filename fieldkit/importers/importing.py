@@ -7,6 +7,7 @@ from pathlib import Path
 from fieldkit.errors import AnswerError
 from fieldkit.importers.parsing import ImportOptions, ImportRefusedError, Incoming, ParsedFile, parse_file
 from fieldkit.store import Entry, Store, open_store
+from fieldkit.store.connection import is_blank
 from fieldkit.store.forms import find_form_at
 from fieldkit.survey.form import Form
 from fieldkit.survey.survey import Survey, parse_edits
@@ -46,7 +47,7 @@ def import_file(
 ) -> ImportResult:
     """Import a CSV or XLSX file. The store is created only once the whole file has been found good."""
     form = find_form_at(form_name, store_path)
-    parsed = parse_file(path, form, options or ImportOptions())
+    parsed = parse_file(path, form, options or ImportOptions(), _other_versions(store_path, form))
     repeats, ids = _check_identities(path, parsed)
     result = ImportResult(form.name, parsed.table.source, parsed.mapping.name or None, parsed.extras, parsed.notes)
     if repeats:
@@ -59,6 +60,13 @@ def import_file(
         if importer.problems:
             raise ImportRefusedError(path, importer.problems)
     return result
+
+
+def _other_versions(store_path: Path, form: Form) -> dict[str, Form]:
+    if is_blank(store_path):
+        return {}
+    with open_store(store_path) as store:
+        return store.entered_with_another(form)
 
 
 def _visit(incoming: Incoming) -> tuple[str | None, str | None]:
@@ -99,10 +107,13 @@ class _Importer:
         self.problems: list[str] = []
         self.by_id = {entry.id: entry for entry in store.entries(deleted=True, kind=form.kind)}
         self.by_visit: dict[tuple[str | None, str | None], list[Entry]] = {}
+        former = store.former_sites()
         for entry in self.by_id.values():
-            # A stored survey that a record names by id is not also there for another record to match.
-            if entry.form == form.name and entry.site and not entry.deleted and entry.id not in ids:
-                self.by_visit.setdefault((entry.site, entry.date), []).append(entry)
+            # A stored survey that a record names by id is not also there for another record to match. A deleted
+            # survey may be imported afresh, but a site that was joined to another must not come back.
+            if entry.form == form.name and (form.kind == "site" or not entry.deleted) and entry.id not in ids:
+                for site in filter(None, {entry.site, former.get(entry.id)}):
+                    self.by_visit.setdefault((site, entry.date), []).append(entry)
 
     def take(self, incoming: Incoming, *, update: bool) -> None:
         entries = [self.by_id[incoming.id]] if incoming.id in self.by_id else self.by_visit.get(_visit(incoming), [])

@@ -1,9 +1,11 @@
 """A file's cells as answers. Every cell is parsed, and every bad one named, before anything is stored."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from typing import NoReturn, cast
 
 from fieldkit.errors import AmbiguousError, AnswerError, FieldkitError, FileError
 from fieldkit.importers.headings import FORM, ID, NOT_A_NUMBER, Assignment, assign, meaning_for, with_decimal_points
@@ -70,21 +72,25 @@ class ParsedFile:
             yield Incoming(self.table.record_at(record), values.pop(ID, None), values, defaults, conflicts)
 
 
-def parse_file(path: Path, form: Form, options: ImportOptions) -> ParsedFile:
+def parse_file(path: Path, form: Form, options: ImportOptions, versions: Mapping[str, Form]) -> ParsedFile:
+    """`versions` gives, by id, the forms of surveys that are to be read with their own rather than with `form`."""
     maps = maps_to_try(options.map, form)
+    forms = [form, *dict.fromkeys(versions.values())]
     preferred = (form.name, f"{form.name} data")
     table = read_table(
-        path, meaning_for(form, maps), encoding=options.encoding, sheet=options.sheet, preferred=preferred
+        path, meaning_for(forms, maps), encoding=options.encoding, sheet=options.sheet, preferred=preferred
     )
     mapping = maps[0] if options.map and maps else recognise(maps, [column.heading for column in table.columns])
     try:
-        assignment = assign(table, form, mapping)
+        assignment = assign(table, forms, mapping)
     except FileError as error:
         raise FileError(f"{path}: {error}") from None
     if not table.places:
         raise FileError(f"{path} has headings, but no surveys.")
     parsed = ParsedFile(table, mapping, assignment.extras, [*table.notes, *assignment.notes])
     parser = _Parser(parsed, form, options, assignment)
+    if versions and ID in assignment.columns:
+        parser.own_forms = {n: versions[id_] for n, id_ in enumerate(assignment.columns[ID].cells) if id_ in versions}
     for key, column in assignment.columns.items():
         parsed.columns[key] = parser.column(key, column)
     parsed.defaults = {key: parser.column(key, column) for key, column in assignment.defaults.items()}
@@ -107,6 +113,7 @@ def conventions_for(numbers: Iterable[str], separator: str | None, options: Impo
 class _Parser:
     def __init__(self, parsed: ParsedFile, form: Form, options: ImportOptions, assignment: Assignment) -> None:
         self.parsed, self.form, self.options, self.assignment = parsed, form, options, assignment
+        self.own_forms: dict[int, Form] = {}  # by record
         self.problems: list[tuple[int, str]] = []
         self.conventions = conventions_for(self._written_numbers(), parsed.table.separator, options)
 
@@ -125,28 +132,34 @@ class _Parser:
         )
         replacements = self.parsed.mapping.replacements(key)
         texts = {text: replacements.get(text.casefold(), text) for text in set(cells)}
-        parse = self._parser_for(
-            key, settle_day_order(texts.values()) if self.options.day_first is None else self.options.day_first
-        )
-        answers: dict[str, str | None] = {}
-        errors: dict[str, AnswerError] = {}
-        for written, text in texts.items():
-            try:
-                answers[written] = parse(text) if text else None
-            except AnswerError as error:
-                errors[written] = error
-        if errors:
-            self._report(key, column, [(n, errors[text]) for n, text in enumerate(cells) if text in errors])
-        return list(map(answers.get, cells))
+        day_first = settle_day_order(texts.values()) if self.options.day_first is None else self.options.day_first
 
-    def _parser_for(self, key: str, day_first: bool | None) -> Callable[[str], str | None]:
+        def read(form: Form, written: Iterable[str]) -> dict[str, str | AnswerError | None]:
+            parse = self._parser_for(form, key, day_first)
+            results: dict[str, str | AnswerError | None] = {}
+            for each in written:
+                try:
+                    results[each] = parse(texts[each]) if texts[each] else None
+                except AnswerError as error:
+                    results[each] = error
+            return results
+
+        results = read(self.form, texts)
+        values = list(map(results.get, cells))
+        for record, form in self.own_forms.items():
+            values[record] = read(form, [cells[record]])[cells[record]]
+        if self.own_forms or any(isinstance(result, AnswerError) for result in results.values()):
+            self._report(key, column, [(n, value) for n, value in enumerate(values) if isinstance(value, AnswerError)])
+        return cast(Cells, values)  # an error left in it refuses the whole file
+
+    def _parser_for(self, form: Form, key: str, day_first: bool | None) -> Callable[[str], str | None]:
         if key == ID:
             return _id
         if key == FORM:
             return self._form_name
-        cell = self.form.find(key.removeprefix(CONFLICT))
+        cell = form.find(key.removeprefix(CONFLICT))
         if cell is None:
-            raise FileError(f"The map {self.parsed.mapping.name} fills {key}, which this form lacks. Use --map none.")
+            return partial(_no_such_field, form, key)
         if key.startswith(CONFLICT):
             return lambda text: _conflict(cell, text)
         conventions = replace(self.conventions, day_first=day_first)
@@ -192,6 +205,10 @@ def _time_of_day(date: str) -> str | None:
     written = split_time(date)[1]
     time = parse_time(written) if written else None
     return None if time == "00:00" else time
+
+
+def _no_such_field(form: Form, key: str, text: str) -> NoReturn:
+    raise AnswerError(f"{quoted(text)} is for {key}, which version {form.version} of the {form.name} form lacks")
 
 
 def _id(text: str) -> str:

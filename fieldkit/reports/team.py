@@ -78,6 +78,10 @@ def merge_lines(merge: Merge, *, preview: bool) -> Iterator[Line]:
     if merge.conflicts:
         yield 0, "Both sides are kept. 'fieldkit conflicts' shows them, and 'fieldkit resolve' settles them.", "dim"
     yield from twin_lines(merge.twins)
+    for ids in merge.no_twin_left:
+        yield 0, f"Every copy of a sheet keyed twice is now deleted. To keep one: fieldkit undelete {ids[0]}", "bold"
+    for form in merge.rival_forms:
+        yield 0, f"There are now two definitions of {form}. Agree on one, and add it with a higher version.", "bold"
     if merge.missing_photos:
         yield 0, f"Photos not found in or under the other store's folder: {some_of(merge.missing_photos, 3)}", ""
     if merge.left_behind:

@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from fieldkit.errors import AnswerError, ModelError
-from fieldkit.hsi.curves import ClassCurve, Column, Curve, Spline
+from fieldkit.hsi.curves import ClassCurve, Curve, Spline
 from fieldkit.hsi.metrics import exceeds
+from fieldkit.hsi.model import Assessment, Model
 from fieldkit.hsi.saved import FORMAT, KIND, SavedModel
 from fieldkit.modelfile import load_model, save_model
 from fieldkit.scoring.method import Method
@@ -62,8 +63,15 @@ def beyond_training(variable: str, curve: Spline) -> str:
     return f"The {variable} is outside the training data ({low:g} to {high:g}), so the nearer end is used."
 
 
-def verdicts(hsi: Column, threshold: float) -> list[str]:
-    return list(np.where(np.isnan(hsi), "", np.where(exceeds(hsi, threshold), "suitable", "unsuitable")).tolist())
+TOO_LITTLE = "No verdict: too little of what the model relies on was observed."
+
+
+def verdicts(model: Model, assessed: Assessment) -> list[str]:
+    """Empty where the variables observed hold under half of the model's support: skipping the rest could flatter."""
+    weights = np.array([(model.support or {}).get(name, 1) for name in model.curves])
+    enough = 2 * (~np.isnan(assessed.suitability) @ weights) >= weights.sum()
+    words = np.where(exceeds(assessed.hsi, model.threshold), "suitable", "unsuitable")
+    return list(np.where(enough & ~np.isnan(assessed.hsi), words, "").tolist())
 
 
 class FittedHsi(Method):
@@ -127,8 +135,8 @@ class FittedHsi(Method):
         if math.isnan(hsi):
             faults = [f"None of the model's variables was observed: {some_of(skipped)}.", *caveats]
             return Score(self.rules, None, parts, faults=faults, skipped=skipped)
-        if 2 * len(skipped) > len(parts):
-            caveats.append("Fewer than half of the model's variables were observed.")
+        [verdict] = verdicts(model, assessed)
+        caveats += [TOO_LITTLE] * (not verdict)
         notes = [f"Uncertainty {uncertainty:.2f}, worst case {worst:.2f}; suitable above {model.threshold:g}."]
         if not model.well_supported:
             notes.append("No variable is in over half of the models, so any that is used may be named as limiting.")
@@ -136,7 +144,7 @@ class FittedHsi(Method):
             self.rules,
             hsi,
             parts,
-            grade=verdicts(assessed.hsi, model.threshold)[0],
+            grade=verdict or None,
             notes=notes,
             caveats=caveats,
             limiting=[labels[name] for name in model.limiting(suitability)],

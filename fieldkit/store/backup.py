@@ -12,6 +12,7 @@ from pathlib import Path
 from fieldkit.errors import DamagedStoreError, FileError, StoreError
 from fieldkit.output import replacing
 from fieldkit.store import connection
+from fieldkit.store.photos import bring_photos
 from fieldkit.store.soundness import check_file, check_log
 from fieldkit.store.store import Store, open_store
 
@@ -27,16 +28,24 @@ def _dated(store_path: Path, occasion: str) -> Path:
     return backups_folder(store_path) / f"{occasion}-{datetime.datetime.now():%Y%m%d-%H%M%S-%f}.db"
 
 
-def backup(store: Store, target: Path, *, make_folder: bool = False) -> int:
+def backup(store: Store, target: Path) -> int:
     """Write a snapshot, and read it back. Returns how many changes it holds."""
+    if target.is_dir():
+        raise FileError(f"{target} is a folder. Name the file too, as in {target / store.path.name}.")
     if not connection.is_blank(target):
         if target.samefile(store.path):
             raise FileError(f"{target} is the store itself. Give the backup another name.")
-        with copy_of(target) as earlier:
-            if not earlier.change_ids() <= store.change_ids():
-                raise FileError(f"{target} holds changes that {store.path} lacks, so it is kept. Choose another name.")
+        try:
+            with copy_of(target) as earlier:
+                contained = earlier.change_ids() <= store.change_ids()
+        except StoreError:
+            raise FileError(
+                f"{target} is not a sound store of this release, so it is kept. Choose another name."
+            ) from None
+        if not contained:
+            raise FileError(f"{target} holds changes that {store.path} lacks, so it is kept. Choose another name.")
     before = store.change_ids()
-    with replacing(target, make_folder=make_folder) as draft:
+    with replacing(target, make_folder=True) as draft:
         store.rows("VACUUM INTO ?", [str(draft)])
         with open_store(draft) as snapshot:
             snapshot.path = store.path  # a fault found here is one that was copied
@@ -48,7 +57,7 @@ def backup(store: Store, target: Path, *, make_folder: bool = False) -> int:
 def backup_before(store: Store, occasion: str) -> Path:
     """A snapshot in the store's own folder of backups, where only the latest few of each occasion are kept."""
     target = _dated(store.path, occasion)
-    backup(store, target, make_folder=True)
+    backup(store, target)
     with suppress(OSError):
         for old in sorted(set(target.parent.glob(f"{occasion}-*.db")) - {target})[: 1 - _KEPT]:
             old.unlink()
@@ -96,13 +105,15 @@ def restore(store_path: Path, snapshot_path: Path) -> Path | None:
             kept = _dated(store_path, "before-restore")
             try:
                 with open_store(store_path) as current:
-                    backup(current, kept, make_folder=True)
+                    backup(current, kept)
             except DamagedStoreError:
                 _set_aside(store_path, kept)
         # SQLite's own copy, into the live file: it waits for other windows, and is all or nothing.
         with connection.explained(store_path), closing(sqlite3.connect(store_path)) as target:
             target.execute("BEGIN EXCLUSIVE").connection.rollback()
             snapshot.db.conn.backup(target)
+        with open_store(store_path) as restored:
+            bring_photos(snapshot, restored)
     return kept
 
 

@@ -17,7 +17,7 @@ _CAUSES = {
     sqlite3.SQLITE_READONLY: "{} is read-only, or was moved while it was open.",
     sqlite3.SQLITE_CANTOPEN: "{} cannot be opened. Check that its folder exists, and that you may write there.",
     sqlite3.SQLITE_NOTADB: "{} is not a fieldkit store.",
-    sqlite3.SQLITE_CORRUPT: "{} is damaged. Keep it as it is, and go back to a backup with 'fieldkit restore'.",
+    sqlite3.SQLITE_CORRUPT: "{} is damaged. Keep it as it is, and use a backup of it instead.",
 }
 
 
@@ -27,7 +27,8 @@ def explained(path: Path) -> Iterator[None]:
         yield
     except sqlite3.Error as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        kind = DamagedStoreError if code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT) else StoreError
+        # Python itself raises, with no code, at text that is not UTF-8.
+        kind = DamagedStoreError if code in (0, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT) else StoreError
         raise kind(_CAUSES[code].format(path) if code in _CAUSES else f"{path} cannot be used: {error}.") from error
 
 
@@ -76,7 +77,7 @@ def _prepare(db: Database, path: Path, *, create: bool) -> None:
     db.execute("PRAGMA cache_size = -64000")  # in kB; a large write that outgrows the cache locks readers out early
     application, version = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version"))
     if application != schema.APPLICATION_ID and not (create and is_blank(path)):
-        raise StoreError(_CAUSES[sqlite3.SQLITE_NOTADB].format(path))
+        raise DamagedStoreError(_CAUSES[sqlite3.SQLITE_NOTADB].format(path))
     applied = len(schema.migrations.applied(db))
     if max(version, applied) > schema.FORMAT_VERSION:
         raise StoreError(

@@ -77,7 +77,8 @@ def revert(
     values = {name: then.values.get(name) for name in keys if name not in then.conflicts}
     with store.transaction():
         survey = store.set_deleted(survey, False) if survey.deleted else survey
-        return store.edit(survey, values, origin="revert", reason=reason)
+        survey = store.edit(survey, values, origin="revert", reason=reason)
+        return store.set_deleted(survey, True, reason) if DELETED in then.values and not key else survey
 
 
 def resolve(store: Store, survey: Survey, texts: Mapping[str, str], *, keep: bool | None = None) -> Survey:

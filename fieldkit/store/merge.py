@@ -26,6 +26,8 @@ class Merge:
     forms: list[str] = field(default_factory=list)
     conflicts: dict[str, list[str]] = field(default_factory=dict)  # the new ones: keys, by the record's title
     twins: list[list[str]] = field(default_factory=list)  # ids of surveys that look like one sheet keyed twice
+    no_twin_left: list[list[str]] = field(default_factory=list)  # the same, where every copy is now deleted
+    rival_forms: list[str] = field(default_factory=list)  # versions that stand for two definitions
     photos: int = 0
     missing_photos: list[str] = field(default_factory=list)
     left_behind: list[str] = field(default_factory=list)  # records whose data are not in the file: soundings
@@ -36,10 +38,10 @@ class _PreviewOnlyError(Exception):
     """Undoes the transaction of a preview."""
 
 
-def twins(store: Store) -> list[list[Entry]]:
+def twins(store: Store, *, deleted: bool = False) -> list[list[Entry]]:
     """Surveys of one form and date whose sites are spelt alike."""
     visits: dict[tuple[str, str, str | None], list[Entry]] = {}
-    for entry in store.entries():
+    for entry in store.entries(deleted=deleted):
         if entry.site:
             visits.setdefault((entry.form, squash(entry.site), entry.date), []).append(entry)
     return [entries for entries in visits.values() if len(entries) > 1]
@@ -67,13 +69,12 @@ def merge(store: Store, paths: Sequence[Path], *, preview: bool = False) -> Merg
         check_file(store)
         have = store.change_ids()
         news = [_news(source, have, result) for source in sources]
-        if not preview:
-            if any(news) and store.version():
-                result.backup = backup_before(store, "before-merge")
-            # Photos first: one that is copied for a merge that then fails is harmless, and a missing one is not.
-            for source in sources:
-                copied, missing = bring_photos(source, store)
-                result.photos, result.missing_photos = result.photos + copied, result.missing_photos + missing
+        if any(news) and store.version() and not preview:
+            result.backup = backup_before(store, "before-merge")
+        # Photos first: one that is copied for a merge that then fails is harmless, and a missing one is not.
+        for source in sources:
+            copied, missing = bring_photos(source, store, count_only=preview)
+            result.photos, result.missing_photos = result.photos + copied, result.missing_photos + missing
         with suppress(_PreviewOnlyError), store.transaction():
             _take(store, sources, [change for changes in news for change in changes], result)
             if preview:
@@ -103,6 +104,8 @@ def _take(store: Store, sources: Sequence[Store], changes: Sequence[Change], res
         for (hash_,) in source.rows("SELECT hash FROM form"):
             if store.add_form(form := source.form(hash_)):
                 result.forms.append(f"{form.name} version {form.version}")
+                if len(store.rows("SELECT 1 FROM form WHERE name = ? AND version = ?", [form.name, form.version])) > 1:
+                    result.rival_forms.append(result.forms[-1])
     known = {record for (record,) in store.rows("SELECT DISTINCT record FROM change")}
     store.insert_changes(changes)
     result.changes = len(changes)
@@ -120,4 +123,7 @@ def _take(store: Store, sources: Sequence[Store], changes: Sequence[Change], res
             (result.changed if before else result.added).append(after.title)
         elif after.kind == "survey" and before and not before.deleted:
             result.deleted.append(after.title)
-    result.twins = [ids for entries in twins(store) if not touched.keys().isdisjoint(ids := [e.id for e in entries])]
+    for entries in twins(store, deleted=True):
+        ids, left = [entry.id for entry in entries], [entry.id for entry in entries if not entry.deleted]
+        if len(left) != 1 and not touched.keys().isdisjoint(ids):
+            (result.twins if left else result.no_twin_left).append(left or ids)

@@ -12,7 +12,7 @@ from fieldkit.survey.wording import some_of
 
 def damaged(store: Store, faults: list[str]) -> DamagedStoreError:
     return DamagedStoreError(
-        f"{store.path} is damaged: {some_of(faults, 3)}. Keep it as it is, and go back to a backup."
+        f"{store.path} is damaged: {some_of(faults, 3)}. Keep it as it is, and use a backup of it instead."
     )
 
 

@@ -19,7 +19,7 @@ from fieldkit.store import connection
 from fieldkit.store.log import APPROVED, DELETED, FORM, KIND, Change, canonical, make_change, replay
 from fieldkit.survey.definition import SITES, parse_form
 from fieldkit.survey.fields import Field
-from fieldkit.survey.form import Form
+from fieldkit.survey.form import ORIGINAL, Form
 from fieldkit.survey.survey import Survey, Values, effective
 from fieldkit.survey.wording import quoted, some_of, suggestion
 
@@ -93,9 +93,14 @@ class Store:
         return self._forms[hash_]
 
     def latest_forms(self) -> dict[str, tuple[int, str]]:
-        """The version and hash of the newest definition held under each name."""
-        rows = self.rows("SELECT name, version, hash FROM form WHERE name != ? ORDER BY version, hash", [SITES])
+        """The version and hash of the newest definition held under each name; of rivals, the first held."""
+        rows = self.rows("SELECT name, version, hash FROM form WHERE name != ? ORDER BY version, rowid DESC", [SITES])
         return {name: (version, hash_) for name, version, hash_ in rows}
+
+    def entered_with_another(self, form: Form) -> dict[str, Form]:
+        """By id, the definition of each survey that was entered with another version of this form."""
+        rows = self.rows("SELECT id, form_hash FROM survey WHERE form = ? AND form_hash != ?", [form.name, form.hash])
+        return {id_: self.form(hash_) for id_, hash_ in rows}
 
     # Reading
 
@@ -146,6 +151,7 @@ class Store:
             [entry for entry in entries if entry.site == name]
             or [entry for entry in entries if entry.site and entry.site.casefold() == folded]
             or [entry for entry in entries if folded and entry.id.casefold().startswith(folded)]
+            or [entry for entry in self.entries(kind="site") if entry.site and entry.site.casefold() == folded]
         )
         if len(matches) > 1:
             choices = [f"{entry.id} ({entry.form}, {entry.date or 'no date'})" for entry in matches]
@@ -172,6 +178,14 @@ class Store:
 
     def change_ids(self) -> set[str]:
         return {id_ for (id_,) in self.rows("SELECT id FROM change")}
+
+    def former_sites(self) -> dict[str, str]:
+        """By id, the spelling that a record's site had before it was joined to another."""
+        query = (
+            "SELECT id, json_extract(answers_json, ?) AS was FROM survey"
+            " WHERE instr(answers_json, ?) AND was IS NOT NULL"
+        )
+        return dict(self.rows(query, [f'$."{ORIGINAL}site"', f'"{ORIGINAL}site"']))
 
     def in_conflict(self) -> list[str]:
         return [id_ for (id_,) in self.rows("SELECT id FROM survey WHERE conflicts_json != '{}' AND NOT deleted")]
@@ -320,7 +334,7 @@ def cache_row(survey: Survey) -> dict[str, object]:
         "kind": survey.kind,
         "form": survey.form.name,
         "form_hash": survey.form.hash,
-        "site": survey.site,
+        "site": survey.site or next(filter(None, survey.conflicts.get("site", ())), None),
         "date": survey.date,
         "status": survey.status,
         "percent": survey.review.percent,

@@ -100,6 +100,7 @@ class FieldkitApp(App[None], inherit_bindings=False):
             elif self._survey and self._errand == "rekey":
                 offered = {key: value for key, value in self._survey.answers.items() if key in ("site", "date")}
                 second = second_entry.second_entry(self.store(), self._survey)
+                second = self.store().set_deleted(second, False) if second.deleted else second
                 self.open_form(Draft(self.store(), second, None if second.heads else offered))
             elif self._survey:
                 screen = self.open_form(Draft(self.store(), self._survey), self._at)

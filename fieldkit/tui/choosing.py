@@ -41,8 +41,7 @@ def conflicts_of(draft: Draft) -> list[Dispute]:
     def choose(key: str, value: str | None) -> None:
         if key == DELETED and value:
             draft.flush()
-            draft.store.set_deleted(draft.saved, True)
-            draft.survey = draft.survey.with_values({DELETED: None})
+            draft.saved = draft.survey = draft.store.set_deleted(draft.saved, True)
         else:
             draft.put({key: value}, key, origin="resolve")
 

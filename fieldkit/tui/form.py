@@ -169,6 +169,10 @@ class FormScreen(KeyScreen):
             return f"Your cells are saved, but the automatic backup failed. {error}"
         return None
 
+    def resume(self) -> None:
+        if self.draft.survey.deleted:  # that was chosen in settling a conflict
+            self.may_leave(self.fieldkit.close_screen if self.fieldkit.has_home else self.fieldkit.exit)
+
     def _escape(self) -> None:
         if self.fieldkit.has_home:
             self.may_leave(self.fieldkit.close_screen)

@@ -20,7 +20,7 @@ class Checkup:
 def check_up(store: Store) -> Checkup:
     """A damaged file or log raises, before anything is written."""
     changes, rebuilt = check_log(store), rebuild_cache(store)
-    missing = [(id_, link) for id_, link in links(store) if not find_photo(store, id_, link)]
+    missing = [(link.survey, link.path) for link in links(store) if not find_photo(store, link)]
     return Checkup(
         changes, rebuilt, missing, store.in_conflict(), [[e.id for e in entries] for entries in twins(store)]
     )

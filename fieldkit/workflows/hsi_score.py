@@ -13,7 +13,7 @@ from fieldkit.hsi.curves import ClassCurve, Column, Floats, Spline, observed
 from fieldkit.hsi.model import Assessment
 from fieldkit.hsi.saved import SavedModel
 from fieldkit.importers.datatable import DataTable
-from fieldkit.scoring.fitted_hsi import beyond_training, class_name, unseen_class, verdicts
+from fieldkit.scoring.fitted_hsi import TOO_LITTLE, beyond_training, class_name, unseen_class, verdicts
 from fieldkit.scoring.suitability import GeometricMean
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import EXTRA
@@ -205,6 +205,9 @@ def _fitted(source: Source, saved: SavedModel, headings: dict[str, list[str]], c
     notes = _lacking(source, [label[name] for name in model.used if not headings[name]])
     if not model.well_supported:
         notes.append("No variable is in over half of the models, so any that is used may be named as limiting.")
+    found_verdicts = verdicts(model, figures)
+    for remark, verdict, hsi in zip(remarks, found_verdicts, figures.hsi, strict=True):
+        remark += [TOO_LITTLE] * (not verdict and not np.isnan(hsi))
     return Scored(
         source,
         name=f"fitted {model.method} model",
@@ -215,7 +218,7 @@ def _fitted(source: Source, saved: SavedModel, headings: dict[str, list[str]], c
         well_supported=[label[name] for name in model.well_supported or model.used],
         inputs=[heading for found in headings.values() for heading in found],
         figures=figures,
-        verdicts=verdicts(figures.hsi, model.threshold),
+        verdicts=found_verdicts,
         limiting=[[label[name] for name in model.limiting(row)] for row in rows],
         not_observed=skipped,
         remarks=remarks,

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from fieldkit.errors import StoreError
 from fieldkit.store import Store
 from fieldkit.survey.survey import Survey
-from fieldkit.survey.wording import quoted
+from fieldkit.survey.wording import counted, quoted
 
 
 def second_entry(store: Store, survey: Survey) -> Survey:
@@ -17,8 +17,11 @@ def second_entry(store: Store, survey: Survey) -> Survey:
 def differences(store: Store, survey: Survey) -> dict[str, tuple[str | None, str | None]]:
     """The first and second entries of each cell of the sheet in which they differ."""
     second = second_entry(store, survey)
-    if not second.heads:
+    if not second.heads or second.deleted:
         raise StoreError(f"{survey.title} has no second entry. 'fieldkit rekey {survey.id}' starts one.")
+    for entry in (survey, second):
+        if entry.conflicts:
+            raise StoreError(f"{entry.title} has conflicts. Settle those first: fieldkit resolve {entry.id}")
     form, first = survey.form, survey.observed
     cells = form.fields_for([*first, *second.answers])
     # Photos, recorded scores and side notes are not on the paper.
@@ -41,3 +44,14 @@ def settle(
             raise StoreError(f"The entries do not differ in {quoted(odd[0])}, or it is named on both sides.")
         store.edit(second_entry(store, survey), {key: found[key][0] for key in first}, origin="settled")
         return store.edit(survey, {key: found[key][1] for key in second}, origin="second entry", reason=reason)
+
+
+def approve(store: Store, survey: Survey) -> Survey:
+    """Approve a survey, unless it has a second entry that still differs from it."""
+    second = second_entry(store, survey)
+    if second.heads and not second.deleted and (found := differences(store, survey)):
+        cells = counted(len(found), "cell")
+        raise StoreError(
+            f"{survey.title} differs from its second entry in {cells}. See 'fieldkit differences {survey.id}'."
+        )
+    return store.approve(survey)

@@ -1,12 +1,14 @@
 """A team's list of sites: how each is getting on, visits that are far from theirs, and sites spelt two ways."""
 
 import difflib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 from fieldkit.errors import StoreError
 from fieldkit.store import Entry, Store
+from fieldkit.survey.form import ORIGINAL
 from fieldkit.survey.positions import distance_m, parse_position
-from fieldkit.survey.survey import Survey
+from fieldkit.survey.survey import Survey, parse_edits
 from fieldkit.survey.wording import quoted, squash, suggestion
 
 FAR_M = 1000  # twice the length of an RHS site
@@ -26,8 +28,13 @@ class SiteProgress:
 
 def site_list(store: Store) -> dict[str, Survey]:
     """The listed sites, by name in lower case."""
-    sites = store.surveys(entry.id for entry in store.entries(kind="site"))
-    return {site.site.casefold(): site for site in sites if site.site}
+    entries = [entry for entry in store.entries(kind="site") if entry.site]
+    sites = store.surveys(entry.id for entry in entries)
+    # A site whose name is in conflict goes by one of its spellings until that is settled.
+    return {
+        (e.site or "").casefold(): replace(s, answers=s.answers | {"site": e.site or ""})
+        for e, s in zip(entries, sites, strict=True)
+    }
 
 
 def find_site(store: Store, name: str) -> Survey:
@@ -35,7 +42,15 @@ def find_site(store: Store, name: str) -> Survey:
     if name.casefold() not in sites:
         hint = suggestion(name, [site.site or "" for site in sites.values()]) or " 'fieldkit sites' shows the list."
         raise StoreError(f"There is no site {quoted(name)} on the list.{hint}")
-    return sites[name.casefold()]
+    return store.survey(sites[name.casefold()].id)
+
+
+def edit_site(store: Store, name: str, texts: Mapping[str, str]) -> None:
+    site = find_site(store, name)
+    values = parse_edits(site, texts)
+    if "site" in values and (values["site"] or "").casefold() != name.casefold():
+        raise StoreError("A site's name is what ties its surveys to it. To change it, use 'fieldkit sites join'.")
+    store.edit(site, values, origin="set")
 
 
 def far_from_site(survey: Survey, sites: dict[str, Survey]) -> str | None:
@@ -81,6 +96,7 @@ def progress(store: Store, form: str | None = None) -> list[SiteProgress]:
         elif sites and not site:
             close = difflib.get_close_matches(folded, sites, n=1, cutoff=0.8)
             flags.append("Not on the list." + (f" Another spelling of {sites[close[0]].site}?" if close else ""))
+        flags += [f"In conflict: fieldkit conflicts {site.id}"] if site and site.conflicts else []
         answers = site.answers if site else {}
         state = _state(site, entries)
         rows.append(
@@ -103,14 +119,19 @@ def join(store: Store, wrong: str, right: str, reason: str | None = None) -> int
         ]
         if not (moved or listed):
             raise StoreError(f"No survey or listed site is named {quoted(wrong)}.")
-        if not (kept or any(entry.site == right for entry in entries)):
+        if not (listed or kept or any(entry.site == right for entry in entries)):
             raise StoreError(
                 f"No survey or listed site is named {quoted(right)}. To rename one survey, use 'fieldkit set'."
             )
         for survey in list(store.surveys(moved)):
-            store.edit(survey, {"site": kept.site if kept else right}, origin="join", reason=reason)
+            store.edit(
+                survey,
+                {"site": kept.site if kept else right, f"{ORIGINAL}site": survey.site},
+                origin="join",
+                reason=reason,
+            )
         if listed and not kept:
-            store.edit(listed, {"site": right}, origin="join")
+            store.edit(listed, {"site": right, f"{ORIGINAL}site": listed.site}, origin="join")
         elif listed and kept and listed.id != kept.id:
             store.edit(
                 kept, {key: value for key, value in listed.answers.items() if key not in kept.answers}, origin="join"
