@@ -7,7 +7,7 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-from fieldkit.demo import build_demo
+from fieldkit.demo import build_store
 from fieldkit.settings import Settings, save_settings
 from fieldkit.tui.app import FieldkitApp
 
@@ -35,7 +35,7 @@ def main():
     IMAGES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         os.environ["FIELDKIT_HOME"] = folder
-        build_demo(Path())
+        build_store(Path())
         for name, shot in SHOTS.items():
             asyncio.run(shoot(name, *shot))
 

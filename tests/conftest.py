@@ -1,5 +1,7 @@
 import csv
 import json
+import os
+import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +10,7 @@ import pytest
 from hypothesis import settings
 
 from fieldkit.cli import main
+from fieldkit.demo import add_examples
 from fieldkit.scoring import Rulebook
 from fieldkit.store import open_store
 from fieldkit.store.forms import find_form
@@ -59,6 +62,21 @@ def run(capsys, monkeypatch):
 def store():
     with open_store("fieldkit.db", create=True) as store:
         yield store
+
+
+@pytest.fixture
+def examples():
+    """A store of the demo's examples: three surveys of each form, and example-draft."""
+    add_examples(Path("fieldkit.db"))
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The demo's folder, which a test copies before changing it, and what the tour said."""
+    folder = tmp_path_factory.mktemp("demo")
+    environment = os.environ | {"FIELDKIT_HOME": str(tmp_path_factory.mktemp("profile"))}
+    command = [sys.executable, "-m", "fieldkit", "demo", folder]
+    return folder, subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout
 
 
 def shared(name):

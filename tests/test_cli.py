@@ -146,9 +146,9 @@ def test_a_locked_store_gives_one_message_and_changes_nothing(run, examples, mon
         (["show", "example-uplnd"], 1, "Did you mean example-upland?"),
         (["edit", "example-upland", "--at", "spot.11.flow"], 1, "no field 'spot.11.flow'"),
         (["list", "--form", "pond"], 1, "no form 'pond'"),
-        (["export", "out.txt"], 1, ".csv or .xlsx"),
+        (["export", "out.txt"], 1, ".csv, .xlsx or .geojson"),
         (["export", "no/folder/out.csv"], 1, "folder does not exist"),
-        (["report", "out.xlsx", "--form", "qhei"], 1, "no qhei surveys"),
+        (["report", "out.xlsx", "--form", "qhei"], 1, "No survey has form qhei"),
         (["list", "--db", "."], 1, "is a folder"),
         (["new", "rhs"], 2, "need a terminal"),
         (["export", "out.csv", "--layout", "wide"], 2, "layout"),
@@ -165,16 +165,6 @@ def test_the_store_is_the_option_then_the_variable_then_the_default(run, monkeyp
     run("--db", "before.db", "import", "trout", "in.csv")
     run("import", "trout", "in.csv", "--db", "after #1?.db")
     assert sorted(path.name for path in Path().glob("*.db")) == ["after #1?.db", "before.db", "variable.db"]
-
-
-def test_the_demo_can_be_run_again_but_never_touches_a_real_store(run):
-    assert "constructed" in run("demo").out
-    run("set", "example-draft", "spot.7.flow=RP", "--db", "fieldkit-demo/fieldkit.db")
-    run("demo")
-    assert sum(s.answers.get("spot.7.flow") == "RP" for s in stored("fieldkit-demo/fieldkit.db")) == 2
-    run("import", "trout", write_csv("in.csv", COOL))
-    assert "not a demo store" in run("demo", ".", status=1).err
-    assert (len(stored()), list(Path().glob("*.xlsx"))) == (1, [])
 
 
 def test_output_survives_a_windows_pipe(run):

@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 from threadpoolctl import threadpool_limits
 
-from fieldkit.demo.elm import add_qhei_season
+from fieldkit.demo.qhei import add_qhei_season
 from fieldkit.elm.model import Settings
 from fieldkit.importers.datatable import DataTable, read_data_table
 from fieldkit.scoring.predicted import load_elm

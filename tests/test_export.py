@@ -44,6 +44,9 @@ AWKWARD = [
         "a\tb",
         "_x0041_",
         "_x005F_",
+        "<r><t>x</t></r>",
+        "{=1+1}",
+        "http://x.test",
         "12345678901234567890",
     ],
     *["site", "date", "x" * 16_000],
@@ -128,52 +131,46 @@ def test_no_text_is_a_formula_and_numbers_and_dates_keep_their_types(run, store)
     ]
 
 
-def test_the_worksheet_has_a_survey_in_each_column_and_scores_at_its_foot(run):
-    run("demo", ".")
-    rows = {row[0]: row[1:] for row in openpyxl.load_workbook("demo-rhs-worksheet.xlsx")["rhs"].values}
+def test_the_worksheet_has_labels_headings_frozen_panes_and_scores_at_its_foot(run, examples):
+    run("export", "out.xlsx", "--layout", "rhs")
+    sheet = openpyxl.load_workbook("out.xlsx")["rhs"]
+    rows = {row[0] or row[1]: row[1:] for row in sheet.values}
     assert rows["spot.1.flow"] == ("Flow type, spot-check 1", "BW", "SM", "RP", "BW")
     assert rows["score.hqa-1998"][1:] == (79, 37, 21, "withheld")
+    assert rows["score.state"][1:] == ("complete", "complete", "complete", "draft")
+    assert rows["score.hms-1998.class"][2] == "class 4, significantly modified"
     assert "(estimate)" in rows["score.hms-2003"][0]
+    order = list(rows)
+    assert order.index("B Valley form") + 1 == order.index("valley.form") < order.index("score.hqa-1998")
+    assert (order[:2], sheet.freeze_panes) == (["site", "date"], "C3")
 
 
-def test_a_workbook_holds_every_form_but_a_csv_only_one(run):
-    run("demo", ".")
+@pytest.mark.parametrize("text", ["a\vb", "x" * 40_000])
+def test_text_that_no_export_could_carry_is_refused_at_entry(run, examples, text):
+    refusal = run("set", "example-cool", f"notes={text}", status=1).err
+    assert ("U+000B" in refusal) != ("at most 16,000" in refusal)
+
+
+def test_a_workbook_holds_every_form_but_a_csv_only_one(run, examples):
     assert "pick one with --form" in run("export", "all.csv", status=1).err
+    run("export", "all.xlsx")
     for form in ("rhs", "qhei", "trout"):
-        run("import", form, "demo-data.xlsx", "--db", "other.db")
+        run("import", form, "all.xlsx", "--db", "other.db")
     assert {s.id: s.answers for s in stored("other.db")} == {s.id: s.answers for s in stored()}
 
 
 @pytest.mark.parametrize("command", [["export", "--form", "rhs"], ["report"]])
-def test_a_file_that_cannot_be_replaced_is_left_whole(run, monkeypatch, command):
-    run("demo", ".")
+def test_a_file_that_cannot_be_replaced_is_left_whole(run, monkeypatch, command, examples):
+    run(*command, "out.xlsx")
     before = {path: path.read_bytes() for path in Path().glob("*") if path.is_file()}
 
     def open_in_excel(self, target):
         raise PermissionError(13, "Access is denied")
 
     monkeypatch.setattr(Path, "replace", open_in_excel)
-    message = run(*command, "demo-report.xlsx", status=1).err
+    message = run(*command, "out.xlsx", status=1).err
     assert ("open in Excel" in message, "earlier file is unchanged" in message) == (True, True)
     assert {path: path.read_bytes() for path in Path().glob("*") if path.is_file()} == before
-
-
-def test_the_report_marks_estimates_drafts_and_gaps(run):
-    run("demo", ".")
-    book = openpyxl.load_workbook("demo-report.xlsx")
-    assert {"Summary", "rhs scores", "qhei sub-scores", "trout data", "Methods"} <= set(book.sheetnames)
-    headings, *rows = book["rhs scores"].values
-    by_site = {row[0]: dict(zip(headings, row, strict=True)) for row in rows}
-    assert [by_site["example-lowland"][h] for h in ("HQA\nhqa-1998", "HMS\nhms-1998", "Status\nrhs-status")] == [
-        37,
-        40,
-        "IV",
-    ]
-    draft = by_site["example-draft"]
-    assert (draft["State"], draft["HMS\nhms-1998"], "spot.7.flow" in draft["Remarks"]) == ("draft", "withheld", True)
-    texts = [cell for sheet in book for row in sheet.values for cell in row if isinstance(cell, str)]
-    named = [text for text in texts if text.lower().count("hqa-ea") or text.startswith(("HMS-2003", "hms-2003"))]
-    assert named and all("estimate" in text for text in named)
 
 
 def test_a_frame_has_typed_columns(store):

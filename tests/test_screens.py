@@ -118,14 +118,13 @@ async def test_the_first_run_explains_itself_and_asks_the_name_once():
         assert "Wye" in screen.text
 
 
-async def test_home_lists_filters_resumes_and_scores(run):
-    run("demo", ".")
+async def test_home_lists_filters_resumes_and_scores(run, examples):
     async with opened() as screen:
         assert re.search(r"example-lowland +2026-06-15 rhs +100% complete HQA 37 HMS 40 Status IV", screen.text)
         text = await screen.type("RHS dra")
         assert ("example-draft" in text, "withheld" in text, "example-lowland" in text) == (True, True, False)
         assert "Flow type, spot-check 7:" in await screen.type("\r")
-        assert "1 of 70" in await screen.type("rp<escape>")
+        assert "1 of 10" in await screen.type("rp<escape>")
         assert "RP (rippled) at 2 spot-checks" in await screen.type("<escape>lowland<f3>")
     assert stored()[-1].answers["spot.7.flow"] == "RP"
 
@@ -141,23 +140,22 @@ async def test_home_duplicates_a_header_without_its_observations(run):
     assert stored()[1].answers == header | {"date": "2026-09-01"}
 
 
-async def test_home_deletes_and_restores(run):
-    run("demo", ".")
+async def test_home_deletes_and_restores(run, examples):
     async with opened() as screen:
-        assert "69 surveys" in await screen.type("<delete>")
-        assert "70 surveys" in await screen.type("<ctrl+z>")
+        assert "9 surveys" in await screen.type("<delete>")
+        assert "10 surveys" in await screen.type("<ctrl+z>")
         await screen.type("ditch<delete><escape>")
         assert "example-ditch" not in [survey.site for survey in stored()]
         assert "example-ditch" in await screen.type("<ctrl+r>")
         await screen.type("<delete>")
-    assert len(stored()) == 70
+    assert len(stored()) == 10
 
 
-async def test_home_exports_what_is_listed_and_asks_before_replacing(run):
-    run("demo", ".")
+async def test_home_exports_what_is_listed_and_asks_before_replacing(run, examples):
     async with opened() as screen:
         assert "holds one form" in await screen.type("<ctrl+e>row\rall.csv\r")
         assert "Wrote 3 surveys" in await screen.type("<escape>example qhei<ctrl+e>row\rq.csv\r")
+        Path("demo-report.xlsx").touch()
         assert "is there already" in await screen.type("<ctrl+e>\rdemo-report.xlsx\r")
         assert "Wrote 3 surveys" in await screen.type("\r")
     assert [row["form"] for row in read_csv("q.csv")] == ["qhei"] * 3
@@ -212,8 +210,7 @@ async def test_photos_link_to_a_spot_check_or_the_survey():
     }
 
 
-async def test_the_mouse_picks_surveys_pages_and_cells(run):
-    run("demo", ".")
+async def test_the_mouse_picks_surveys_pages_and_cells(run, examples):
     async with opened() as screen:
         await screen.click("example-upland", "#whole")
         await screen.click("2 E-G", "#top")
@@ -268,8 +265,7 @@ def test_every_code_and_meaning_is_in_view_at_80_columns(store, form):
         assert all(sum(len(text) for text, _ in line) <= 79 for line in lines)
 
 
-async def test_a_large_window_shows_the_whole_grid_beside_the_scores(run):
-    run("demo", ".")
+async def test_a_large_window_shows_the_whole_grid_beside_the_scores(run, examples):
     async with opened(survey="example-urban", at="spot.1.flow", size=(160, 50)) as screen:
         assert all(
             text in screen.text for text in ("Left bank material", "Filamentous algae", "hms-2003 (estimate): 4915")

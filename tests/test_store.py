@@ -172,8 +172,7 @@ def test_a_migration_that_fails_leaves_the_store_as_it_was(store, monkeypatch):
     assert Path("fieldkit.db").read_bytes() == before
 
 
-def test_a_damaged_store_gives_a_message(run):
-    run("demo", ".")
+def test_a_damaged_store_gives_a_message(run, examples):
     data = Path("fieldkit.db").read_bytes()
     Path("fieldkit.db").write_bytes(data[:4096] + random.Random(1).randbytes(len(data) - 4096))
     assert "is damaged" in run("score", status=1).err

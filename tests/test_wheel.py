@@ -7,8 +7,16 @@ from pathlib import Path
 
 from tests.conftest import ROOT
 
+OFFLINE = """
+import os, sys
+sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and os._exit(3))
+import fieldkit.cli, fieldkit.forms
+print(fieldkit.forms.__file__)
+fieldkit.cli.main()
+"""
 
-def test_the_wheel_holds_every_file_and_runs_the_demo_outside_the_checkout():
+
+def test_the_wheel_holds_every_file_and_runs_the_demo_outside_the_checkout_with_no_network_into_a_windows_pipe():
     source = Path("source")
     for folder in ("fieldkit", "forms", "templates"):
         shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
@@ -24,8 +32,8 @@ def test_the_wheel_holds_every_file_and_runs_the_demo_outside_the_checkout():
             wheel.namelist()
         )
         wheel.extractall("installed")
-    code = "import fieldkit.cli, fieldkit.forms; print(fieldkit.forms.__file__); fieldkit.cli.main()"
-    environment = os.environ | {"PYTHONPATH": str(Path("installed").resolve())}
-    done = subprocess.run([sys.executable, "-c", code, "demo"], env=environment, capture_output=True, text=True)
-    assert (done.returncode, "installed" in done.stdout.splitlines()[0]) == (0, True), done.stderr
-    assert Path("fieldkit-demo/demo-report.xlsx").exists()
+    environment = os.environ | {"PYTHONPATH": str(Path("installed").resolve()), "PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run([sys.executable, "-c", OFFLINE, "demo", "Łódź"], env=environment, capture_output=True)
+    lines = done.stdout.decode("cp1252").splitlines()
+    assert (done.returncode, "installed" in lines[0], "Then try:" in lines) == (0, True, True), done.stderr
+    assert Path("Łódź/demo-report.xlsx").exists()

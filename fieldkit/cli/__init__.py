@@ -7,14 +7,30 @@ from typing import Annotated
 import typer
 
 from fieldkit import __version__
-from fieldkit.cli import elm, entry, files, forms, hbi, hsi, iac, mbes, scores, sites, surveys, team, upkeep
+from fieldkit.cli import (
+    demo,
+    elm,
+    entry,
+    forms,
+    hbi,
+    hsi,
+    iac,
+    importing,
+    mbes,
+    reports,
+    scores,
+    sites,
+    surveys,
+    team,
+    upkeep,
+)
 from fieldkit.cli.common import Db, store_path
 from fieldkit.errors import FieldkitError
 
 app = typer.Typer(
     pretty_exceptions_enable=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
 )
-for commands in (entry, surveys, scores, files, team, upkeep, hbi):
+for commands in (demo, entry, surveys, scores, importing, reports, team, upkeep, hbi):
     app.add_typer(commands.app)
 app.add_typer(sites.app, name="sites")
 app.add_typer(forms.app, name="forms")

@@ -1,14 +1,17 @@
 """Options and output that the commands share."""
 
+import inspect
 import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
+
+from fieldkit.cli import completion
 
 if TYPE_CHECKING:
     from fieldkit.importers.datatable import DataTable
@@ -18,13 +21,22 @@ if TYPE_CHECKING:
 
 Db = Annotated[Path | None, typer.Option(metavar="PATH", help="The store. Default: FIELDKIT_DB, else ./fieldkit.db.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON alone on standard output.")]
-FormFilter = Annotated[str | None, typer.Option("--form", metavar="FORM", help="Only surveys of this form.")]
+FormFilter = Annotated[
+    str | None,
+    typer.Option("--form", metavar="FORM", help="Only surveys of this form.", autocompletion=completion.forms),
+]
 FormName = Annotated[
-    str, typer.Argument(metavar="FORM", help="rhs, qhei, trout, or your own form's name or .toml file.")
+    str,
+    typer.Argument(
+        metavar="FORM", help="rhs, qhei, trout, or your own form's name or .toml file.", autocompletion=completion.forms
+    ),
 ]
 _SURVEY = "An id, the start of one, or a site with one survey."
-SurveyName = Annotated[str, typer.Argument(metavar="SURVEY", help=_SURVEY)]
-SurveyNames = Annotated[list[str] | None, typer.Argument(metavar="SURVEY", help=f"{_SURVEY} Default: all.")]
+SurveyName = Annotated[str, typer.Argument(metavar="SURVEY", help=_SURVEY, autocompletion=completion.surveys)]
+SurveyNames = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="SURVEY", help=f"{_SURVEY} Default: all.", autocompletion=completion.surveys),
+]
 Rules = Annotated[
     Path | None,
     typer.Option(metavar="PATH", help="Your own rule file, or a folder of them. Default: 'rules' beside the store."),
@@ -40,7 +52,32 @@ TableFile = Annotated[
 ]
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The workbook's sheet.")]
 Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The CSV's encoding, such as cp1250.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would happen, and change nothing.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="The same seed gives the same result.")]
+
+
+T = TypeVar("T")
+Command = Callable[..., None]
+
+
+def sharing(opened: Callable[..., AbstractContextManager[object]]) -> Callable[[Command], Command]:
+    """A decorator that gives a command the options of `opened`, and what they open as its first argument."""
+    context, *shared = inspect.signature(opened).parameters.values()
+
+    def decorate(command: Command) -> Command:
+        own = list(inspect.signature(command).parameters.values())[1:]
+
+        def run(**given: Any) -> None:
+            with opened(**{each.name: given.pop(each.name) for each in (context, *shared)}) as first:
+                command(first, **given)
+
+        every = [context, *sorted([*own, *shared], key=lambda each: each.name == "as_json")]
+        run.__name__, run.__doc__ = command.__name__, command.__doc__
+        run.__signature__ = inspect.Signature(every)  # type: ignore[attr-defined]
+        run.__annotations__ = {each.name: each.annotation for each in every}
+        return run
+
+    return decorate
 
 
 def listed(text: str | None) -> list[str]:
@@ -74,9 +111,17 @@ def progress(doing: str) -> Iterator[Callable[[int, int], None]]:
     from rich.progress import Progress
 
     console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Progress(console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal) as bar:
         task = bar.add_task(doing, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def tracked(items: Iterable[T], total: int, doing: str) -> Iterator[T]:
+    """The items, with a bar while they are taken."""
+    with progress(doing) as step:
+        for number, item in enumerate(items):
+            step(number, total)
+            yield item
 
 
 def store_path(context: typer.Context, db: Path | None) -> Path:
@@ -104,6 +149,13 @@ def say(message: str) -> None:
 
 def print_json(data: object) -> None:
     print(json.dumps(data, indent=2))
+
+
+def done(message: str, as_json: bool, **facts: object) -> None:
+    """End a command whose only result is that it did something."""
+    say(message)
+    if as_json:
+        print_json(facts)
 
 
 def print_json_list(items: Iterable[object]) -> None:

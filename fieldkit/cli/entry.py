@@ -6,6 +6,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from fieldkit.cli import completion
 from fieldkit.cli.common import Db, FormName, SurveyName, say, store_path
 
 app = typer.Typer()
@@ -28,7 +29,9 @@ def open_screen(path: Path, **opening: str | None) -> NoReturn:
 def new(
     context: typer.Context,
     form: FormName,
-    site: Annotated[str | None, typer.Option(metavar="NAME", help="A site on the list.")] = None,
+    site: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A site on the list.", autocompletion=completion.sites)
+    ] = None,
     db: Db = None,
 ) -> None:
     """Key a new survey.
@@ -42,7 +45,10 @@ def new(
 def edit(
     context: typer.Context,
     name: SurveyName,
-    at: Annotated[str | None, typer.Option(metavar="KEY", help="Start at this cell, not at the first gap.")] = None,
+    at: Annotated[
+        str | None,
+        typer.Option(metavar="KEY", help="Start at this cell, not at the first gap.", autocompletion=completion.keys),
+    ] = None,
     db: Db = None,
 ) -> None:
     """Resume or correct a survey.

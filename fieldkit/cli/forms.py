@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from fieldkit.cli.common import Db, FormName, Json, print_json_list, print_text, say, store_path
+from fieldkit.cli.common import Db, FormName, Json, done, print_json_list, print_text, store_path
 
 app = typer.Typer()
 
@@ -33,7 +33,7 @@ def forms(context: typer.Context, db: Db = None, as_json: Json = False) -> None:
 
 
 @app.command()
-def copy(context: typer.Context, name: FormName, file: File, db: Db = None) -> None:
+def copy(context: typer.Context, name: FormName, file: File, db: Db = None, as_json: Json = False) -> None:
     """Write a form's definition to a file, to edit.
 
     Example: fieldkit forms copy trout my-trout.toml
@@ -41,11 +41,12 @@ def copy(context: typer.Context, name: FormName, file: File, db: Db = None) -> N
     from fieldkit.store.forms import copy_form
 
     copy_form(name, store_path(context, db), file)
-    say(f"Wrote {file}. Give it a new name, or raise its version, and then: fieldkit forms add {file}")
+    advice = f"Give it a new name, or raise its version, and then: fieldkit forms add {file}"
+    done(f"Wrote {file}. {advice}", as_json, file=str(file))
 
 
 @app.command()
-def check(context: typer.Context, file: File, db: Db = None) -> None:
+def check(context: typer.Context, file: File, db: Db = None, as_json: Json = False) -> None:
     """Check a definition, and that the rules which score it still can.
 
     Example: fieldkit forms check my-trout.toml
@@ -54,11 +55,12 @@ def check(context: typer.Context, file: File, db: Db = None) -> None:
 
     form = check_form(file, store_path(context, db))
     size = f"{len(form.fields)} fields and {len(form.checks)} checks"
-    say(f"{file} is sound: {form.name} version {form.version}, with {size}.")
+    message = f"{file} is sound: {form.name} version {form.version}, with {size}."
+    done(message, as_json, name=form.name, version=form.version)
 
 
 @app.command()
-def add(context: typer.Context, file: File, db: Db = None) -> None:
+def add(context: typer.Context, file: File, db: Db = None, as_json: Json = False) -> None:
     """Put a form in the store, from where merges spread it.
 
     Example: fieldkit forms add my-trout.toml
@@ -66,4 +68,5 @@ def add(context: typer.Context, file: File, db: Db = None) -> None:
     from fieldkit.store.forms import add_form
 
     form = add_form(file, store_path(context, db))
-    say(f"The store has {form.name} version {form.version}. To use it: fieldkit new {form.name}")
+    message = f"The store has {form.name} version {form.version}. To use it: fieldkit new {form.name}"
+    done(message, as_json, name=form.name, version=form.version)

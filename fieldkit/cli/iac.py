@@ -9,6 +9,7 @@ import typer
 from fieldkit.cli.common import (
     Json,
     SurveyNames,
+    done,
     listed,
     print_json,
     print_json_list,
@@ -59,8 +60,8 @@ def _fill_store(
     with progress("Inferring") as advance:
         for form, ids in chosen.items():
             source = data.source(form)
-            for done, (survey, filling) in enumerate(fill_surveys(data.store, source, ids, rulebook, fields), 1):
-                advance(done, len(ids))
+            for number, (survey, filling) in enumerate(fill_surveys(data.store, source, ids, rulebook, fields), 1):
+                advance(number, len(ids))
                 if filling.gaps or names:
                     results.append((source, survey, filling))
     if as_json:
@@ -198,7 +199,8 @@ def plot(
     query: Query,
     out: Annotated[Path, typer.Option(metavar="FILE", help="Ends in .png, .svg or .pdf.")],
     nodes: Annotated[str, typer.Option(metavar="NAMES", help="Sites, ids, fields, or FIELD=VALUE.")] = "",
-    cycles: Annotated[int, typer.Option(min=1, max=500, metavar="N")] = 20,
+    cycles: Annotated[int, typer.Option(min=1, max=500, metavar="N", help="How many to run.")] = 20,
+    as_json: Json = False,
 ) -> None:
     """Plot activation against cycle for a search.
 
@@ -208,12 +210,16 @@ def plot(
     from fieldkit.workflows.iac_search import activations
 
     plot_activations(activations(*data.query(query), listed(nodes), cycles), cycles, out)
-    say(f"Wrote {out}.")
+    done(f"Wrote {out}.", as_json, file=str(out))
 
 
 @app.command()
 @with_data
-def export(data: Data, out: Annotated[Path, typer.Argument(metavar="FILE", help="Ends in .csv or .xlsx.")]) -> None:
+def export(
+    data: Data,
+    out: Annotated[Path, typer.Argument(metavar="FILE", help="Ends in .csv or .xlsx.")],
+    as_json: Json = False,
+) -> None:
     """Write the network's table, whose cells read 'field = value'.
 
     Example: fieldkit iac export network.xlsx --form rhs
@@ -223,4 +229,4 @@ def export(data: Data, out: Annotated[Path, typer.Argument(metavar="FILE", help=
 
     data.check_output(out)
     write_table(out, attribute_table(data.source(), data.store, rulebook_for(data.store.path) if data.store else None))
-    say(f"Wrote {out}.")
+    done(f"Wrote {out}.", as_json, file=str(out))

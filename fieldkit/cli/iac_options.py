@@ -1,11 +1,10 @@
 """The options that every `fieldkit iac` command takes, and the opening of what they name."""
 
-import inspect
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -22,6 +21,7 @@ from fieldkit.cli.common import (
     listed,
     read_table_file,
     say,
+    sharing,
 )
 from fieldkit.errors import ModelError
 from fieldkit.output import check_outputs
@@ -133,16 +133,4 @@ def _opened(
             yield Data(settings, store, form=form)
 
 
-def with_data(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options of `_opened`, and call it with what they open as its first argument."""
-    context, *shared = inspect.signature(_opened).parameters.values()
-    own = list(inspect.signature(command).parameters.values())[1:]
-
-    def run(**given: Any) -> None:
-        with _opened(**{each.name: given.pop(each.name) for each in (context, *shared)}) as data:
-            command(data, **given)
-
-    run.__name__, run.__doc__ = command.__name__, command.__doc__
-    run.__signature__ = inspect.Signature([context, *own, *shared])  # type: ignore[attr-defined]
-    run.__annotations__ = {each.name: each.annotation for each in (context, *own, *shared)}
-    return run
+with_data = sharing(_opened)

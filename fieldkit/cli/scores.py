@@ -4,33 +4,33 @@ from typing import Annotated
 
 import typer
 
+from fieldkit.cli.choosing import Chosen, with_filters
 from fieldkit.cli.common import (
     Db,
-    FormFilter,
     Json,
     Rules,
     SurveyNames,
     With,
-    existing_store,
+    done,
     print_json_list,
     print_text,
     rulebook_for,
     say,
     store_path,
+    tracked,
 )
 
 app = typer.Typer()
 
 
 @app.command()
+@with_filters
 def score(
-    context: typer.Context,
+    chosen: Chosen,
     names: SurveyNames = None,
-    form: FormFilter = None,
     explain: Annotated[bool, typer.Option("--explain", help="Give the working behind every point.")] = False,
     also: With = "",
     rules: Rules = None,
-    db: Db = None,
     as_json: Json = False,
 ) -> None:
     """Score surveys with every index that fits.
@@ -38,19 +38,18 @@ def score(
     Example: fieldkit score example-lowland --explain
     """
     from fieldkit.reports.scores import NOT_OFFICIAL, scored_json
-    from fieldkit.reports.selection import choose
     from fieldkit.reports.terminal import detail_lines, overview_lines
 
-    with existing_store(context, db) as store:
-        rulebook, ids = rulebook_for(store.path, rules, also), choose(store, names or (), form)
-        scored = ((survey, rulebook.score(survey)) for survey in store.surveys(ids))
-        if as_json:
-            print_json_list(scored_json(survey, scores, explain=explain) for survey, scores in scored)
-        elif names or explain or len(ids) == 1:
-            for survey, scores in scored:
-                print_text(detail_lines(survey, scores, explain=explain))
-        else:
-            print_text(overview_lines(scored))
+    store = chosen.store
+    rulebook = rulebook_for(store.path, rules, also)
+    ids = [entry.id for entry in chosen.filter.entries(store, names or ())]
+    scored = ((survey, rulebook.score(survey)) for survey in tracked(store.surveys(ids), len(ids), "Scoring"))
+    if as_json:
+        print_json_list(scored_json(survey, scores, explain=explain) for survey, scores in scored)
+    elif names or explain or len(ids) == 1:
+        print_text(line for survey, scores in scored for line in detail_lines(survey, scores, explain=explain))
+    else:
+        print_text(overview_lines(scored))
     if not as_json:
         say(NOT_OFFICIAL if ids else "No surveys.")
 
@@ -73,7 +72,8 @@ def rules(
     path = store_path(context, db)
     if copy:
         copied = copy_rules(copy, path)
-        say(f"Wrote {copied}. Once you edit it, it is used for this store, and its scores are marked 'own rules'.")
+        used = "Once you edit it, it is used for this store, and its scores are marked 'own rules'."
+        done(f"Wrote {copied}. {used}", as_json, file=str(copied))
         return
     rule_sets = rulebook_for(path).rule_sets
     if as_json:

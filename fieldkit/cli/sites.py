@@ -6,26 +6,28 @@ from typing import Annotated
 
 import typer
 
+from fieldkit.cli import completion
 from fieldkit.cli.common import (
     Db,
     DecimalComma,
+    DryRun,
     Encoding,
     FormFilter,
     Json,
     Reason,
     Sheet,
+    done,
     existing_store,
     key_values,
     print_json_list,
     print_text,
-    say,
     store_path,
 )
-from fieldkit.cli.files import MapName, Update, run_import
+from fieldkit.cli.importing import MapName, Update, run_import
 
 app = typer.Typer()
 
-Site = Annotated[str, typer.Argument(metavar="SITE")]
+Site = Annotated[str, typer.Argument(metavar="SITE", autocompletion=completion.sites)]
 
 
 @app.callback(invoke_without_command=True)
@@ -62,6 +64,7 @@ def import_(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="With name, river, position, assignee and so on.")],
     map_: MapName = None,
     update: Update = False,
+    dry_run: DryRun = False,
     sheet: Sheet = None,
     encoding: Encoding = None,
     decimal_comma: DecimalComma = None,
@@ -75,12 +78,18 @@ def import_(
     from fieldkit.importers import ImportOptions
 
     options = ImportOptions(map_, encoding, sheet, None, decimal_comma)
-    run_import(store_path(context, db), "sites", file, options, update=update, reason=None, as_json=as_json)
+    run_import(
+        store_path(context, db), "sites", file, options, update=update, dry_run=dry_run, reason=None, as_json=as_json
+    )
 
 
 @app.command("set")
 def set_(
-    context: typer.Context, name: Site, pairs: Annotated[list[str], typer.Argument(metavar="KEY=VALUE")], db: Db = None
+    context: typer.Context,
+    name: Site,
+    pairs: Annotated[list[str], typer.Argument(metavar="KEY=VALUE")],
+    db: Db = None,
+    as_json: Json = False,
 ) -> None:
     """Change a listed site.
 
@@ -90,7 +99,7 @@ def set_(
 
     with existing_store(context, db) as store:
         edit_site(store, name, key_values(pairs))
-    say(f"Changed {name}.")
+    done(f"Changed {name}.", as_json, site=name)
 
 
 @app.command()
@@ -100,6 +109,7 @@ def join(
     right: Annotated[str, typer.Argument(metavar="RIGHT")],
     reason: Reason = None,
     db: Db = None,
+    as_json: Json = False,
 ) -> None:
     """Make two spellings of a site one.
 
@@ -109,4 +119,5 @@ def join(
     from fieldkit.workflows import sites as site_list
 
     with existing_store(context, db) as store:
-        say(f"Joined. {counted(site_list.join(store, wrong, right, reason), 'survey')} renamed.")
+        renamed = site_list.join(store, wrong, right, reason)
+    done(f"Joined. {counted(renamed, 'survey')} renamed.", as_json, site=right, renamed=renamed)

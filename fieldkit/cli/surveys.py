@@ -5,21 +5,24 @@ from typing import Annotated
 
 import typer
 
+from fieldkit.cli import completion
+from fieldkit.cli.choosing import Chosen, with_filters
 from fieldkit.cli.common import (
     DayFirst,
     Db,
     DecimalComma,
-    FormFilter,
     FormName,
     Json,
     Reason,
     SurveyName,
     SurveyNames,
+    done,
     existing_store,
     key_values,
     print_json,
     print_json_list,
     print_text,
+    progress,
     rulebook_for,
     say,
     store_path,
@@ -29,24 +32,19 @@ app = typer.Typer()
 
 
 @app.command("list")
+@with_filters
 def list_(
-    context: typer.Context,
-    form: FormFilter = None,
+    chosen: Chosen,
     deleted: Annotated[bool, typer.Option("--deleted", help="List the deleted surveys instead.")] = False,
-    db: Db = None,
     as_json: Json = False,
 ) -> None:
     """List the surveys.
 
     Example: fieldkit list --form rhs
     """
-    from fieldkit.reports.selection import check_form_name
     from fieldkit.reports.terminal import table_lines
 
-    with existing_store(context, db) as store:
-        entries = [
-            e for e in store.entries(check_form_name(store, form), deleted=deleted) if bool(e.deleted) == deleted
-        ]
+    entries = chosen.filter.entries(chosen.store, deleted=deleted)
     columns = ("id", "form", "site", "date", "status")
     if as_json:
         print_json_list({name: getattr(entry, name) for name in (*columns, "percent")} for entry in entries)
@@ -85,7 +83,12 @@ def show(context: typer.Context, name: SurveyName, db: Db = None, as_json: Json 
 def set_(
     context: typer.Context,
     name: SurveyName,
-    pairs: Annotated[list[str], typer.Argument(metavar="KEY=VALUE", help="An empty value clears the cell.")],
+    pairs: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="KEY=VALUE", help="An empty value clears the cell.", autocompletion=completion.assignments
+        ),
+    ],
     reason: Reason = None,
     day_first: DayFirst = None,
     decimal_comma: DecimalComma = None,
@@ -124,12 +127,11 @@ def set_(
 
 
 @app.command()
+@with_filters
 def check(
-    context: typer.Context,
+    chosen: Chosen,
     names: SurveyNames = None,
-    form: FormFilter = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on any survey that is still a draft.")] = False,
-    db: Db = None,
     as_json: Json = False,
 ) -> None:
     """List gaps, errors and warnings.
@@ -140,17 +142,18 @@ def check(
     Example: fieldkit check example-urban
     """
     from fieldkit.reports.scores import survey_json
-    from fieldkit.reports.selection import choose
     from fieldkit.reports.terminal import Line, review_lines
     from fieldkit.survey.wording import counted
     from fieldkit.workflows.sites import far_from_site, site_list
 
     results, failed, drafts = [], 0, 0
     lines: list[Line] = []
-    with existing_store(context, db) as store:
-        rulebook, ids = rulebook_for(store.path), choose(store, names or (), form)
-        sites = site_list(store)
-        for survey in store.surveys(ids):
+    store = chosen.store
+    ids = [entry.id for entry in chosen.filter.entries(store, names or ())]
+    rulebook, sites = rulebook_for(store.path), site_list(store)
+    with progress("Checking") as step:
+        for number, survey in enumerate(store.surveys(ids)):
+            step(number, len(ids))
             review, far = survey.review, far_from_site(survey, sites)
             scores = rulebook.score(survey).values()
             withheld = [score.rules.label for score in scores if score.value is None and not score.rules.predicted]
@@ -177,25 +180,27 @@ def check(
 
 
 @app.command()
-def delete(context: typer.Context, name: SurveyName, reason: Reason = None, db: Db = None) -> None:
+def delete(
+    context: typer.Context, name: SurveyName, reason: Reason = None, db: Db = None, as_json: Json = False
+) -> None:
     """Hide a survey. Nothing is erased.
 
     Example: fieldkit delete example-draft
     """
     with existing_store(context, db) as store:
         survey = store.set_deleted(store.survey(name), True, reason)
-    say(f"Deleted {survey.title}. 'fieldkit undelete {survey.id}' brings it back.")
+    done(f"Deleted {survey.title}. 'fieldkit undelete {survey.id}' brings it back.", as_json, id=survey.id)
 
 
 @app.command()
-def undelete(context: typer.Context, name: SurveyName, db: Db = None) -> None:
+def undelete(context: typer.Context, name: SurveyName, db: Db = None, as_json: Json = False) -> None:
     """Bring back a deleted survey.
 
     Example: fieldkit undelete example-draft
     """
     with existing_store(context, db) as store:
         survey = store.set_deleted(store.survey(name, deleted=True), False)
-    say(f"{survey.title} is back.")
+    done(f"{survey.title} is back.", as_json, id=survey.id)
 
 
 @app.command()

@@ -7,14 +7,17 @@ from typing import Annotated
 
 import typer
 
+from fieldkit.cli import completion
 from fieldkit.cli.common import (
     Db,
+    DryRun,
     FormFilter,
     Json,
     Reason,
     Rules,
     SurveyName,
     SurveyNames,
+    done,
     existing_store,
     key_values,
     listed,
@@ -29,14 +32,17 @@ from fieldkit.cli.entry import open_screen
 
 app = typer.Typer()
 
-Key = Annotated[str | None, typer.Argument(metavar="KEY", help="One cell. Default: the whole survey.")]
+Key = Annotated[
+    str | None,
+    typer.Argument(metavar="KEY", help="One cell. Default: the whole survey.", autocompletion=completion.keys),
+]
 
 
 @app.command()
 def merge(
     context: typer.Context,
     files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Other laptops' stores. They are only read.")],
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would happen.")] = False,
+    dry_run: DryRun = False,
     yes: Annotated[bool, typer.Option("--yes", help="In a terminal, do not show the preview and ask first.")] = False,
     db: Db = None,
     as_json: Json = False,
@@ -97,6 +103,7 @@ def resolve(
     pairs: Annotated[list[str] | None, typer.Argument(metavar="KEY=VALUE", help="With none, opens the screen.")] = None,
     keep: Annotated[bool | None, typer.Option("--keep/--delete", help="Settle a deletion that met an edit.")] = None,
     db: Db = None,
+    as_json: Json = False,
 ) -> None:
     """Settle a survey's conflicts.
 
@@ -108,7 +115,8 @@ def resolve(
         open_screen(store_path(context, db), survey=name, task="resolve")
     with existing_store(context, db) as store:
         survey = settle(store, store.survey(name), key_values(pairs or ()), keep=keep)
-    say(f"Settled. Conflicts left in {survey.title}: {len(survey.conflicts)}.")
+    left = f"Conflicts left in {survey.title}: {len(survey.conflicts)}."
+    done(f"Settled. {left}", as_json, id=survey.id, conflicts=survey.conflicts)
 
 
 @app.command()
@@ -146,6 +154,7 @@ def revert(
     key: Key = None,
     reason: Reason = None,
     db: Db = None,
+    as_json: Json = False,
 ) -> None:
     """Put a survey or a cell back as it was just after a change.
 
@@ -156,18 +165,19 @@ def revert(
     with existing_store(context, db) as store:
         survey = store.survey(name, deleted=True)
         after = go_back(store, survey, change, key and survey.form.require(key).key, reason=reason)
-    say(
-        "It is so already."
-        if after.heads == survey.heads
-        else f"Put {after.title} back. The history keeps what it held."
-    )
+    changed = after.heads != survey.heads
+    message = f"Put {after.title} back. The history keeps what it held." if changed else "It is so already."
+    done(message, as_json, id=after.id, changed=changed)
 
 
 @app.command()
 def approve(
     context: typer.Context,
-    names: Annotated[list[str], typer.Argument(metavar="SURVEY", help="Complete surveys.")],
+    names: Annotated[
+        list[str], typer.Argument(metavar="SURVEY", help="Complete surveys.", autocompletion=completion.surveys)
+    ],
     db: Db = None,
+    as_json: Json = False,
 ) -> None:
     """Approve surveys. Changing one then needs a reason.
 
@@ -176,8 +186,8 @@ def approve(
     from fieldkit.workflows import second_entry
 
     with existing_store(context, db) as store, store.transaction():
-        approved = [second_entry.approve(store, store.survey(name)).title for name in names]
-    say(f"Approved {', '.join(approved)}.")
+        approved = [second_entry.approve(store, store.survey(name)) for name in names]
+    done(f"Approved {', '.join(each.title for each in approved)}.", as_json, approved=[each.id for each in approved])
 
 
 @app.command()

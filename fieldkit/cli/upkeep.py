@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from fieldkit.cli.common import Db, Json, existing_store, print_json, print_text, say, store_path
+from fieldkit.cli.common import Db, Json, done, existing_store, print_json, print_text, say, store_path
 
 app = typer.Typer()
 
@@ -43,7 +43,10 @@ def backup(
 
 @app.command()
 def restore(
-    context: typer.Context, file: Annotated[Path, typer.Argument(metavar="FILE", help="A backup.")], db: Db = None
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A backup.")],
+    db: Db = None,
+    as_json: Json = False,
 ) -> None:
     """Go back to a backup. The present file is kept.
 
@@ -52,14 +55,8 @@ def restore(
     from fieldkit.store import backup as backups
 
     kept = backups.restore(store_path(context, db), file)
-    say(
-        f"Restored {file}."
-        + (
-            f" The store that it replaced is {kept}. If that is sound, merging it brings its changes back."
-            if kept
-            else ""
-        )
-    )
+    where = f" The store that it replaced is {kept}. If that is sound, merging it brings its changes back."
+    done(f"Restored {file}.{where if kept else ''}", as_json, file=str(file), replaced=kept and str(kept))
 
 
 @app.command()

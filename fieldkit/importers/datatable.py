@@ -82,6 +82,13 @@ class DataTable:
         self._refuse(name, values, "--day-first or --month-first")
         return [value for value in values if not isinstance(value, AnswerError)]
 
+    def dates_to_show(self, name: str) -> list[str]:
+        """A column's ISO dates, for labelling results; or its cells as written, if any cannot be read."""
+        try:
+            return [date or "" for date in self.dates(name)]
+        except FileError:
+            return self.columns[name]
+
     def _refuse(self, name: str, values: Sequence[object], flags: str) -> None:
         bad = [
             (place, value) for place, value in zip(self.places, values, strict=True) if isinstance(value, AnswerError)

@@ -1,6 +1,8 @@
 """Bringing a file's surveys into a store: all of them or none, and never twice."""
 
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -30,7 +32,9 @@ class ImportResult:
     map: str | None
     extras: list[str]
     notes: list[str]
-    added: list[str] = field(default_factory=list)
+    dry_run: bool  # nothing was stored
+    added: list[str] = field(default_factory=list)  # ids; in a dry run, where each is in the file
+    drafts: int = 0  # among those added
     unchanged: int = 0
     updated: list[Difference] = field(default_factory=list)
     differing: list[Difference] = field(default_factory=list)  # not applied
@@ -43,23 +47,49 @@ def import_file(
     options: ImportOptions | None = None,
     *,
     update: bool = False,
+    dry_run: bool = False,
     reason: str | None = None,
+    progress: Callable[[int, int], None] | None = None,
 ) -> ImportResult:
     """Import a CSV or XLSX file. The store is created only once the whole file has been found good."""
     form = find_form_at(form_name, store_path)
     parsed = parse_file(path, form, options or ImportOptions(), _other_versions(store_path, form))
     repeats, ids = _check_identities(path, parsed)
-    result = ImportResult(form.name, parsed.table.source, parsed.mapping.name or None, parsed.extras, parsed.notes)
+    result = ImportResult(
+        form.name, parsed.table.source, parsed.mapping.name or None, parsed.extras, parsed.notes, dry_run
+    )
     if repeats:
         result.notes.append(f"Passed over exact repeats: {some_of(list(repeats))}.")
-    with open_store(store_path, create=True) as store, store.transaction():
+    with (_rehearsal if dry_run else _transaction)(store_path) as store:
         importer = _Importer(store, form, f"import:{path.name}", ids, result, reason)
-        for incoming in parsed:
+        for number, incoming in enumerate(parsed, 1):
             if incoming.place not in repeats:
                 importer.take(incoming, update=update)
+            if progress:
+                progress(number, len(parsed))
         if importer.problems:
             raise ImportRefusedError(path, importer.problems)
     return result
+
+
+@contextmanager
+def _transaction(store_path: Path) -> Iterator[Store]:
+    with open_store(store_path, create=True) as store, store.transaction():
+        yield store
+
+
+class _RehearsedError(Exception):
+    """Rolls a dry run back."""
+
+
+@contextmanager
+def _rehearsal(store_path: Path) -> Iterator[Store]:
+    """The real import, undone at its end, so that a dry run finds every fault that the real one would."""
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, store_path.name) if is_blank(store_path) else store_path
+        with suppress(_RehearsedError), _transaction(path) as store:
+            yield store
+            raise _RehearsedError
 
 
 def _other_versions(store_path: Path, form: Form) -> dict[str, Form]:
@@ -133,7 +163,8 @@ class _Importer:
             added = self.store.add(
                 self.form, answers, origin=self.origin, id_=incoming.id, conflicts=incoming.conflicts
             )
-            self.result.added.append(added.id)
+            self.result.added.append(incoming.place if self.result.dry_run else added.id)
+            self.result.drafts += added.status == "draft"
         elif len(stored) > 1:
             ids = some_of([survey.id for survey in stored])
             self.problems.append(f"{incoming.place}: its site and date fit several surveys ({ids}). Give it an 'id'.")

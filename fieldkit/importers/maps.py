@@ -27,6 +27,7 @@ class ImportMap:
     defaults: dict[str, str] = field(default_factory=dict)  # the same, for new surveys alone
     sums: dict[str, tuple[str, ...]] = field(default_factory=dict)
     in_order_without: frozenset[str] | None = None
+    empty_extent: str = ""
 
     @property
     def headings(self) -> set[str]:
@@ -119,6 +120,7 @@ def _read_map(name: str, root: Table, form: Form, *, strict: bool) -> ImportMap:
         defaults=templates("defaults"),
         sums={key(root, name): parts for name, parts in root.each("sums", Table.texts, required=False).items()},
         in_order_without=frozenset(map(squash, root.texts("in_order_without"))) if "in_order_without" in root else None,
+        empty_extent=root.choice("empty_extent", ("absent", "unanswered"), ""),
     )
     root.finish()
     return result

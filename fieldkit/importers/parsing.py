@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NoReturn, cast
 
 from fieldkit.errors import AmbiguousError, AnswerError, FieldkitError, FileError
+from fieldkit.importers.extents import ABSENT, ADVICE, EmptyExtent, extent_keys, find_empty
 from fieldkit.importers.headings import FORM, ID, NOT_A_NUMBER, Assignment, assign, meaning_for, with_decimal_points
 from fieldkit.importers.maps import ImportMap, maps_to_try, recognise
 from fieldkit.importers.table import Column, Table, read_table
@@ -37,6 +38,7 @@ class ImportOptions:
     sheet: str | None = None
     day_first: bool | None = None
     decimal_comma: bool | None = None
+    empty_extent: EmptyExtent | None = None
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,7 @@ def parse_file(path: Path, form: Form, options: ImportOptions, versions: Mapping
         parsed.columns[key] = parser.column(key, column)
     parsed.defaults = {key: parser.column(key, column) for key, column in assignment.defaults.items()}
     parser.keep_what_parsing_dropped()
+    parser.settle_empty_extents()
     if parser.problems:
         raise ImportRefusedError(path, [problem for _, problem in sorted(parser.problems, key=lambda each: each[0])])
     return parsed
@@ -186,6 +189,29 @@ class _Parser:
                 )
                 advice = f" Settle {'it' if len(ambiguous) == 1 else f'all {len(ambiguous):,} like it'} with {flags}."
             self.problems.append((record, f"{self.parsed.table.cell_at(record, column)}: {error}.{advice}"))
+
+    def settle_empty_extents(self) -> None:
+        parsed, meaning = self.parsed, self.options.empty_extent or self.parsed.mapping.empty_extent
+        columns = {key: parsed.columns[key] for key in extent_keys(self.form) if key in parsed.columns}
+        if meaning == "absent":
+            # A cell that a map calls missing was not left empty. Nor was one in conflict.
+            for key, cells in columns.items():
+                disputed = parsed.columns.get(CONFLICT + key) or [None] * len(cells)
+                written = zip(cells, self.assignment.columns[key].cells, disputed, strict=True)
+                cells[:] = [value if text or both else ABSENT for value, text, both in written]
+        if meaning or {ID, FORM} <= parsed.columns.keys():  # fieldkit's own exports write every absence
+            return
+        doubtful, gaps = find_empty(columns)
+        for record, key in doubtful[:1] or gaps[:1]:
+            where = parsed.table.cell_at(record, self.assignment.columns[key])
+            if doubtful:
+                cause = "this cell is empty among ticks, which on paper means absent, but may mean not answered"
+                self.problems.append((record, f"{where}: {cause}. Settle it for the whole file with {ADVICE}."))
+            else:
+                parsed.notes.append(
+                    f"Empty extent cells in {counted(len(gaps), 'survey')}, as at {where}, are left unanswered, since"
+                    " absences are written elsewhere. If they mean absent, add --empty-extent absent --update."
+                )
 
     def keep_what_parsing_dropped(self) -> None:
         """An alias that says more than its code, and a time of day that was written with the date."""

@@ -3,6 +3,7 @@
 import csv
 import datetime
 import io
+import math
 import re
 import sys
 import warnings
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from fieldkit.errors import FileError
+from fieldkit.survey.fields import LONGEST_TEXT
 from fieldkit.survey.numbers import format_number
 from fieldkit.survey.spreadsheet_text import undefuse
 from fieldkit.survey.wording import quoted
@@ -26,6 +28,7 @@ MOST_CELLS = 25_000_000
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250")
 _SEPARATORS = ",;\t|"
 _SAMPLE_ROWS = 60
+_ROW_WITH_A_VALUE = re.compile(rb"</c>(?:<c [^<>]*/>)*+</row>")
 _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
 Rows = list[list[str]]
@@ -66,9 +69,15 @@ def _within_limits(path: Path, rows: Iterable[list[str]]) -> Rows:
             row.pop()
         kept.append(row)
         cells, filled = cells + len(row), filled + bool(row)
-        if filled > MOST_ROWS or cells > MOST_CELLS or len(kept) > 2**21:
-            raise FileError(f"{path} is over the limit of {MOST_ROWS:,} rows or {MOST_CELLS:,} cells. Split it.")
+        _check_size(path, filled, cells if len(kept) <= 2**21 else math.inf)
+        if row and len(max(row, key=len)) > LONGEST_TEXT:
+            raise FileError(f"{path}, row {len(kept)}, has a cell over the limit of {LONGEST_TEXT:,} characters.")
     return kept
+
+
+def _check_size(path: Path, rows: int, cells: float) -> None:
+    if rows > MOST_ROWS or cells > MOST_CELLS:
+        raise FileError(f"{path} is over the limit of {MOST_ROWS:,} rows or {MOST_CELLS:,} cells. Split it.")
 
 
 def _delimited(path: Path, fit: Fit, encoding: str | None) -> Sheet:
@@ -105,7 +114,7 @@ def _delimited(path: Path, fit: Fit, encoding: str | None) -> Sheet:
     try:
         return Sheet(_within_limits(path, rows()), f"encoding {(encoding or '').lower()}", separator)
     except csv.Error as error:
-        cause = "a quotation mark is not closed or is out of place, or a cell is far too long"
+        cause = f"a quotation mark is not closed or is out of place, or a cell is over {LONGEST_TEXT:,} characters"
         raise FileError(f"{path} cannot be read from line {line}: {cause} ({error}).") from None
 
 
@@ -114,12 +123,25 @@ def _workbook(path: Path, fit: Fit, wanted: str | None, preferred: Sequence[str]
         with zipfile.ZipFile(path) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MOST_UNZIPPED_BYTES:
                 raise FileError(f"{path} unpacks to over {MOST_UNZIPPED_BYTES // 10**9} GB. Split it.")
+            _count_cells(path, archive)
         with warnings.catch_warnings(action="ignore"):  # openpyxl warns of styles and validations that it skips
             return _best_sheet(path, fit, wanted, preferred)
     except (FileError, OSError):
         raise
     except Exception as error:  # a damaged workbook can fail anywhere in the zip and XML readers
         raise FileError(f"{path} is not a sound .xlsx workbook, or it has a password ({error}).") from None
+
+
+def _count_cells(path: Path, archive: zipfile.ZipFile) -> None:
+    """Refuse an outsize sheet by counting its tags, which is a hundred times as fast as reading its cells."""
+    for entry in archive.infolist():
+        if entry.filename.startswith("xl/worksheets/"):
+            rows = cells = 0
+            with archive.open(entry) as xml:
+                while piece := xml.read(2**22):
+                    rows += len(_ROW_WITH_A_VALUE.findall(piece))
+                    cells += piece.count(b"</v>") + piece.count(b"</is>")
+                    _check_size(path, rows, cells)
 
 
 def _best_sheet(path: Path, fit: Fit, wanted: str | None, preferred: Sequence[str]) -> Sheet:

@@ -125,6 +125,7 @@ def _by_column(path: Path, read: Sheet, key_column: int, known: Meaning) -> Tabl
     keyed = [row for _, row in rows if known(row[0])]
     labels = sum(len(row) > 1 and known(row[1]) == known(row[0]) for row in keyed)
     named_label = any(squash(row[0]) in _CORNER_WORDS and row[1:2] and squash(row[1]) == "label" for _, row in rows)
+    named_label |= any(row[1:2] and known(row[0]) == known(row[1]) == "date" for row in keyed)  # no date reads "Date"
     start = 2 if named_label or 2 * labels > len(keyed) else 1
     width = max(len(row) for row in keyed)
     # Above the first known key, only a row with a value for every record is data. The rest is titles.

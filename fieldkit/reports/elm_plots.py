@@ -13,7 +13,8 @@ from scipy.stats import norm
 
 from fieldkit.errors import FileError
 from fieldkit.reports.elm import figure as shown
-from fieldkit.reports.plots import COLOURS, new_figure, plain, save_figure
+from fieldkit.reports.plots import new_figure, plain, save_figure
+from fieldkit.reports.styles import COLOURS
 from fieldkit.workflows.elm import Assessment
 
 _ACROSS = 6  # violins in a row

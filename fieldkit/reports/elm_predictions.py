@@ -54,7 +54,8 @@ def prediction_columns(forecasts: Forecasts) -> Columns:
 def _labels(forecasts: Forecasts) -> dict[str, list[str]]:
     table = forecasts.table
     found = {"id": table.find("id"), "site": first_column(table, SITE_NAMES), "date": table.find("date")}
-    return {name: table.columns[column] for name, column in found.items() if column}
+    labels = {name: table.columns[column] for name, column in found.items() if column}
+    return labels | ({"date": table.dates_to_show(found["date"])} if found["date"] else {})
 
 
 def predictions_json(forecasts: Forecasts) -> Iterator[dict[str, Any]]:

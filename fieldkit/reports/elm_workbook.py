@@ -1,27 +1,23 @@
 """The model workbook: a summary, each table of train, compare and explain, and the plots."""
 
 import io
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from openpyxl import Workbook
-from openpyxl.drawing.image import Image
-from openpyxl.worksheet.pagebreak import Break
 
 from fieldkit import __version__
 from fieldkit.elm.measures import Errors
 from fieldkit.reports import elm as words
-from fieldkit.reports.cells import SheetWriter, Styled, new_workbook
 from fieldkit.reports.elm_plots import PLOTS, stems
+from fieldkit.reports.xlsx import Book, SheetWriter, Styled, new_workbook
 from fieldkit.scoring.predicted import SCREENING
 from fieldkit.workflows.elm import Assessment
 
 Row = Mapping[str, Any]
 
-_PIXELS_AN_INCH, _ROW_PIXELS = 80, 20
+_PIXELS_AN_INCH = 80
 _SUMMARY_WIDTHS = (44, 16, 16, 16, 16)
 _WORDS = ("Target", "Input", "Column", "Row")  # the headings of columns that hold no figures
 _INPUT_HEADINGS = {
@@ -45,7 +41,7 @@ def _figure(value: Any) -> Styled:
     return Styled(value, "figure")
 
 
-def _add_rows(book: Workbook, title: str, by_target: Mapping[str, Iterable[Row]]) -> None:
+def _add_rows(book: Book, title: str, by_target: Mapping[str, Iterable[Row]]) -> None:
     rows = [{"Target": target, **row} for target, each in by_target.items() for row in each]
     if not rows:
         return
@@ -91,10 +87,8 @@ def _held_out(each: Assessment) -> Iterable[Row]:
 
 
 def _say(sheet: SheetWriter, sentences: Iterable[str]) -> None:
-    """Each sentence across the sheet's width."""
     for sentence in sentences:
-        sheet.append([sentence], "words", height=15 * math.ceil(len(sentence) / sum(_SUMMARY_WIDTHS)) + 2)
-        sheet.sheet.merged_cells.add(f"A{sheet.rows}:E{sheet.rows}")
+        sheet.say(sentence, "words")
 
 
 def _add_errors(sheet: SheetWriter, corner: str, measured: Mapping[str, Errors]) -> None:
@@ -104,10 +98,9 @@ def _add_errors(sheet: SheetWriter, corner: str, measured: Mapping[str, Errors])
         sheet.append([name, *map(_figure, errors)])
 
 
-def _add_summary(book: Workbook, assessments: Sequence[Assessment], source: str) -> None:
+def _add_summary(book: Book, assessments: Sequence[Assessment], source: str) -> None:
     sheet = SheetWriter(book, "Summary", _SUMMARY_WIDTHS)
-    sheet.fit_page_width()
-    sheet.sheet.page_setup.orientation = "portrait"
+    sheet.fit_page_width(portrait=True)
     sheet.append(["Stream health model"], "section")
     _say(sheet, [f"From {source}, with seed {assessments[0].settings.seed}, by fieldkit {__version__}. {SCREENING}"])
     for each in assessments:
@@ -127,21 +120,14 @@ def _add_summary(book: Workbook, assessments: Sequence[Assessment], source: str)
         _say(sheet, words.explanation_sentences(each))
 
 
-def _add_plots(book: Workbook, title: str, each: Assessment) -> None:
+def _add_plots(book: Book, title: str, each: Assessment) -> None:
     sheet = SheetWriter(book, title, [130])
-    sheet.fit_page_width()
-    sheet.sheet.page_setup.orientation = "portrait"
-    sheet.sheet.sheet_view.showGridLines = False
-    row = 1
-    for n, draw in enumerate(PLOTS.values(), 1):
+    sheet.fit_page_width(portrait=True)
+    for draw in PLOTS.values():
         figure, png = draw(each), io.BytesIO()
         figure.savefig(png, format="png")
-        image = Image(png)
-        image.width, image.height = (round(_PIXELS_AN_INCH * inches) for inches in figure.get_size_inches())
-        sheet.sheet.add_image(image, f"A{row}")
-        row += image.height // _ROW_PIXELS + 2
-        if n < len(PLOTS):  # so that printing never cuts a plot in two
-            sheet.sheet.row_breaks.append(Break(id=row - 1))
+        sheet.page_break()  # so that printing never cuts a plot in two
+        sheet.picture(png.getvalue(), height_px=_PIXELS_AN_INCH * figure.get_figheight())
 
 
 def write_model_workbook(path: Path, assessments: Sequence[Assessment], source: str) -> None:

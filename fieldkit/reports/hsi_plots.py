@@ -15,7 +15,8 @@ from fieldkit.hsi.ensemble import entropy
 from fieldkit.hsi.metrics import TITLES, mean_and_sd
 from fieldkit.hsi.saved import SavedModel
 from fieldkit.reports.hsi_text import weights
-from fieldkit.reports.plots import COLOURS, new_figure, plain, save_figure
+from fieldkit.reports.plots import new_figure, plain, save_figure
+from fieldkit.reports.styles import COLOURS
 from fieldkit.survey.form import EXTRA
 from fieldkit.workflows.hsi_places import UNSTATED, Places, system_name
 from fieldkit.workflows.hsi_score import Scored

@@ -157,7 +157,7 @@ def summary_sentences(scored: Scored) -> list[str]:
 def _reach_rows(scored: Scored) -> tuple[str, Integers, dict[str, list[str]]]:
     """A title, the rows in the order of interest, and the columns to show."""
     figures = scored.figures
-    columns = {"site": scored.names, "date": scored.source.cells(scored.source.date_heading)}
+    columns = {"site": scored.names, "date": scored.source.dates}
     columns["HSI"] = list(map(_figure, figures.hsi))
     if scored.restored:
         ranks = ["" if math.isnan(rank) else f"{rank:.0f}" for rank in scored.ranks]
@@ -212,7 +212,7 @@ def scored_messages(scored: Scored) -> list[str]:
 def scored_json(scored: Scored) -> list[dict[str, Any]]:
     source, results = scored.source, scored.results()
     who = {"id": source.cells("id")} if source.surveys else {}
-    who |= {"site": scored.names, "date": source.cells(source.date_heading)}
+    who |= {"site": scored.names, "date": source.dates}
     figures = {name: cells for name, cells in results.items() if name.startswith("hsi")}
     suitabilities = json_rows({name: results[f"si_{name}"] for name in scored.variables})
     return [

@@ -4,13 +4,12 @@ import math
 from pathlib import Path
 
 import numpy as np
-from openpyxl import Workbook
-from openpyxl.styles import Font, NamedStyle, PatternFill
 
 from fieldkit.hsi.metrics import exceeds
-from fieldkit.reports.cells import STYLES, SheetWriter, Styled, Value, new_workbook
+from fieldkit.reports.cells import Value, date_or_text
 from fieldkit.reports.hsi_text import summary_sentences
 from fieldkit.reports.tables import add_table_sheet
+from fieldkit.reports.xlsx import Book, SheetWriter, Styled, new_workbook
 from fieldkit.survey.wording import counted
 from fieldkit.workflows.hsi_places import Places
 from fieldkit.workflows.hsi_score import Scored
@@ -22,10 +21,6 @@ _ABOUT_WIDTH, _WORDS_WIDTH = 110, 26
 
 def write_limiting_factors(path: Path, scored: Scored, places: Places) -> None:
     with new_workbook(path) as book:
-        # Bold as well as shaded, so that it survives a black-and-white printer.
-        bold, shade = Font(name="Calibri", size=11, bold=True), PatternFill("solid", fgColor="F4B183")
-        book.add_named_style(NamedStyle("fieldkit limiting", **STYLES["index"], font=bold, fill=shade))
-        book.add_named_style(NamedStyle("fieldkit share", **STYLES["figure"], font=bold, number_format="0.0%"))
         _write_limits(book, scored, places)
         if scored.restored:
             _write_gains(book, scored)
@@ -37,12 +32,12 @@ def _index(value: float, style: str = "index") -> Styled:
     return Styled(None if math.isnan(value) else float(value), style)
 
 
-def _write_limits(book: Workbook, scored: Scored, places: Places) -> None:
+def _write_limits(book: Book, scored: Scored, places: Places) -> None:
     figures, source = scored.figures, scored.source
-    dates = source.cells(source.date_heading)
+    dates = source.dates
     who: dict[str, list[Value]] = {"Site": list(scored.names)}
     if any(dates):
-        who["Date"] = list(dates)
+        who["Date"] = list(map(date_or_text, dates))
     if places.placed.any():
         who |= {"X": [_index(x).value for x in places.x], "Y": [_index(y).value for y in places.y]}
     spread = {} if np.isnan(figures.worst).all() else {"Uncertainty": figures.uncertainty, "Worst case": figures.worst}
@@ -66,7 +61,7 @@ def _write_limits(book: Workbook, scored: Scored, places: Places) -> None:
     low = ~np.isnan(figures.hsi) & ~exceeds(figures.hsi, scored.threshold)
     for row in (row for row in np.argsort(figures.hsi, kind="stable") if low[row]):
         suitabilities = [
-            _index(si, "limiting" if si < SHADED_BELOW and name in scored.well_supported else "index")
+            _index(si, "index+limiting" if si < SHADED_BELOW and name in scored.well_supported else "index")
             for name, si in zip(scored.variables, figures.suitability[row], strict=True)
         ]
         said = [scored.verdicts[row] or "none", ", ".join(scored.limiting[row]), ", ".join(scored.not_observed[row])]
@@ -79,7 +74,7 @@ def _write_limits(book: Workbook, scored: Scored, places: Places) -> None:
         sheet.append(["No reach is at or under the threshold."], "remark")
 
 
-def _write_gains(book: Workbook, scored: Scored) -> None:
+def _write_gains(book: Book, scored: Scored) -> None:
     assert scored.restored is not None
     sheet = SheetWriter(book, "Restoration", [8, 24, 12, 10, 10, 10, 16, 30], freeze="A4")
     sheet.fit_page_width()
@@ -87,15 +82,15 @@ def _write_gains(book: Workbook, scored: Scored) -> None:
     sheet.append(["A gain is what the curves imply, not a measured effect of restoration."], "remark")
     figures = [Styled(title, "figure heading") for title in ("HSI", "After", "Gain")]
     sheet.append(["Rank", "Site", "Date", *figures, "Verdict after", "Then limited by"], "heading")
-    dates, after = scored.source.cells(scored.source.date_heading), scored.restored
+    dates, after = scored.source.dates, scored.restored
     for row in np.argsort(scored.ranks, kind="stable")[: np.isfinite(scored.ranks).sum()]:
         values = map(_index, (scored.figures.hsi[row], after.figures.hsi[row], scored.gain[row]))
-        who = [int(scored.ranks[row]), scored.names[row], dates[row] or None]
+        who = [int(scored.ranks[row]), scored.names[row], date_or_text(dates[row])]
         sheet.append([*who, *values, after.verdicts[row] or None, ", ".join(after.limiting[row]) or None], "words")
     sheet.filter_from(3)
 
 
-def _write_about(book: Workbook, scored: Scored) -> None:
+def _write_about(book: Book, scored: Scored) -> None:
     sheet = SheetWriter(book, "About", [_ABOUT_WIDTH])
     sheet.fit_page_width()
     remarks = [f"{counted(count, 'row')}: {remark}" for remark, count in scored.remark_counts.most_common(30)]

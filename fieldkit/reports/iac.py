@@ -210,7 +210,8 @@ def evaluation_lines(evaluation: Evaluation, *, by_field: bool) -> Iterator[Line
 def plot_activations(curves: Mapping[str, Mapping[str, Floats]], cycles: int, path: Path) -> None:
     import numpy as np
 
-    from fieldkit.reports.plots import COLOURS, new_figure, plain, save_figure
+    from fieldkit.reports.plots import new_figure, plain, save_figure
+    from fieldkit.reports.styles import COLOURS
 
     figure = new_figure(9, 0.6 + 2.7 * len(curves))
     panels = figure.subplots(len(curves), squeeze=False, sharex=True)[:, 0]

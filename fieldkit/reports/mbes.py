@@ -26,7 +26,7 @@ def colours_of(map_: "SeabedMap") -> list[str]:
     from matplotlib import colormaps
     from matplotlib.colors import to_hex
 
-    from fieldkit.reports.plots import COLOURS
+    from fieldkit.reports.styles import COLOURS
 
     count = len(map_.names)
     if map_.kind == "cluster":  # they are in order of roughness, so they get a ramp

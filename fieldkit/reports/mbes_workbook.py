@@ -5,16 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from openpyxl import Workbook
-
 from fieldkit.importers.soundings_crs import crs_title
 from fieldkit.mbes.classifiers import TITLES
 from fieldkit.mbes.clustering import Clusters
 from fieldkit.mbes.correspondence import Correspondence
 from fieldkit.mbes.model import SeabedModel
 from fieldkit.reports import mbes, mbes_validation
-from fieldkit.reports.cells import SheetWriter, Styled, new_workbook
 from fieldkit.reports.mbes_points import station_table
+from fieldkit.reports.xlsx import Book, SheetWriter, Styled, new_workbook
 from fieldkit.workflows.mbes import Seabed
 from fieldkit.workflows.mbes_maps import SeabedMap
 from fieldkit.workflows.mbes_training import Trained
@@ -67,7 +65,7 @@ def _facts(found: Findings) -> list[tuple[str, str]]:
     return facts
 
 
-def _add_summary(book: Workbook, found: Findings) -> None:
+def _add_summary(book: Book, found: Findings) -> None:
     sheet = SheetWriter(book, "Summary", [20, 100])
     sheet.fit_page_width()
     sheet.append([f"Seabed of {found.seabed.survey.name}"], "section")
@@ -77,7 +75,7 @@ def _add_summary(book: Workbook, found: Findings) -> None:
         sheet.append([Styled(name, "bold"), Styled(fact, "words")], height=15 * (len(fact) // 100 + 1))
 
 
-def _add_sheet(book: Workbook, title: str, table: Mapping[str, Sequence[Any]]) -> None:
+def _add_sheet(book: Book, title: str, table: Mapping[str, Sequence[Any]]) -> None:
     """Words are set left and figures centred, each under its heading."""
     words = [all(isinstance(cell, str | None) for cell in cells) for cells in table.values()]
     widths = [
@@ -91,7 +89,7 @@ def _add_sheet(book: Workbook, title: str, table: Mapping[str, Sequence[Any]]) -
         sheet.append(Styled(cell, "words" if left else "figure") for cell, left in zip(row, words, strict=True))
 
 
-def _add_validation(book: Workbook, model: SeabedModel) -> None:
+def _add_validation(book: Book, model: SeabedModel) -> None:
     names, confusion = model.classes.names, model.validation.confusion
     if confusion:
         sheet = SheetWriter(book, "Validation", [28, 12, 12, 12, 12, 12, 20, 20], freeze="B2")

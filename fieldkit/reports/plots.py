@@ -7,9 +7,6 @@ from matplotlib.figure import Figure
 from fieldkit.errors import FileError
 from fieldkit.output import replacing
 
-# Okabe and Ito's colours, which stay distinct with colour blindness.
-COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#F0E442", "#000000")
-
 
 def new_figure(width_in: float = 8, height_in: float = 5) -> Figure:
     return Figure(figsize=(width_in, height_in), dpi=130, layout="constrained")

@@ -1,7 +1,8 @@
 """The surveys of one form, and the columns that hold all their answers."""
 
+import itertools
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from fieldkit.errors import StoreError
@@ -12,19 +13,13 @@ from fieldkit.survey.form import CONFLICT, Form
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import quoted
 
+Progress = Callable[[int, int], None]  # told the steps done, and their total
+
 
 def check_form_name(store: Store, form: str | None) -> str | None:
     if form is not None and form.lower() not in (names := form_names(store)):
         raise StoreError(f"There is no form {quoted(form)}. There are: {', '.join(names)}.")
     return form and form.lower()
-
-
-def choose(store: Store, names: Sequence[str] = (), form: str | None = None) -> list[str]:
-    """The ids of the named surveys, or of all; of one form if it is given."""
-    form = check_form_name(store, form)
-    if not names:
-        return [entry.id for entry in store.entries(form)]
-    return [survey.id for survey in map(store.survey, names) if form in (None, survey.form.name)]
 
 
 @dataclass(frozen=True)
@@ -34,9 +29,12 @@ class Dataset:
     ids: list[str]
     fields: list[Field]  # id and form, the form's own fields, then whatever else any survey holds
     answered: set[str]
+    step: Callable[[], None]  # called for each survey that is read
 
     def surveys(self) -> Iterator[Survey]:
-        return self.store.surveys(self.ids)
+        for survey in self.store.surveys(self.ids):
+            yield survey
+            self.step()
 
     def cells(self, survey: Survey) -> list[str | None]:
         row = {"id": survey.id, "form": survey.form.name, **survey.answers}
@@ -44,9 +42,22 @@ class Dataset:
         return [row.get(field.key) for field in self.fields]
 
 
-def datasets(store: Store, form: str | None = None, ids: Iterable[str] | None = None) -> list[Dataset]:
-    """One for each form that has surveys."""
-    return [_dataset(store, each) for each in ids_by_form(store, form, ids).values()]
+def datasets(
+    store: Store,
+    form: str | None = None,
+    ids: Iterable[str] | None = None,
+    progress: Progress | None = None,
+    passes: int = 2,
+) -> list[Dataset]:
+    """One for each form that has surveys. `progress` expects `passes` over them, of which the first is made here."""
+    by_form, done = ids_by_form(store, form, ids).values(), itertools.count(1)
+    total = passes * sum(map(len, by_form))
+
+    def step() -> None:
+        if progress:
+            progress(next(done), total)
+
+    return [_dataset(store, each, step) for each in by_form]
 
 
 def ids_by_form(store: Store, form: str | None = None, ids: Iterable[str] | None = None) -> dict[str, list[str]]:
@@ -60,17 +71,18 @@ def ids_by_form(store: Store, form: str | None = None, ids: Iterable[str] | None
     return {name: found for name, found in by_form.items() if found}
 
 
-def _dataset(store: Store, ids: list[str]) -> Dataset:
+def _dataset(store: Store, ids: list[str], step: Callable[[], None]) -> Dataset:
     keys: set[str] = set()
     forms = set()
     for survey in store.surveys(ids):
         keys.update(survey.answers, (CONFLICT + key for key in survey.conflicts if not key.startswith("@")))
         forms.add(survey.form)
+        step()
     form = max(forms, key=lambda form: (form.version, form.hash))
     fields = [Field("id", "Id"), Field("form", "Form"), *form.fields_for(keys)]
     if len(forms) > 1:
         fields = [_common(field, forms) for field in fields]
-    return Dataset(store, form, ids, fields, keys)
+    return Dataset(store, form, ids, fields, keys, step)
 
 
 def _common(field: Field, forms: Iterable[Form]) -> Field:

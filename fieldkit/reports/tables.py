@@ -5,13 +5,14 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from openpyxl import Workbook
-
 from fieldkit.errors import FileError
-from fieldkit.reports.cells import SheetWriter, new_workbook, number_or_text, write_csv
+from fieldkit.reports.cells import Value, date_or_text, number_or_text, write_csv
+from fieldkit.reports.xlsx import Book, SheetWriter, new_workbook
 from fieldkit.survey.numbers import format_number
+from fieldkit.survey.wording import squash
 
 _PADDED = re.compile(r"-?(0|[1-9][0-9]{0,8})\.[0-9]{0,5}0")  # 18.0, which other programs write for 18
+_ID = re.compile(r"id|(site|station|sample|survey)(id|code|name|no|number)?")
 
 Columns = Mapping[str, Sequence[str | float | None]]
 
@@ -28,16 +29,22 @@ def _text(value: str | float | None) -> str:
     return format_number(float(f"{value:.12g}")) if math.isfinite(value) else ""
 
 
-def add_table_sheet(book: Workbook, title: str, columns: Columns) -> None:
-    """A sheet with a frozen, filtered heading row. Text that is a number becomes one; `007` stays text."""
+def _typed(text: str) -> Value:
+    value = float(text) if _PADDED.fullmatch(text) else number_or_text(text)
+    return date_or_text(value) if isinstance(value, str) else value
+
+
+def add_table_sheet(book: Book, title: str, columns: Columns) -> None:
+    """A sheet with a frozen, filtered heading row. A number or an ISO date is written as one, but ids stay text."""
     texts = [[_text(value) for value in cells] for cells in columns.values()]
     widths = [
         min(max(len(name) + 4, *map(len, cells[:200]), 9) + 1, 50) for name, cells in zip(columns, texts, strict=True)
     ]
     sheet = SheetWriter(book, title, widths, freeze="A2")
     sheet.append(columns, "heading")
+    ids = [bool(_ID.fullmatch(squash(name))) for name in columns]
     for row in zip(*texts, strict=True):
-        sheet.append(float(text) if _PADDED.fullmatch(text) else number_or_text(text) if text else None for text in row)
+        sheet.append((text or None) if is_id else _typed(text) for is_id, text in zip(ids, row, strict=True))
     sheet.filter_from(1)
 
 

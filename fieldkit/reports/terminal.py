@@ -108,13 +108,14 @@ def detail_lines(survey: Survey, scores: Mapping[str, Score], *, explain: bool) 
 
 
 def import_lines(result: "ImportResult") -> Iterator[Line]:
+    keep, add, update = ("Would keep", "Would add", "would update") if result.dry_run else ("Kept", "Added", "updated")
     if result.extras:
-        yield 0, f"Kept {counted(len(result.extras), 'column')} that the form lacks: {', '.join(result.extras)}", ""
+        yield 0, f"{keep} {counted(len(result.extras), 'column')} that the form lacks: {', '.join(result.extras)}", ""
     for difference in (*result.updated, *result.differing):
         deleted = ", which was deleted" if difference.deleted else ""
         yield (
             0,
-            f"{difference.place} {'updated' if result.updated else 'differs from'} {difference.title}{deleted}",
+            f"{difference.place} {update if result.updated else 'differs from'} {difference.title}{deleted}",
             "bold",
         )
         added = [key for key, (stored, _) in difference.cells.items() if stored is None]
@@ -123,8 +124,9 @@ def import_lines(result: "ImportResult") -> Iterator[Line]:
                 yield 2, one_line(f"{key}: {stored or '(empty)'} -> {new or '(empty)'}"), ""
         if len(added) > 6:
             yield 2, f"new answers: {some_of(added)}", ""
-    counts = [f"Added {counted(len(result.added), 'site' if result.form == SITES else f'{result.form} survey')}"]
-    counts += [f"updated {len(result.updated):,}"] * bool(result.updated)
+    counts = [f"{add} {counted(len(result.added), 'site' if result.form == SITES else f'{result.form} survey')}"]
+    counts[0] += f" ({result.drafts:,} in draft)" * bool(result.drafts)
+    counts += [f"{update} {len(result.updated):,}"] * bool(result.updated)
     counts += [f"{result.unchanged:,} already stored"] * bool(result.unchanged)
     yield 0, "; ".join(counts) + ".", "bold"
     if result.differing:
@@ -133,6 +135,8 @@ def import_lines(result: "ImportResult") -> Iterator[Line]:
             f"Not applied: {len(result.differing):,} that differ from the store. To apply them, add --update.",
             "bold",
         )
+    if result.dry_run:
+        yield 0, "That was a dry run: nothing was changed.", ""
 
 
 def shown(survey: Survey, field: Field | None) -> str:

@@ -209,6 +209,7 @@ class Qhei(Method):
         total = sum(part.value or 0 for part in parts)
         score = Score(self.rules, total, parts, gaps=gaps, details={"components": self.component_points(answers)})
         if borrowed:
+            score.recorded = borrowed
             which = "every metric" if len(borrowed) == len(parts) else ", ".join(borrowed)
             score.caveats.append(f"Added up from recorded scores, not ticks, for {which}.")
         area = drainage_mi2(answers)

@@ -45,6 +45,11 @@ class RuleSet:
         """The name to print beside a value. It always carries the estimate's mark."""
         return self.name + self.marks
 
+    @property
+    def full_label(self) -> str:
+        """The label after the score's usual name, where that differs: HSI, boets2018-approx."""
+        return self.short + self.marks if self.short.casefold() == self.name else f"{self.short}, {self.label}"
+
     def show(self, value: float | str | None) -> str:
         if value is None or isinstance(value, str):
             return value or ""
@@ -63,6 +68,7 @@ class Score:
     gaps: list[str] = field(default_factory=list)  # keys that it needs, unanswered or in conflict
     faults: list[str] = field(default_factory=list)  # any other reason to withhold it
     inferred: Sequence[str] = ()  # keys that it read whose values were inferred
+    recorded: Sequence[str] = ()  # names of its parts that were taken from recorded scores
     limiting: Sequence[str] = ()
     skipped: Sequence[str] = ()  # inputs not observed, where the method allows that
     details: dict[str, object] = field(default_factory=dict)  # further figures for --json, such as an interval

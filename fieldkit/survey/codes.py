@@ -12,6 +12,9 @@ from fieldkit.survey.tomlfile import Table
 from fieldkit.survey.wording import quoted
 
 _SEPARATORS = re.compile(r"[+,;|]")
+_JOINING_WORDS = re.compile(r"\s*&\s*|\s+and\s+", re.IGNORECASE)
+_CODE_AND_MEANING = re.compile(r"(.+?)\s*\((.+)\)|(\S+?)\s*(?:\s-|[:=]|\s)\s*(.+)")
+_TICK = re.compile(r"([\u2713\u2714\u221a\u2611\u2612\u2705\u00d7]\ufe0f?|tick|ticked)")
 
 
 @lru_cache(maxsize=4096)
@@ -23,6 +26,8 @@ def codes_in(answer: str | None) -> tuple[str, ...]:
 def _spelling(text: str) -> str:
     """Case, and the choice of space, hyphen or underscore between words, do not matter."""
     folded = text.casefold().replace("\u2013", "-").replace("\u2014", "-")
+    if _TICK.fullmatch(folded):
+        return "\u2713"
     folded = re.sub(r"^([0-9]+)[.,]0$", r"\1", folded)  # pandas writes 1 as 1.0 in a column with gaps
     return re.sub(r"(?<=\w)[-\s]+(?=\w)", "_", folded).replace(" ", "")
 
@@ -49,7 +54,10 @@ class CodeList:
 
     @cached_property
     def _by_spelling(self) -> dict[str, str]:
-        names = {code.meaning: code.value for code in self.codes} | self.aliases
+        # "present" stands for "present (1 to under 33%)", unless another code starts alike.
+        starts = [code.meaning.partition(" (")[0] for code in self.codes]
+        names = {start: code.value for start, code in zip(starts, self.codes, strict=True) if starts.count(start) == 1}
+        names |= {code.meaning: code.value for code in self.codes} | self.aliases
         names |= {value: value for value in self.meanings}
         return {_spelling(name): value for name, value in names.items()}
 
@@ -86,11 +94,14 @@ class CodeList:
         whole = self._by_spelling.get(_spelling(text))
         if whole is not None:
             return whole
+        if match := _CODE_AND_MEANING.fullmatch(text):  # BO - boulder, or boulder (BO)
+            one, other = (self._by_spelling.get(_spelling(half)) for half in match.groups() if half)
+            if one and one == other:
+                return one
         parts = [part.strip() for part in _SEPARATORS.split(text) if part.strip()]
-        if len(parts) == 1 and not extendable:
-            words = re.split(r"[\s/]+", parts[0])
-            if all(_spelling(word) in self._by_spelling for word in words):
-                parts = words
+        if len(parts) == 1:
+            ways = [_JOINING_WORDS.split(parts[0]), *[re.split(r"[\s/]+", parts[0])] * (not extendable)]
+            parts = next((words for words in ways if all(_spelling(w) in self._by_spelling for w in words)), parts)
         return self.join([self._one(part, extendable) for part in parts or [text]], most=most)
 
     def join(self, values: Iterable[str], *, most: int) -> str:

@@ -20,7 +20,8 @@ _LETTERS = "ABCDEFGHJKLMNOPQRSTUVWXYZ"  # a five-by-five square, row by row from
 _GRID_REFERENCE = re.compile(r"([A-HJ-Z]{1,2}) *([0-9]+) *([0-9]*)")
 _EPSG = re.compile(r"\(?EPSG[: ]*([0-9]{4,6})\)?")
 _NUMBER = r"[0-9]+(?:[.,][0-9]+)?"
-_PAIR = re.compile(rf"([+-]?{_NUMBER})\u00b0?(?:[,;/]? +|[;/])([+-]?{_NUMBER})\u00b0?")
+_SIGNED = rf"([+-]?{_NUMBER}(?:E[+-][0-9]{{1,2}})?)\u00b0?"  # spreadsheets write 5.18E+01
+_PAIR = re.compile(rf"{_SIGNED}(?:[,;/]? +|[;/]){_SIGNED}")
 _TIGHT_PAIR = re.compile(r"([+-]?[0-9]+\.[0-9]+|[0-9]{4,}),([+-]?[0-9]+\.[0-9]+|[0-9]{4,})")
 _ANGLE_MARKS = re.compile(r"[\u00b0\u00ba'\"\u2019\u201d\u2032\u2033:;]|,(?![0-9])|(?<=[NSEW]),")
 _ANGLE = rf"({_NUMBER}(?: +{_NUMBER}){{0,2}})"

@@ -157,8 +157,8 @@ class HomeScreen(ListScreen):
         ids, warned = [_entry(match).id for match in self.matches], set[Path]()
 
         def write(answer: str) -> None:
+            from fieldkit.reports.client import write_report
             from fieldkit.reports.export import export_file
-            from fieldkit.reports.workbook import write_report
 
             path = app.path.parent / answer.strip('"')
             if path.is_file() and path not in warned:

@@ -33,7 +33,7 @@ _SITE = [
 ]
 _PRESENCE = ("present", "presence", "presence_absence", "occurrence", "trout_present", "trout_recorded", "trout")
 _ANSWERS = {
-    **dict.fromkeys(("present", "presence", "yes", "y", "true", "t", "p", "x", "+", "✓", "✔"), 1.0),
+    **dict.fromkeys(("present", "presence", "yes", "y", "true", "t", "p", "x", "+", "✓", "✔", "√", "☑"), 1.0),
     **dict.fromkeys(("absent", "absence", "no", "n", "false", "f", "a", "-", "none"), 0.0),
     **dict.fromkeys(("", "na", "n/a", "?", "unknown", "not fished", "unfished", "not sampled", "nv"), np.nan),
 }
@@ -91,6 +91,10 @@ class Source:
     @cached_property
     def date_heading(self) -> str | None:
         return self.table.find("date") or next((name for name in self.table.columns if "date" in words_of(name)), None)
+
+    @cached_property
+    def dates(self) -> list[str]:
+        return self.table.dates_to_show(self.date_heading) if self.date_heading else self.cells(None)
 
     def cells(self, heading: str | None) -> list[str]:
         return self.table.columns.get(heading or "", [""] * len(self.table))

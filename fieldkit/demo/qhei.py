@@ -11,7 +11,8 @@ from fieldkit.store import Store
 from fieldkit.store.forms import find_form
 from fieldkit.survey.survey import Survey, parse_edits
 
-_SITES = 60
+_SITES, _ON_A_RIVER = 60, 20
+_RIVERS = ("Constructed Creek", "Constructed Fork", "Constructed Run")
 _NOTE = "Constructed example; not a real survey. Its HBI and richness are made up too."
 _SUBSTRATES = "silt hardpan sand gravel cobble boulder"
 # Each list runs from the worst habitat to the best.
@@ -67,6 +68,9 @@ def _survey(number: int, covers: list[str], chance: Random) -> dict[str, str]:
         "site": f"season-{number:02}",
         "date": (datetime.date(2026, 6, 1) + datetime.timedelta(days=number // 2)).isoformat(),
         "surveyor": "demo",
+        "river": _RIVERS[(number - 1) // _ON_A_RIVER],
+        "river_mile": str(2.5 * (_ON_A_RIVER - (number - 1) % _ON_A_RIVER)),
+        "position": f"{40 + 0.3 * ((number - 1) // _ON_A_RIVER):.4f} {-83.5 + 0.04 * ((number - 1) % _ON_A_RIVER):.4f}",
         **{key: _tick(codes.split(), quality, chance) for key, codes in ticks.items()},
         "riffle.none": "no" if has_riffle else "yes",
         **_watershed(farmed, chance),

@@ -1,0 +1,52 @@
+"""What Tab offers in a shell. Nothing here may fail, print, or create a store."""
+
+import os
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from fieldkit.errors import FieldkitError
+
+if TYPE_CHECKING:
+    from fieldkit.store import Store
+
+
+def _from_store(context: typer.Context, names: Callable[["Store"], Iterable[str | None]]) -> list[str]:
+    from fieldkit.store import open_store
+
+    given = context.params.get("db") or context.find_root().params.get("db")
+    with suppress(FieldkitError), open_store(Path(given or os.environ.get("FIELDKIT_DB") or "fieldkit.db")) as store:
+        return list(dict.fromkeys(filter(None, names(store))))
+    return []
+
+
+def forms(context: typer.Context) -> list[str]:
+    from fieldkit.store.forms import form_names
+
+    return _from_store(context, form_names) or form_names(None)
+
+
+def sites(context: typer.Context) -> list[str]:
+    return _from_store(context, lambda store: (e.site for e in (*store.entries(), *store.entries(kind="site"))))
+
+
+def surveys(context: typer.Context, incomplete: str) -> list[str]:
+    """Sites; and ids, once one is begun."""
+    return _from_store(
+        context, lambda store: (name for e in store.entries() for name in (e.site, e.id if incomplete else None))
+    )
+
+
+def keys(context: typer.Context) -> list[str]:
+    return _from_store(context, lambda store: store.survey(context.params.get("name") or "").form.fields)
+
+
+def assignments(context: typer.Context) -> list[str]:
+    return [f"{key}=" for key in keys(context)]
+
+
+def statuses() -> list[str]:
+    return ["draft", "complete", "approved"]

@@ -1,0 +1,169 @@
+"""`fieldkit demo`: a tour that runs the real commands on a sample project, and says what each one did."""
+
+import io
+import json
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from fieldkit.cli.common import Json, print_json, print_text, progress, say
+
+if TYPE_CHECKING:
+    from fieldkit.reports.terminal import Line
+
+app = typer.Typer()
+
+Run = Callable[[str], Any]  # runs a command, and gives its JSON
+
+_TO_OPEN = {
+    "demo-report.xlsx": "the report: charts, working and printable forms",
+    "demo-rhs-worksheet.xlsx": "the RHS worksheet",
+    "demo-data.xlsx": "every answer, as import reads it",
+    "demo-template.xlsx": "a blank workbook with drop-down lists",
+    "demo-trout-limits.xlsx": "what limits each trout reach",
+    "demo-trout-map.png": "habitat suitability, site by site",
+    "demo-seabed.png": "the seabed map",
+    "demo-seabed.tif": "the same, for QGIS",
+    "demo-sites.geojson": "the sites and their scores, for QGIS",
+}
+_TO_TRY = {
+    "fieldkit": "the home screen",
+    "fieldkit edit example-draft": "finish a survey; ? shows the keys",
+    "fieldkit score example-lowland --explain": "where every point came from",
+    "fieldkit --help": "every command",
+}
+
+
+@app.command()
+def demo(
+    context: typer.Context,
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to build it.")] = Path("fieldkit-demo"),
+    as_json: Json = False,
+) -> None:
+    """Tour all of fieldkit on a constructed sample project.
+
+    Example: fieldkit demo
+    """
+    from fieldkit.demo import STORE, build_store, write_inputs
+
+    def show(*lines: "Line") -> None:
+        if not as_json:
+            print_text(lines)
+
+    def run(command: str) -> Any:
+        show((2, f"> fieldkit {command}", "dim"))
+        if as_json:
+            say(f"fieldkit {command}")
+        with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()):
+            context.find_root().command.main(["--db", STORE, *command.split(), "--json"], standalone_mode=False)
+        return json.loads(out.getvalue())
+
+    with progress("Building the sample project"):
+        store = build_store(folder)
+        write_inputs(store)
+    show((0, f"{store} holds constructed surveys. None is from a real river.", "bold"))
+    with chdir(folder):
+        for title, stop in _TOUR.items():
+            show((0, "", ""), (0, title, "bold underline"))
+            for line in stop(run):
+                show(line)
+    if as_json:
+        print_json({"store": str(store), "files": [str(folder / name) for name in _TO_OPEN], "constructed": True})
+    else:
+        print_text(_ending(folder))
+
+
+def _scores(run: Run) -> Iterator["Line"]:
+    from fieldkit.demo import SITE_LIST
+    from fieldkit.reports.scores import NOT_OFFICIAL
+    from fieldkit.reports.terminal import table_lines
+
+    run(f"sites import {SITE_LIST}")
+    rows = []
+    for survey in run("score"):
+        scores = [
+            (name, score) for name, score in survey["scores"].items() if not (score["estimate"] or score["predicted"])
+        ]
+        said = [f"{name} {_figure(score['value'])}" for name, score in scores if score["value"] is not None]
+        if (survey["site"] or "").startswith("example"):
+            rows.append([survey["site"], survey["form"], ", ".join(said) or "withheld: it has gaps"])
+    yield from table_lines(["site", "form", "scores"], rows, indent=2)
+    yield 2, NOT_OFFICIAL, ""
+
+
+def _figure(value: float | str) -> str:
+    return value if isinstance(value, str) else f"{round(value, 3):g}"
+
+
+def _inference(run: Run) -> Iterator["Line"]:
+    from fieldkit.demo.rivers import SMUDGED
+
+    suggestions = run(f"iac fill {SMUDGED} --accept")[0]["suggestions"]
+    for key, each in suggestions.items():
+        yield 2, f"{key} = {each['value']}, with confidence {each['confidence']:.2f}", ""
+    yield 2, "Those are stored, and marked as inferred." if suggestions else "It has no gaps left.", ""
+
+
+def _health(run: Run) -> Iterator["Line"]:
+    samples = run("hbi demo-counts.csv")["samples"]
+    indices = ", ".join(f"{each['site'].removeprefix('example-')} {each['hbi']:.2f}" for each in samples)
+    yield 2, f"Measured biotic index, where lower is better: {indices}.", ""
+    errors = run("elm train --out demo-health.json")["targets"]["hbi"]["errors"]
+    run("elm use demo-health.json")
+    rmse = ", ".join(f"{name} {each['rmse']:.2f}" for name, each in errors.items())
+    yield 2, f"Held-out RMSE of HBI: {rmse}.", ""
+
+
+def _habitat(run: Run) -> Iterator["Line"]:
+    methods = run("hsi train --method additive --out demo-trout.json")["methods"]
+    auc = ", ".join(f"{name} {each['mean']['auc']:.2f}" for name, each in methods.items())
+    yield 2, f"Held-out AUC: {auc}.", ""
+    reaches = run("hsi score --model demo-trout.json --report demo-trout-limits.xlsx --map demo-trout-map.png")
+    limits = Counter(name for reach in reaches for name in reach["hsi_limiting"]).most_common(2)
+    yield 2, f"Most often limiting: {'; '.join(f'{name}, at {count} reaches' for name, count in limits)}.", ""
+
+
+def _seabed(run: Run) -> Iterator["Line"]:
+    from fieldkit.demo.seabed import CRS, write_bay
+
+    write_bay(Path("demo-bay.xyz"), Path("demo-camera.csv"))
+    run(f"mbes import demo-bay.xyz --name bay --crs {CRS} --z down")
+    trained = run("mbes train bay --stations demo-camera.csv --block 50 --repeats 3 --out demo-bay.json")
+    yield 2, f"Held-out balanced accuracy: {trained['balanced_accuracy']:.2f}. Real seabeds are far harder.", ""
+    areas = run("mbes classify bay --model demo-bay.json --out demo-seabed.tif --figure demo-seabed.png")["areas"]
+    shares = ", ".join(f"{area['name']} {area['percent']:.0f}%" for area in areas)
+    yield 2, f"The bay is {shares}.", ""
+
+
+def _reports(run: Run) -> Iterator["Line"]:
+    surveys = run("report demo-report.xlsx")["surveys"]
+    run("export demo-data.xlsx")
+    run("export demo-rhs-worksheet.xlsx --form rhs --layout rhs")
+    run("export demo-sites.geojson")
+    if not Path("demo-template.xlsx").exists():
+        run("template rhs --out demo-template.xlsx")
+    yield 2, f"The report has {', '.join(f'{count} {form}' for form, count in surveys.items())} surveys.", ""
+
+
+_TOUR = {
+    "1. Score the three forms": _scores,
+    "2. Infer what a smudged sheet said (IAC)": _inference,
+    "3. Predict stream health (ELM)": _health,
+    "4. Fit trout habitat (HSI)": _habitat,
+    "5. Map a seabed (MBES; the first run compiles its kernels)": _seabed,
+    "6. Write the reports": _reports,
+}
+
+
+def _ending(folder: Path) -> Iterator["Line"]:
+    yield 0, "", ""
+    yield 0, f"Open these, in {folder.resolve()}", "bold"
+    yield from ((2, f"{name:25}{holds}", "") for name, holds in _TO_OPEN.items())
+    yield 0, "Then try:", "bold"
+    if folder.resolve() != Path.cwd():
+        yield 2, f'cd "{folder}"' if " " in str(folder) else f"cd {folder}", ""
+    yield from ((2, f"{command:42}{does}", "") for command, does in _TO_TRY.items())

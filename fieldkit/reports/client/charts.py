@@ -1,0 +1,219 @@
+"""The summary's charts. They are Excel's own, drawn from a sheet of their data, so a reader can restyle them."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from fieldkit.reports.cells import Value
+from fieldkit.reports.client.results import FormResults, Result
+from fieldkit.reports.marks import score_kind
+from fieldkit.reports.styles import COLOURS
+from fieldkit.reports.template import ChartPlan
+from fieldkit.reports.xlsx import ROW_PX, SheetWriter
+from fieldkit.scoring import RuleSet
+from fieldkit.survey.wording import counted
+
+SITES_IN_A_CHART, MOST_SITES, MOST_RIVERS = 40, 400, 30
+
+_HEIGHT_PX, _LONGEST_NAME, _MOST_LABELS = 380, 24, 14
+_FILLS = [colour.replace("#000000", "#555555") for colour in COLOURS]  # black is too heavy in a bar
+_MARKERS = ("circle", "diamond", "triangle", "square")
+_GRID = {"visible": True, "line": {"color": "#DDDDDD"}}
+
+
+def _in_order_of_name(result: Result) -> tuple[list[tuple[int, str]], str]:
+    """Wye-2 comes before Wye-10."""
+    pieces = re.findall(r"([0-9]{1,9})|([^0-9]+)", (result.survey.site or "").casefold())
+    return [(int(number or -1), text) for number, text in pieces], result.survey.date or ""
+
+
+def _marks(result: Result, names: Sequence[str]) -> str:
+    """What sets a survey's point apart: that it is a draft, or is not wholly observed."""
+    kinds = {score_kind(result.scores[name]) for name in names} & {"inferred", "recorded"}
+    return ", ".join(["draft"] * (result.survey.status == "draft") + sorted(kinds))
+
+
+def _names(results: Sequence[Result], scores: Sequence[str]) -> list[str]:
+    visits = Counter(result.survey.site for result in results)
+    names = []
+    for result in results:
+        site, marks = result.survey.site or result.survey.id, _marks(result, scores)
+        name = site if len(site) <= _LONGEST_NAME else f"{site[:10]}...{site[-11:]}"
+        names.append(name + f" {result.survey.date}" * (visits[site] > 1) + f" ({marks})" * bool(marks))
+    return names
+
+
+def _short(rules: RuleSet) -> str:
+    return rules.short + rules.marks
+
+
+def _plain(text: str) -> str:
+    """XlsxWriter takes text like `Wye!A1` for a reference to cells, unless a zero-width space breaks it."""
+    return text.replace("!", "!\u200b")
+
+
+def _text(text: str, **font: Any) -> dict[str, Any]:
+    return {"name": _plain(text), "name_font": {"bold": False, **font}}
+
+
+class Charts:
+    def __init__(self, summary: SheetWriter) -> None:
+        self.book, self.summary = summary.book, summary
+        self.data: SheetWriter | None = None
+        self.left_out: list[str] = []
+
+    def draw(self, plans: Iterable[ChartPlan], each: FormResults) -> list[str]:
+        """Draw those that this form's surveys have the scores for. Returns a sentence for any that would not fit."""
+        self.left_out = []
+        for plan in plans:
+            if results := [r for r in each.results if all(r.value(name) is not None for name in plan.scores)]:
+                draw = {"scatter": self._scatter, "parts": self._parts, "profile": self._profiles}[plan.kind]
+                draw(plan, [each.examples[name].rules for name in plan.scores], sorted(results, key=_in_order_of_name))
+        for note in self.left_out:
+            self.summary.say(note)
+        return self.left_out
+
+    def _table(self, title: str, headings: Sequence[str], rows: Sequence[Sequence[Value]]) -> Iterator[dict[str, Any]]:
+        """Write a chart's data, and give a series for each column after the first."""
+        if self.data is None:
+            self.data = SheetWriter(self.book, "Chart data", [38, *[14] * 12])
+            self.data.fit_page_width()
+        sheet = self.data
+        sheet.append([title], "bold")
+        sheet.append_wrapped(headings, "heading")
+        top = sheet.rows
+        for row in rows:
+            sheet.append(row, "left")
+        bottom = sheet.rows - 1
+        sheet.append([])
+        return (
+            {
+                "name": [sheet.title, top - 1, column],
+                "categories": [sheet.title, top, 0, bottom, 0],
+                "values": [sheet.title, top, column, bottom, column],
+            }
+            for column in range(1, len(headings))
+        )
+
+    def _new(self, title: str, kind: str, subtype: str | None = None) -> Any:
+        """A chart, placed under the last."""
+        chart = self.book.workbook.add_chart({"type": kind, "subtype": subtype})
+        chart.set_title(_text(title, size=13, bold=True, color=self.book.look.ink))
+        chart.set_legend({"position": "bottom"})
+        chart.set_size({"width": self.summary.width_px - 6, "height": _HEIGHT_PX})
+        with self.summary.kept_together():
+            self.summary.sheet.insert_chart(self.summary.rows, 0, chart, {"y_offset": 4, "description": title})
+            self.summary.rows += math.ceil(_HEIGHT_PX / ROW_PX) + 1
+        return chart
+
+    def _scatter(self, plan: ChartPlan, rule_sets: Sequence[RuleSet], results: Sequence[Result]) -> None:
+        (up, across), (up_rules, across_rules) = plan.scores, rule_sets
+        title = f"{_short(up_rules)} against {_short(across_rules)}"
+        chart = self._new(title, "scatter")
+        for number, marks in enumerate(sorted({_marks(result, plan.scores) for result in results})):
+            some = [result for result in results if _marks(result, plan.scores) == marks]
+            rows = [[r.value(across), r.value(up), r.survey.site, r.survey.date] for r in some]
+            series = next(self._table(title, [across_rules.label, marks or "complete", "Site", "Date"], rows))
+            chart.add_series(series | {"marker": _marker(number)})
+        chart.set_x_axis(_value_axis(across_rules))
+        chart.set_y_axis(_value_axis(up_rules))
+
+    def _parts(self, plan: ChartPlan, rule_sets: Sequence[RuleSet], results: Sequence[Result]) -> None:
+        [name], [rules] = plan.scores, rule_sets
+        if len(results) > MOST_SITES:
+            advice = f"Filter the report to {MOST_SITES} or fewer to have it."
+            self.left_out.append(f"There is no chart of {_short(rules)} by site for {len(results):,} surveys. {advice}")
+            return
+        # Points add up to their score, and so are stacked. An index is a bar, with its parts as markers.
+        stacked = not (rules.decimals or rules.predicted)
+        parts = {part.name: part.title for result in results for part in result.scores[name].parts}
+        names, charts = _names(results, plan.scores), math.ceil(len(results) / SITES_IN_A_CHART)
+        size = math.ceil(len(results) / charts)
+        for start in range(0, len(results), size):
+            title = f"{_short(rules)} sub-scores by site" + f" ({start // size + 1} of {charts})" * (charts > 1)
+            rows: list[list[Value]] = []
+            for label, result in zip(names[start:], results[start : start + size], strict=False):
+                values = {part.name: part.value for part in result.scores[name].parts}
+                rows.append([label, result.value(name), *(values.get(part) for part in parts)])
+            total, *series = self._table(title, ["Site", rules.label, *parts.values()], rows)
+            chart = self._new(title, "column", "stacked" if stacked else None)
+            if stacked and series:
+                for number, each in enumerate(series):
+                    chart.add_series(each | {"fill": {"color": _FILLS[number % len(_FILLS)]}, "gap": 50})
+            else:
+                chart.add_series(total | {"fill": {"color": "#C9D3D8"}, "gap": 50})
+                markers = self.book.workbook.add_chart({"type": "line"})
+                for number, each in enumerate(series):
+                    markers.add_series(each | {"line": {"none": True}, "marker": _marker(number)})
+                if series:
+                    chart.combine(markers)
+            chart.set_x_axis(_site_axis(len(rows)))
+            chart.set_y_axis(_value_axis(rules))
+
+    def _profiles(self, plan: ChartPlan, rule_sets: Sequence[RuleSet], results: Sequence[Result]) -> None:
+        rivers: dict[str, list[Result]] = {}
+        for result in results:
+            if result.river:
+                rivers.setdefault(" ".join(result.river.casefold().split()), []).append(result)
+        longest = [on for on in rivers.values() if len({result.survey.site for result in on}) > 1]
+        longest.sort(key=len, reverse=True)
+        what = " and ".join(map(_short, rule_sets))
+        for on in sorted(longest[:MOST_RIVERS], key=lambda on: (on[0].river or "").casefold()):
+            self._profile(f"{what} along {on[0].river}", plan, rule_sets, on)
+        if rest := longest[MOST_RIVERS:]:
+            left = f"{counted(len(rest), 'river')} with fewer surveys"
+            self.left_out.append(f"There is no profile of {what} for {left}. Use --river to have one.")
+
+    def _profile(self, title: str, plan: ChartPlan, rule_sets: Sequence[RuleSet], on: list[Result]) -> None:
+        along = on[0].survey.form.find(plan.along)
+        measured = along and along.is_numeric and all(plan.along in result.survey.answers for result in on)
+        places: Sequence[Value]
+        if along and measured:
+            on = sorted(on, key=lambda result: float(result.survey.answers[plan.along]))
+            places = [float(result.survey.answers[plan.along]) for result in on]
+            direction = f"{along.label}{f' ({along.unit})' * bool(along.unit)}; the river flows from left to right"
+            chart = self._new(title, "scatter", "straight_with_markers")
+            chart.set_x_axis(
+                _text(direction)
+                | {"major_gridlines": _GRID}
+                | ({"reverse": True, "crossing": "max"} if plan.from_mouth else {})
+            )
+        else:
+            places, direction = _names(on, plan.scores), "Sites in order of name, since not all have a distance"
+            chart = self._new(title, "line")
+            chart.set_x_axis(_text(direction) | _site_axis(len(on)))
+        names = _names(on, plan.scores)
+        rows: list[list[Value]] = [
+            [places[n], *map(result.value, plan.scores), names[n]] for n, result in enumerate(on)
+        ]
+        series = self._table(title, [direction, *(rules.label for rules in rule_sets), "Site"], rows)
+        for number, (each, _) in enumerate(zip(series, rule_sets, strict=False)):
+            if measured and not number:
+                each["data_labels"] = _point_labels(names, [bool(_marks(result, plan.scores)) for result in on])
+            chart.add_series(each | {"line": {"color": COLOURS[number], "width": 1.5}, "marker": _marker(number)})
+        chart.set_y_axis(_value_axis(rule_sets[0]) | _text(" and ".join(map(_short, rule_sets))))
+
+
+def _point_labels(names: Sequence[str], marked: Sequence[bool]) -> dict[str, Any]:
+    """Each site's name; or where those would crowd, the names of drafts and of what was not all observed."""
+    shown = [mark or len(names) <= _MOST_LABELS for mark in marked]
+    custom = [{"value": _plain(name)} if show else {"delete": True} for name, show in zip(names, shown, strict=True)]
+    return {"value": True, "custom": custom, "position": "above", "font": {"size": 8, "color": "#555555"}}
+
+
+def _marker(number: int) -> dict[str, Any]:
+    colour = {"color": COLOURS[number % len(COLOURS)]}
+    return {"type": _MARKERS[number % len(_MARKERS)], "size": 7, "border": colour, "fill": colour}
+
+
+def _value_axis(rules: RuleSet) -> dict[str, Any]:
+    limits = {"min": 0, "max": 1, "num_format": "0.0"} if rules.decimals else {}
+    return _text(rules.full_label) | {"major_gridlines": _GRID} | limits
+
+
+def _site_axis(sites: int) -> dict[str, Any]:
+    slant = {"rotation": -45} if sites > 8 else {}
+    every = {"interval_unit": 1} if sites <= SITES_IN_A_CHART else {}
+    return {"num_font": {"size": 8, **slant}, "label_position": "low", "text_axis": True} | every

@@ -1,0 +1,89 @@
+"""The report's sheets on how far to trust it: what was inferred, what the checks found, and the methods."""
+
+from collections.abc import Iterator, Sequence
+
+from fieldkit import __version__
+from fieldkit.reports.cells import number_or_text
+from fieldkit.reports.client.results import FormResults, Result, survey_table
+from fieldkit.reports.client.score_sheets import Sheets
+from fieldkit.reports.marks import answer_cell
+from fieldkit.reports.scores import NOT_OFFICIAL
+from fieldkit.reports.styles import KINDS_OF_VALUE
+from fieldkit.reports.xlsx import Book, Row, SheetWriter, Styled
+from fieldkit.scoring import Rulebook
+from fieldkit.scoring.method import Method
+from fieldkit.survey.form import INFERRED
+from fieldkit.survey.wording import counted, some_of
+
+_IAC = (
+    "Suggested by an Interactive Activation and Competition network from the other surveys, and then accepted. Its"
+    " accuracy has not been measured on real RHS observations."
+)
+
+
+def add_key(sheet: SheetWriter) -> None:
+    sheet.append(["Key"], "section")
+    for kind, meaning in KINDS_OF_VALUE.items():
+        sheet.say(meaning, "", first=Styled(kind.capitalize(), f"left+{kind}"))
+
+
+def inferred_sheet(book: Book, forms: Sequence[FormResults]) -> Sheets:
+    rows: list[Row] = []
+    for result in (result for each in forms for result in each.results):
+        survey = result.survey
+        for cell in filter(None, map(survey.form.find, survey.inferred)):
+            confidence = Styled(number_or_text(survey.answers[INFERRED + cell.key]), "index")
+            rows.append([*result.who, cell.label, answer_cell(survey, cell), confidence])
+    if rows:
+        sheet = survey_table(book, "Inferred", [("Field", 56), ("Value", 15), ("Confidence", 14)], rows)
+        yield sheet, "Each value that was inferred rather than observed."
+
+
+def findings_sheet(book: Book, forms: Sequence[FormResults]) -> Sheets:
+    headings = [("Form", 8), ("Kind", 11), ("Check", 22), ("Finding", 70), ("Accepted because", 36)]
+    rows = [row for each in forms for result in each.results for row in _findings(result)]
+    sheet = survey_table(book, "Findings", headings, rows)
+    if not rows:
+        sheet.say("The checks found no gaps, errors or warnings.")
+    yield sheet, "The gaps, errors and warnings that the checks found."
+
+
+def _findings(result: Result) -> Iterator[Row]:
+    def row(kind: str, check: str | None, message: str, reason: str | None = None) -> Row:
+        centred = [Styled(result.survey.form.name, "figure"), Styled(kind, "figure" + "+bold" * (kind == "error"))]
+        return [*result.who, *centred, check, message, reason]
+
+    if gaps := result.review.gaps:
+        yield row("gaps", None, f"{counted(len(gaps), 'required cell')} not answered: {some_of(gaps, 8)}.")
+    for finding in result.review.findings:
+        yield row("accepted" if finding.reason else finding.level, finding.id, finding.message, finding.reason)
+    if result.far:
+        yield row("note", None, result.far)
+
+
+def _limits(method: Method) -> str | None:
+    classes = method.classes
+    names = (f"{grade} ({name})" if name and grade not in name else name or grade for grade, name in classes.classes)
+    return "\n".join(f"From {limit:g}: {name}" for limit, name in zip(classes.limits, names, strict=True)) or None
+
+
+def methods_sheet(book: Book, forms: Sequence[FormResults], rulebook: Rulebook) -> Sheets:
+    sheet, shipped = SheetWriter(book, "Methods", [24, 34, 62, 38, 22], freeze="A2"), f"fieldkit {__version__}"
+    sheet.fit_page_width()
+    sheet.append(["Rule set", "What it gives", "How far it is confirmed", "Classes", "Version"], "heading")
+    for each in forms:
+        for method in rulebook.methods(each.form):
+            rules = method.rules
+            version = f"{shipped}, with the project's own {rules.own_file}" if rules.own_file else shipped
+            sheet.append_wrapped([rules.label, rules.title, rules.trust, _limits(method), version], "words+ruled off")
+    if any(result.survey.inferred for each in forms for result in each.results):
+        sheet.append_wrapped(["iac", "Inferred values", _IAC, None, shipped], "words+ruled off")
+    sheet.append([])
+    sheet.say(NOT_OFFICIAL)
+    for each in forms:
+        versions = ", ".join(map(str, sorted({result.survey.form.version for result in each.results})))
+        sheet.say(f"{each.form.title}: entered with version {versions} of the {each.form.name} form.")
+    sheet.say("In the data, an empty cell is unanswered, - or NO is absent, NV is not visible, and 0 is zero.")
+    sheet.append([])
+    add_key(sheet)
+    yield sheet, "Each rule set, how far it is confirmed, and its version."

@@ -1,0 +1,149 @@
+"""The report's first sheet: what it covers, how the scores came out, and where to find the rest."""
+
+import datetime
+from collections import Counter
+from collections.abc import Sequence
+from statistics import median
+
+from fieldkit import __version__
+from fieldkit.reports.client.charts import Charts
+from fieldkit.reports.client.quality_sheets import add_key
+from fieldkit.reports.client.results import FormResults, Result
+from fieldkit.reports.marks import score_cell, score_kind
+from fieldkit.reports.scores import NOT_OFFICIAL
+from fieldkit.reports.template import Template
+from fieldkit.reports.xlsx import Book, Row, SheetWriter, Styled
+from fieldkit.scoring import Score
+from fieldkit.survey.wording import counted, some_of
+
+_WIDTHS = (27, 11, 11, 12, 12, 12, 12, 12, 12)
+_LOGO_PX, _LOGO_WIDTH_PX = 64, 230
+_MOST_CAVEATS = 8
+
+
+def start_summary(book: Book) -> SheetWriter:
+    sheet = SheetWriter(book, "Summary", _WIDTHS)
+    sheet.fit_page_width(portrait=True)
+    sheet.sheet.hide_gridlines(2)
+    return sheet
+
+
+def write_summary(
+    sheet: SheetWriter, forms: Sequence[FormResults], template: Template, scope: str, notes: Sequence[str]
+) -> list[str]:
+    """Returns a sentence for each chart that was left out."""
+    if template.logo:
+        sheet.picture(template.logo, height_px=_LOGO_PX, most_width_px=_LOGO_WIDTH_PX, in_flow=False)
+    sheet.sheet.set_row(0, 52)
+    sheet.merge(0, 0, 1, len(_WIDTHS) - 3 * bool(template.logo), template.title, "title")
+    sheet.rows += 1
+    if template.subtitle:
+        sheet.say(template.subtitle, "bold")
+    dates = sorted(filter(None, (result.survey.date for each in forms for result in each.results)))
+    span = f" Surveyed {' to '.join(dict.fromkeys([dates[0], dates[-1]]))}." if dates else ""
+    sheet.say(f"{scope}{span} Written on {datetime.date.today().isoformat()} by fieldkit {__version__}.", "")
+    for note in (NOT_OFFICIAL, *notes):
+        sheet.say(note)
+    sheet.append([])
+    add_key(sheet)
+    charts, left_out = Charts(sheet), []
+    for each in forms:
+        sheet.append([])
+        with sheet.kept_together():
+            sheet.append([each.form.title], "section")
+            sheet.say(_states(each.results), "")
+            _add_spread(sheet, each)
+            _add_caveats(sheet, each)
+        if len(each.results) <= template.most_listed and each.examples:
+            sheet.append([])
+            with sheet.kept_together():
+                _add_surveys(sheet, each)
+        sheet.append([])
+        left_out += charts.draw(template.charts, each)
+    return left_out
+
+
+def add_contents(sheet: SheetWriter, contents: Sequence[tuple[SheetWriter, str]]) -> None:
+    if contents:
+        sheet.append([])
+        with sheet.kept_together():
+            sheet.append(["The other sheets"], "section")
+            for other, holds in contents:
+                sheet.link(other, holds)
+
+
+def _states(results: Sequence[Result]) -> str:
+    states = Counter(result.survey.status for result in results)
+    sites = len({(result.survey.site or "").casefold() for result in results})
+    words = {"approved": "approved", "complete": "complete", "draft": "in draft"}
+    listed = ", ".join(f"{states[state]:,} {word}" for state, word in words.items() if states[state])
+    return f"{counted(len(results), 'survey')} at {counted(sites, 'site')}: {listed}."
+
+
+def _add_spread(sheet: SheetWriter, each: FormResults) -> None:
+    """A line for each score, and beside it how many surveys are in each class."""
+    if not each.examples:
+        return
+    figures = [Styled(name, "figure heading") for name in ("Scored", "Withheld", "Lowest", "Median", "Highest")]
+    sheet.append(["Score", *figures, "Class", None, Styled("Surveys", "figure heading")], "heading")
+    for name, example in each.examples.items():
+        rules, scores = example.rules, [score for _, score in each.scored(name)]
+        values = sorted(score.value for score in scores if isinstance(score.value, int | float))
+        kinds = {score_kind(score) for score in scores}
+        style = f"{'index' if rules.decimals else 'figure'}+{kinds.pop() if len(kinds) == 1 else ''}+ruled off"
+        spread = [round(value, 6) for value in (values[0], median(values), values[-1])] if values else [None] * 3
+        row: Row = [Styled(rules.full_label, "bold+shrunk+ruled off")]
+        row += [Styled(count, "figure+ruled off") for count in (len(scores), len(each.results) - len(scores))]
+        row += [Styled(value, style) for value in spread]
+        for number, (grade, count) in enumerate(_class_counts(scores) if rules.graded and scores else [("", None)]):
+            rule = "+ruled off" * (not number)
+            sheet.merge(sheet.rows, 6, 1, 2, grade, f"shrunk{rule}")
+            sheet.append([*([None] * 6 if number else row), None, None, Styled(count, f"figure{rule}")])
+
+
+def _class_counts(scores: Sequence[Score]) -> list[tuple[str, int]]:
+    """Numbered classes in their own order, and named ones from the highest values down."""
+    counts = Counter(score.grade for score in scores)
+    examples = {score.grade: score for score in scores}
+
+    def place(grade: str | None) -> tuple[bool, str, float]:
+        value = examples[grade].value
+        numbered = isinstance(value, str) or (grade or "").isdigit()
+        return grade is None, (grade or "") * numbered, -value if isinstance(value, int | float) else 0
+
+    def words(score: Score) -> str:
+        if score.grade and score.grade == score.value:
+            return f"{score.grade}, {score.grade_name}"
+        numbered = score.grade and score.grade.isdigit()
+        return (score.grade_text.removeprefix("class ") if numbered else score.grade) or "no class"
+
+    return [(words(examples[grade]), counts[grade]) for grade in sorted(counts, key=place)]
+
+
+def _add_caveats(sheet: SheetWriter, each: FormResults) -> None:
+    sites: dict[str, list[str]] = {}
+    for result in each.results:
+        for caveat in dict.fromkeys(caveat for score in result.scores.values() for caveat in score.caveats):
+            sites.setdefault(caveat, []).append(result.survey.site or result.survey.id)
+    for caveat in sorted(sites, key=lambda caveat: -len(sites[caveat]))[:_MOST_CAVEATS]:
+        which = sites[caveat]
+        sheet.say(f"{some_of(which) if len(which) < 3 else counted(len(which), 'survey')}: {caveat}")
+    if recorded := sum(bool(result.survey.recorded) for result in each.results):
+        sheet.say(f"{counted(recorded, 'survey')}: came with published scores, which are shown apart as recorded.")
+
+
+def _add_surveys(sheet: SheetWriter, each: FormResults) -> None:
+    """Each survey's main scores, as many as there is room for."""
+    shown = [(name, score.rules) for name, score in each.examples.items() if not score.rules.estimate][:3]
+    headings = [text for _, rules in shown for text in (f"{rules.short}{rules.marks}", "Class" * rules.graded)]
+    sheet.append_wrapped(["Site", "Date", "State", *(Styled(text, "figure heading") for text in headings)], "heading")
+    for result in each.results:
+        date, state = result.who[2:4]
+        row: Row = [Styled(result.survey.site or result.survey.id, "shrunk"), date, state]
+        for score in (result.scores.get(name) for name, _ in shown):
+            if score:
+                grade = score.grade_name if score.grade == score.value else score.grade
+                row += [score_cell(score), Styled(grade, f"figure+shrunk+{score_kind(score)}" if grade else "")]
+            else:
+                row += [None, None]
+        sheet.append(row)

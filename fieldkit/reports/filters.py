@@ -1,0 +1,106 @@
+"""Choosing surveys by form, river, site, date and status."""
+
+import calendar
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from fieldkit.errors import AnswerError, StoreError
+from fieldkit.reports.selection import check_form_name
+from fieldkit.store import Entry, Store
+from fieldkit.survey.dates import parse_date
+from fieldkit.survey.survey import Survey
+from fieldkit.survey.wording import quoted, some_of, suggestion
+from fieldkit.workflows.sites import site_list
+
+STATUSES = ("draft", "complete", "approved")
+
+
+def period(text: str) -> tuple[str, str]:
+    """The first and last ISO dates of a year (`2026`), a month (`2026-06`) or a day."""
+    if match := re.fullmatch(r"([12]\d{3})(?:-(0?[1-9]|1[0-2]))?", text.strip()):
+        year, first, last = int(match[1]), int(match[2] or 1), int(match[2] or 12)
+        return f"{year}-{first:02}-01", f"{year}-{last:02}-{calendar.monthrange(year, last)[1]}"
+    try:
+        return parse_date(text), parse_date(text)
+    except AnswerError as error:
+        raise AnswerError(f"{error}. Give a day, a month or a year, as in 2026-06-15, 2026-06 or 2026.") from None
+
+
+def river_of(survey: Survey, sites: Mapping[str, Survey]) -> str | None:
+    """The survey's own river, or else its site's on the list."""
+    site = sites.get((survey.site or "").casefold())
+    return survey.answers.get("river") or (site.answers.get("river") if site else None)
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Rivers, sites and statuses are comma-separated. Dates are as `period` reads them, and both ends count."""
+
+    form: str | None = None
+    river: str | None = None
+    site: str | None = None
+    date: str | None = None
+    start: str | None = None
+    end: str | None = None
+    status: str | None = None
+
+    def __str__(self) -> str:
+        named = {"form": self.form, "river": self.river, "site": self.site, "date": self.date}
+        named |= {"from": self.start, "to": self.end, "status": self.status}
+        return "; ".join(f"{name} {value}" for name, value in named.items() if value)
+
+    def entries(self, store: Store, names: Sequence[str] = (), *, deleted: bool = False) -> list[Entry]:
+        """The surveys that pass; of those in `names`, if any are given. A river or site that nobody has is an error."""
+        every = store.entries(deleted=deleted)
+        by_id = {entry.id: entry for entry in every}
+        form = check_form_name(store, self.form)
+        entries = [by_id[id_] for id_ in self._named(store, names, by_id)] if names else every
+        entries = [entry for entry in entries if form in (None, entry.form) and bool(entry.deleted) == deleted]
+        if self.status:
+            statuses = _known("status", self.status, STATUSES)
+            entries = [entry for entry in entries if entry.status in statuses]
+        if self.site:
+            sites = _known("site", self.site, (entry.site for entry in (*every, *store.entries(kind="site"))))
+            entries = [entry for entry in entries if _folded(entry.site) in sites]
+        for first in (period(text)[0] for text in (self.date, self.start) if text):
+            entries = [entry for entry in entries if entry.date and entry.date >= first]
+        for last in (period(text)[1] for text in (self.date, self.end) if text):
+            entries = [entry for entry in entries if entry.date and entry.date <= last]
+        if self.river:
+            listed = site_list(store)
+            on = {survey.id: river_of(survey, listed) for survey in listed.values()}
+            on |= {survey.id: river_of(survey, listed) for survey in store.surveys(by_id)}
+            rivers = _known("river", self.river, on.values())
+            entries = [entry for entry in entries if _folded(on[entry.id]) in rivers]
+        return entries
+
+    @staticmethod
+    def _named(store: Store, names: Sequence[str], by_id: Mapping[str, Entry]) -> Iterable[str]:
+        for survey in map(store.survey, dict.fromkeys(names)):
+            if survey.id not in by_id:
+                raise StoreError(f"{survey.site} has no survey yet.")
+            yield survey.id
+
+    def ids(self, store: Store, names: Sequence[str] = ()) -> list[str]:
+        """As `entries`, for a file that is to be written, so finding none is an error."""
+        ids = [entry.id for entry in self.entries(store, names)]
+        if not ids:
+            raise StoreError(f"No survey has {self}." if str(self) else f"{store.path} has no surveys yet.")
+        return ids
+
+
+def _folded(name: str | None) -> str:
+    return " ".join((name or "").casefold().split())
+
+
+def _known(what: str, listed: str, present: Iterable[str | None]) -> set[str]:
+    """The names in a list, folded. A name that holds a comma can be given alone."""
+    known = {_folded(name): name for name in present if name}
+    wanted = [listed] if _folded(listed) in known else [name for name in listed.split(",") if name.strip()]
+    for name in wanted:
+        if _folded(name) not in known:
+            names = list(known.values())
+            hint = suggestion(name, names, 0.6) or (f" There are: {some_of(names)}." if names else "")
+            raise StoreError(f"There is no {what} {quoted(name.strip())}.{hint}")
+    return set(map(_folded, wanted))

@@ -1,0 +1,55 @@
+"""Sites and their scores for a GIS: a point for each visit."""
+
+import math
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from fieldkit.reports.filters import river_of
+from fieldkit.reports.geojson import write_points
+from fieldkit.reports.marks import score_kind
+from fieldkit.scoring import Rulebook, Score
+from fieldkit.store import Store
+from fieldkit.survey.positions import parse_position
+from fieldkit.survey.survey import Survey
+from fieldkit.workflows.sites import site_list
+
+Properties = dict[str, str | float | None]
+
+
+def write_site_points(store: Store, path: Path, ids: Iterable[str], rulebook: Rulebook) -> list[str]:
+    """Write GeoJSON, and return the titles of the surveys that have no position. Their geometry is null."""
+    sites, places, rows, unplaced = site_list(store), [], [], []
+    latest: dict[tuple[str, str], Properties] = {}
+    for survey in store.surveys(ids):
+        position = _position(survey, sites)
+        places.append(parse_position(position).latitude_longitude() if position else (math.nan, math.nan))
+        unplaced += [] if position else [survey.title]
+        row = _properties(survey, rulebook.score(survey), river_of(survey, sites))
+        visit = survey.form.name, (survey.site or survey.id).casefold()
+        if (survey.date or "") >= str(latest.get(visit, {}).get("date") or ""):
+            latest[visit] = row
+        rows.append(row)
+    for row in latest.values():
+        row["latest"] = True
+    names = dict.fromkeys(name for row in rows for name in row)
+    columns = {name: [row.get(name) for row in rows] for name in names}
+    write_points(path, (place[1] for place in places), (place[0] for place in places), columns)
+    return unplaced
+
+
+def _position(survey: Survey, sites: Mapping[str, Survey]) -> str | None:
+    """The middle one of the survey's positions, which for RHS is spot-check 6; else its site's on the list."""
+    keys = [key for key, cell in survey.form.fields.items() if cell.kind == "position" and key in survey.answers]
+    site = sites.get((survey.site or "").casefold())
+    return survey.answers[keys[len(keys) // 2]] if keys else site.answers.get("position") if site else None
+
+
+def _properties(survey: Survey, scores: Mapping[str, Score], river: str | None) -> Properties:
+    row: Properties = {"site": survey.site, "river": river, "date": survey.date, "form": survey.form.name}
+    row |= {"status": survey.status, "id": survey.id, "latest": False}
+    for name, score in scores.items():
+        row[name] = round(score.value, 6) if isinstance(score.value, float) else score.value
+        if score.rules.graded:
+            row[f"{name}.class"] = score.grade
+        row[f"{name}.basis"] = score_kind(score) + ", estimate" * score.rules.estimate
+    return row | {key: float(value) for key, value in survey.recorded.items()}
