@@ -1,13 +1,16 @@
 import datetime
+import zipfile
 from pathlib import Path
 
 import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from xlsxwriter.worksheet import Worksheet
 
 from fieldkit.errors import AnswerError
 from fieldkit.importers import import_file
+from fieldkit.reports import xlsx
 from fieldkit.reports.export import export_file
 from fieldkit.reports.frame import survey_frame
 from fieldkit.store import open_store
@@ -171,6 +174,18 @@ def test_a_file_that_cannot_be_replaced_is_left_whole(run, monkeypatch, command,
     message = run(*command, "out.xlsx", status=1).err
     assert ("open in Excel" in message, "earlier file is unchanged" in message) == (True, True)
     assert {path: path.read_bytes() for path in Path().glob("*") if path.is_file()} == before
+
+
+@pytest.mark.parametrize("command", ["report", "report --no-printable", "export --layout rhs", "template rhs --out"])
+def test_the_quick_sheet_writes_what_xlsxwriter_would(run, examples, monkeypatch, command):
+    def sheets(name):
+        run(*command.split(), name)
+        with zipfile.ZipFile(name) as archive:
+            return [archive.read(part) for part in archive.namelist() if "worksheets/sheet" in part]
+
+    quick = sheets("quick.xlsx")
+    monkeypatch.setattr(xlsx, "QuickSheet", Worksheet)
+    assert quick and quick == sheets("plain.xlsx")
 
 
 def test_a_frame_has_typed_columns(store):

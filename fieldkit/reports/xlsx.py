@@ -21,13 +21,14 @@ from xlsxwriter.utility import quote_sheetname
 from fieldkit.errors import FileError
 from fieldkit.output import replacing
 from fieldkit.reports.cells import Value
+from fieldkit.reports.quick_sheet import QuickSheet
 from fieldkit.reports.styles import INK, styles
 
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
 PAPERS = {"A4": 9, "Letter": 1}  # Excel's numbers for them
 ROW_PX = 20
 
-_LINE_PT, _TALLEST_PT, _LONGEST_TITLE, _LONGEST_TEXT = 15, 409, 31, 32_767
+_LINE_PT, _TALLEST_PT, _LONGEST_TITLE = 15, 409, 31
 _PAGE_SHAPES = {"A4": 1.42, "Letter": 1.28}  # height over width inside the margins, less a little
 _LETTERS_TO_A_FIGURE = 1.1  # a column's width is in figures, which are wider than most letters
 _NOT_IN_A_TITLE = re.compile(r"[\[\]:*?/\\\s]+")
@@ -94,7 +95,7 @@ class SheetWriter:
         if len(widths) > MOST_COLUMNS:
             raise FileError(f"That takes {len(widths):,} columns, and Excel has {MOST_COLUMNS:,}. Use CSV instead.")
         self.book, self.title, self.widths = book, book.free_title(title), widths
-        self.sheet: Any = book.workbook.add_worksheet(self.title)
+        self.sheet: Any = book.workbook.add_worksheet(self.title, QuickSheet)
         self.rows, self.printed_columns = 0, len(widths)
         self._breaks: list[int] = []
         book.sheets.append(self)
@@ -118,11 +119,14 @@ class SheetWriter:
             raise FileError(f"The sheet '{self.title}' would pass Excel's {MOST_ROWS:,} rows. Choose fewer surveys.")
         if height:
             self.sheet.set_row(self.rows, min(height, _TALLEST_PT))
+        row, write_string, plain = self.rows, self.sheet.write_string, self.book.format(style)
         for column, value in enumerate(values):
-            if isinstance(value, Styled):
-                self.put(self.rows, column, value.value, value.style)
+            if type(value) is str and value:  # nine cells in ten
+                write_string(row, column, value, plain)
+            elif isinstance(value, Styled):
+                self.put(row, column, value.value, value.style)
             elif value is not None or "heading" in style:
-                self.put(self.rows, column, value, style)
+                self.put(row, column, value, style)
         self.rows += 1
 
     def append_wrapped(self, values: Sequence[Value | Styled], style: str = "words", *, margin: int = 1) -> None:
@@ -141,7 +145,7 @@ class SheetWriter:
 
     def put(self, row: int, column: int, value: Value, style: str = "") -> None:
         if isinstance(value, str) and value:
-            self.sheet.write_string(row, column, value[:_LONGEST_TEXT], self.book.format(style))
+            self.sheet.write_string(row, column, value, self.book.format(style))
         elif isinstance(value, datetime.date):
             self.sheet.write_datetime(row, column, value, self.book.format(f"day+{style}"))
         elif isinstance(value, str | None) or not math.isfinite(value):
