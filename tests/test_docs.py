@@ -1,24 +1,27 @@
-"""The manual says what the product does."""
+"""The manual says what the product does, and the commands agree with each other."""
 
+import os
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 import typer
 
 from fieldkit.cli import app
-from fieldkit.demo import build_demo
 from fieldkit.importers.maps import maps_to_try
+from fieldkit.reports.template import load_template
 from fieldkit.store.forms import find_form
-from fieldkit.survey.definition import parse_form
 from fieldkit.tui.keys import FORM_KEYS, HOME_KEYS
 from tests.conftest import ROOT
 
 PAGES = {
     path.name: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
 }
+SCREENS = {("new",), ("edit",), ("rekey",)}
 
 
 def blocks(page, language):
@@ -27,45 +30,95 @@ def blocks(page, language):
 
 def commands(group, path=()):
     for name, command in group.commands.items():
-        if getattr(command, "invoke_without_command", False):
-            yield (*path, name), command
-        yield from commands(command, (*path, name)) if hasattr(command, "commands") else [((*path, name), command)]
+        yield (*path, name), command
+        if hasattr(command, "commands"):
+            yield from commands(command, (*path, name))
 
 
 COMMANDS = dict(commands(typer.main.get_command(app)))
 
 
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    return build_demo(tmp_path_factory.mktemp("demo")).store.parent
+def does_something(command):
+    return not hasattr(command, "commands") or command.invoke_without_command
+
+
+def options_of(command):
+    return {name for each in command.params for name in (*each.opts, *each.secondary_opts) if name.startswith("--")}
 
 
 @pytest.mark.parametrize("words", COMMANDS, ids=" ".join)
-def test_every_command_is_documented_and_its_help_has_an_example(words):
-    usage = " ".join(("fieldkit", *words))
+def test_every_command_is_documented_and_its_help_has_an_example_that_parses(words):
+    command, usage = COMMANDS[words], " ".join(("fieldkit", *words))
     assert any(usage in text for text in PAGES.values())
-    assert usage in COMMANDS[words].help.partition("Example")[2]
+    example = shlex.split(command.help.partition("Example:")[2].strip().splitlines()[0])
+    assert example[: len(words) + 1] == ["fieldkit", *words]
+    if does_something(command):
+        assert command.make_context(usage, example[len(words) + 1 :]).params
+    assert [each.name for each in command.params if not each.help and not getattr(each, "hidden", False)] == []
 
 
-@pytest.mark.parametrize("page", ["first-survey.md", "scores.md", "files.md", "iac.md", "season.md"])
+def test_commands_agree_on_their_options():
+    for words, command in COMMANDS.items():
+        options = options_of(command)
+        assert "--json" in options or words in SCREENS or not does_something(command), words
+        if options & {"--table", "--sheet", "--encoding"}:
+            assert {"--sheet", "--encoding", "--decimal-comma", "--decimal-point"} <= options, words
+        if "--river" in options:
+            assert {"--form", "--site", "--date", "--from", "--to", "--status"} <= options, words
+
+
+def test_the_manual_names_no_option_that_does_not_exist():
+    known = {"--help", "--install-completion", "--no-index", "--find-links", "--upgrade"}
+    known |= {name for command in COMMANDS.values() for name in options_of(command)}
+    assert {name for text in PAGES.values() for name in re.findall(r"(?<![\w|-])--[a-z][a-z-]+", text)} <= known
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")])
 def test_the_documented_commands_run(run, demo, page):
-    shutil.copytree(demo, ".", dirs_exist_ok=True)
-    lines = [line for block in blocks(page, "console") for line in block.splitlines()]
-    assert lines
-    for line in lines:
-        run(*shlex.split(line)[1:])
+    """Every `console` block, in order, in a copy of the demo's folder."""
+    shutil.copytree(demo[0], ".", dirs_exist_ok=True)
+    if page == "forms.md":
+        Path("pond.toml").write_text(blocks(page, "toml")[0])
+    for line in (line for block in blocks(page, "console") for line in block.splitlines()):
+        words = shlex.split(line, comments=True)
+        assert words[0] == "fieldkit"
+        done = run(*words[1:])
+        assert done.out or done.err, line
 
 
-def test_the_python_example_runs(demo):
-    shutil.copytree(demo, ".", dirs_exist_ok=True)
-    exec(blocks("commands.md", "python")[0], {})
-    assert Path("season.xlsx").exists()
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
+def test_the_python_examples_run(demo, page):
+    shutil.copytree(demo[0], ".", dirs_exist_ok=True)
+    for block in blocks(page, "python"):
+        assert "assert " in block
+        exec(block, {})
 
 
-def test_the_example_form_and_map_load():
-    assert parse_form(blocks("forms.md", "toml")[0], "pond.toml").name == "pond"
+def test_the_example_map_and_template_load():
     Path("map.toml").write_text(blocks("files.md", "toml")[0])
     assert maps_to_try("map.toml", find_form("rhs", None))[0].columns["stanowisko"] == ("site",)
+    Path("report.toml").write_text(blocks("reports.md", "toml")[0].replace('"logo.png"', '""'))
+    assert load_template(Path("report.toml")).look.paper == "Letter"
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("rep", ["report"]),
+        ("hsi cu", ["curves"]),
+        ("report r.xlsx --riv", ["--river"]),
+        ("new q", ["qhei"]),
+        ("show example-c", ["example-creek", "example-cool"]),
+        ("set example-cool temp", ["temperature="]),
+        ("edit example-draft --at spot.7.fl", ["spot.7.flow"]),
+        ("--db none.db show e", []),
+    ],
+)
+def test_the_shell_completes_commands_surveys_and_keys(examples, typed, offered):
+    words = {"COMP_WORDS": f"fieldkit {typed}", "COMP_CWORD": str(len(typed.split()))}
+    environment = os.environ | words | {"_FIELDKIT_COMPLETE": "complete_bash"}
+    done = subprocess.run([sys.executable, "-m", "fieldkit"], env=environment, capture_output=True, text=True)
+    assert (done.stdout.split(), done.stderr, Path("none.db").exists()) == (offered, "", False)
 
 
 def test_every_key_is_documented():

@@ -289,10 +289,10 @@ def test_geojson_is_in_degrees_with_longitude_first(score):
 def test_plots_and_the_map(run, train, score, method):
     train([row | {"$a$": n % 7} for n, row in enumerate(reaches())], "--method", method)
     run("hsi", "plot", "m.json", "--out", "plots", "--format", "svg")
-    score(reaches(5), "--map", "plots/map.svg")
+    score(reaches(5), "--figure", "plots/map.svg")
     for name, text in (("curves", "temperature"), ("support", "pools"), ("metrics", "kappa"), ("map", "uncertainty")):
         assert text in Path(f"plots/{name}.svg").read_text(encoding="utf-8")
-    assert "needs positions" in score([GOOD], "--map", "map.png", status=1)
+    assert "needs positions" in score([GOOD], "--figure", "map.png", status=1)
 
 
 def test_an_output_never_replaces_an_input(score):

@@ -207,7 +207,7 @@ def test_a_name_with_a_comma_can_be_given_alone(run, river):
 
 
 def test_a_team_sets_its_title_logo_and_sections(run, examples):
-    run("template", "--report")
+    run("template", "--for-report")
     Image.new("RGB", (300, 100)).save("logo.jpg")
     text = Path("report.toml").read_text().replace("River habitat survey report", "=Wye & Usk")
     text = re.sub("sections = .*", 'sections = ["methods", "summary"]', text.replace('logo = ""', 'logo = "logo.jpg"'))
@@ -216,7 +216,7 @@ def test_a_team_sets_its_title_logo_and_sections(run, examples):
     summary = book["Summary"]
     assert book.sheetnames == ["Methods", "Summary", "Chart data"]
     assert (summary["A1"].value, summary["A1"].data_type, len(summary._images)) == ("=Wye & Usk", "s", 1)
-    assert "is there already" in run("template", "--report", status=1).err
+    assert "is there already" in run("template", "--for-report", status=1).err
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,9 @@ def home(
 ) -> None:
     """Key, check, score and export river habitat surveys, offline.
 
-    With no command, opens the home screen. To see it all at work: fieldkit demo
+    With no command, opens the home screen.
+
+    Example: fieldkit demo
     """
     context.obj = db
     if version:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def _period(text: str | None) -> str | None:
-    from fieldkit.reports.filters import period
+    from fieldkit.survey.dates import period
 
     try:
         return text if text is None or period(text) else None

@@ -41,7 +41,8 @@ def surveys(context: typer.Context, incomplete: str) -> list[str]:
 
 
 def keys(context: typer.Context) -> list[str]:
-    return _from_store(context, lambda store: store.survey(context.params.get("name") or "").form.fields)
+    name = context.params.get("name") or next(iter(context.args), "")  # while an option is unfinished, it is in args
+    return _from_store(context, lambda store: store.survey(name).form.fields)
 
 
 def assignments(context: typer.Context) -> list[str]:

@@ -122,7 +122,7 @@ def _habitat(run: Run) -> Iterator["Line"]:
     methods = run("hsi train --method additive --out demo-trout.json")["methods"]
     auc = ", ".join(f"{name} {each['mean']['auc']:.2f}" for name, each in methods.items())
     yield 2, f"Held-out AUC: {auc}.", ""
-    reaches = run("hsi score --model demo-trout.json --report demo-trout-limits.xlsx --map demo-trout-map.png")
+    reaches = run("hsi score --model demo-trout.json --report demo-trout-limits.xlsx --figure demo-trout-map.png")
     limits = Counter(name for reach in reaches for name in reach["hsi_limiting"]).most_common(2)
     yield 2, f"Most often limiting: {'; '.join(f'{name}, at {count} reaches' for name, count in limits)}.", ""
 

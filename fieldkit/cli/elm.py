@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from fieldkit.workflows.elm import Assessment
     from fieldkit.workflows.elm_data import Choice, Study
 
-app = typer.Typer(help="Predict HBI and richness from habitat.")
+app = typer.Typer(help="Predict HBI and richness from habitat.\n\nExample: fieldkit elm train --out model.json")
 
 Targets = Annotated[list[str] | None, typer.Option(metavar="COLS", help="What to predict. Default: hbi,richness.")]
 Features = Annotated[
@@ -46,7 +46,7 @@ Features = Annotated[
         " biological results.",
     ),
 ]
-Exclude = Annotated[str, typer.Option(metavar="COLS", help="Columns that must not be predictors.")]
+Exclude = Annotated[str, typer.Option("--ignore", metavar="COLS", help="Columns that must not be predictors.")]
 Group = Annotated[
     str | None, typer.Option(metavar="COL", help="Rows alike in this stay in one fold. Default: the site. Or 'none'.")
 ]
@@ -64,7 +64,9 @@ Repeats = Annotated[
 ]
 Classes = Annotated[
     Literal["hbi", "fbi"] | None,
-    typer.Option(case_sensitive=False, help="Whose quality classes the target takes. Default: as its data say."),
+    typer.Option(
+        "--index", case_sensitive=False, help="Whose quality classes the target takes. Default: as its data say."
+    ),
 ]
 Plots = Annotated[Path | None, typer.Option(metavar="DIR", help="Write every plot into this folder.")]
 Report = Annotated[Path | None, typer.Option(metavar="FILE.xlsx", help="Write a workbook of every table and plot.")]

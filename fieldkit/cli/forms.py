@@ -9,7 +9,7 @@ from fieldkit.cli.common import Db, FormName, Json, done, print_json_list, print
 
 app = typer.Typer()
 
-File = Annotated[Path, typer.Argument(metavar="FILE.toml")]
+File = Annotated[Path, typer.Argument(metavar="FILE.toml", help="A form's definition.")]
 
 
 @app.callback(invoke_without_command=True)

@@ -34,7 +34,9 @@ if TYPE_CHECKING:
     from fieldkit.workflows.hsi_score import Scorer
     from fieldkit.workflows.hsi_source import Source
 
-app = typer.Typer(help="Fit habitat suitability models, and say what limits each reach.")
+app = typer.Typer(
+    help="Fit habitat models, and say what limits each reach.\n\nExample: fieldkit hsi train --out trout.json"
+)
 
 
 class Method(StrEnum):
@@ -167,7 +169,9 @@ def score(
         typer.Option("--set", metavar="KEY=VALUE", help="Try a restoration, and rank the gains. May be repeated."),
     ] = None,
     report: Annotated[Path | None, typer.Option(metavar="FILE.xlsx", help="The limiting-factor workbook.")] = None,
-    map_: Annotated[Path | None, typer.Option("--map", metavar="FILE", help="A site map: .png, .svg or .pdf.")] = None,
+    map_: Annotated[
+        Path | None, typer.Option("--figure", metavar="FILE", help="A site map: .png, .svg or .pdf.")
+    ] = None,
     geojson: Annotated[Path | None, typer.Option(metavar="FILE", help="The sites, for a GIS.")] = None,
     crs: Crs = None,
     seed: Annotated[int, typer.Option(hidden=True)] = 0,
@@ -219,8 +223,10 @@ def couple(
     table: Annotated[Path | None, typer.Option(metavar="FILE", help="Habitat surveys. Default: the store's.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="A row for each site: .csv or .xlsx.")] = None,
     within: Annotated[float, typer.Option(min=0, max=100_000, metavar="METRES", help="The greatest distance.")] = 100,
-    first: Annotated[str | None, typer.Option("--from", metavar="DATE", help="The first day to count.")] = None,
-    last: Annotated[str | None, typer.Option("--to", metavar="DATE", help="The last day to count.")] = None,
+    first: Annotated[
+        str | None, typer.Option("--from", metavar="DATE", help="The first day, month or year to count.")
+    ] = None,
+    last: Annotated[str | None, typer.Option("--to", metavar="DATE", help="The last.")] = None,
     months: Annotated[str, typer.Option(metavar="LIST", help="Only these months of any year, such as 6,7,8.")] = "",
     model: ModelOption = None,
     crs: Crs = None,
@@ -242,14 +248,14 @@ def couple(
     from fieldkit.reports.hsi_files import ScoreFiles
     from fieldkit.reports.hsi_text import scenario_json, scenario_lines
     from fieldkit.reports.tables import write_table
-    from fieldkit.survey.dates import parse_date
+    from fieldkit.survey.dates import period
     from fieldkit.workflows import hsi_couple
     from fieldkit.workflows.hsi_source import Source
 
     try:
-        first, last = (date and parse_date(date, day_first=day_first) for date in (first, last))
+        first, last = first and period(first, day_first=day_first)[0], last and period(last, day_first=day_first)[1]
     except AnswerError as error:
-        raise typer.BadParameter(f"{error}.") from None
+        raise typer.BadParameter(str(error)) from None
     if first and last and first > last:
         raise typer.BadParameter("--from is after --to.")
     if not all(month.isdecimal() and 1 <= int(month) <= 12 for month in listed(months)):

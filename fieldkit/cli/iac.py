@@ -20,7 +20,7 @@ from fieldkit.cli.common import (
 )
 from fieldkit.cli.iac_options import Data, Fields, Query, Top, with_data
 
-app = typer.Typer(help="Infer missing values from similar records.")
+app = typer.Typer(help="Infer missing values from similar records.\n\nExample: fieldkit iac fill example-draft")
 
 
 @app.command()

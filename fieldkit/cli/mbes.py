@@ -21,7 +21,9 @@ from fieldkit.cli.common import (
     store_path,
 )
 
-app = typer.Typer(help="Map the seabed's substrate from multibeam soundings.")
+app = typer.Typer(
+    help="Map the seabed's substrate from multibeam soundings.\n\nExample: fieldkit mbes cluster bay --out clusters.tif"
+)
 
 
 @app.command("import")

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Workbook = Annotated[Path, typer.Argument(metavar="FILE.xlsx")]
+Workbook = Annotated[Path, typer.Argument(metavar="FILE.xlsx", help="The workbook to write.")]
 TemplateFile = Annotated[
     Path | None,
     typer.Option("--template", metavar="FILE", help="Title, logo and sections. Default: report.toml beside the store."),
@@ -159,12 +159,12 @@ def template_(
     ] = None,
     printable: Annotated[bool, typer.Option("--printable", help="A blank form to print, for a wet day.")] = False,
     for_report: Annotated[
-        bool, typer.Option("--report", help="Instead, copy the report's template beside the store, to edit.")
+        bool, typer.Option("--for-report", help="Instead, copy the report's template beside the store, to edit.")
     ] = False,
     db: Db = None,
     as_json: Json = False,
 ) -> None:
-    """Write a blank workbook with drop-down lists, or a form to print.
+    """Write a blank workbook to fill in, or a form to print.
 
     Example: fieldkit template rhs --out for-colleagues.xlsx
     """
@@ -174,7 +174,7 @@ def template_(
     from fieldkit.store.forms import find_form_at
 
     if bool(name) == for_report:
-        raise typer.BadParameter("Give a FORM, such as rhs; or else --report.")
+        raise typer.BadParameter("Give a FORM, such as rhs; or else --for-report.")
     path = store_path(context, db)
     form = find_form_at(name, path) if name else None
     out = out or (Path(f"{form.name}-{'blank-form' if printable else 'template'}.xlsx") if form else path.parent / NAME)

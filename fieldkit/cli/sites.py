@@ -27,7 +27,7 @@ from fieldkit.cli.importing import MapName, Update, run_import
 
 app = typer.Typer()
 
-Site = Annotated[str, typer.Argument(metavar="SITE", autocompletion=completion.sites)]
+Site = Annotated[str, typer.Argument(metavar="SITE", help="Its name on the list.", autocompletion=completion.sites)]
 
 
 @app.callback(invoke_without_command=True)
@@ -87,7 +87,7 @@ def import_(
 def set_(
     context: typer.Context,
     name: Site,
-    pairs: Annotated[list[str], typer.Argument(metavar="KEY=VALUE")],
+    pairs: Annotated[list[str], typer.Argument(metavar="KEY=VALUE", help="An empty value clears one.")],
     db: Db = None,
     as_json: Json = False,
 ) -> None:
@@ -105,8 +105,12 @@ def set_(
 @app.command()
 def join(
     context: typer.Context,
-    wrong: Annotated[str, typer.Argument(metavar="WRONG")],
-    right: Annotated[str, typer.Argument(metavar="RIGHT")],
+    wrong: Annotated[
+        str, typer.Argument(metavar="WRONG", help="The spelling to drop.", autocompletion=completion.sites)
+    ],
+    right: Annotated[
+        str, typer.Argument(metavar="RIGHT", help="The spelling to keep.", autocompletion=completion.sites)
+    ],
     reason: Reason = None,
     db: Db = None,
     as_json: Json = False,

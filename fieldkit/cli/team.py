@@ -69,7 +69,7 @@ def merge(
 
 @app.command()
 def conflicts(context: typer.Context, names: SurveyNames = None, db: Db = None, as_json: Json = False) -> None:
-    """List the cells that hold two values, with who entered each and when.
+    """List the cells that hold two values, with who and when.
 
     Example: fieldkit conflicts
     """

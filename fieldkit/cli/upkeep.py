@@ -61,7 +61,7 @@ def restore(
 
 @app.command()
 def doctor(context: typer.Context, db: Db = None, as_json: Json = False) -> None:
-    """Check the file and its log, rebuild the answers, and look for photos.
+    """Check the store, rebuild its answers, and look for photos.
 
     Example: fieldkit doctor
     """

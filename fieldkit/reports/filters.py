@@ -1,30 +1,17 @@
 """Choosing surveys by form, river, site, date and status."""
 
-import calendar
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from fieldkit.errors import AnswerError, StoreError
+from fieldkit.errors import StoreError
 from fieldkit.reports.selection import check_form_name
 from fieldkit.store import Entry, Store
-from fieldkit.survey.dates import parse_date
+from fieldkit.survey.dates import period
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import quoted, some_of, suggestion
 from fieldkit.workflows.sites import site_list
 
 STATUSES = ("draft", "complete", "approved")
-
-
-def period(text: str) -> tuple[str, str]:
-    """The first and last ISO dates of a year (`2026`), a month (`2026-06`) or a day."""
-    if match := re.fullmatch(r"([12]\d{3})(?:-(0?[1-9]|1[0-2]))?", text.strip()):
-        year, first, last = int(match[1]), int(match[2] or 1), int(match[2] or 12)
-        return f"{year}-{first:02}-01", f"{year}-{last:02}-{calendar.monthrange(year, last)[1]}"
-    try:
-        return parse_date(text), parse_date(text)
-    except AnswerError as error:
-        raise AnswerError(f"{error}. Give a day, a month or a year, as in 2026-06-15, 2026-06 or 2026.") from None
 
 
 def river_of(survey: Survey, sites: Mapping[str, Survey]) -> str | None:

@@ -1,5 +1,6 @@
 """Dates and times as people write them. Day order is never guessed."""
 
+import calendar
 import datetime
 import re
 from collections.abc import Iterable
@@ -47,6 +48,18 @@ def parse_date(text: str, *, day_first: bool | None = None) -> str:
     if re.fullmatch(r"[1-9]\d{4}([.,]\d+)?", date):
         raise AnswerError(f"{quoted(text)} looks like Excel's count of days; format the cells as dates")
     raise AnswerError(f"{quoted(text)} is not a date; write it as 2026-06-15 or 15 Jun 2026")
+
+
+def period(text: str, *, day_first: bool | None = None) -> tuple[str, str]:
+    """The first and last ISO dates of a year (`2026`), a month (`2026-06`) or a day."""
+    if match := re.fullmatch(r"([12]\d{3})(?:-(0?[1-9]|1[0-2]))?", text.strip()):
+        year, first, last = int(match[1]), int(match[2] or 1), int(match[2] or 12)
+        return f"{year}-{first:02}-01", f"{year}-{last:02}-{calendar.monthrange(year, last)[1]}"
+    try:
+        day = parse_date(text, day_first=day_first)
+    except AnswerError as error:
+        raise AnswerError(f"{error}. Give a day, a month or a year, as in 2026-06-15, 2026-06 or 2026.") from None
+    return day, day
 
 
 def is_date(text: str) -> bool:

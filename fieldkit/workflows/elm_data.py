@@ -241,7 +241,7 @@ def _classes(table: DataTable, target: str, rows: Integers, observed: Floats) ->
     if len(noted) > 1:
         raise ModelError(
             f"{target} holds an HBI in some rows and an FBI in others (see {column}), and the two are not on one scale."
-            " Work them all out with one tolerance table, or accept the mixture with --classes hbi or --classes fbi."
+            " Work them all out with one tolerance table, or accept the mixture with --index hbi or --index fbi."
         )
     return noted.pop() if noted else index
 
@@ -251,4 +251,4 @@ def _near_copies(study: Study) -> Iterable[str]:
         known = ~np.isnan(values)
         pairs = values[known], study.observed[known]
         if known.sum() >= LEAST_ROWS and np.ptp(pairs, axis=1).all() and abs(np.corrcoef(*pairs)[0, 1]) > _NEAR_COPY:
-            yield f"{name} follows {study.target} almost exactly. If it is worked out from it, give it to --exclude."
+            yield f"{name} follows {study.target} almost exactly. If it is worked out from it, give it to --ignore."

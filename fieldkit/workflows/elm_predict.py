@@ -64,7 +64,7 @@ def _inputs(target: TargetModel, table: DataTable) -> Floats:
         hint = suggestion(missing[0], table.columns.keys() - set(target.features))
         raise ModelError(
             f"{table.source} lacks {counted(len(missing), 'predictor')} that the model needs: {some_of(missing, 12)}."
-            f"{hint} Supply what is missing, or train again with --exclude."
+            f"{hint} Supply what is missing, or train again with --ignore."
         )
     return numbers(table, [table.require(name) for name in target.features])
 
