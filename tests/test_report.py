@@ -110,7 +110,7 @@ def test_each_kind_of_value_looks_as_the_key_says(run):
     run("import", "rhs", write_csv("in.csv", UPLAND | {"inferred.spot.1.flow": "0.8"}, LOWLAND | {"recorded.hqa": 41}))
     book = report(run)
     key = {row[0].value: look_of(row[0]) for row in book["Summary"].iter_rows(max_row=14)}
-    assert len({key[kind] for kind in ("Observed", "Recorded", "Inferred", "Predicted")}) == 4
+    assert ("Recorded HQA", 1, None, 41, 41, 41) in [row[:6] for row in book["Summary"].values]
     assert len({key[kind][1:] for kind in ("Observed", "Recorded", "Inferred", "Predicted")}) == 4  # without colour
     for sheet, site, heading, kind in (
         ("rhs data", "upland", "spot.1.flow", "Inferred"),

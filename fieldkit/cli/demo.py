@@ -131,16 +131,16 @@ def _seabed(run: Run) -> Iterator["Line"]:
     from fieldkit.demo.seabed import CRS, write_bay
 
     write_bay(Path("demo-bay.xyz"), Path("demo-camera.csv"))
-    run(f"mbes import demo-bay.xyz --name bay --crs {CRS} --z down")
-    trained = run("mbes train bay --stations demo-camera.csv --block 50 --repeats 3 --out demo-bay.json")
+    run(f"mbes import demo-bay.xyz --name demo-bay --crs {CRS} --z down")
+    trained = run("mbes train demo-bay --stations demo-camera.csv --block 50 --repeats 3 --out demo-bay.json")
     yield 2, f"Held-out balanced accuracy: {trained['balanced_accuracy']:.2f}. Real seabeds are far harder.", ""
-    areas = run("mbes classify bay --model demo-bay.json --out demo-seabed.tif --figure demo-seabed.png")["areas"]
+    areas = run("mbes classify demo-bay --model demo-bay.json --out demo-seabed.tif --figure demo-seabed.png")["areas"]
     shares = ", ".join(f"{area['name']} {area['percent']:.0f}%" for area in areas)
     yield 2, f"The bay is {shares}.", ""
 
 
 def _reports(run: Run) -> Iterator["Line"]:
-    surveys = run("report demo-report.xlsx")["surveys"]
+    surveys = run("report demo-report.xlsx --template demo-report.toml")["surveys"]
     run("export demo-data.xlsx")
     run("export demo-rhs-worksheet.xlsx --form rhs --layout rhs")
     run("export demo-sites.geojson")

@@ -50,8 +50,8 @@ def add_examples(path: Path) -> None:
 
 
 def write_inputs(store_path: Path) -> None:
-    """Files to try the commands on, beside the store: a site list, taxon counts and water-quality stations."""
-    for name in ("demo-counts.csv", "demo-stations.csv"):
+    """Files to try the commands on, beside the store: sites, taxon counts, stations and a report template."""
+    for name in ("demo-counts.csv", "demo-stations.csv", "demo-report.toml"):
         with replacing(store_path.with_name(name)) as draft:
             draft.write_bytes((files(__name__) / name).read_bytes())
     sites: dict[str | None, list[str | None]] = {"water-10": ["water-10", "Constructed Water", "NY 6025 4000"]}

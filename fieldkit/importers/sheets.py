@@ -27,7 +27,7 @@ MOST_CELLS = 25_000_000
 
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250")
 _SEPARATORS = ",;\t|"
-_SAMPLE_ROWS = 60
+_SAMPLE_ROWS, _SAMPLE_CHARACTERS = 60, 5_000_000
 _ROW_WITH_A_VALUE = re.compile(rb"</c>(?:<c [^<>]*/>)*+</row>")
 _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
@@ -92,17 +92,18 @@ def _delimited(path: Path, fit: Fit, encoding: str | None) -> Sheet:
         raise FileError(f"{path} is not text{tried}. Save it as CSV or .xlsx, or give --encoding.") from None
     del data
 
-    def records(separator: str, *, strict: bool) -> Any:
+    def records(text: str, separator: str, *, strict: bool) -> Any:
         return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
 
     def sample(separator: str) -> int:
         try:
-            return fit(list(islice(records(separator, strict=False), _SAMPLE_ROWS)))
+            return fit(list(islice(records(text[:_SAMPLE_CHARACTERS], separator, strict=False), _SAMPLE_ROWS)))
         except csv.Error:
             return 0
 
     separator = max(_SEPARATORS, key=sample)
-    reader, line = records(separator, strict=True), 1
+    _check_size(path, 0, text.count(separator) - 2 * text.count(separator * 2))  # no more than its filled cells
+    reader, line = records(text, separator, strict=True), 1
 
     def rows() -> Iterator[list[str]]:
         nonlocal line

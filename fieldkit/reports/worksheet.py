@@ -62,7 +62,7 @@ class _Foot:
 
     def add(self, place: int, name: str, score: Score) -> None:
         rules = score.rules
-        self.put(place, name, f"{rules.title}, {rules.label}", score_cell(score))
+        self.put(place, name, rules.full_label, score_cell(score))
         if rules.graded:
             grade = class_cell(score, "shrunk") if score.grade else Styled(None, "")
             self.put(place, f"{name}.class", f"   {rules.short} class{rules.marks}", grade)

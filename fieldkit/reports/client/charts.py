@@ -35,13 +35,19 @@ def _marks(result: Result, names: Sequence[str]) -> str:
     return ", ".join(["draft"] * (result.survey.status == "draft") + sorted(kinds))
 
 
+def _shared_marks(results: Sequence[Result], scores: Sequence[str]) -> str:
+    """What holds for every one of them, and so goes in the title."""
+    marks = {_marks(result, scores) for result in results}
+    return f" (all {marks.pop()})" if len(marks) == 1 and "" not in marks else ""
+
+
 def _names(results: Sequence[Result], scores: Sequence[str]) -> list[str]:
-    visits = Counter(result.survey.site for result in results)
+    visits, shared = Counter(result.survey.site for result in results), _shared_marks(results, scores)
     names = []
     for result in results:
-        site, marks = result.survey.site or result.survey.id, _marks(result, scores)
+        site, marks = result.survey.site or result.survey.id, "" if shared else _marks(result, scores)
         name = site if len(site) <= _LONGEST_NAME else f"{site[:10]}...{site[-11:]}"
-        names.append(name + f" {result.survey.date}" * (visits[site] > 1) + f" ({marks})" * bool(marks))
+        names.append(name + f" {result.survey.date or 'undated'}" * (visits[site] > 1) + f" ({marks})" * bool(marks))
     return names
 
 
@@ -132,7 +138,8 @@ class Charts:
         names, charts = _names(results, plan.scores), math.ceil(len(results) / SITES_IN_A_CHART)
         size = math.ceil(len(results) / charts)
         for start in range(0, len(results), size):
-            title = f"{_short(rules)} sub-scores by site" + f" ({start // size + 1} of {charts})" * (charts > 1)
+            title = f"{_short(rules)} sub-scores by site{_shared_marks(results, plan.scores)}"
+            title += f" ({start // size + 1} of {charts})" * (charts > 1)
             rows: list[list[Value]] = []
             for label, result in zip(names[start:], results[start : start + size], strict=False):
                 values = {part.name: part.value for part in result.scores[name].parts}
@@ -161,7 +168,7 @@ class Charts:
         longest.sort(key=len, reverse=True)
         what = " and ".join(map(_short, rule_sets))
         for on in sorted(longest[:MOST_RIVERS], key=lambda on: (on[0].river or "").casefold()):
-            self._profile(f"{what} along {on[0].river}", plan, rule_sets, on)
+            self._profile(f"{what} along {on[0].river}{_shared_marks(on, plan.scores)}", plan, rule_sets, on)
         if rest := longest[MOST_RIVERS:]:
             left = f"{counted(len(rest), 'river')} with fewer surveys"
             self.left_out.append(f"There is no profile of {what} for {left}. Use --river to have one.")
@@ -191,14 +198,15 @@ class Charts:
         series = self._table(title, [direction, *(rules.label for rules in rule_sets), "Site"], rows)
         for number, (each, _) in enumerate(zip(series, rule_sets, strict=False)):
             if measured and not number:
-                each["data_labels"] = _point_labels(names, [bool(_marks(result, plan.scores)) for result in on])
+                marked = [bool(_marks(result, plan.scores)) for result in on]
+                each["data_labels"] = _point_labels(names, marked)
             chart.add_series(each | {"line": {"color": COLOURS[number], "width": 1.5}, "marker": _marker(number)})
         chart.set_y_axis(_value_axis(rule_sets[0]) | _text(" and ".join(map(_short, rule_sets))))
 
 
 def _point_labels(names: Sequence[str], marked: Sequence[bool]) -> dict[str, Any]:
     """Each site's name; or where those would crowd, the names of drafts and of what was not all observed."""
-    shown = [mark or len(names) <= _MOST_LABELS for mark in marked]
+    shown = [True] * len(names) if len(names) <= _MOST_LABELS else [False] * len(names) if all(marked) else marked
     custom = [{"value": _plain(name)} if show else {"delete": True} for name, show in zip(names, shown, strict=True)]
     return {"value": True, "custom": custom, "position": "above", "font": {"size": 8, "color": "#555555"}}
 

@@ -90,15 +90,22 @@ def _add_spread(sheet: SheetWriter, each: FormResults) -> None:
         rules, scores = example.rules, [score for _, score in each.scored(name)]
         values = sorted(score.value for score in scores if isinstance(score.value, int | float))
         kinds = {score_kind(score) for score in scores}
-        style = f"{'index' if rules.decimals else 'figure'}+{kinds.pop() if len(kinds) == 1 else ''}+ruled off"
-        spread = [round(value, 6) for value in (values[0], median(values), values[-1])] if values else [None] * 3
-        row: Row = [Styled(rules.full_label, "bold+shrunk+ruled off")]
-        row += [Styled(count, "figure+ruled off") for count in (len(scores), len(each.results) - len(scores))]
-        row += [Styled(value, style) for value in spread]
+        style = f"{'index' if rules.decimals else 'figure'}+{kinds.pop() if len(kinds) == 1 else ''}"
+        row = _spread(rules.full_label, len(scores), len(each.results) - len(scores), values, style)
         for number, (grade, count) in enumerate(_class_counts(scores) if rules.graded and scores else [("", None)]):
             rule = "+ruled off" * (not number)
             sheet.merge(sheet.rows, 6, 1, 2, grade, f"shrunk{rule}")
             sheet.append([*([None] * 6 if number else row), None, None, Styled(count, f"figure{rule}")])
+    for key in (key for key in each.form.recorded_keys if key.count(".") == 1 and key in each.data.answered):
+        totals = [float(result.survey.answers[key]) for result in each.results if key in result.survey.answers]
+        row = _spread(each.form.fields[key].label, len(totals), None, sorted(totals), "figure+recorded")
+        sheet.append([*row, *[Styled(None, "ruled off")] * 3])
+
+
+def _spread(label: str, scored: int, withheld: int | None, values: Sequence[float], style: str) -> Row:
+    spread = [round(value, 6) for value in (values[0], median(values), values[-1])] if values else [None] * 3
+    counts = (Styled(count, "figure+ruled off") for count in (scored, withheld))
+    return [Styled(label, "bold+shrunk+ruled off"), *counts, *(Styled(each, f"{style}+ruled off") for each in spread)]
 
 
 def _class_counts(scores: Sequence[Score]) -> list[tuple[str, int]]:
@@ -129,7 +136,7 @@ def _add_caveats(sheet: SheetWriter, each: FormResults) -> None:
         which = sites[caveat]
         sheet.say(f"{some_of(which) if len(which) < 3 else counted(len(which), 'survey')}: {caveat}")
     if recorded := sum(bool(result.survey.recorded) for result in each.results):
-        sheet.say(f"{counted(recorded, 'survey')}: came with published scores, which are shown apart as recorded.")
+        sheet.say(f"{counted(recorded, 'survey')} came with published scores, which are shown apart as recorded.")
 
 
 def _add_surveys(sheet: SheetWriter, each: FormResults) -> None:
