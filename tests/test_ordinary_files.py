@@ -147,6 +147,11 @@ def test_a_code_with_another_codes_meaning_is_refused(run):
     assert "BO" in run("import", "rhs", file, status=1).err
 
 
+@pytest.mark.parametrize(("site", "said"), [("01-Feb", True), ("2026-02-01", True), ("1-2", False), ("Mar-1", False)])
+def test_a_name_that_excel_made_into_a_date_is_pointed_out(run, site, said):
+    assert ("looks like a date" in run("import", "trout", write_csv("in.csv", {"site": site})).err) == said
+
+
 # Extents, which on paper are a tick, an E or nothing.
 
 EXTENTS = [key for key, value in UPLAND.items() if value == "-" and key != "management" and key != "extra_substrates"]

@@ -1,6 +1,7 @@
 """A file's cells as answers. Every cell is parsed, and every bad one named, before anything is stored."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -19,6 +20,8 @@ from fieldkit.survey.numbers import Role, decimal_marks
 from fieldkit.survey.wording import counted, quoted
 
 _LONGEST_ID = 100
+_MONTH = "(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+_MADE_A_DATE = re.compile(rf"(19|20)\d\d-[01]\d-[0-3]\d|\d\d?-{_MONTH}|{_MONTH}-\d\d")
 
 Cells = list[str | None]
 
@@ -98,6 +101,7 @@ def parse_file(path: Path, form: Form, options: ImportOptions, versions: Mapping
     parsed.defaults = {key: parser.column(key, column) for key, column in assignment.defaults.items()}
     parser.keep_what_parsing_dropped()
     parser.settle_empty_extents()
+    parser.point_out_names_that_became_dates()
     if parser.problems:
         raise ImportRefusedError(path, [problem for _, problem in sorted(parser.problems, key=lambda each: each[0])])
     return parsed
@@ -211,6 +215,15 @@ class _Parser:
                 parsed.notes.append(
                     f"Empty extent cells in {counted(len(gaps), 'survey')}, as at {where}, are left unanswered, since"
                     " absences are written elsewhere. If they mean absent, add --empty-extent absent --update."
+                )
+
+    def point_out_names_that_became_dates(self) -> None:
+        for column in filter(None, map(self.assignment.columns.get, (ID, "site"))):
+            if dated := [record for record, text in enumerate(column.cells) if _MADE_A_DATE.fullmatch(text)]:
+                where, text = self.parsed.table.cell_at(dated[0], column), column.cells[dated[0]]
+                self.parsed.notes.append(
+                    f"{where}: {quoted(text)} looks like a date, as Excel makes of a name such as 1-2. If it is wrong,"
+                    " format those cells as text and type them again."
                 )
 
     def keep_what_parsing_dropped(self) -> None:
