@@ -349,3 +349,10 @@ def test_after_any_keys_the_store_holds_what_the_screen_shows(tmp_path_factory, 
         survey = keyer.draft.survey
         assert survey.answers == (store.rebuild(survey.id).answers if survey.heads else {})
         assert all(survey.form.find(key).parse(value) == value for key, value in survey.answers.items())
+
+
+def test_held_keys_that_were_meant_for_another_screen_are_not_entered(key):
+    keyer = key("PXE<ctrl+g>PP", at="feature.FF")
+    keyer.screen_keys.add("ctrl+g")
+    type_(keyer, "<ctrl+k>")
+    assert (saved(), "not entered" in keyer.message) == ({"feature.FF": "P", "feature.BW": "E"}, True)

@@ -154,7 +154,7 @@ def test_a_name_that_excel_made_into_a_date_is_pointed_out(run, site, said):
 
 # Extents, which on paper are a tick, an E or nothing.
 
-EXTENTS = [key for key, value in UPLAND.items() if value == "-" and key != "management" and key != "extra_substrates"]
+EXTENTS = [key for key, value in UPLAND.items() if value == "-"]
 ON_PAPER = UPLAND | dict.fromkeys(EXTENTS, "")
 
 

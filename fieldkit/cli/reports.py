@@ -31,6 +31,14 @@ def _template(own: Path | None, store: Path) -> "Template":
     return load_template(own) if own else template_beside(store)
 
 
+def _make_way(file: Path, store: Path) -> None:
+    from fieldkit.reports.keeping import keep_if_worked_in
+
+    check_outputs([file], [store])
+    for note in keep_if_worked_in(file):
+        say(note)
+
+
 def _written(file: Path, counts: Mapping[str, int], as_json: bool, notes: Iterable[str] = ()) -> None:
     for note in notes:
         say(note)
@@ -66,7 +74,7 @@ def export(
     store, suffix = chosen.store, file.suffix.lower()
     if suffix not in (".csv", ".xlsx", ".geojson"):
         raise FileError(f"Cannot tell what to write for {file}. End its name with .csv, .xlsx or .geojson.")
-    check_outputs([file], [store.path])
+    _make_way(file, store.path)
     ids, rulebook = chosen.filter.ids(store), rulebook_for(store.path, rules, also)
     notes = []
     if suffix != ".geojson":
@@ -107,7 +115,7 @@ def report(
     from fieldkit.reports.client import write_report
 
     store = chosen.store
-    check_outputs([file], [store.path])
+    _make_way(file, store.path)
     with progress("Writing the report") as step:
         written = write_report(
             store,
@@ -140,7 +148,7 @@ def print_(
     from fieldkit.reports.paper import write_forms
 
     store = chosen.store
-    check_outputs([file], [store.path])
+    _make_way(file, store.path)
     ids = chosen.filter.ids(store, names or ())
     with progress("Laying out forms") as step:
         write_forms(store, file, ids, rulebook_for(store.path, rules, also), _template(template, store.path), step)

@@ -114,7 +114,10 @@ def set_(
     }
     for key, value in changed.items():
         say(f"{key}: {before.answers.get(key, '(empty)')} -> {value or '(empty)'}")
-    if not changed:
+    confirmed = [key for key in before.inferred if key not in after.inferred and key not in changed]
+    for key in confirmed:
+        say(f"{key}: confirmed, so no longer marked as inferred")
+    if not (changed or confirmed):
         say("Those are the values already.")
     if before.approved and not after.approved:
         say("It is no longer approved, and goes back to review.")

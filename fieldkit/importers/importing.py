@@ -6,12 +6,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from fieldkit.errors import AnswerError
+from fieldkit.errors import AnswerError, FileError
 from fieldkit.importers.parsing import ImportOptions, ImportRefusedError, Incoming, ParsedFile, parse_file
 from fieldkit.store import Entry, Store, open_store
 from fieldkit.store.connection import is_blank
-from fieldkit.store.forms import find_form_at
-from fieldkit.survey.form import Form
+from fieldkit.store.forms import find_form, find_form_at, form_names
+from fieldkit.survey.form import EXTRA, INFERRED, Form
 from fieldkit.survey.survey import Survey, parse_edits
 from fieldkit.survey.wording import quoted, some_of
 
@@ -54,6 +54,8 @@ def import_file(
     """Import a CSV or XLSX file. The store is created only once the whole file has been found good."""
     form = find_form_at(form_name, store_path)
     parsed = parse_file(path, form, options or ImportOptions(), _other_versions(store_path, form))
+    if not (options and options.map):
+        _check_form(path, form, parsed)
     repeats, ids = _check_identities(path, parsed)
     result = ImportResult(
         form.name, parsed.table.source, parsed.mapping.name or None, parsed.extras, parsed.notes, dry_run
@@ -90,6 +92,16 @@ def _rehearsal(store_path: Path) -> Iterator[Store]:
         with suppress(_RehearsedError), _transaction(path) as store:
             yield store
             raise _RehearsedError
+
+
+def _check_form(path: Path, form: Form, parsed: ParsedFile) -> None:
+    """Refuse a file whose columns are mostly another form's."""
+    matched = max(len(parsed.columns) - len(parsed.extras), 10)
+    for name in form_names(None) if len(parsed.extras) > matched else ():
+        other = find_form(name, None)
+        if name != form.name and sum(bool(other.match(key.removeprefix(EXTRA))) for key in parsed.extras) > matched:
+            advice = f"Import it as {name}; or to keep them as extra columns, add --map none."
+            raise FileError(f"Most of the columns of {path} belong to the {name} form, not {form.name}. {advice}")
 
 
 def _other_versions(store_path: Path, form: Form) -> dict[str, Form]:
@@ -180,8 +192,11 @@ class _Importer:
 
     def _update(self, incoming: Incoming, survey: Survey, difference: Difference) -> None:
         values = {key: value for key, value in incoming.values.items() if key not in incoming.conflicts}
+        values = {key: value for key, value in values.items() if not _is_stale_mark(key, incoming, survey)}
         if survey.form.hash != self.form.hash:
-            self.problems += _misfits(incoming.place, survey, {key: values[key] for key in difference.cells})
+            self.problems += _misfits(
+                incoming.place, survey, {key: values[key] for key in difference.cells if key in values}
+            )
         if not self.problems:
             self.store.edit(
                 self.store.set_deleted(survey, False) if survey.deleted else survey,
@@ -195,12 +210,29 @@ def _answered(values: Iterable[tuple[str, str | None]]) -> dict[str, str]:
     return {key: value for key, value in values if value is not None}
 
 
+def _is_stale_mark(key: str, incoming: Incoming, survey: Survey) -> bool:
+    """Whether a file's "inferred" mark is on a value that someone has since corrected or confirmed."""
+    cell = key.removeprefix(INFERRED)
+    if cell == key or not incoming.values[key] or cell not in incoming.values or cell not in survey.answers:
+        return False
+    same = incoming.values[cell] == survey.answers[cell]
+    return not same and incoming.values[key] == survey.answers[key] if key in survey.answers else same
+
+
+def _stored(survey: Survey, key: str) -> str | None:
+    if key in survey.conflicts:
+        return "in conflict: " + " or ".join(value or "(empty)" for value in survey.conflicts[key])
+    return survey.answers.get(key)
+
+
 def _difference(incoming: Incoming, survey: Survey) -> Difference:
     """Only the file's columns are compared. An empty cell differs from an answer."""
     cells = {
-        key: (survey.answers.get(key), value)
+        key: (_stored(survey, key), value)
         for key, value in incoming.values.items()
-        if (value != survey.answers.get(key) or key in survey.conflicts) and key not in incoming.conflicts
+        if (value != survey.answers.get(key) or key in survey.conflicts)
+        and key not in incoming.conflicts
+        and not _is_stale_mark(key, incoming, survey)
     }
     return Difference(incoming.place, survey.id, survey.title, cells, survey.deleted)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NoReturn, cast
 
 from fieldkit.errors import AmbiguousError, AnswerError, FieldkitError, FileError
-from fieldkit.importers.extents import ABSENT, ADVICE, EmptyExtent, extent_keys, find_empty
+from fieldkit.importers.extents import ADVICE, EmptyExtent, among_ticks, find_empty, is_extent, is_left_empty_for_none
 from fieldkit.importers.headings import FORM, ID, NOT_A_NUMBER, Assignment, assign, meaning_for, with_decimal_points
 from fieldkit.importers.maps import ImportMap, maps_to_try, recognise
 from fieldkit.importers.table import Column, Table, read_table
@@ -73,6 +73,7 @@ class ParsedFile:
             values = dict(zip(self.columns, cells, strict=True))
             values.pop(FORM, None)
             conflicts = {key.removeprefix(CONFLICT): json.loads(both) for key in disputed if (both := values.pop(key))}
+            conflicts = {key: both for key, both in conflicts.items() if not values.get(key)}  # a value settles one
             defaults = {key: cells[record] for key, cells in self.defaults.items()}
             yield Incoming(self.table.record_at(record), values.pop(ID, None), values, defaults, conflicts)
 
@@ -196,16 +197,19 @@ class _Parser:
 
     def settle_empty_extents(self) -> None:
         parsed, meaning = self.parsed, self.options.empty_extent or self.parsed.mapping.empty_extent
-        columns = {key: parsed.columns[key] for key in extent_keys(self.form) if key in parsed.columns}
-        if meaning == "absent":
+        fields = [
+            f for f in self.form.fields.values() if f.key in self.assignment.columns and is_left_empty_for_none(f)
+        ]
+        written = {cell.key: self.assignment.columns[cell.key].cells for cell in fields}
+        for cell in fields if meaning == "absent" else ():
             # A cell that a map calls missing was not left empty. Nor was one in conflict.
-            for key, cells in columns.items():
-                disputed = parsed.columns.get(CONFLICT + key) or [None] * len(cells)
-                written = zip(cells, self.assignment.columns[key].cells, disputed, strict=True)
-                cells[:] = [value if text or both else ABSENT for value, text, both in written]
+            disputed = parsed.columns.get(CONFLICT + cell.key) or [None] * len(parsed)
+            cells = zip(parsed.columns[cell.key], written[cell.key], disputed, strict=True)
+            parsed.columns[cell.key] = [value if text or both else cell.absent for value, text, both in cells]
         if meaning or {ID, FORM} <= parsed.columns.keys():  # fieldkit's own exports write every absence
             return
-        doubtful, gaps = find_empty(columns)
+        doubtful, gaps = find_empty({cell.key: parsed.columns[cell.key] for cell in fields if is_extent(cell)})
+        doubtful += among_ticks(written)
         for record, key in doubtful[:1] or gaps[:1]:
             where = parsed.table.cell_at(record, self.assignment.columns[key])
             if doubtful:

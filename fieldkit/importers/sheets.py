@@ -160,11 +160,35 @@ def _best_sheet(path: Path, fit: Fit, wanted: str | None, preferred: Sequence[st
             rivals = [name for name, score in fits.items() if score > 1 and 2 * score > fits[title]]
             if len(rivals) > 1:
                 raise FileError(f"{path} has data on the sheets {', '.join(rivals)}. Choose one with --sheet.")
+        elif wanted is None and (copies := _copies(title, sheets)):
+            raise FileError(f"{path} has data on the sheets {title}, {', '.join(copies)}. Choose one with --sheet.")
         formulas: list[tuple[int, int]] = []
         rows = _within_limits(path, _cells(sheets[title], formulas))
         if formulas:
             _fill_formulas(path, openpyxl.load_workbook(file, read_only=True, data_only=True)[title], rows, formulas)
+            if all(rows[number][column] == "0" for number, column in formulas) and _is_uncalculated(path):
+                advice = "Open it in Excel, or recalculate it in LibreOffice, and save it again."
+                raise FileError(f"{path} holds formulas with no saved result, only a placeholder of 0. {advice}")
     return Sheet(rows, f"sheet {quoted(title)}", None)
+
+
+def _copies(title: str, sheets: dict[str, Any]) -> list[str]:
+    """The other sheets that have this one's headings, along their top or down their side."""
+
+    def edges(sheet: Any) -> tuple[list[str], list[str]]:
+        rows = [row for row in islice(_cells(sheet, []), 12) if any(row)]
+        return list(filter(None, rows[0] if rows else ())), [row[0] for row in rows]
+
+    top, side = edges(sheets[title])
+    by_column = side[:1] == ["site"] and side[1:2] == ["date"]  # the template and the worksheet
+    others = {name: edges(sheet) for name, sheet in sheets.items() if name != title}
+    return [name for name, (t, s) in others.items() if (s == side if by_column else len(t) > 1 and t == top)]
+
+
+def _is_uncalculated(path: Path) -> bool:
+    """A program that writes formulas, but cannot work them out, asks the spreadsheet to do so on opening."""
+    with zipfile.ZipFile(path) as archive:
+        return b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
 
 
 def _cells(sheet: Any, formulas: list[tuple[int, int]]) -> Iterator[list[str]]:

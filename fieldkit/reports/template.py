@@ -65,7 +65,11 @@ def load_template(own: Path | None = None) -> Template:
     for name, value in (parse_toml(read_definition(own), str(own)).data if own else {}).items():
         data[name] = data[name] | value if isinstance(value, dict) and isinstance(data.get(name), dict) else value
     root = Table(data, str(own or NAME))
-    colour = root.get("colour", lambda value: re.fullmatch("#?[0-9A-Fa-f]{6}", str(value)) is not None, '"#1F4E5F"')
+    colour = root.get(
+        "colour",
+        lambda value: re.fullmatch("#?[0-9A-Fa-f]{6}", str(value)) is not None,
+        'six hex figures, such as "#1F4E5F"',
+    )
     template = Template(
         title=root.text("title"),
         subtitle=root.text("subtitle"),

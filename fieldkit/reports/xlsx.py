@@ -27,6 +27,7 @@ from fieldkit.reports.styles import INK, styles
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
 PAPERS = {"A4": 9, "Letter": 1}  # Excel's numbers for them
 ROW_PX = 20
+WRITTEN_BY = "Written by fieldkit"
 
 _LINE_PT, _TALLEST_PT, _LONGEST_TITLE = 15, 409, 31
 _PAGE_SHAPES = {"A4": 1.42, "Letter": 1.28}  # height over width inside the margins, less a little
@@ -219,7 +220,7 @@ def new_workbook(target: Path, look: Look | None = None, *, streamed: bool = Tru
     """A streamed workbook's memory does not grow with it, but it keeps a file open for each sheet."""
     with replacing(target) as path, tempfile.TemporaryDirectory() as scratch, path.open("wb") as file:
         workbook = Workbook(file, {"constant_memory": streamed, "tmpdir": scratch, "use_zip64": True})
-        workbook.set_properties({"comments": "Written by fieldkit"})
+        workbook.set_properties({"comments": WRITTEN_BY})
         book = Book(workbook, look or Look())
         try:
             yield book

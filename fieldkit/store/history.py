@@ -35,7 +35,9 @@ def history(store: Store, survey: Survey, key: str | None = None) -> list[Event]
     events: list[Event] = []
 
     def note(change: Change, changed: str, old: list[str | None], new: str | None) -> None:
-        if key in (None, changed) and (not changed.startswith("@") or changed in (DELETED, APPROVED)):
+        if key in (None, changed.removeprefix(INFERRED) if new is None else changed) and (
+            not changed.startswith("@") or changed in (DELETED, APPROVED)
+        ):
             events.append(_event(change, changed, old, new))
 
     replay(store.changes(survey.id), note)

@@ -23,6 +23,10 @@ def codes_in(answer: str | None) -> tuple[str, ...]:
     return tuple(answer.split("+")) if answer else ()
 
 
+def is_tick(text: str) -> bool:
+    return _spelling(text) in ("\u2713", "x")
+
+
 def _spelling(text: str) -> str:
     """Case, and the choice of space, hyphen or underscore between words, do not matter."""
     folded = text.casefold().replace("\u2013", "-").replace("\u2014", "-")
@@ -57,6 +61,7 @@ class CodeList:
         # "present" stands for "present (1 to under 33%)", unless another code starts alike.
         starts = [code.meaning.partition(" (")[0] for code in self.codes]
         names = {start: code.value for start, code in zip(starts, self.codes, strict=True) if starts.count(start) == 1}
+        names = dict.fromkeys(("absent", "none") if self.absent else (), self.absent) | names
         names |= {code.meaning: code.value for code in self.codes} | self.aliases
         names |= {value: value for value in self.meanings}
         return {_spelling(name): value for name, value in names.items()}

@@ -97,6 +97,7 @@ class FormScreen(KeyScreen):
             if keyer.settle():
                 command()
         else:
+            keyer.screen_keys |= self._commands().keys() & {key}
             self._key(key)
         self._react()
 

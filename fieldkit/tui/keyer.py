@@ -44,6 +44,7 @@ class Keyer:
         self.adding = False
         self.halt: Halt | None = None
         self.held: list[str] = []
+        self.screen_keys: set[str] = set()  # held keys that only the screen can act on
         self.refused: dict[str, str] = {}  # cells that keying went past, with what was typed in them
         self.offers: dict[str, Offer] = {}  # suggestions on show
         self.message = ""
@@ -318,6 +319,9 @@ class Keyer:
         held, self.held = self.held, []
         for key in held:
             if self.finished:
+                return
+            if key in self.screen_keys:  # what follows was meant for the screen that it opens, not for the cells
+                self.message, self.alarm = f"The keys held from {key} on were not entered.", True
                 return
             self.press(key)
 

@@ -48,7 +48,7 @@ def _rescore(methods: Sequence[Method], answers: Mapping[str, str]) -> dict[str,
 
 
 def _interval(values: Floats, weights: Floats) -> tuple[float, float, float]:
-    """The median, and the central run of values whose share is nearest to 90%.
+    """The median, and the central run of values whose share is nearest to 90%, but at least 85%.
 
     Scores are whole numbers, so the run from the 5th to the 95th percentile would nearly always hold more.
     """
@@ -56,7 +56,8 @@ def _interval(values: Floats, weights: Floats) -> tuple[float, float, float]:
     shares = np.bincount(places, weights)
     low, middle, high = np.searchsorted(np.cumsum(shares), [0.05, 0.5, 0.95]).tolist()
     runs = [(a, b) for a in {low, min(low + 1, middle)} for b in {high, max(high - 1, middle)}]
-    low, high = min(runs, key=lambda run: abs(shares[run[0] : run[1] + 1].sum() - 0.9))
+    held = {run: share for run in runs if (share := shares[run[0] : run[1] + 1].sum()) >= 0.85}
+    low, high = min(held, key=lambda run: abs(held[run] - 0.9))
     return float(distinct[middle]), float(distinct[low]), float(distinct[high])
 
 
@@ -87,7 +88,9 @@ class Estimator:
     def outlook(self, survey: Survey, record: int, suggestions: Mapping[str, Suggestion]) -> Outlook:
         methods = self._methods(survey)
         now = _rescore(methods, survey.answers)
-        withheld = [method for method in methods if now[method.rules.score].gaps]
+        # A cell in conflict is for someone to settle, so a score that reads one is not estimated.
+        gaps_of = {method: now[method.rules.score].gaps for method in methods}
+        withheld = [method for method, gaps in gaps_of.items() if gaps and survey.conflicts.keys().isdisjoint(gaps)]
         drawable = set()
         for method in withheld:
             # A status reads no field itself, only other scores.

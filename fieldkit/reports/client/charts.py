@@ -26,7 +26,7 @@ _GRID = {"visible": True, "line": {"color": "#DDDDDD"}}
 def _in_order_of_name(result: Result) -> tuple[list[tuple[int, str]], str]:
     """Wye-2 comes before Wye-10."""
     pieces = re.findall(r"([0-9]{1,9})|([^0-9]+)", (result.survey.site or "").casefold())
-    return [(int(number or -1), text) for number, text in pieces], result.survey.date or ""
+    return [(int(number or 10**9), text) for number, text in pieces], result.survey.date or ""
 
 
 def _marks(result: Result, names: Sequence[str]) -> str:
@@ -168,7 +168,9 @@ class Charts:
         longest.sort(key=len, reverse=True)
         what = " and ".join(map(_short, rule_sets))
         for on in sorted(longest[:MOST_RIVERS], key=lambda on: (on[0].river or "").casefold()):
-            self._profile(f"{what} along {on[0].river}{_shared_marks(on, plan.scores)}", plan, rule_sets, on)
+            latest = list({result.survey.site: result for result in on}.values())
+            title = f"{what} along {on[0].river}" + ", at the latest visits" * (len(latest) < len(on))
+            self._profile(title + _shared_marks(latest, plan.scores), plan, rule_sets, latest)
         if rest := longest[MOST_RIVERS:]:
             left = f"{counted(len(rest), 'river')} with fewer surveys"
             self.left_out.append(f"There is no profile of {what} for {left}. Use --river to have one.")

@@ -71,6 +71,7 @@ def _write(book: Book, name: str, title: str, pages: Sequence[Page], survey: Sur
     sheet = SheetWriter(book, name, [(_COLUMN_WIDTH + 5 / 7) * stretch - 5 / 7] * PAGE)
     sheet.fit_page_width(portrait=True)
     sheet.sheet.hide_gridlines(2)
+    sheet.sheet.set_footer(f"&L&8 {book.look.footer}")  # each form numbers its own pages
     for number, page in enumerate(pages, 1):
         sheet.page_break()
         _write_title(sheet, title, f"Page {number} of {len(pages)}", survey)
