@@ -4,6 +4,7 @@ from pathlib import Path
 
 import xlsxwriter
 
+from fieldkit.importers import sheets
 from tests.conftest import read_csv, stored, write_csv
 from tests.examples import COOL, UPLAND
 
@@ -63,3 +64,29 @@ def test_a_score_that_reads_a_conflict_is_not_estimated(run, examples, store):
         store.edit(seen, {"spot.1.flow": value}, origin="set")
     run("set", "example-urban", "choked=")
     assert "hqa-1998" not in run("iac", "fill", "example-urban", "--json").json[0]["estimates"]
+
+
+def test_a_refused_report_leaves_no_copy(run, examples):
+    run("template", "trout", "--out", "a.xlsx")
+    for command in ("report", "export", "print"):
+        run(command, "a.xlsx", "--date", "1999", status=1)
+    assert [path.name for path in Path().glob("*.xlsx")] == ["a.xlsx"]
+
+
+def test_only_the_sheet_that_is_read_must_be_within_the_limits(run, examples, monkeypatch):
+    run("report", "r.xlsx", "--form", "rhs", "--no-printable")
+    monkeypatch.setattr(sheets, "MOST_ROWS", 20)  # the working has hundreds
+    assert run("import", "rhs", "r.xlsx", "--json").json["unchanged"] == 4
+    assert "over the limit" in run("import", "rhs", "r.xlsx", "--sheet", "rhs working", status=1).err
+
+
+def test_confirming_an_inferred_value_is_said_and_is_in_its_history(run):
+    run("import", "trout", write_csv("in.csv", COOL | {"inferred.hiding": "0.6"}))
+    assert "confirmed" in run("set", COOL["site"], "hiding=plenty").err
+    for key in ("hiding", "inferred.hiding"):
+        last = run("history", COOL["site"], key, "--json").json[-1]
+        assert (last["key"], last["new"]) == ("inferred.hiding", None)
+
+
+def test_a_long_run_of_spaces_in_a_coded_cell_is_refused(run, examples):
+    assert "not a code" in run("set", "example-urban", "spot.1.flow=a" + " " * 15_000 + "b\nc", status=1).err

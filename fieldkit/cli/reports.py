@@ -74,8 +74,8 @@ def export(
     store, suffix = chosen.store, file.suffix.lower()
     if suffix not in (".csv", ".xlsx", ".geojson"):
         raise FileError(f"Cannot tell what to write for {file}. End its name with .csv, .xlsx or .geojson.")
-    _make_way(file, store.path)
     ids, rulebook = chosen.filter.ids(store), rulebook_for(store.path, rules, also)
+    _make_way(file, store.path)
     notes = []
     if suffix != ".geojson":
         with progress("Exporting") as step:
@@ -115,16 +115,18 @@ def report(
     from fieldkit.reports.client import write_report
 
     store = chosen.store
+    ids, rulebook = chosen.filter.ids(store), rulebook_for(store.path, rules, also)
+    layout = _template(template, store.path)
     _make_way(file, store.path)
     with progress("Writing the report") as step:
         written = write_report(
             store,
             file,
-            ids=chosen.filter.ids(store),
+            ids=ids,
             chosen_by=str(chosen.filter),
             printable=printable,
-            rulebook=rulebook_for(store.path, rules, also),
-            template=_template(template, store.path),
+            rulebook=rulebook,
+            template=layout,
             progress=step,
         )
     _written(file, written.surveys, as_json, written.notes)
@@ -148,10 +150,11 @@ def print_(
     from fieldkit.reports.paper import write_forms
 
     store = chosen.store
+    ids, rulebook = chosen.filter.ids(store, names or ()), rulebook_for(store.path, rules, also)
+    layout = _template(template, store.path)
     _make_way(file, store.path)
-    ids = chosen.filter.ids(store, names or ())
     with progress("Laying out forms") as step:
-        write_forms(store, file, ids, rulebook_for(store.path, rules, also), _template(template, store.path), step)
+        write_forms(store, file, ids, rulebook, layout, step)
     _written(file, _by_form(chosen, ids), as_json)
 
 

@@ -43,13 +43,15 @@ def score(
     store = chosen.store
     rulebook = rulebook_for(store.path, rules, also)
     ids = [entry.id for entry in chosen.filter.entries(store, names or ())]
-    scored = ((survey, rulebook.score(survey)) for survey in tracked(store.surveys(ids), len(ids), "Scoring"))
+    scored = ((survey, rulebook.score(survey)) for survey in store.surveys(ids))
     if as_json:
-        print_json_list(scored_json(survey, scores, explain=explain) for survey, scores in scored)
+        rows = (scored_json(survey, scores, explain=explain) for survey, scores in scored)
+        print_json_list(tracked(rows, len(ids), "Scoring"))
     elif names or explain or len(ids) == 1:
-        print_text(line for survey, scores in scored for line in detail_lines(survey, scores, explain=explain))
+        for survey, scores in scored:  # printed as they come, so there is no bar
+            print_text(detail_lines(survey, scores, explain=explain))
     else:
-        print_text(overview_lines(scored))
+        print_text(overview_lines(tracked(scored, len(ids), "Scoring")))
     if not as_json:
         say(NOT_OFFICIAL if ids else "No surveys.")
 

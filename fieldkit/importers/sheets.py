@@ -121,11 +121,11 @@ def _delimited(path: Path, fit: Fit, encoding: str | None) -> Sheet:
 
 def _workbook(path: Path, fit: Fit, wanted: str | None, preferred: Sequence[str]) -> Sheet:
     try:
-        with zipfile.ZipFile(path) as archive:
+        # openpyxl warns of styles and validations that it skips.
+        with zipfile.ZipFile(path) as archive, warnings.catch_warnings(action="ignore"):
             if sum(entry.file_size for entry in archive.infolist()) > MOST_UNZIPPED_BYTES:
                 raise FileError(f"{path} unpacks to over {MOST_UNZIPPED_BYTES // 10**9} GB. Split it.")
-            _count_cells(path, archive)
-        with warnings.catch_warnings(action="ignore"):  # openpyxl warns of styles and validations that it skips
+            _count_cells(path, archive, [wanted] if wanted else preferred)
             return _best_sheet(path, fit, wanted, preferred)
     except (FileError, OSError):
         raise
@@ -133,16 +133,24 @@ def _workbook(path: Path, fit: Fit, wanted: str | None, preferred: Sequence[str]
         raise FileError(f"{path} is not a sound .xlsx workbook, or it has a password ({error}).") from None
 
 
-def _count_cells(path: Path, archive: zipfile.ZipFile) -> None:
-    """Refuse an outsize sheet by counting its tags, which is a hundred times as fast as reading its cells."""
-    for entry in archive.infolist():
-        if entry.filename.startswith("xl/worksheets/"):
-            rows = cells = 0
-            with archive.open(entry) as xml:
-                while piece := xml.read(2**22):
-                    rows += len(_ROW_WITH_A_VALUE.findall(piece))
-                    cells += piece.count(b"</v>") + piece.count(b"</is>")
-                    _check_size(path, rows, cells)
+def _count_cells(path: Path, archive: zipfile.ZipFile, names: Sequence[str]) -> None:
+    """Refuse an outsize sheet by counting its tags, which is far quicker than reading its cells.
+
+    Where the workbook has one of the sheets that `names` asks for, the others will not be read, and may be any size.
+    """
+    from openpyxl.reader.workbook import WorkbookParser
+
+    parser = WorkbookParser(archive, "xl/workbook.xml")
+    parser.parse()
+    parts = {sheet.name.casefold(): link.target for sheet, link in parser.find_sheets()}
+    named = [parts[name.casefold()] for name in names if name.casefold() in parts]
+    for part in named[:1] or parts.values():
+        rows = cells = 0
+        with archive.open(part) as xml:
+            while piece := xml.read(2**22):
+                rows += len(_ROW_WITH_A_VALUE.findall(piece))
+                cells += piece.count(b"</v>") + piece.count(b"</is>")
+                _check_size(path, rows, cells)
 
 
 def _best_sheet(path: Path, fit: Fit, wanted: str | None, preferred: Sequence[str]) -> Sheet:

@@ -123,6 +123,7 @@ def _add_summary(book: Book, assessments: Sequence[Assessment], source: str) -> 
 def _add_plots(book: Book, title: str, each: Assessment) -> None:
     sheet = SheetWriter(book, title, [130])
     sheet.fit_page_width(portrait=True)
+    sheet.sheet.hide_gridlines(2)
     for draw in PLOTS.values():
         figure, png = draw(each), io.BytesIO()
         figure.savefig(png, format="png")

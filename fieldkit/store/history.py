@@ -35,9 +35,8 @@ def history(store: Store, survey: Survey, key: str | None = None) -> list[Event]
     events: list[Event] = []
 
     def note(change: Change, changed: str, old: list[str | None], new: str | None) -> None:
-        if key in (None, changed.removeprefix(INFERRED) if new is None else changed) and (
-            not changed.startswith("@") or changed in (DELETED, APPROVED)
-        ):
+        confirms = new is None and changed == f"{INFERRED}{key}"  # the mark's removal is the only trace of that
+        if (key in (None, changed) or confirms) and (not changed.startswith("@") or changed in (DELETED, APPROVED)):
             events.append(_event(change, changed, old, new))
 
     replay(store.changes(survey.id), note)

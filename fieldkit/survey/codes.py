@@ -12,8 +12,8 @@ from fieldkit.survey.tomlfile import Table
 from fieldkit.survey.wording import quoted
 
 _SEPARATORS = re.compile(r"[+,;|]")
-_JOINING_WORDS = re.compile(r"\s*&\s*|\s+and\s+", re.IGNORECASE)
-_CODE_AND_MEANING = re.compile(r"(.+?)\s*\((.+)\)|(\S+?)\s*(?:\s-|[:=]|\s)\s*(.+)")
+_JOINING_WORDS = re.compile(r"\s?&\s?|\sand\s", re.IGNORECASE)
+_CODE_AND_MEANING = re.compile(r"([^(]++)\((.+)\)|([^\s:=]++)\s*+[-:=]?\s*+(.+)")  # ++ keeps it linear
 _TICK = re.compile(r"([\u2713\u2714\u221a\u2611\u2612\u2705\u00d7]\ufe0f?|tick|ticked)")
 
 

@@ -15,7 +15,7 @@ _MONTHS = (
 )
 _CLOCK = r"(\d{1,2})[:.h]?(\d\d)(?::(\d\d)(?:\.\d+)?)?\s*([ap]m)?"
 _TIME_AFTER_DATE = re.compile(
-    r"[ t,]+(\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?\s*(?:[ap]m)?)\s*(?:z|utc|[+-]\d\d:?\d\d)?$", re.IGNORECASE
+    r"[ t,]{1,9}(\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?\s*(?:[ap]m)?)\s*(?:z|utc|[+-]\d\d:?\d\d)?$", re.IGNORECASE
 )
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/. ]+(\d{1,2})[-/. ]+(\d{1,2})\.?|(\d{4})(\d\d)(\d\d)")
