@@ -24,6 +24,7 @@ LAYERS = [
     "modelfile",
     "settings",
     "output",
+    "progress",
     "errors",
     "__init__",
 ]

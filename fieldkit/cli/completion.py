@@ -1,6 +1,5 @@
 """What Tab offers in a shell. Nothing here may fail, print, or create a store."""
 
-import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -15,10 +14,10 @@ if TYPE_CHECKING:
 
 
 def _from_store(context: typer.Context, names: Callable[["Store"], Iterable[str | None]]) -> list[str]:
-    from fieldkit.store import open_store
+    from fieldkit.cli.common import existing_store
 
     given = context.params.get("db") or context.find_root().params.get("db")
-    with suppress(FieldkitError), open_store(Path(given or os.environ.get("FIELDKIT_DB") or "fieldkit.db")) as store:
+    with suppress(FieldkitError), existing_store(context, Path(given) if given else None) as store:
         return list(dict.fromkeys(filter(None, names(store))))
     return []
 
@@ -50,4 +49,6 @@ def assignments(context: typer.Context) -> list[str]:
 
 
 def statuses() -> list[str]:
-    return ["draft", "complete", "approved"]
+    from fieldkit.reports.filters import STATUSES
+
+    return list(STATUSES)

@@ -22,10 +22,10 @@ from fieldkit.cli.common import (
     print_json,
     print_json_list,
     print_text,
-    progress,
     rulebook_for,
     say,
     store_path,
+    tracked,
 )
 
 app = typer.Typer()
@@ -154,25 +154,23 @@ def check(
     store = chosen.store
     ids = [entry.id for entry in chosen.filter.entries(store, names or ())]
     rulebook, sites = rulebook_for(store.path), site_list(store)
-    with progress("Checking") as step:
-        for number, survey in enumerate(store.surveys(ids)):
-            step(number, len(ids))
-            review, far = survey.review, far_from_site(survey, sites)
-            scores = rulebook.score(survey).values()
-            withheld = [score.rules.label for score in scores if score.value is None and not score.rules.predicted]
-            errors = any(finding.level == "error" for finding in review.findings)
-            fails = bool(withheld or errors or (strict and review.status == "draft"))
-            failed, drafts = failed + fails, drafts + (review.status == "draft")
-            if as_json:
-                found = {
-                    "gaps": review.gaps,
-                    "findings": [asdict(finding) | {"keys": finding.keys[:20]} for finding in review.findings],
-                }
-                results.append(survey_json(survey) | {"passed": not fails, "far_from_site": far} | found)
-            elif review.gaps or review.findings or withheld or far:
-                lines += review_lines(survey, review, every_gap=bool(names))
-                lines += [(2, f"note: {far}", "")] * bool(far)
-                lines += [(2, f"withheld: {', '.join(withheld)}", "")] * bool(withheld)
+    for survey in tracked(store.surveys(ids), len(ids), "Checking"):
+        review, far = survey.review, far_from_site(survey, sites)
+        scores = rulebook.score(survey).values()
+        withheld = [score.rules.label for score in scores if score.value is None and not score.rules.predicted]
+        errors = any(finding.level == "error" for finding in review.findings)
+        fails = bool(withheld or errors or (strict and review.status == "draft"))
+        failed, drafts = failed + fails, drafts + (review.status == "draft")
+        if as_json:
+            found = {
+                "gaps": review.gaps,
+                "findings": [asdict(finding) | {"keys": finding.keys[:20]} for finding in review.findings],
+            }
+            results.append(survey_json(survey) | {"passed": not fails, "far_from_site": far} | found)
+        elif review.gaps or review.findings or withheld or far:
+            lines += review_lines(survey, review, every_gap=bool(names))
+            lines += [(2, f"note: {far}", "")] * bool(far)
+            lines += [(2, f"withheld: {', '.join(withheld)}", "")] * bool(withheld)
     if as_json:
         print_json_list(results)
     else:

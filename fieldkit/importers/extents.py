@@ -30,7 +30,7 @@ def among_ticks(written: Mapping[str, Sequence[str]]) -> list[EmptyCell]:
     return [
         EmptyCell(list(cells).index(""), key)
         for key, cells in written.items()
-        if "" in (texts := set(cells)) and any(map(is_tick, texts)) and all(is_tick(t) or t in "Ee" for t in texts)
+        if "" in (texts := set(cells)) and any(map(is_tick, texts)) and all(map(is_tick, texts - {"", "E", "e"}))
     ]
 
 

@@ -1,13 +1,14 @@
 """Bringing a file's surveys into a store: all of them or none, and never twice."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from fieldkit.errors import AnswerError, FileError
 from fieldkit.importers.parsing import ImportOptions, ImportRefusedError, Incoming, ParsedFile, parse_file
+from fieldkit.progress import Progress
 from fieldkit.store import Entry, Store, open_store
 from fieldkit.store.connection import is_blank
 from fieldkit.store.forms import find_form, find_form_at, form_names
@@ -49,7 +50,7 @@ def import_file(
     update: bool = False,
     dry_run: bool = False,
     reason: str | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> ImportResult:
     """Import a CSV or XLSX file. The store is created only once the whole file has been found good."""
     form = find_form_at(form_name, store_path)
@@ -191,8 +192,7 @@ class _Importer:
         others[:] = [entry for entry in others if entry.id != survey.id]
 
     def _update(self, incoming: Incoming, survey: Survey, difference: Difference) -> None:
-        values = {key: value for key, value in incoming.values.items() if key not in incoming.conflicts}
-        values = {key: value for key, value in values.items() if not _is_stale_mark(key, incoming, survey)}
+        values = {key: value for key, value in incoming.values.items() if _applies(key, incoming, survey)}
         if survey.form.hash != self.form.hash:
             self.problems += _misfits(
                 incoming.place, survey, {key: values[key] for key in difference.cells if key in values}
@@ -210,13 +210,19 @@ def _answered(values: Iterable[tuple[str, str | None]]) -> dict[str, str]:
     return {key: value for key, value in values if value is not None}
 
 
+def _applies(key: str, incoming: Incoming, survey: Survey) -> bool:
+    return key not in incoming.conflicts and not _is_stale_mark(key, incoming, survey)
+
+
 def _is_stale_mark(key: str, incoming: Incoming, survey: Survey) -> bool:
     """Whether a file's "inferred" mark is on a value that someone has since corrected or confirmed."""
     cell = key.removeprefix(INFERRED)
     if cell == key or not incoming.values[key] or cell not in incoming.values or cell not in survey.answers:
         return False
-    same = incoming.values[cell] == survey.answers[cell]
-    return not same and incoming.values[key] == survey.answers[key] if key in survey.answers else same
+    same_value = incoming.values[cell] == survey.answers[cell]
+    if key in survey.answers:  # corrected in the file, where the old mark was left beside it
+        return not same_value and incoming.values[key] == survey.answers[key]
+    return same_value  # confirmed in the store, after the file was written
 
 
 def _stored(survey: Survey, key: str) -> str | None:
@@ -230,9 +236,7 @@ def _difference(incoming: Incoming, survey: Survey) -> Difference:
     cells = {
         key: (_stored(survey, key), value)
         for key, value in incoming.values.items()
-        if (value != survey.answers.get(key) or key in survey.conflicts)
-        and key not in incoming.conflicts
-        and not _is_stale_mark(key, incoming, survey)
+        if (value != survey.answers.get(key) or key in survey.conflicts) and _applies(key, incoming, survey)
     }
     return Difference(incoming.place, survey.id, survey.title, cells, survey.deleted)
 

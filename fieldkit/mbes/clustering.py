@@ -11,9 +11,10 @@ from sklearn.mixture import GaussianMixture
 from threadpoolctl import threadpool_limits
 
 from fieldkit.errors import ModelError
-from fieldkit.mbes.compiled import Array, Progress, on_all_cores
+from fieldkit.mbes.compiled import Array, on_all_cores
 from fieldkit.mbes.features import at_edge, column, features_at, has_features
 from fieldkit.mbes.soundings import Soundings
+from fieldkit.progress import Progress
 
 RADIUS_IN_SPACINGS = 5
 COUNTS = range(2, 8)

@@ -10,8 +10,9 @@ from numba.core.cgutils import ir
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from fieldkit.progress import Progress
+
 Array = NDArray[Any]
-Progress = Callable[[int, int], None]  # steps done, and the total
 F = TypeVar("F", bound=Callable[..., Any])
 Job = TypeVar("Job")
 Result = TypeVar("Result")

@@ -10,10 +10,11 @@ import numpy as np
 
 from fieldkit.errors import ModelError
 from fieldkit.mbes.binned import binned_features
-from fieldkit.mbes.compiled import Array, Progress, on_all_cores
+from fieldkit.mbes.compiled import Array, on_all_cores
 from fieldkit.mbes.eigen import COLUMNS, FEATURES, WIDTH
 from fieldkit.mbes.gridded import grid_features, half_widths
 from fieldkit.mbes.soundings import BLOCKS_IN_TILE, TILE, Cloud, Grid, Soundings, scratch
+from fieldkit.progress import Progress
 
 RADII_IN_SPACINGS = (2, 5, 10, 20)
 WIDEST_IN_SPACINGS = 250

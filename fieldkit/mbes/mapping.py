@@ -7,11 +7,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from fieldkit.errors import ModelError
-from fieldkit.mbes.compiled import Array, Progress
+from fieldkit.mbes.compiled import Array
 from fieldkit.mbes.eigen import FEWEST_NEIGHBOURS
 from fieldkit.mbes.features import at_edge, for_each_tile, has_features
 from fieldkit.mbes.rasters import NO_DATA, tally
 from fieldkit.mbes.soundings import Soundings, scratch
+from fieldkit.progress import Progress
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ import numpy as np
 from sklearn.model_selection import GroupKFold
 
 from fieldkit.mbes.classifiers import TREES, fit
-from fieldkit.mbes.compiled import Array, Progress, on_all_cores
+from fieldkit.mbes.compiled import Array, on_all_cores
+from fieldkit.progress import Progress
 
 FOLDS = 5
 REPEATS = 10

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from fieldkit.reports.code_list import add_code_sheet
-from fieldkit.reports.worksheet import FROZEN, add_heading, full_label, start_sheet, under_headings
+from fieldkit.reports.worksheet import FROZEN, add_heading, start_sheet, under_headings
 from fieldkit.reports.xlsx import Book, SheetWriter, Styled, check_workbook_name, new_workbook
 from fieldkit.survey.fields import LONGEST_TEXT, Field
 from fieldkit.survey.form import Form
@@ -47,7 +47,7 @@ def _add_row(sheet: SheetWriter, cell: Field, validation: Mapping[str, Any]) -> 
     style = "day" if cell.kind == "date" else "left" if cell.is_numeric else "left+text"
     sheet.sheet.set_row(sheet.rows, None, sheet.book.format(f"{style}+band" if cell.key in FROZEN else style))
     sheet.sheet.data_validation(sheet.rows, 2, sheet.rows, len(sheet.widths) - 1, validation)
-    label = full_label(cell) + " [optional]" * (cell.need == "optional")
+    label = cell.full_label + " [optional]" * (cell.need == "optional")
     sheet.append([Styled(cell.key, "heading" if cell.key in FROZEN else "faint"), Styled(label, _weight(cell))])
 
 

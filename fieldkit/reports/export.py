@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Literal
 
 from fieldkit.errors import FileError
+from fieldkit.progress import Progress
 from fieldkit.reports.cells import typed, write_csv
 from fieldkit.reports.marks import answer_cell
-from fieldkit.reports.selection import Dataset, Progress, datasets
+from fieldkit.reports.selection import Dataset, datasets
 from fieldkit.reports.tables import check_table_name
 from fieldkit.reports.worksheet import worksheet_rows, write_worksheet
 from fieldkit.reports.xlsx import Book, Row, SheetWriter, Styled, new_workbook

@@ -8,16 +8,15 @@ from fieldkit.reports.selection import check_form_name
 from fieldkit.store import Entry, Store
 from fieldkit.survey.dates import period
 from fieldkit.survey.survey import Survey
-from fieldkit.survey.wording import quoted, some_of, suggestion
-from fieldkit.workflows.sites import site_list
+from fieldkit.survey.wording import folded, quoted, some_of, suggestion
+from fieldkit.workflows.sites import listed_answer, site_list
 
 STATUSES = ("draft", "complete", "approved")
 
 
 def river_of(survey: Survey, sites: Mapping[str, Survey]) -> str | None:
     """The survey's own river, or else its site's on the list."""
-    site = sites.get((survey.site or "").casefold())
-    return survey.answers.get("river") or (site.answers.get("river") if site else None)
+    return survey.answers.get("river") or listed_answer(survey, sites, "river")
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ class Filter:
             entries = [entry for entry in entries if entry.status in statuses]
         if self.site:
             sites = _known("site", self.site, (entry.site for entry in (*every, *store.entries(kind="site"))))
-            entries = [entry for entry in entries if _folded(entry.site) in sites]
+            entries = [entry for entry in entries if folded(entry.site) in sites]
         for first in (period(text)[0] for text in (self.date, self.start) if text):
             entries = [entry for entry in entries if entry.date and entry.date >= first]
         for last in (period(text)[1] for text in (self.date, self.end) if text):
@@ -59,7 +58,7 @@ class Filter:
             on = {survey.id: river_of(survey, listed) for survey in listed.values()}
             on |= {survey.id: river_of(survey, listed) for survey in store.surveys(by_id)}
             rivers = _known("river", self.river, on.values())
-            entries = [entry for entry in entries if _folded(on[entry.id]) in rivers]
+            entries = [entry for entry in entries if folded(on[entry.id]) in rivers]
         return entries
 
     @staticmethod
@@ -77,17 +76,13 @@ class Filter:
         return ids
 
 
-def _folded(name: str | None) -> str:
-    return " ".join((name or "").casefold().split())
-
-
 def _known(what: str, listed: str, present: Iterable[str | None]) -> set[str]:
     """The names in a list, folded. A name that holds a comma can be given alone."""
-    known = {_folded(name): name for name in present if name}
-    wanted = [listed] if _folded(listed) in known else [name for name in listed.split(",") if name.strip()]
+    known = {folded(name): name for name in present if name}
+    wanted = [listed] if folded(listed) in known else [name for name in listed.split(",") if name.strip()]
     for name in wanted:
-        if _folded(name) not in known:
+        if folded(name) not in known:
             names = list(known.values())
             hint = suggestion(name, names, 0.6) or (f" There are: {some_of(names)}." if names else "")
             raise StoreError(f"There is no {what} {quoted(name.strip())}.{hint}")
-    return set(map(_folded, wanted))
+    return set(map(folded, wanted))

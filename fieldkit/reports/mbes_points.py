@@ -11,9 +11,10 @@ import numpy as np
 
 from fieldkit.errors import FileError
 from fieldkit.importers.soundings_crs import WGS84, convert, parse_crs
-from fieldkit.mbes.compiled import Array, Progress
+from fieldkit.mbes.compiled import Array
 from fieldkit.mbes.rasters import NO_DATA
 from fieldkit.output import replacing
+from fieldkit.progress import Progress
 from fieldkit.reports.mbes import UNCLASSIFIED
 from fieldkit.reports.tables import write_table
 from fieldkit.survey.spreadsheet_text import defuse

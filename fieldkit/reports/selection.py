@@ -6,14 +6,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from fieldkit.errors import StoreError
+from fieldkit.progress import Progress
 from fieldkit.store import Store
 from fieldkit.store.forms import form_names
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import CONFLICT, Form
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import quoted
-
-Progress = Callable[[int, int], None]  # told the steps done, and their total
 
 
 def check_form_name(store: Store, form: str | None) -> str | None:

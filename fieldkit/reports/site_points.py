@@ -11,7 +11,7 @@ from fieldkit.scoring import Rulebook, Score
 from fieldkit.store import Store
 from fieldkit.survey.positions import parse_position
 from fieldkit.survey.survey import Survey
-from fieldkit.workflows.sites import site_list
+from fieldkit.workflows.sites import listed_answer, site_list
 
 Properties = dict[str, str | float | None]
 
@@ -40,8 +40,7 @@ def write_site_points(store: Store, path: Path, ids: Iterable[str], rulebook: Ru
 def _position(survey: Survey, sites: Mapping[str, Survey]) -> str | None:
     """The middle one of the survey's positions, which for RHS is spot-check 6; else its site's on the list."""
     keys = [key for key, cell in survey.form.fields.items() if cell.kind == "position" and key in survey.answers]
-    site = sites.get((survey.site or "").casefold())
-    return survey.answers[keys[len(keys) // 2]] if keys else site.answers.get("position") if site else None
+    return survey.answers[keys[len(keys) // 2]] if keys else listed_answer(survey, sites, "position")
 
 
 def _properties(survey: Survey, scores: Mapping[str, Score], river: str | None) -> Properties:

@@ -177,7 +177,7 @@ def survey_lines(survey: Survey) -> Iterator[Line]:
         columns, rows = _section_rows(survey, section)
         if rows:
             yield 0, "", ""
-            yield from table_lines([f"{section.id} {section.title}".strip(), *columns], rows)
+            yield from table_lines([section.heading, *columns], rows)
     held = survey.answers.keys() | survey.conflicts.keys()
     if others := sorted(key for key in held if not survey.form.section_of(key) and not key.startswith(INFERRED)):
         yield 0, "", ""

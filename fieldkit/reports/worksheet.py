@@ -19,16 +19,12 @@ SURVEY_WIDTH = 18
 _SCORES = "Scores (worked out, and passed over by import)"
 
 
-def full_label(cell: Field) -> str:
-    return f"{cell.label} ({cell.unit})" if cell.unit else cell.label
-
-
 def under_headings(form: Form, fields: Iterable[Field]) -> Iterator[Field | str]:
     """The fields, site and date first, with a heading wherever a section starts."""
     heading = ""
     for cell in sorted(fields, key=lambda cell: [*FROZEN, cell.key].index(cell.key)):
         section = form.section_of(cell.key)
-        title = f"{section.id} {section.title}".strip() if section else "Beyond the form"
+        title = section.heading if section else "Beyond the form"
         if title != heading and cell.key not in (*FROZEN, "id", "form"):
             yield (heading := title)
         yield cell
@@ -93,7 +89,7 @@ def worksheet_rows(data: Dataset, rulebook: Rulebook) -> Iterator[Sequence[str |
     answers, foot = _gather(data, rulebook)
     for cell in under_headings(data.form, data.fields):
         if isinstance(cell, Field):
-            yield [cell.key, full_label(cell), *answers[cell.key]]
+            yield [cell.key, cell.full_label, *answers[cell.key]]
     for key, (label, cells) in foot.rows.items():
         yield [key, label.strip(), *map(_in_words, cells)]
 
@@ -111,7 +107,7 @@ def write_worksheet(book: Book, data: Dataset, rulebook: Rulebook) -> None:
             if mark:
                 values[place] = Styled(typed(cell, answers[cell.key][place]), "left+inferred")
         names = "heading" if cell.key in FROZEN else ""
-        sheet.append([Styled(cell.key, names or "faint"), Styled(full_label(cell), names), *values], style)
+        sheet.append([Styled(cell.key, names or "faint"), Styled(cell.full_label, names), *values], style)
     add_heading(sheet, _SCORES)
     for key, (label, cells) in foot.rows.items():
         weight = "" if label.startswith(" ") else "bold"

@@ -46,9 +46,13 @@ class RuleSet:
         return self.name + self.marks
 
     @property
+    def short_label(self) -> str:
+        return self.short + self.marks
+
+    @property
     def full_label(self) -> str:
         """The label after the score's usual name, where that differs: HSI, boets2018-approx."""
-        return self.short + self.marks if self.short.casefold() == self.name else f"{self.short}, {self.label}"
+        return self.short_label if self.short.casefold() == self.name else f"{self.short}, {self.label}"
 
     def show(self, value: float | str | None) -> str:
         if value is None or isinstance(value, str):

@@ -88,6 +88,10 @@ class Field:
     header: bool = False  # describes the place, so "duplicate header" copies it
 
     @property
+    def full_label(self) -> str:
+        return f"{self.label} ({self.unit})" if self.unit else self.label
+
+    @property
     def is_numeric(self) -> bool:
         return self.kind in ("number", "integer")
 

@@ -52,6 +52,10 @@ class Section:
     archive: bool = False  # filled by imports; screens and exports leave it out while it is empty
     gap_check: str = ""  # the manual's name for the rule that a gap here breaks
 
+    @property
+    def heading(self) -> str:
+        return f"{self.id} {self.title}".strip()
+
     @cached_property
     def fields(self) -> tuple[Field, ...]:
         """In keying order. For a repeating section, the patterns of one row."""

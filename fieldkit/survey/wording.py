@@ -12,6 +12,11 @@ def squash(name: str) -> str:
     return _PUNCTUATION.sub("", name.casefold())
 
 
+def folded(name: str | None) -> str:
+    """A name without case or stray spaces."""
+    return " ".join((name or "").casefold().split())
+
+
 def quoted(text: str, limit: int = 40) -> str:
     """A user's text, shortened and with control characters spelled out, for a message."""
     shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text[:limit])

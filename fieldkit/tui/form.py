@@ -53,6 +53,8 @@ class FormScreen(KeyScreen):
         super().__init__()
         self.draft, self.rulebook = draft, rulebook
         self.keyer = Keyer(draft, at)
+        self._commands = self._own_keys()
+        self.keyer.screen_keys = set(self._commands)
         self.sheet = Sheet(self.keyer)
         self._scored: tuple[Survey, dict[str, Score]] = draft.survey, rulebook.score(draft.survey, provisional=True)
         self._tabs: list[tuple[int, str]] = []
@@ -93,15 +95,14 @@ class FormScreen(KeyScreen):
             self._escape()
         elif self.draft.needs_reason and (len(key) == 1 or key in _CHANGING):
             self._ask_reason()
-        elif not keyer.halt and (command := self._commands().get(key)):
+        elif not keyer.halt and (command := self._commands.get(key)):
             if keyer.settle():
                 command()
         else:
-            keyer.screen_keys |= self._commands().keys() & {key}
             self._key(key)
         self._react()
 
-    def _commands(self) -> dict[str, Callable[[], None]]:
+    def _own_keys(self) -> dict[str, Callable[[], None]]:
         working, leaving = self._show_working, self._show_leaving
         return {
             "f3": working,

@@ -29,7 +29,7 @@ def entry_line(keyer: Keyer, width: int) -> Spans:
     """The focused cell's full name, and its whole answer or what is being typed."""
     field, survey = keyer.cell.field, keyer.draft.survey
     answer = survey.answers.get(field.key, "")
-    name = field.label + (f" ({field.unit})" if field.unit else "")
+    name = field.full_label
     spans = [(f" {fit(name, min(len(name), width * 2 // 3))}: ", "title")]
     if keyer.typed:
         spans += [(f"{answer}+", "value")] * keyer.adding
@@ -106,7 +106,7 @@ def score_strip(scores: Mapping[str, Score], width: int, height: int) -> list[Sp
                 state += " partly inferred" * bool(score.inferred and score.parts)
                 state += " no verdict" * bool(score.skipped and score.value is not None and not score.grade)
                 head = [
-                    (f"{score.rules.short}{score.rules.marks} {value}{grade}", "good" if score.grade else "value"),
+                    (f"{score.rules.short_label} {value}{grade}", "good" if score.grade else "value"),
                     (state, "key"),
                 ]
                 parts = [[(f"{name} ", "faint"), (text, style)] for name, text, style in _parts(score, brief=brief)]

@@ -215,7 +215,7 @@ class HomeScreen(ListScreen):
             except FieldkitError as error:
                 return str(error)
             cells = [
-                f"{s.rules.short}{s.rules.marks} {summary_cell(s, graded=len(scores) == 1)}"
+                f"{s.rules.short_label} {summary_cell(s, graded=len(scores) == 1)}"
                 + " no verdict" * bool(s.skipped and not s.grade)
                 for s in scores
                 if s.value is not None

@@ -44,7 +44,7 @@ class Keyer:
         self.adding = False
         self.halt: Halt | None = None
         self.held: list[str] = []
-        self.screen_keys: set[str] = set()  # held keys that only the screen can act on
+        self.screen_keys: set[str] = set()  # keys that only the screen can act on
         self.refused: dict[str, str] = {}  # cells that keying went past, with what was typed in them
         self.offers: dict[str, Offer] = {}  # suggestions on show
         self.message = ""

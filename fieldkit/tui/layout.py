@@ -62,7 +62,7 @@ class Layout:
     def _add(self, section: Section, lines: Sequence[Line]) -> None:
         page = self.pages.setdefault(section.page, [])
         grid: list[list[Cell | None]] = []
-        title = f"{section.id} {section.title}".strip()
+        title = section.heading
         down = bool(section.columns) and not section.across
         for number, line in enumerate(lines):
             if line.heading or not number:

@@ -1,6 +1,6 @@
 """Fitting a habitat model to the store or to a table, and testing both methods on records that they have not seen."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import PurePath
@@ -14,6 +14,7 @@ from fieldkit.hsi.metrics import Metrics, mean_and_sd
 from fieldkit.hsi.model import MODELS, Records
 from fieldkit.hsi.saved import SavedModel, Training
 from fieldkit.hsi.validation import FOLDS, METHODS, NO_GROUP, Fit, assign_folds, held_out
+from fieldkit.progress import Progress
 from fieldkit.scoring.fitted_hsi import class_name, folded
 from fieldkit.survey.form import extra_key
 from fieldkit.survey.wording import counted, quoted, some_of
@@ -39,9 +40,7 @@ class TrainOptions:
     seed: int = 0
 
 
-def train(
-    source: Source, options: TrainOptions | None = None, progress: Callable[[int, int], None] = lambda *_: None
-) -> SavedModel:
+def train(source: Source, options: TrainOptions | None = None, progress: Progress = lambda *_: None) -> SavedModel:
     options, table = options or TrainOptions(), source.table
     outcomes, target = source.outcomes(options.presence, options.stage)
     what = quoted(target) if target else f"{options.stage} trout".removeprefix("pooled ")
@@ -201,7 +200,7 @@ def _cross_validate(
     records: Records,
     folds: Integers,
     fits: Mapping[str, Fit],
-    progress: Callable[[int, int], None],
+    progress: Progress,
     notes: list[str],
 ) -> dict[str, list[Metrics]]:
     count, tested = len(set(folds.tolist()) - {NO_GROUP}), {}

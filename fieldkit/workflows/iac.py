@@ -1,6 +1,6 @@
 """Filling gaps, finding suspect entries, and measuring how well that works on the user's own data."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -11,6 +11,7 @@ from fieldkit.iac.database import Cell
 from fieldkit.iac.evaluation import Evaluation, Trial, summarise
 from fieldkit.iac.suggestions import Suggestion
 from fieldkit.importers.datatable import DataTable
+from fieldkit.progress import Progress
 from fieldkit.scoring import Rulebook
 from fieldkit.store import Store
 from fieldkit.survey.checks import errors
@@ -22,8 +23,6 @@ from fieldkit.workflows.iac_sources import Source
 MIN_CONFIDENCE = 0.5
 _BATCH = 250  # surveys filled together
 _MOST_TRIED = 300  # records with cells hidden in one round of an evaluation
-
-Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)

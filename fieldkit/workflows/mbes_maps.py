@@ -8,12 +8,13 @@ import numpy as np
 
 from fieldkit.errors import ModelError
 from fieldkit.mbes.clustering import COUNTS, RADIUS_IN_SPACINGS, Clusters, find_clusters
-from fieldkit.mbes.compiled import Array, Progress
+from fieldkit.mbes.compiled import Array
 from fieldkit.mbes.correspondence import Correspondence, correspond
 from fieldkit.mbes.features import choose_radii, predictors
 from fieldkit.mbes.mapping import Labels, label_soundings
 from fieldkit.mbes.model import SeabedModel
 from fieldkit.mbes.rasters import areas_m2, tally
+from fieldkit.progress import Progress
 from fieldkit.workflows.mbes import Seabed
 
 MOST_CLUSTERS = 20

@@ -12,13 +12,14 @@ from fieldkit.errors import ModelError
 from fieldkit.importers.stations import Stations
 from fieldkit.mbes.classes import classes_for
 from fieldkit.mbes.classifiers import check_classifier
-from fieldkit.mbes.compiled import Array, Progress
+from fieldkit.mbes.compiled import Array
 from fieldkit.mbes.eigen import FEWEST_NEIGHBOURS
 from fieldkit.mbes.features import at_edge, choose_radii, features_at, has_features, predictors
 from fieldkit.mbes.matching import Match, default_distance, match, outside_by
 from fieldkit.mbes.model import FORMAT, SeabedModel
 from fieldkit.mbes.validation import REPEATS, SMALLEST_BLOCK_M, Training, Validation, blocks_of, validate
 from fieldkit.modelfile import load_model, save_model
+from fieldkit.progress import Progress
 from fieldkit.survey.wording import counted, quoted
 from fieldkit.workflows.mbes import Seabed
 

@@ -53,16 +53,22 @@ def edit_site(store: Store, name: str, texts: Mapping[str, str]) -> None:
     store.edit(site, values, origin="set")
 
 
+def listed_answer(survey: Survey, sites: Mapping[str, Survey], key: str) -> str | None:
+    """What the list says of a survey's site."""
+    site = sites.get((survey.site or "").casefold())
+    return site.answers.get(key) if site else None
+
+
 def far_from_site(survey: Survey, sites: dict[str, Survey]) -> str | None:
     """A sentence, if any of a survey's positions is far from where the list puts its site."""
-    site = sites.get((survey.site or "").casefold())
-    if not site or "position" not in site.answers:
+    if not (position := listed_answer(survey, sites, "position")):
         return None
-    there = parse_position(site.answers["position"])
+    there = parse_position(position)
     cells = [cell for cell in survey.form.fields.values() if cell.kind == "position" and cell.key in survey.answers]
     for cell in cells:
         if (metres := distance_m(there, parse_position(survey.answers[cell.key]))) > FAR_M:
-            return f"{cell.label} is {metres / 1000:.1f} km from where the list puts {site.site}."
+            name = listed_answer(survey, sites, "site")
+            return f"{cell.label} is {metres / 1000:.1f} km from where the list puts {name}."
     return None
 
 

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from fieldkit.progress import Progress
 from fieldkit.reports.client import quality_sheets, score_sheets, summary
 from fieldkit.reports.client.results import FormResults, gather
 from fieldkit.reports.client.score_sheets import Sheets
 from fieldkit.reports.code_list import add_code_sheet, add_field_sheet
 from fieldkit.reports.export import write_data_sheet
 from fieldkit.reports.paper import add_form_sheet, check_number
-from fieldkit.reports.selection import Progress, datasets
+from fieldkit.reports.selection import datasets
 from fieldkit.reports.template import Template, template_beside
 from fieldkit.reports.xlsx import Book, SheetWriter, check_workbook_name, new_workbook
 from fieldkit.scoring import Rulebook

@@ -13,7 +13,7 @@ from fieldkit.reports.styles import COLOURS
 from fieldkit.reports.template import ChartPlan
 from fieldkit.reports.xlsx import ROW_PX, SheetWriter
 from fieldkit.scoring import RuleSet
-from fieldkit.survey.wording import counted
+from fieldkit.survey.wording import counted, folded
 
 SITES_IN_A_CHART, MOST_SITES, MOST_RIVERS = 40, 400, 30
 
@@ -49,10 +49,6 @@ def _names(results: Sequence[Result], scores: Sequence[str]) -> list[str]:
         name = site if len(site) <= _LONGEST_NAME else f"{site[:10]}...{site[-11:]}"
         names.append(name + f" {result.survey.date or 'undated'}" * (visits[site] > 1) + f" ({marks})" * bool(marks))
     return names
-
-
-def _short(rules: RuleSet) -> str:
-    return rules.short + rules.marks
 
 
 def _plain(text: str) -> str:
@@ -116,7 +112,7 @@ class Charts:
 
     def _scatter(self, plan: ChartPlan, rule_sets: Sequence[RuleSet], results: Sequence[Result]) -> None:
         (up, across), (up_rules, across_rules) = plan.scores, rule_sets
-        title = f"{_short(up_rules)} against {_short(across_rules)}"
+        title = f"{up_rules.short_label} against {across_rules.short_label}"
         chart = self._new(title, "scatter")
         for number, marks in enumerate(sorted({_marks(result, plan.scores) for result in results})):
             some = [result for result in results if _marks(result, plan.scores) == marks]
@@ -130,15 +126,17 @@ class Charts:
         [name], [rules] = plan.scores, rule_sets
         if len(results) > MOST_SITES:
             advice = f"Filter the report to {MOST_SITES} or fewer to have it."
-            self.left_out.append(f"There is no chart of {_short(rules)} by site for {len(results):,} surveys. {advice}")
+            self.left_out.append(
+                f"There is no chart of {rules.short_label} by site for {len(results):,} surveys. {advice}"
+            )
             return
         # Points add up to their score, and so are stacked. An index is a bar, with its parts as markers.
         stacked = not (rules.decimals or rules.predicted)
         parts = {part.name: part.title for result in results for part in result.scores[name].parts}
         names, charts = _names(results, plan.scores), math.ceil(len(results) / SITES_IN_A_CHART)
-        size = math.ceil(len(results) / charts)
+        size, shared = math.ceil(len(results) / charts), _shared_marks(results, plan.scores)
         for start in range(0, len(results), size):
-            title = f"{_short(rules)} sub-scores by site{_shared_marks(results, plan.scores)}"
+            title = f"{rules.short_label} sub-scores by site{shared}"
             title += f" ({start // size + 1} of {charts})" * (charts > 1)
             rows: list[list[Value]] = []
             for label, result in zip(names[start:], results[start : start + size], strict=False):
@@ -163,10 +161,10 @@ class Charts:
         rivers: dict[str, list[Result]] = {}
         for result in results:
             if result.river:
-                rivers.setdefault(" ".join(result.river.casefold().split()), []).append(result)
+                rivers.setdefault(folded(result.river), []).append(result)
         longest = [on for on in rivers.values() if len({result.survey.site for result in on}) > 1]
         longest.sort(key=len, reverse=True)
-        what = " and ".join(map(_short, rule_sets))
+        what = " and ".join(rules.short_label for rules in rule_sets)
         for on in sorted(longest[:MOST_RIVERS], key=lambda on: (on[0].river or "").casefold()):
             latest = list({result.survey.site: result for result in on}.values())
             title = f"{what} along {on[0].river}" + ", at the latest visits" * (len(latest) < len(on))
@@ -178,11 +176,13 @@ class Charts:
     def _profile(self, title: str, plan: ChartPlan, rule_sets: Sequence[RuleSet], on: list[Result]) -> None:
         along = on[0].survey.form.find(plan.along)
         measured = along and along.is_numeric and all(plan.along in result.survey.answers for result in on)
+        if measured:
+            on = sorted(on, key=lambda result: float(result.survey.answers[plan.along]))
+        names = _names(on, plan.scores)
         places: Sequence[Value]
         if along and measured:
-            on = sorted(on, key=lambda result: float(result.survey.answers[plan.along]))
             places = [float(result.survey.answers[plan.along]) for result in on]
-            direction = f"{along.label}{f' ({along.unit})' * bool(along.unit)}; the river flows from left to right"
+            direction = f"{along.full_label}; the river flows from left to right"
             chart = self._new(title, "scatter", "straight_with_markers")
             chart.set_x_axis(
                 _text(direction)
@@ -190,10 +190,9 @@ class Charts:
                 | ({"reverse": True, "crossing": "max"} if plan.from_mouth else {})
             )
         else:
-            places, direction = _names(on, plan.scores), "Sites in order of name, since not all have a distance"
+            places, direction = names, "Sites in order of name, since not all have a distance"
             chart = self._new(title, "line")
             chart.set_x_axis(_text(direction) | _site_axis(len(on)))
-        names = _names(on, plan.scores)
         rows: list[list[Value]] = [
             [places[n], *map(result.value, plan.scores), names[n]] for n, result in enumerate(on)
         ]
@@ -203,7 +202,7 @@ class Charts:
                 marked = [bool(_marks(result, plan.scores)) for result in on]
                 each["data_labels"] = _point_labels(names, marked)
             chart.add_series(each | {"line": {"color": COLOURS[number], "width": 1.5}, "marker": _marker(number)})
-        chart.set_y_axis(_value_axis(rule_sets[0]) | _text(" and ".join(map(_short, rule_sets))))
+        chart.set_y_axis(_value_axis(rule_sets[0]) | _text(" and ".join(rules.short_label for rules in rule_sets)))
 
 
 def _point_labels(names: Sequence[str], marked: Sequence[bool]) -> dict[str, Any]:

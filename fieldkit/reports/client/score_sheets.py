@@ -45,9 +45,8 @@ def _all_remarks(result: Result) -> str | None:
 def score_sheets(book: Book, forms: Sequence[FormResults]) -> Sheets:
     for each in forms:
         yield _overview(book, each), f"{each.form.title}: each survey's scores and classes, or why it has none."
-        if recorded := [
-            cell for cell in each.data.fields if cell.key in each.data.answered & {*each.form.recorded_keys}
-        ]:
+        keys = each.data.answered.intersection(each.form.recorded_keys)
+        if recorded := [cell for cell in each.data.fields if cell.key in keys]:
             rows = (
                 [*result.who, *(answer_cell(result.survey, cell) for cell in recorded)]
                 for result in each.results

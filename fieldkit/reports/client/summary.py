@@ -142,7 +142,7 @@ def _add_caveats(sheet: SheetWriter, each: FormResults) -> None:
 def _add_surveys(sheet: SheetWriter, each: FormResults) -> None:
     """Each survey's main scores, as many as there is room for."""
     shown = [(name, score.rules) for name, score in each.examples.items() if not score.rules.estimate][:3]
-    headings = [text for _, rules in shown for text in (f"{rules.short}{rules.marks}", "Class" * rules.graded)]
+    headings = [text for _, rules in shown for text in (rules.short_label, "Class" * rules.graded)]
     sheet.append_wrapped(["Site", "Date", "State", *(Styled(text, "figure heading") for text in headings)], "heading")
     for result in each.results:
         date, state = result.who[2:4]

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from fieldkit.errors import FileError
+from fieldkit.progress import Progress
 from fieldkit.reports.code_list import add_code_sheet
 from fieldkit.reports.paper.blocks import PAGE
 from fieldkit.reports.paper.pages import Page, lay_out
-from fieldkit.reports.selection import Progress
 from fieldkit.reports.template import Template
 from fieldkit.reports.xlsx import Book, SheetWriter, check_workbook_name, new_workbook
 from fieldkit.scoring import Rulebook, Score

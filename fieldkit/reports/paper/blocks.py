@@ -86,7 +86,7 @@ class Blocks:
         return any(cell.key in self.held for cell in section.fields)
 
     def of(self, section: Section) -> Iterator[Block]:
-        title = f"{section.id} {section.title}".strip()
+        title = section.heading
         if section.repeats:
             yield from self._rows(section, title)
             return
@@ -170,7 +170,7 @@ class Blocks:
         for first in range(0, len(patterns), PAGE // 2):
             some = patterns[first : first + PAGE // 2]
             widths = [width // len(some) + (n < width % len(some)) for n in range(len(some))]
-            names = (f"{cell.label} ({cell.unit})" if cell.unit else cell.label for cell in some)
+            names = (cell.full_label for cell in some)
             labels = _strip(*(Box(columns, name, "paper label") for columns, name in zip(widths, names, strict=True)))
             for start in range(0, len(numbers), _ROWS_IN_A_BLOCK):
                 rows = (form.row(section, number)[first:] for number in numbers[start : start + _ROWS_IN_A_BLOCK])
