@@ -35,6 +35,10 @@ def test_sites_show_their_progress_and_are_not_surveys(run, sites):
     assert len(run("list", "--json").json) == len(sql("SELECT DISTINCT survey FROM answers")) == 2
 
 
+def test_a_list_says_that_its_two_coordinates_became_the_position(run):
+    assert "Made position from 'lat', 'lon'." in run("sites", "import", write_csv("sites.csv", *SITES)).err
+
+
 def test_one_list_imported_on_two_laptops_merges_into_one(run, sites):
     run("sites", "--db", "other.db", "import", "sites.csv")
     assert run("merge", "other.db", "--json").json["conflicts"] == {}
@@ -66,9 +70,10 @@ def test_two_spellings_are_pointed_out_and_joined(run, sites):
 async def test_a_site_is_picked_from_the_list_without_its_position(sites):
     async with opened() as screen:
         assert "Wye-2, Wye, Bo, to do" in await screen.type("<ctrl+n>qhei\r")
-        await screen.type("wye-1\r\r2026-05-04\r<ctrl+o>usk-2\r")
+        await screen.type("wye-1\r2026-05-04\r<ctrl+o>usk-2\r")
         first = [change.values for change in screen.app.store().changes(stored()[0].id)]
     assert first[1] == {"site": "Wye-1", "river": "Wye", "watershed.treed_pct": "40"}
+    assert stored()[0].date == "2026-05-04"
     assert (stored()[0].site, stored()[0].answers["river"], "position" in stored()[0].answers) == (
         "Usk-2",
         "Usk",

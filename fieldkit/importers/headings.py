@@ -58,6 +58,8 @@ def assign(table: Table, forms: Sequence[Form], mapping: ImportMap) -> Assignmen
             _claim(result, key, column)
     for key, template in mapping.build.items():
         result.columns[key] = _built(key, template, by_name, table, mapping)
+        if parts := [quoted(by_name[squash(name)].heading) for name in PLACEHOLDER.findall(template)]:
+            result.notes.append(f"Made {key} from {some_of(parts)}.")
     for key, headings in mapping.sums.items():
         result.columns[key] = _summed(key, [_source(h, by_name, mapping) for h in headings], table)
     result.defaults = {key: _built(key, text, by_name, table, mapping) for key, text in mapping.defaults.items()}

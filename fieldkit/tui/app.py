@@ -14,6 +14,7 @@ from fieldkit.settings import author_name, load_settings, save_settings
 from fieldkit.store import Store, open_store
 from fieldkit.store.connection import is_blank
 from fieldkit.store.forms import find_form
+from fieldkit.survey.definition import SITES
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import Form
 from fieldkit.survey.survey import Survey
@@ -145,7 +146,10 @@ class FieldkitApp(App[None], inherit_bindings=False):
         self.top.resume()
 
     def start_survey(self, form: Form, header_of: Survey | None = None) -> None:
-        self.open_form(new_draft(self.store(create=True), form, self.settings.name, header_of))
+        """Keying starts after a site that was picked from the list, and on one copied from another survey."""
+        picked = header_of is not None and header_of.form.name == SITES
+        draft = new_draft(self.store(create=True), form, self.settings.name, header_of)
+        self.open_form(draft, "date" if picked else None)
 
     def open_form(self, draft: Draft, at: str | None = None) -> FormScreen:
         self.open_screen(screen := FormScreen(draft, self.rulebook, at))
