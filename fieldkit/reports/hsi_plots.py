@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
 from fieldkit.errors import FileError
+from fieldkit.hsi.coupling import WORST_FIRST
 from fieldkit.hsi.curves import ClassCurve, Curve, Floats, Spline, Trapezoid
 from fieldkit.hsi.ensemble import entropy
 from fieldkit.hsi.metrics import TITLES, mean_and_sd
@@ -60,7 +61,9 @@ def curves_figure(saved: SavedModel) -> Figure:
 
 def _draw_curve(axes: Axes, curve: Curve) -> None:
     if isinstance(curve, ClassCurve):
-        places, names = range(len(curve.classes)), [plain(name[:14]) for name in curve.classes]
+        order = next((each for each in WORST_FIRST.values() if {*curve.classes} <= {*each}), curve.classes)
+        ranked = sorted(curve.classes, key=order.index)  # the form's own order, where these are its classes
+        places, names = [*map(ranked.index, curve.classes)], [plain(name[:14]) for name in curve.classes]
         axes.bar(places, curve.suitabilities, color=_BLUE, width=0.7)
         slanted = sum(map(len, names)) > 22
         axes.set_xticks(places, names, rotation=35 * slanted, ha="right" if slanted else "center")

@@ -111,7 +111,8 @@ def model_lines(saved: SavedModel) -> Iterator[Line]:
     if training.left_out:
         yield 0, "Columns left out (--features chooses your own):", ""
     for reason, names in by_reason(training.left_out).items():
-        yield 2, f"{reason}: {some_of([name.removeprefix(EXTRA) for name in names], 8)}", ""
+        shown = [name if name.removeprefix(EXTRA) in saved.keys else name.removeprefix(EXTRA) for name in names]
+        yield 2, f"{reason}: {some_of(shown, 8)}", ""
     yield from ((0, f"Note: {note}", "") for note in training.notes)
 
 

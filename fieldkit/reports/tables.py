@@ -44,7 +44,7 @@ def add_table_sheet(book: Book, title: str, columns: Columns) -> None:
     sheet.append(columns, "heading")
     ids = [bool(_ID.fullmatch(squash(name))) for name in columns]
     for row in zip(*texts, strict=True):
-        sheet.append((text or None) if is_id else _typed(text) for is_id, text in zip(ids, row, strict=True))
+        sheet.append(((text or None) if is_id else _typed(text) for is_id, text in zip(ids, row, strict=True)), "left")
     sheet.filter_from(1)
 
 
