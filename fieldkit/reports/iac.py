@@ -116,7 +116,7 @@ def _outlook_lines(outlook: Outlook) -> Iterator[Line]:
     if outlook.worth:
         yield 2, "Most worth going back for, with the points expected to be at stake:", "bold"
     for key, stakes in list(outlook.worth.items())[:_WORTH_SHOWN]:
-        yield 4, f"{key}: {', '.join(f'{name} {points:.1f}' for name, points in stakes.items() if points)}", ""
+        yield 4, f"{key}: {', '.join(f'{name} {points:.2f}' for name, points in stakes.items() if points)}", ""
 
 
 def filled_cells(source: Source, fillings: Sequence[Filling], min_confidence: float) -> dict[str, list[Any]]:
