@@ -49,6 +49,6 @@ def assignments(context: typer.Context) -> list[str]:
 
 
 def statuses() -> list[str]:
-    from fieldkit.reports.filters import STATUSES
+    from fieldkit.survey.survey import STATUSES
 
     return list(STATUSES)

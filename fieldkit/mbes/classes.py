@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from fieldkit.errors import ModelError
 from fieldkit.survey.tomlfile import packaged, parse_toml, read_definition
-from fieldkit.survey.wording import quoted, some_of, squash
+from fieldkit.survey.wording import folded, quoted, some_of, squash
 
 MOST_CLASSES = 40
 _MISSING = ("", "nd", "n.d.", "n/d", "na", "n/a")
@@ -20,7 +20,7 @@ class Classes:
 
 def clean_label(text: str) -> str | None:
     """A label without case or spare spaces, or None where the substrate was not determined."""
-    label = " ".join("".join(c if c.isprintable() else " " for c in text).split()).casefold()
+    label = folded("".join(c if c.isprintable() else " " for c in text))
     return None if label in _MISSING else label
 
 

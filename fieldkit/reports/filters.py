@@ -7,11 +7,9 @@ from fieldkit.errors import StoreError
 from fieldkit.reports.selection import check_form_name
 from fieldkit.store import Entry, Store
 from fieldkit.survey.dates import period
-from fieldkit.survey.survey import Survey
+from fieldkit.survey.survey import STATUSES, Survey
 from fieldkit.survey.wording import folded, quoted, some_of, suggestion
 from fieldkit.workflows.sites import listed_answer, site_list
-
-STATUSES = ("draft", "complete", "approved")
 
 
 def river_of(survey: Survey, sites: Mapping[str, Survey]) -> str | None:

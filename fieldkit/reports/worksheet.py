@@ -61,7 +61,7 @@ class _Foot:
         self.put(place, name, rules.full_label, score_cell(score))
         if rules.graded:
             grade = class_cell(score, "shrunk") if score.grade else Styled(None, "")
-            self.put(place, f"{name}.class", f"   {rules.short} class{rules.marks}", grade)
+            self.put(place, f"{name}.class", f"   {rules.class_label}", grade)
         for part in score.parts:
             self.put(place, f"{name}.{part.name}", f"   {part.title}{rules.marks}", score_cell(score, part))
 

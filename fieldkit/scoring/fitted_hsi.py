@@ -21,7 +21,7 @@ from fieldkit.survey.fields import Field
 from fieldkit.survey.form import EXTRA
 from fieldkit.survey.numbers import format_number, parse_number
 from fieldkit.survey.tomlfile import Table
-from fieldkit.survey.wording import quoted, some_of
+from fieldkit.survey.wording import folded, quoted, some_of
 
 _MISSING = ("na", "n/a", "nan", "#n/a")
 
@@ -34,14 +34,14 @@ def save_hsi_model(path: Path, saved: SavedModel) -> None:
     save_model(path, KIND, FORMAT, saved.to_data())
 
 
-def folded(text: str) -> str:
+def bare_name(text: str) -> str:
     """A name, whatever its case, spacing, final full stop or way of encoding accents."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
+    return folded(unicodedata.normalize("NFKC", text)).rstrip(".")
 
 
 def class_name(text: str, known: Collection[str] = (), field: Field | None = None) -> str:
     """One spelling for a class: 1.0 is 1, and a form's aliases stand for `known` codes."""
-    name = folded(text)
+    name = bare_name(text)
     if name in known:
         return name
     if not name or name in _MISSING:

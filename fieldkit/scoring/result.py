@@ -50,6 +50,10 @@ class RuleSet:
         return self.short + self.marks
 
     @property
+    def class_label(self) -> str:
+        return f"{self.short} class{self.marks}"
+
+    @property
     def full_label(self) -> str:
         """The label after the score's usual name, where that differs: HSI, boets2018-approx."""
         return self.short_label if self.short.casefold() == self.name else f"{self.short}, {self.label}"

@@ -10,6 +10,8 @@ from fieldkit.survey.fields import NO_GUESSING, Conventions
 from fieldkit.survey.form import ACCEPTED, INFERRED, ORIGINAL, Form
 from fieldkit.survey.wording import quoted, some_of
 
+STATUSES = ("draft", "complete", "approved")
+
 Values = Mapping[str, str | None]  # new answers by key; None clears one
 
 

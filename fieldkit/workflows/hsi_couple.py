@@ -10,7 +10,7 @@ from fieldkit.errors import FileError
 from fieldkit.hsi.coupling import WITHIN_M, Match, Site, nearest_sites, typical_class
 from fieldkit.hsi.curves import ClassCurve, Column, holds_numbers, observed
 from fieldkit.hsi.saved import SavedModel
-from fieldkit.scoring.fitted_hsi import folded
+from fieldkit.scoring.fitted_hsi import bare_name
 from fieldkit.survey.form import EXTRA
 from fieldkit.survey.wording import counted, quoted, some_of, squash
 from fieldkit.workflows.hsi_features import is_label, not_habitat
@@ -77,7 +77,7 @@ class _Network:
         for name, rows in self.rows.items():
             row = self.placed_row(name)
             sites.append(
-                site := Site(name, squash(folded(self.first(name, river))), points_m[rows[0] if row < 0 else row])
+                site := Site(name, squash(bare_name(self.first(name, river))), points_m[rows[0] if row < 0 else row])
             )
             unplaced += [name] * (row < 0)
             moved += [name] * bool((np.linalg.norm(points_m[rows] - site.point_m, axis=1) > within_m).any())
@@ -105,7 +105,7 @@ def _network(source: Source, window: Window, crs: str | None, notes: list[str]) 
         notes.append(f"{table.source} has no dates, so the window does not apply to it.")
     spellings: dict[str, str] = {}
     for row, written in enumerate(table.columns[heading]):
-        name = spellings.setdefault(folded(written), written)
+        name = spellings.setdefault(bare_name(written), written)
         network.rows.setdefault(name, []).append(row)
         network.in_window.setdefault(name, []).extend([row] * inside[row])
     return network

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from fieldkit.errors import FileError
 from fieldkit.hsi.curves import ClassCurve, Curve, Spline, Trapezoid
 from fieldkit.importers.datatable import DataTable
-from fieldkit.scoring.fitted_hsi import class_name, folded
+from fieldkit.scoring.fitted_hsi import bare_name, class_name
 from fieldkit.survey.wording import quoted, some_of
 
 _CORNERS = ("a1", "a2", "a3", "a4")
@@ -36,7 +36,7 @@ def read_curves(table: DataTable) -> dict[str, Curve]:
     for row, name in enumerate(table.columns[table.require("variable")]):
         if not name:
             raise FileError(f"{table.source}, {table.places[row]}, names no variable.")
-        rows.setdefault(spellings.setdefault(folded(name), name), []).append(row)
+        rows.setdefault(spellings.setdefault(bare_name(name), name), []).append(row)
     curves = {}
     for name, own in rows.items():
         try:

@@ -13,7 +13,7 @@ from fieldkit.hsi.curves import Column, Floats
 from fieldkit.importers.datatable import DataTable, survey_table
 from fieldkit.importers.maps import ImportMap, maps_to_try, recognise
 from fieldkit.scoring.catch import summarise_catch
-from fieldkit.scoring.fitted_hsi import class_name, folded
+from fieldkit.scoring.fitted_hsi import bare_name, class_name
 from fieldkit.store import Store
 from fieldkit.store.forms import find_form
 from fieldkit.survey.fields import Field
@@ -178,7 +178,7 @@ class Source:
 
 
 def _yes_or_no(text: str) -> float | None:
-    word = folded(text).replace("_", " ")
+    word = bare_name(text).replace("_", " ")
     if word in _ANSWERS:
         return _ANSWERS[word]
     try:

@@ -15,7 +15,7 @@ from fieldkit.hsi.model import MODELS, Records
 from fieldkit.hsi.saved import SavedModel, Training
 from fieldkit.hsi.validation import FOLDS, METHODS, NO_GROUP, Fit, assign_folds, held_out
 from fieldkit.progress import Progress
-from fieldkit.scoring.fitted_hsi import class_name, folded
+from fieldkit.scoring.fitted_hsi import bare_name, class_name
 from fieldkit.survey.form import extra_key
 from fieldkit.survey.wording import counted, quoted, some_of
 from fieldkit.workflows.hsi_features import choose_features
@@ -182,7 +182,7 @@ def _sites(source: Source, places: Places) -> tuple[Integers, str]:
     """A row's site is its name, else its position, else the row itself."""
     points: list[Floats] = np.column_stack([places.x, places.y]).tolist()
     rows = enumerate(zip(source.cells(source.site_heading), places.placed, points, strict=True))
-    labels = [folded(name) or (tuple(point) if placed else row) for row, (name, placed, point) in rows]
+    labels = [bare_name(name) or (tuple(point) if placed else row) for row, (name, placed, point) in rows]
     return _codes(labels), "site" if source.site_heading else "position" if places.placed.any() else "row"
 
 

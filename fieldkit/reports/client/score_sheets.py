@@ -17,7 +17,7 @@ _CATCH = [("Trout", 10), ("Juveniles", 12), ("Adults", 10), ("Not measured", 13)
 
 def _score_headings(rules: RuleSet) -> list[tuple[str, float]]:
     headings: list[tuple[str, float]] = [(f"{rules.short}\n{rules.label}", FIGURE_WIDTH)]
-    headings += [(f"{rules.short} class{rules.marks}", 32)] * rules.graded
+    headings += [(rules.class_label, 32)] * rules.graded
     return headings + [(f"{rules.short} limiting factor", 22)] * bool(rules.decimals)
 
 
