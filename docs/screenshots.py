@@ -8,7 +8,7 @@ from contextlib import chdir
 from pathlib import Path
 
 from fieldkit.demo import build_store
-from fieldkit.settings import Settings, save_settings
+from fieldkit.preferences import save_preferences
 from fieldkit.tui.app import FieldkitApp
 
 IMAGES = Path(__file__).resolve().parent / "images"
@@ -20,7 +20,7 @@ SHOTS = {
 
 
 async def shoot(name, opening, keys, size):
-    save_settings(Settings(welcomed=True))
+    save_preferences(welcomed=True)
     app = FieldkitApp(Path("fieldkit.db"), **opening)
     async with app.run_test(size=size) as pilot:
         await pilot.press(*keys)

@@ -7,20 +7,14 @@ from typing import Any, TypeVar
 
 from fieldkit import __version__
 from fieldkit.errors import ModelError
-from fieldkit.output import replacing
+from fieldkit.overwrite import replacing
 
 T = TypeVar("T")
 
 
-def save_model(path: Path, kind: str, version: int, data: Mapping[str, Any]) -> None:
+def save_model(path: Path, kind: str, version: int, data: Mapping[str, Any], *, make_folder: bool = False) -> None:
     header = {"fieldkit_model": kind, "format": version, "written_by": __version__}
-    if path.is_file() and path.stat().st_size:
-        with path.open("rb") as earlier:
-            if b"fieldkit_model" not in earlier.read(200):
-                raise ModelError(
-                    f"{path} is there already and is not a model, so it is left alone. Choose another name."
-                )
-    with replacing(path) as draft:
+    with replacing(path, f"{kind} model", make_folder=make_folder) as draft:
         draft.write_text(json.dumps(header | dict(data), allow_nan=False), encoding="utf-8")
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from textual import events
 
-from fieldkit.settings import Settings, load_settings, save_settings
+from fieldkit.preferences import load_preferences, save_preferences
 from fieldkit.store import open_store
 from fieldkit.store.forms import find_form
 from fieldkit.tui import guide
@@ -50,8 +50,8 @@ class Driver:
 
 @asynccontextmanager
 async def opened(size=(80, 24), first_run=False, **options):
-    if not first_run and not load_settings().welcomed:
-        save_settings(Settings(welcomed=True))
+    if not first_run and not load_preferences().welcomed:
+        save_preferences(welcomed=True)
     async with FieldkitApp(Path("fieldkit.db"), **options).run_test(size=size) as pilot:
         driver = Driver(pilot)
         await driver.type("")
@@ -241,7 +241,7 @@ async def test_sunlight_and_ascii_are_remembered():
         assert not screen.text.isascii()
         assert (await screen.type("<ctrl+t><f9>")).isascii()
         assert next(iter(screen.app.top.panels[1].render_line(39))).style == SUNLIGHT[""]
-    assert (load_settings().sunlight, load_settings().ascii) == (True, True)
+    assert (load_preferences().sunlight, load_preferences().ascii) == (True, True)
 
 
 def test_sunlight_text_has_a_contrast_of_at_least_7_to_1():

@@ -2,9 +2,10 @@
 
 import io
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from fieldkit import __version__
 from fieldkit.cli import (
@@ -24,11 +25,28 @@ from fieldkit.cli import (
     team,
     upkeep,
 )
-from fieldkit.cli.common import Db, store_path
+from fieldkit.cli.common import Db, say, store_path
 from fieldkit.errors import FieldkitError
+from fieldkit.notices import listening
+from fieldkit.survey.wording import printable
+
+
+class _Commands(TyperGroup):
+    """Usage errors quote what was given, which may be a file's name with escape codes in it."""
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except typer.TyperException as error:
+            error.message = printable(error.message)
+            raise
+
 
 app = typer.Typer(
-    pretty_exceptions_enable=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
+    cls=_Commands,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 for commands in (demo, entry, surveys, scores, importing, reports, team, upkeep, hbi):
     app.add_typer(commands.app)
@@ -61,9 +79,11 @@ def home(
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # a Windows pipe is cp1252, which lacks many letters
+            # Windows would give a file or pipe its code page, which lacks most of the world's letters.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
-        app(prog_name="fieldkit")
+        with listening(say):
+            app(prog_name="fieldkit", windows_expand_args=False)
     except FieldkitError as error:
-        print(error, file=sys.stderr)
+        say(str(error))
         sys.exit(1)

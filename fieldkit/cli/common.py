@@ -1,5 +1,6 @@
 """Options and output that the commands share."""
 
+import glob
 import inspect
 import json
 import os
@@ -13,12 +14,35 @@ import typer
 
 from fieldkit.cli import completion
 from fieldkit.progress import Progress
+from fieldkit.survey.wording import printable
 
 if TYPE_CHECKING:
     from fieldkit.importers.datatable import DataTable
     from fieldkit.reports.terminal import Line
     from fieldkit.scoring import Rulebook
     from fieldkit.store import Store
+
+
+def matching_files(paths: list[Path]) -> list[Path]:
+    """Input files, with * and ? expanded, which Windows leaves to the program. Nothing else is ever expanded."""
+    found: list[Path] = []
+    for path in paths:
+        pattern = str(path).replace("[", "[[]")
+        matches = [] if os.path.exists(path) else sorted(glob.glob(pattern))  # noqa: PTH110, PTH207  (any text will do)
+        found += map(Path, matches or [str(path)])
+    return found
+
+
+def matching_file(path: Path | None) -> Path | None:
+    found = matching_files([path]) if path else []
+    if len(found) > 1:
+        raise typer.BadParameter(f"{path} fits {len(found)} files, and this takes one.")
+    return found[0] if found else None
+
+
+def input_file(help_: str, metavar: str = "FILE") -> Any:
+    return typer.Argument(metavar=metavar, help=help_, callback=matching_file)
+
 
 Db = Annotated[Path | None, typer.Option(metavar="PATH", help="The store. Default: FIELDKIT_DB, else ./fieldkit.db.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON alone on standard output.")]
@@ -49,7 +73,10 @@ Reason = Annotated[str | None, typer.Option(metavar="TEXT", help="Why; needed to
 DayFirst = Annotated[bool | None, typer.Option("--day-first/--month-first", help="How to read 03/04/2026.")]
 DecimalComma = Annotated[bool | None, typer.Option("--decimal-comma/--decimal-point", help="How to read 1,500.")]
 TableFile = Annotated[
-    Path | None, typer.Option("--table", metavar="FILE", help="Work on this CSV or XLSX table instead of the store.")
+    Path | None,
+    typer.Option(
+        "--table", metavar="FILE", help="Work on this CSV or XLSX table instead of the store.", callback=matching_file
+    ),
 ]
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The workbook's sheet.")]
 Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The CSV's encoding, such as cp1250.")]
@@ -145,7 +172,7 @@ def rulebook_for(path: Path, rules: Path | None = None, also: str = "") -> "Rule
 
 def say(message: str) -> None:
     """Progress and messages go to standard error."""
-    print(message, file=sys.stderr)
+    print(printable(message), file=sys.stderr)
 
 
 def print_json(data: object) -> None:

@@ -18,7 +18,7 @@ def _from_store(context: typer.Context, names: Callable[["Store"], Iterable[str 
 
     given = context.params.get("db") or context.find_root().params.get("db")
     with suppress(FieldkitError), existing_store(context, Path(given) if given else None) as store:
-        return list(dict.fromkeys(filter(None, names(store))))
+        return list(dict.fromkeys(name for name in names(store) if name and name.isprintable()))
     return []
 
 

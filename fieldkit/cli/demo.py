@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from fieldkit.cli.common import Json, print_json, print_text, progress, say
+from fieldkit.notices import listening
 
 if TYPE_CHECKING:
     from fieldkit.reports.terminal import Line
@@ -58,8 +59,11 @@ def demo(
         show((2, f"> fieldkit {command}", "dim"))
         if as_json:
             say(f"fieldkit {command}")
-        with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()):
+        notices: list[str] = []
+        with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()), listening(notices.append):
             context.find_root().command.main(["--db", STORE, *command.split(), "--json"], standalone_mode=False)
+        for notice in notices:
+            say(notice)
         return json.loads(out.getvalue())
 
     with progress("Building the sample project"):
@@ -144,8 +148,7 @@ def _reports(run: Run) -> Iterator["Line"]:
     run("export demo-data.xlsx")
     run("export demo-rhs-worksheet.xlsx --form rhs --layout rhs")
     run("export demo-sites.geojson")
-    if not Path("demo-template.xlsx").exists():
-        run("template rhs --out demo-template.xlsx")
+    run("template rhs --out demo-template.xlsx")
     yield 2, f"The report has {', '.join(f'{count} {form}' for form, count in surveys.items())} surveys.", ""
 
 

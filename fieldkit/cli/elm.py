@@ -105,7 +105,7 @@ class _Job:
         from rich.console import Console
 
         from fieldkit.elm.estimators import one_thread
-        from fieldkit.output import check_outputs
+        from fieldkit.overwrite import check_outputs, together
         from fieldkit.workflows.elm import Assessment
 
         if self.report and self.report.suffix.lower() != ".xlsx":
@@ -113,23 +113,27 @@ class _Job:
         source = self.table or store_path(self.context, self.db)
         check_outputs([out, self.report, self.plots], [source])
         chosen, fits = self._studies(choices), count(1)
-        with one_thread(), Console(stderr=True).status("Fitting", spinner="line") as status:
+        with together(), one_thread(), Console(stderr=True).status("Fitting", spinner="line") as status:
             assessments = [
                 Assessment(s, settings, lambda: status.update(f"Fitting model {next(fits)}")) for s in chosen
             ]
             yield assessments
-            self._write(assessments, source.name)
+            written = self._write(assessments, source.name)
+        for what in written:
+            say(f"Wrote {what}.")
 
-    def _write(self, assessments: "list[Assessment]", source: str) -> None:
+    def _write(self, assessments: "list[Assessment]", source: str) -> list[str]:
+        written = []
         if self.plots:
             from fieldkit.reports.elm_plots import write_plots
 
-            say(f"Wrote {len(write_plots(self.plots, assessments))} plots in {self.plots}.")
+            written.append(f"{len(write_plots(self.plots, assessments))} plots in {self.plots}")
         if self.report:
             from fieldkit.reports.elm_workbook import write_model_workbook
 
             write_model_workbook(self.report, assessments, source)
-            say(f"Wrote {self.report}.")
+            written.append(str(self.report))
+        return written
 
 
 def _choice(targets: list[str] | None, features: str, exclude: str, group: str | None, classes: str | None) -> "Choice":
@@ -300,7 +304,7 @@ def predict(
 
     Example: fieldkit elm predict model.json example-ditch --set channel.sinuosity=high
     """
-    from fieldkit.output import check_outputs
+    from fieldkit.overwrite import check_outputs
     from fieldkit.reports import elm_predictions as words
     from fieldkit.reports.tables import check_table_name, write_table
     from fieldkit.scoring.predicted import load_elm

@@ -1,5 +1,6 @@
 """The command that turns counts of invertebrates into indices."""
 
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
@@ -15,6 +16,7 @@ from fieldkit.cli.common import (
     Reason,
     Sheet,
     existing_store,
+    input_file,
     listed,
     print_json,
     print_text,
@@ -28,7 +30,7 @@ app = typer.Typer()
 @app.command()
 def hbi(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="Taxon counts, long or wide, as CSV or XLSX.")],
+    file: Annotated[Path, input_file("Taxon counts, long or wide, as CSV or XLSX.")],
     tolerances: Annotated[
         str | None,
         typer.Option(
@@ -69,7 +71,7 @@ def hbi(
     Example: fieldkit hbi kick-samples.xlsx --attach
     """
     from fieldkit.importers.taxa import CountColumns
-    from fieldkit.output import check_outputs
+    from fieldkit.overwrite import check_outputs
     from fieldkit.reports import hbi as words
     from fieldkit.reports.tables import check_table_name, write_table
     from fieldkit.workflows import hbi as workflow
@@ -88,14 +90,18 @@ def hbi(
         index=index.upper() if index else None,
     )
     say(f"Layout: {assessed.layout}.")
-    if out:
-        rows = words.sample_rows(assessed)
-        write_table(out, {name: [row[name] for row in rows] for name in rows[0]}, "Invertebrate indices")
-        say(f"Wrote {out}.")
     attached = None
-    if attach:
-        with existing_store(context, db) as store:
+    # The results are attached only if the file can be written, and it is written only if they can be attached.
+    with ExitStack() as stack:
+        if attach:
+            store = stack.enter_context(existing_store(context, db))
+            stack.enter_context(store.transaction())
             attached = workflow.attach(store, assessed, update=update, reason=reason)
+        if out:
+            rows = words.sample_rows(assessed)
+            write_table(out, {name: [row[name] for row in rows] for name in rows[0]}, "Invertebrate indices")
+    if out:
+        say(f"Wrote {out}.")
     if as_json:
         data = words.assessed_json(assessed, explain=explain)
         print_json(data | ({"attached": asdict(attached)} if attached else {}))

@@ -27,7 +27,8 @@ from fieldkit.cli.common import (
     say,
     store_path,
 )
-from fieldkit.errors import AnswerError, FileError
+from fieldkit.errors import AnswerError
+from fieldkit.overwrite import check_outputs
 
 if TYPE_CHECKING:
     from fieldkit.hsi.saved import SavedModel
@@ -125,7 +126,6 @@ def train(
 
     Example: fieldkit hsi train --group river --out trout.json
     """
-    from fieldkit.output import check_outputs
     from fieldkit.scoring.fitted_hsi import save_hsi_model
     from fieldkit.workflows import hsi_train
     from fieldkit.workflows.hsi_curves import read_curves
@@ -305,8 +305,7 @@ def export_curves(
     from fieldkit.scoring.fitted_hsi import load_hsi_model
     from fieldkit.workflows.hsi_curves import curve_columns
 
-    if out.exists():
-        raise FileError(f"{out} is there already and may hold edits, so it is left alone. Choose another name.")
+    check_outputs([out], [model])
     write_table(out, curve_columns(load_hsi_model(model).model.curves), "Curves")
     if as_json:
         print_json({"file": str(out)})

@@ -87,6 +87,7 @@ def _fill_store(
 
 
 def _fill_table(data: Data, out: Path | None, fields: list[str], min_confidence: float, *, as_json: bool) -> None:
+    from fieldkit.overwrite import together
     from fieldkit.reports.iac import filled_cells, filling_json, filling_lines
     from fieldkit.reports.tables import write_table
     from fieldkit.survey.wording import some_of
@@ -107,8 +108,9 @@ def _fill_table(data: Data, out: Path | None, fields: list[str], min_confidence:
     if out:
         cells, marks = filled_cells(source, fillings, min_confidence), out.with_stem(f"{out.stem}-inferred")
         data.check_output(marks)
-        write_table(marks, cells, "Inferred")
-        write_table(out, filled.columns)
+        with together():
+            write_table(marks, cells, "Inferred")
+            write_table(out, filled.columns, "Results")
         gaps = sum(len(filling.gaps) for filling in fillings)
         say(f"Wrote {out}, with {len(cells['row']):,} of {gaps:,} gaps filled. {marks} lists the inferred cells.")
 
@@ -228,5 +230,9 @@ def export(
     from fieldkit.workflows.iac_search import attribute_table
 
     data.check_output(out)
-    write_table(out, attribute_table(data.source(), data.store, rulebook_for(data.store.path) if data.store else None))
+    write_table(
+        out,
+        attribute_table(data.source(), data.store, rulebook_for(data.store.path) if data.store else None),
+        "Network",
+    )
     done(f"Wrote {out}.", as_json, file=str(out))

@@ -24,7 +24,7 @@ from fieldkit.cli.common import (
     sharing,
 )
 from fieldkit.errors import ModelError
-from fieldkit.output import check_outputs
+from fieldkit.overwrite import check_outputs
 
 if TYPE_CHECKING:
     from fieldkit.importers.datatable import DataTable

@@ -16,6 +16,7 @@ from fieldkit.cli.common import (
     Json,
     Reason,
     Sheet,
+    input_file,
     print_json,
     print_text,
     progress,
@@ -42,7 +43,7 @@ Update = Annotated[bool, typer.Option("--update", help="Apply rows that differ f
 def import_(
     context: typer.Context,
     form: FormName,
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV or XLSX, with a survey in each row or column.")],
+    file: Annotated[Path, input_file("CSV or XLSX, with a survey in each row or column.")],
     map_: MapName = None,
     update: Update = False,
     dry_run: DryRun = False,

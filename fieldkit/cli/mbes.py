@@ -13,6 +13,7 @@ from fieldkit.cli.common import (
     Json,
     existing_store,
     listed,
+    matching_files,
     print_json,
     print_json_list,
     print_text,
@@ -30,7 +31,10 @@ app = typer.Typer(
 def import_(
     context: typer.Context,
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="XYZ text, GeoTIFF, ESRI ASCII, BAG, LAS or LAZ.")
+        list[Path],
+        typer.Argument(
+            metavar="FILE...", help="XYZ text, GeoTIFF, ESRI ASCII, BAG, LAS or LAZ.", callback=matching_files
+        ),
     ],
     name: Annotated[str, typer.Option("--name", metavar="NAME", help="What to call the survey.")],
     crs: Annotated[

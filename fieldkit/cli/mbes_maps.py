@@ -19,6 +19,7 @@ from fieldkit.cli.common import (
     say,
     store_path,
 )
+from fieldkit.overwrite import together
 
 app = typer.Typer()
 _GAP = (0, "", "")
@@ -83,11 +84,12 @@ def train(
     say(f"Took positions from {' and '.join(table.headings)}, and the substrate from {table.label_heading}.")
     with progress("Validating") as advance:
         trained = mbes_training.train(seabed, table, options, progress=advance)
-    mbes_training.save_seabed_model(out, trained.model)
-    if stations_out:
-        write_stations(stations_out, trained, seabed)
-    if report:
-        write_workbook(report, Findings(seabed, trained.model, trained))
+    with together():
+        mbes_training.save_seabed_model(out, trained.model)
+        if stations_out:
+            write_stations(stations_out, trained, seabed)
+        if report:
+            write_workbook(report, Findings(seabed, trained.model, trained))
     written = [path for path in outputs.values() if path]
     shared.finish(model_json(trained.model, trained), validation_lines(trained.model, trained), written, as_json)
 

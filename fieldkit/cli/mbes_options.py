@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from fieldkit import output
+from fieldkit import overwrite
 from fieldkit.cli.common import listed, print_json, print_text, progress, say
 from fieldkit.errors import AnswerError, FileError
 
@@ -134,9 +134,10 @@ def check_outputs(
         if path.is_dir():
             raise FileError(f"Cannot write {path}: it is a folder.")
         files += [path, *(companions(path).values() if map_ and is_raster(path) else ())]
-    output.check_outputs(files, [Path(path) for path in inputs if path])
+    overwrite.check_outputs(files, [Path(path) for path in inputs if path])
 
 
+@overwrite.together()
 def write_maps(found: "Findings", outputs: Mapping[str, Path | None]) -> list[Path]:
     """A file's ending says what it gets. A GeoTIFF gets the agreement, else the one map that was made."""
     from fieldkit.reports.mbes import NOT_SUBSTRATE

@@ -11,7 +11,7 @@ from fieldkit.cli import completion
 from fieldkit.cli.choosing import Chosen, with_filters
 from fieldkit.cli.common import Db, Json, Rules, SurveyNames, With, done, progress, rulebook_for, say, store_path
 from fieldkit.errors import FileError
-from fieldkit.output import check_outputs
+from fieldkit.overwrite import check_outputs
 
 if TYPE_CHECKING:
     from fieldkit.reports.template import Template
@@ -29,14 +29,6 @@ def _template(own: Path | None, store: Path) -> "Template":
     from fieldkit.reports.template import load_template, template_beside
 
     return load_template(own) if own else template_beside(store)
-
-
-def _make_way(file: Path, store: Path) -> None:
-    from fieldkit.reports.keeping import keep_if_worked_in
-
-    check_outputs([file], [store])
-    for note in keep_if_worked_in(file):
-        say(note)
 
 
 def _written(file: Path, counts: Mapping[str, int], as_json: bool, notes: Iterable[str] = ()) -> None:
@@ -75,7 +67,7 @@ def export(
     if suffix not in (".csv", ".xlsx", ".geojson"):
         raise FileError(f"Cannot tell what to write for {file}. End its name with .csv, .xlsx or .geojson.")
     ids, rulebook = chosen.filter.ids(store), rulebook_for(store.path, rules, also)
-    _make_way(file, store.path)
+    check_outputs([file], [store.path])
     notes = []
     if suffix != ".geojson":
         with progress("Exporting") as step:
@@ -117,7 +109,7 @@ def report(
     store = chosen.store
     ids, rulebook = chosen.filter.ids(store), rulebook_for(store.path, rules, also)
     layout = _template(template, store.path)
-    _make_way(file, store.path)
+    check_outputs([file], [store.path])
     with progress("Writing the report") as step:
         written = write_report(
             store,
@@ -152,7 +144,7 @@ def print_(
     store = chosen.store
     ids, rulebook = chosen.filter.ids(store, names or ()), rulebook_for(store.path, rules, also)
     layout = _template(template, store.path)
-    _make_way(file, store.path)
+    check_outputs([file], [store.path])
     with progress("Laying out forms") as step:
         write_forms(store, file, ids, rulebook, layout, step)
     _written(file, _by_form(chosen, ids), as_json)
@@ -189,8 +181,8 @@ def template_(
     path = store_path(context, db)
     form = find_form_at(name, path) if name else None
     out = out or (Path(f"{form.name}-{'blank-form' if printable else 'template'}.xlsx") if form else path.parent / NAME)
-    if out.exists():  # someone may have filled it in
-        raise FileError(f"{out} is there already, and is left alone. Delete it, or choose another name with --out.")
+    if out.exists() and out.resolve() == (path.parent / NAME).resolve():
+        raise FileError(f"{out} is this project's template. Edit it, or choose another name with --out.")
     if form is None:
         copy_template(out)
         advice = "Edit its title, logo and sections."

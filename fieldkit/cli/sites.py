@@ -18,6 +18,7 @@ from fieldkit.cli.common import (
     Sheet,
     done,
     existing_store,
+    input_file,
     key_values,
     print_json_list,
     print_text,
@@ -61,7 +62,7 @@ def sites(
 @app.command("import")
 def import_(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="With name, river, position, assignee and so on.")],
+    file: Annotated[Path, input_file("With name, river, position, assignee and so on.")],
     map_: MapName = None,
     update: Update = False,
     dry_run: DryRun = False,

@@ -21,6 +21,7 @@ from fieldkit.cli.common import (
     existing_store,
     key_values,
     listed,
+    matching_files,
     print_json,
     print_json_list,
     print_text,
@@ -41,7 +42,10 @@ Key = Annotated[
 @app.command()
 def merge(
     context: typer.Context,
-    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Other laptops' stores. They are only read.")],
+    files: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE", help="Other laptops' stores. They are only read.", callback=matching_files),
+    ],
     dry_run: DryRun = False,
     yes: Annotated[bool, typer.Option("--yes", help="In a terminal, do not show the preview and ask first.")] = False,
     db: Db = None,

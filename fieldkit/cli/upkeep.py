@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from fieldkit.cli.common import Db, Json, done, existing_store, print_json, print_text, say, store_path
+from fieldkit.cli.common import Db, Json, done, existing_store, input_file, print_json, print_text, say, store_path
 
 app = typer.Typer()
 
@@ -44,7 +44,7 @@ def backup(
 @app.command()
 def restore(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A backup.")],
+    file: Annotated[Path, input_file("A backup.")],
     db: Db = None,
     as_json: Json = False,
 ) -> None:

@@ -8,7 +8,7 @@ from fieldkit.demo.rivers import add_rhs_season
 from fieldkit.demo.trout import add_trout_season
 from fieldkit.errors import FileError
 from fieldkit.importers import import_file
-from fieldkit.output import replacing
+from fieldkit.overwrite import replacing
 from fieldkit.reports.cells import write_csv
 from fieldkit.store import open_store
 
@@ -52,7 +52,7 @@ def add_examples(path: Path) -> None:
 def write_inputs(store_path: Path) -> None:
     """Files to try the commands on, beside the store: sites, taxon counts, stations and a report template."""
     for name in ("demo-counts.csv", "demo-stations.csv", "demo-report.toml"):
-        with replacing(store_path.with_name(name)) as draft:
+        with replacing(store_path.with_name(name), "demo") as draft:
             draft.write_bytes((files(__name__) / name).read_bytes())
     sites: dict[str | None, list[str | None]] = {"water-10": ["water-10", "Constructed Water", "NY 6025 4000"]}
     with open_store(store_path) as store:
@@ -60,4 +60,4 @@ def write_inputs(store_path: Path) -> None:
             position = survey.answers.get("position") or survey.answers.get("position.spot6")
             sites[survey.site] = [survey.site, survey.answers.get("river"), position]
     sites.pop(None, None)
-    write_csv(store_path.with_name(SITE_LIST), [["name", "river", "position"], *sites.values()])
+    write_csv(store_path.with_name(SITE_LIST), [["name", "river", "position"], *sites.values()], "demo")

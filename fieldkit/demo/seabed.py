@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from fieldkit.output import replacing
+from fieldkit.overwrite import replacing
 from fieldkit.reports.tables import write_table
 
 CRS = "EPSG:32630"
@@ -26,9 +26,11 @@ def write_bay(soundings: Path, stations: Path) -> None:
         3 * gaussian_filter(chance.normal(size=east.shape), 1.5),
     ]
     depth = 12 + 0.03 * east + 0.01 * north - np.choose(kind, relief) + chance.normal(0, 0.015, east.shape)
-    with replacing(soundings) as path:
+    with replacing(soundings, "demo") as path:
         xyz = np.column_stack([_WEST + east.ravel(), _SOUTH + north.ravel(), depth.ravel()])
         np.savetxt(path, xyz, fmt="%d %d %.3f", header="Constructed, not surveyed.", encoding="utf-8")
     rows, columns = chance.integers(10, _SIDE_M - 10, (2, _STATIONS))
     seen = [_SUBSTRATES[each] for each in kind[rows, columns]]
-    write_table(stations, {"x": (_WEST + columns).tolist(), "y": (_SOUTH + rows).tolist(), "substrate": seen})
+    write_table(
+        stations, {"x": (_WEST + columns).tolist(), "y": (_SOUTH + rows).tolist(), "substrate": seen}, "Demo stations"
+    )

@@ -20,7 +20,7 @@ _LONGEST_PROMPT, _LONGEST_TITLE = 255, 32  # Excel's limits
 
 def write_blank_workbook(form: Form, path: Path) -> None:
     check_workbook_name(path)
-    with new_workbook(path) as book:
+    with new_workbook(path, "blank workbook") as book:
         book.workbook.set_properties({"comments": "A fieldkit template, to be filled in"})
         sheet = start_sheet(book, form, SURVEYS)
         sheet.printed_columns = 2 + _PRINTED_SURVEYS

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from fieldkit.output import replacing
+from fieldkit.overwrite import replacing
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import EXTRA
 from fieldkit.survey.spreadsheet_text import defuse
@@ -42,8 +42,8 @@ def date_or_text(text: str) -> Value:
     return text or None
 
 
-def write_csv(path: Path, rows: Iterable[Sequence[str | None]]) -> None:
+def write_csv(path: Path, rows: Iterable[Sequence[str | None]], kind: str) -> None:
     safe = lru_cache(maxsize=65536)(lambda cell: defuse(cell or ""))
     # Without the byte-order mark, Excel reads UTF-8 as the Windows code page.
-    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+    with replacing(path, kind) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file).writerows(map(safe, row) for row in rows)

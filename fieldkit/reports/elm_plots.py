@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 from scipy.stats import norm
 
-from fieldkit.errors import FileError
+from fieldkit.overwrite import together
 from fieldkit.reports.elm import figure as shown
 from fieldkit.reports.plots import new_figure, plain, save_figure
 from fieldkit.reports.styles import COLOURS
@@ -134,13 +134,10 @@ def stems(assessments: Sequence[Assessment]) -> Iterator[str]:
 
 
 def write_plots(folder: Path, assessments: Sequence[Assessment]) -> list[Path]:
-    try:
-        folder.mkdir(exist_ok=True)
-    except OSError as error:
-        raise FileError(f"Cannot make the folder {folder}: {error.strerror}.") from None
     paths = []
-    for each, stem in zip(assessments, stems(assessments), strict=True):
-        for name, draw in PLOTS.items():
-            paths.append(folder / f"{stem}-{name}.png")
-            save_figure(draw(each), paths[-1])
+    with together():
+        for each, stem in zip(assessments, stems(assessments), strict=True):
+            for name, draw in PLOTS.items():
+                paths.append(folder / f"{stem}-{name}.png")
+                save_figure(draw(each), paths[-1], "elm plot", make_folder=True)
     return paths

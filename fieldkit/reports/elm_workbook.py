@@ -132,7 +132,7 @@ def _add_plots(book: Book, title: str, each: Assessment) -> None:
 
 
 def write_model_workbook(path: Path, assessments: Sequence[Assessment], source: str) -> None:
-    with new_workbook(path) as book:
+    with new_workbook(path, "elm report") as book:
         _add_summary(book, assessments, source)
         for title, rows_of in (
             ("Inputs", lambda each: _input_rows(words.input_rows(each))),

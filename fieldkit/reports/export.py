@@ -33,7 +33,7 @@ def export_file(
     chosen = datasets(store, form, ids, progress)
     rulebook = rulebook or Rulebook.beside(store.path)
     if path.suffix.lower() == ".xlsx":
-        with new_workbook(path) as book:
+        with new_workbook(path, "export") as book:
             for data in chosen:
                 if layout == "table":
                     write_data_sheet(book, data.form.name, data)
@@ -44,7 +44,7 @@ def export_file(
         advice = "Write .xlsx, or pick one with --form or the home screen's filter."
         raise FileError(f"A CSV file holds one form, and these surveys are of {names}. {advice}")
     else:
-        write_csv(path, _table_rows(chosen[0]) if layout == "table" else worksheet_rows(chosen[0], rulebook))
+        write_csv(path, _table_rows(chosen[0]) if layout == "table" else worksheet_rows(chosen[0], rulebook), "export")
     return {data.form.name: len(data.ids) for data in chosen}
 
 

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable
 from pathlib import Path
 
-from fieldkit.output import replacing
+from fieldkit.overwrite import replacing
 from fieldkit.reports.tables import Columns
 
 
@@ -18,7 +18,9 @@ def json_rows(columns: Columns) -> list[dict[str, str | float | None]]:
     return [dict(zip(columns, map(value, row), strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def write_points(path: Path, longitudes: Iterable[float], latitudes: Iterable[float], properties: Columns) -> None:
+def write_points(
+    path: Path, longitudes: Iterable[float], latitudes: Iterable[float], properties: Columns, kind: str
+) -> None:
     """A feature for each row, in order. One with no position has a null geometry."""
     features = [
         {
@@ -28,6 +30,6 @@ def write_points(path: Path, longitudes: Iterable[float], latitudes: Iterable[fl
         }
         for x, y, row in zip(longitudes, latitudes, json_rows(properties), strict=True)
     ]
-    with replacing(path) as draft:
+    with replacing(path, kind) as draft:
         text = json.dumps({"type": "FeatureCollection", "features": features}, ensure_ascii=False, allow_nan=False)
         draft.write_text(text, encoding="utf-8")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fieldkit.errors import FileError
-from fieldkit.output import check_outputs
+from fieldkit.overwrite import check_outputs, together
 from fieldkit.reports.cells import number_or_text
 from fieldkit.reports.geojson import write_points
 from fieldkit.reports.hsi_workbook import write_limiting_factors
@@ -37,10 +37,11 @@ class ScoreFiles:
         check_outputs(self.paths, inputs)
 
     def write(self, scored: Scored, crs: str | None = None) -> None:
-        if self.report or self.map or self.geojson:
-            self._write_placed(scored, crs)
-        if self.table:
-            write_table(self.table, scored.columns(), "HSI")
+        with together():
+            if self.report or self.map or self.geojson:
+                self._write_placed(scored, crs)
+            if self.table:
+                write_table(self.table, scored.columns(), "HSI")
 
     def _write_placed(self, scored: Scored, crs: str | None) -> None:
         places = find_places(scored.source, crs)
@@ -49,12 +50,12 @@ class ScoreFiles:
         if self.geojson:
             longitude, latitude = places.longitude_latitude()
             properties = {name: _for_gis(cells) for name, cells in scored.columns().items()}
-            write_points(self.geojson, longitude.tolist(), latitude.tolist(), properties)
+            write_points(self.geojson, longitude.tolist(), latitude.tolist(), properties, "HSI")
         if self.map:
             from fieldkit.reports.hsi_plots import map_figure  # matplotlib is slow to import
             from fieldkit.reports.plots import save_figure
 
-            save_figure(map_figure(scored, places), self.map)
+            save_figure(map_figure(scored, places), self.map, "hsi map")
         if self.report:
             write_limiting_factors(self.report, scored, places)
 

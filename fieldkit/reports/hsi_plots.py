@@ -9,12 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
-from fieldkit.errors import FileError
 from fieldkit.hsi.coupling import WORST_FIRST
 from fieldkit.hsi.curves import ClassCurve, Curve, Floats, Spline, Trapezoid
 from fieldkit.hsi.ensemble import entropy
 from fieldkit.hsi.metrics import TITLES, mean_and_sd
 from fieldkit.hsi.saved import SavedModel
+from fieldkit.overwrite import together
 from fieldkit.reports.hsi_text import weights
 from fieldkit.reports.plots import new_figure, plain, save_figure
 from fieldkit.reports.styles import COLOURS
@@ -31,14 +31,11 @@ def _label(name: str) -> str:
 
 
 def write_model_plots(folder: Path, saved: SavedModel, kind: str = "png") -> list[Path]:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise FileError(f"Cannot make the folder {folder}: {error.strerror}.") from None
     plots = {"curves": curves_figure, "support": support_figure, "metrics": metrics_figure}
     paths = [folder / f"{name}.{kind}" for name in plots]
-    for path, draw in zip(paths, plots.values(), strict=True):
-        save_figure(draw(saved), path)
+    with together():
+        for path, draw in zip(paths, plots.values(), strict=True):
+            save_figure(draw(saved), path, "hsi plot", make_folder=True)
     return paths
 
 

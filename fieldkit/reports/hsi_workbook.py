@@ -20,7 +20,7 @@ _ABOUT_WIDTH, _WORDS_WIDTH = 110, 26
 
 
 def write_limiting_factors(path: Path, scored: Scored, places: Places) -> None:
-    with new_workbook(path) as book:
+    with new_workbook(path, "limiting factors") as book:
         _write_limits(book, scored, places)
         if scored.restored:
             _write_gains(book, scored)

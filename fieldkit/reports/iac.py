@@ -226,4 +226,4 @@ def plot_activations(curves: Mapping[str, Mapping[str, Floats]], cycles: int, pa
         panel.set(title=plain(cluster), ylabel="activation", xlim=(0, cycles))
         panel.legend(lines, map(plain, nodes), loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
     panels[-1].set_xlabel("cycle")
-    save_figure(figure, path)
+    save_figure(figure, path, "iac plot")

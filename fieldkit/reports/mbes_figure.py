@@ -19,6 +19,7 @@ from fieldkit.mbes.rasters import NO_DATA, held_box, overview
 from fieldkit.mbes.soundings import Box
 from fieldkit.reports.mbes import CAUTION, colours_of
 from fieldkit.reports.plots import new_figure, plain, save_figure
+from fieldkit.survey.wording import printable
 from fieldkit.workflows.mbes_maps import SeabedMap
 
 _TITLES = {"class": "Substrate classes", "cluster": "Terrain clusters", "agreement": "Agreement"}
@@ -63,7 +64,7 @@ def write_figure(path: Path, maps: Sequence[SeabedMap], remark: str = "") -> Non
     _dress(axes, f"({'abcd'[len(maps)]}) Bathymetry", box)
     figure.suptitle(plain(f"Seabed of {survey.name}"), fontweight="bold")
     figure.supxlabel(plain(f"{remark}\n{CAUTION} North is up. CRS: {crs_title(survey.crs)}."), fontsize=9)
-    save_figure(figure, path)
+    save_figure(figure, path, f"figure of {maps[-1].kind}")
 
 
 def _rows_of(ids: Array, styles: Sequence[str]) -> Text:
@@ -92,5 +93,5 @@ def preview(map_: SeabedMap, width: int) -> Text:
     for symbol, style, name in zip(_SYMBOLS, styles, map_.names, strict=False):
         if len(key) + len(name) + 4 > width:
             text, key = text + key + "\n", Text()
-        key.append(symbol, style).append(f" {name}  ")
+        key.append(symbol, style).append(f" {printable(name)}  ")
     return text + key

@@ -13,7 +13,7 @@ from fieldkit.errors import FileError
 from fieldkit.importers.soundings_crs import WGS84, convert, parse_crs
 from fieldkit.mbes.compiled import Array
 from fieldkit.mbes.rasters import NO_DATA
-from fieldkit.output import replacing
+from fieldkit.overwrite import replacing
 from fieldkit.progress import Progress
 from fieldkit.reports.mbes import UNCLASSIFIED
 from fieldkit.reports.tables import write_table
@@ -26,11 +26,16 @@ _POSITION = "%.14g,%.14g,%.12g"
 
 
 def _write_lines(
-    path: Path, seabed: Seabed, headings: Sequence[str], lines: Callable[[Array, Array], str], progress: Progress | None
+    path: Path,
+    kind: str,
+    seabed: Seabed,
+    headings: Sequence[str],
+    lines: Callable[[Array, Array], str],
+    progress: Progress | None,
 ) -> None:
     """Lines are formatted thousands at a time. Cell by cell, a survey would take hours."""
     done = 0
-    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+    with replacing(path, kind) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
         file.write(",".join(["x", "y", "z", *headings]) + "\r\n")
         for numbers, xyz in seabed.soundings.in_input_order(10_000):
             file.write(lines(numbers, xyz))
@@ -52,7 +57,7 @@ def write_feature_points(
     def lines(numbers: Array, xyz: Array) -> str:
         return (line * len(xyz) % tuple(np.column_stack([xyz, table[numbers]]).ravel().tolist())).replace("nan", "")
 
-    _write_lines(path, seabed, headings, lines, progress)
+    _write_lines(path, "seabed features", seabed, headings, lines, progress)
 
 
 def _by_id(cells: Sequence[Sequence[str]], no_data: Sequence[str]) -> Array:
@@ -83,7 +88,14 @@ def write_points(
         cells[:, 6] = cluster_cells[clusters.labels.ids[numbers]] if clusters else ""
         return (_POSITION + ",%s,%s,%d,%s\r\n") * len(xyz) % tuple(cells.ravel())
 
-    _write_lines(path, main.seabed, ["class_id", "class_name", "confidence", "edge", "cluster"], lines, progress)
+    _write_lines(
+        path,
+        f"points by {main.kind}",
+        main.seabed,
+        ["class_id", "class_name", "confidence", "edge", "cluster"],
+        lines,
+        progress,
+    )
 
 
 def station_table(trained: Trained, seabed: Seabed) -> dict[str, list[str | float | None]]:
@@ -126,5 +138,5 @@ def write_stations(path: Path, trained: Trained, seabed: Seabed) -> None:
         position = [properties.pop("longitude"), properties.pop("latitude")]
         geometry = None if None in position else {"type": "Point", "coordinates": position}
         features.append({"type": "Feature", "geometry": geometry, "properties": properties})
-    with replacing(path) as draft:
+    with replacing(path, "Stations") as draft:
         draft.write_text(json.dumps({"type": "FeatureCollection", "features": features}, indent=1), encoding="utf-8")

@@ -1,7 +1,7 @@
 """GeoTIFFs for QGIS, with their styles and legends. A map's files appear together, and only when all are whole."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -14,7 +14,7 @@ from rasterio.windows import Window
 from fieldkit.importers.soundings_raster import open_raster
 from fieldkit.mbes.compiled import Array
 from fieldkit.mbes.rasters import NO_DATA, Band, bands, map_frame
-from fieldkit.output import replacing
+from fieldkit.overwrite import replacing, together
 from fieldkit.reports.mbes import CAUTION, area_table, colours_of, companions
 from fieldkit.reports.tables import write_table
 from fieldkit.workflows.mbes import Seabed
@@ -73,22 +73,26 @@ def write_map(path: Path, map_: SeabedMap) -> list[Path]:
         edge = band.commonest(labels.edge).astype(np.float32)
         return [band.mean(labels.confidence[band.numbers]), np.where(edge == NO_DATA, np.nan, edge)]
 
-    with ExitStack() as drafts:
-        with _geotiff(drafts.enter_context(replacing(path)), seabed, [map_.kind], "uint8", NO_DATA) as dataset:
+    kind = f"map of {map_.kind}"
+    with together():
+        with replacing(path, kind) as draft, _geotiff(draft, seabed, [map_.kind], "uint8", NO_DATA) as dataset:
             colours = {id_: (*bytes.fromhex(colour[1:]), 255) for id_, colour in enumerate(colours_of(map_))}
             dataset.write_colormap(1, colours | {NO_DATA: (0, 0, 0, 0)})
             dataset.update_tags(TIFFTAG_IMAGEDESCRIPTION=CAUTION)
             dataset.update_tags(1, **{f"CLASS_{id_}": name for id_, name in enumerate(map_.names)})
             _fill(dataset, seabed, lambda band: [band.commonest(labels.ids)])
-        draft = drafts.enter_context(replacing(beside["confidence"]))
-        with _geotiff(draft, seabed, ["confidence", "edge"], "float32", np.nan) as dataset:
+        with (
+            replacing(beside["confidence"], f"confidence of the {kind}") as draft,
+            _geotiff(draft, seabed, ["confidence", "edge"], "float32", np.nan) as dataset,
+        ):
             _fill(dataset, seabed, quality)
-        drafts.enter_context(replacing(beside["style"])).write_bytes(_style(map_))
-        write_table(beside["legend"], area_table(map_))
+        with replacing(beside["style"], kind) as draft:
+            draft.write_bytes(_style(map_))
+        write_table(beside["legend"], area_table(map_), f"Legend of the {kind}")
     return [path, *beside.values()]
 
 
 def write_feature_raster(path: Path, seabed: Seabed, headings: Sequence[str], table: Array) -> None:
     """A named float32 band for each column. For scattered soundings, a cell holds their mean."""
-    with replacing(path) as draft, _geotiff(draft, seabed, headings, "float32", np.nan) as dataset:
+    with replacing(path, "seabed features") as draft, _geotiff(draft, seabed, headings, "float32", np.nan) as dataset:
         _fill(dataset, seabed, lambda band: [band.mean(values) for values in table[band.numbers].T])

@@ -111,7 +111,7 @@ def _add_validation(book: Book, model: SeabedModel) -> None:
 
 
 def write_workbook(path: Path, found: Findings) -> None:
-    with new_workbook(path) as book:
+    with new_workbook(path, "seabed report") as book:
         _add_summary(book, found)
         if found.classes:
             _add_sheet(book, "Areas", mbes.area_table(found.classes))

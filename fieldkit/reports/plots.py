@@ -5,7 +5,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from fieldkit.errors import FileError
-from fieldkit.output import replacing
+from fieldkit.overwrite import replacing
 
 
 def new_figure(width_in: float = 8, height_in: float = 5) -> Figure:
@@ -17,9 +17,9 @@ def plain(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def save_figure(figure: Figure, path: Path) -> None:
-    kind = path.suffix.lower().removeprefix(".")
-    if kind not in ("png", "svg", "pdf"):
+def save_figure(figure: Figure, path: Path, kind: str, *, make_folder: bool = False) -> None:
+    ending = path.suffix.lower().removeprefix(".")
+    if ending not in ("png", "svg", "pdf"):
         raise FileError(f"Cannot tell what to write for {path}. End its name with .png, .svg or .pdf.")
-    with replacing(path) as draft:
-        figure.savefig(draft, format=kind)
+    with replacing(path, kind, make_folder=make_folder) as draft:
+        figure.savefig(draft, format=ending)

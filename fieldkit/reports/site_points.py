@@ -33,7 +33,7 @@ def write_site_points(store: Store, path: Path, ids: Iterable[str], rulebook: Ru
         row["latest"] = True
     names = dict.fromkeys(name for row in rows for name in row)
     columns = {name: [row.get(name) for row in rows] for name in names}
-    write_points(path, (place[1] for place in places), (place[0] for place in places), columns)
+    write_points(path, (place[1] for place in places), (place[0] for place in places), columns, "sites")
     return unplaced
 
 

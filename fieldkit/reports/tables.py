@@ -48,13 +48,15 @@ def add_table_sheet(book: Book, title: str, columns: Columns) -> None:
     sheet.filter_from(1)
 
 
-def write_table(path: Path, columns: Columns, title: str = "Results") -> None:
-    """None and NaN are empty cells."""
+def write_table(path: Path, columns: Columns, title: str) -> None:
+    """None and NaN are empty cells. The title names the sheet, and the kind of output."""
     check_table_name(path)
     if path.suffix.lower() == ".csv":
         write_csv(
-            path, [list(columns), *zip(*([_text(value) for value in cells] for cells in columns.values()), strict=True)]
+            path,
+            [list(columns), *zip(*([_text(value) for value in cells] for cells in columns.values()), strict=True)],
+            title,
         )
     else:
-        with new_workbook(path) as book:
+        with new_workbook(path, title) as book:
             add_table_sheet(book, title, columns)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from fieldkit.errors import DefinitionError
-from fieldkit.output import replacing
+from fieldkit.overwrite import replacing
 from fieldkit.reports.xlsx import PAPERS, Look
 from fieldkit.survey.tomlfile import Table, parse_toml, read_definition
 from fieldkit.survey.wording import suggestion
@@ -51,7 +51,7 @@ def _shipped() -> str:
 
 
 def copy_template(target: Path) -> None:
-    with replacing(target) as path:
+    with replacing(target, "report template") as path:
         path.write_text(_shipped(), encoding="utf-8")
 
 

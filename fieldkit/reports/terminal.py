@@ -16,7 +16,7 @@ from fieldkit.survey.definition import SITES
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import INFERRED, Section
 from fieldkit.survey.survey import Survey
-from fieldkit.survey.wording import counted, some_of
+from fieldkit.survey.wording import counted, printable, some_of
 
 if TYPE_CHECKING:
     from fieldkit.importers import ImportResult
@@ -35,7 +35,7 @@ def print_lines(console: Console, lines: Iterable[Line]) -> None:
     """Wrap to the window, keeping each line's indent. Piped output is not wrapped, so that it can be searched."""
     page = Text()
     for indent, text, style in lines:
-        margin = " " * indent
+        margin, text = " " * indent, printable(text)
         if console.is_terminal and indent + len(text) > console.width:
             text = textwrap.fill(text, console.width, initial_indent=margin, subsequent_indent=margin + "  ")
         else:
@@ -48,7 +48,7 @@ def table_lines(headings: Sequence[str], rows: Sequence[Sequence[str]], indent: 
     """Aligned columns. A heading may have two lines. Rich's own table takes seconds to lay out 10,000 rows."""
     depth = max(heading.count("\n") for heading in headings) + 1
     top = list(zip(*([*heading.split("\n"), ""][:depth] for heading in headings), strict=True))
-    body = [[one_line(cell) for cell in row] for row in rows]
+    body = [[printable(one_line(cell)) for cell in row] for row in rows]
     widths = [min(_WIDEST_CELL, max(map(cell_len, column))) for column in zip(*top, *body, strict=True)]
     gap = " " if sum(widths) + len(widths) <= _WINDOW < sum(widths) + 2 * len(widths) - 2 else "  "
     for number, row in enumerate([*top, *body]):

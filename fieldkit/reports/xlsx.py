@@ -19,7 +19,7 @@ from xlsxwriter.image import Image
 from xlsxwriter.utility import quote_sheetname
 
 from fieldkit.errors import FileError
-from fieldkit.output import replacing
+from fieldkit.overwrite import replacing
 from fieldkit.reports.cells import Value
 from fieldkit.reports.quick_sheet import QuickSheet
 from fieldkit.reports.styles import INK, styles
@@ -27,7 +27,6 @@ from fieldkit.reports.styles import INK, styles
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
 PAPERS = {"A4": 9, "Letter": 1}  # Excel's numbers for them
 ROW_PX = 20
-WRITTEN_BY = "Written by fieldkit"
 
 _LINE_PT, _TALLEST_PT, _LONGEST_TITLE = 15, 409, 31
 _PAGE_SHAPES = {"A4": 1.42, "Letter": 1.28}  # height over width inside the margins, less a little
@@ -216,11 +215,11 @@ class SheetWriter:
 
 
 @contextmanager
-def new_workbook(target: Path, look: Look | None = None, *, streamed: bool = True) -> Iterator[Book]:
+def new_workbook(target: Path, kind: str, look: Look | None = None, *, streamed: bool = True) -> Iterator[Book]:
     """A streamed workbook's memory does not grow with it, but it keeps a file open for each sheet."""
-    with replacing(target) as path, tempfile.TemporaryDirectory() as scratch, path.open("wb") as file:
+    with replacing(target, kind) as path, tempfile.TemporaryDirectory() as scratch, path.open("wb") as file:
         workbook = Workbook(file, {"constant_memory": streamed, "tmpdir": scratch, "use_zip64": True})
-        workbook.set_properties({"comments": WRITTEN_BY})
+        workbook.set_properties({"comments": "Written by fieldkit"})
         book = Book(workbook, look or Look())
         try:
             yield book

@@ -7,7 +7,7 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from fieldkit.errors import DefinitionError
-from fieldkit.output import replacing
+from fieldkit.overwrite import replacing
 from fieldkit.scoring.method import Method
 from fieldkit.scoring.result import Part, RuleSet, Score
 from fieldkit.survey.checks import errors
@@ -51,7 +51,7 @@ def copy_rules(name: str, store_path: Path) -> Path:
         raise DefinitionError(f"There is no rule set {quoted(name)}. There are: {', '.join(shipped)}.")
     if target.exists():
         raise DefinitionError(f"{target} is there already. Edit it, or delete it to go back to the shipped rules.")
-    with replacing(target, make_folder=True) as path:
+    with replacing(target, "rules", make_folder=True) as path:
         path.write_text(read_definition(shipped[name]), encoding="utf-8")
     return target
 

@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from fieldkit.errors import DamagedStoreError, FileError, StoreError
-from fieldkit.output import replacing
+from fieldkit.overwrite import replacing
 from fieldkit.store import connection
 from fieldkit.store.photos import bring_photos
 from fieldkit.store.soundness import check_file, check_log

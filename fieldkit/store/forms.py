@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fieldkit.errors import DefinitionError
-from fieldkit.output import replacing
+from fieldkit.overwrite import replacing
 from fieldkit.scoring import Rulebook
 from fieldkit.store.connection import is_blank
 from fieldkit.store.store import Store, open_store
@@ -74,9 +74,7 @@ def list_forms(store_path: Path) -> list[Listed]:
 
 def copy_form(name: str, store_path: Path, target: Path) -> None:
     definition = find_form_at(name, store_path).definition
-    if target.exists():
-        raise DefinitionError(f"{target} is there already. Choose another name.")
-    with replacing(target) as draft:
+    with replacing(target, "form definition") as draft:
         draft.write_text(definition, encoding="utf-8")
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from fieldkit.output import replacing
+from fieldkit.overwrite import replacing
 from fieldkit.store.backup import backup_before, copy_of
 from fieldkit.store.connection import is_blank
 from fieldkit.store.log import FORM, Change

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
-from fieldkit.output import replacing
+from fieldkit.overwrite import replacing
 from fieldkit.store.store import Store
 
 _PICTURES = (".jpg", ".jpeg", ".png", ".heic", ".tif", ".tiff", ".webp")

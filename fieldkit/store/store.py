@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, Self
 from sqlite_utils import Database
 
 from fieldkit.errors import DamagedStoreError, StoreError
-from fieldkit.settings import author_name
+from fieldkit.preferences import author_name
 from fieldkit.store import connection
 from fieldkit.store.log import APPROVED, DELETED, FORM, KIND, Change, canonical, make_change, replay
 from fieldkit.survey.definition import SITES, parse_form

@@ -5,6 +5,12 @@ import re
 from collections.abc import Iterable, Sequence
 
 _PUNCTUATION = re.compile(r"[\W_]+")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Text that cannot steer a terminal: control characters, other than tab and line break, are spelled out."""
+    return _CONTROL.sub(lambda control: ascii(control[0])[1:-1], text)
 
 
 def squash(name: str) -> str:

@@ -1,16 +1,15 @@
 """The application: it owns the store, and hands every key to the top screen the moment it arrives."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from textual import events
 from textual.app import App
 
-from fieldkit.errors import DefinitionError, FieldkitError, FileError
+from fieldkit.errors import DefinitionError, FieldkitError
+from fieldkit.preferences import author_name, load_preferences, save_preferences
 from fieldkit.scoring import Rulebook
-from fieldkit.settings import author_name, load_settings, save_settings
 from fieldkit.store import Store, open_store
 from fieldkit.store.connection import is_blank
 from fieldkit.store.forms import find_form
@@ -53,8 +52,8 @@ class FieldkitApp(App[None], inherit_bindings=False):
     ) -> None:
         super().__init__()
         self.path = path
-        self.settings = load_settings()
-        self.look = Look(sunlight=self.settings.sunlight, ascii_only=self.settings.ascii)
+        self.preferences = load_preferences()
+        self.look = Look(sunlight=self.preferences.sunlight, ascii_only=self.preferences.ascii)
         self.rulebook = Rulebook.beside(path)
         self.has_home = not (form or survey)
         self.last_opened: str | None = None
@@ -110,7 +109,7 @@ class FieldkitApp(App[None], inherit_bindings=False):
             else:
                 self.open_screen(HomeScreen())
                 self.top.resume()
-                if not self.settings.welcomed:
+                if not self.preferences.welcomed:
                     self._welcome()
         except FieldkitError as error:
             self.partings.append(str(error))
@@ -119,18 +118,13 @@ class FieldkitApp(App[None], inherit_bindings=False):
 
     def _welcome(self) -> None:
         def named(name: str) -> None:
-            self.settings.name = Field("surveyor", "Surveyor").parse(name) or ""
-            self._remember()
+            self.preferences.name = Field("surveyor", "Surveyor").parse(name) or ""
+            save_preferences(name=self.preferences.name)
             if self._store:
                 self._store.author = author_name()
 
-        self.settings.welcomed = True
-        self._remember()
+        save_preferences(welcomed=True)
         self.open_screen(AskScreen("Welcome to fieldkit", WELCOME.format(path=self.path.resolve()), "Your name", named))
-
-    def _remember(self) -> None:
-        with suppress(FileError):  # a profile that cannot be written costs a preference, and no data
-            save_settings(self.settings)
 
     @property
     def top(self) -> KeyScreen:
@@ -148,7 +142,7 @@ class FieldkitApp(App[None], inherit_bindings=False):
     def start_survey(self, form: Form, header_of: Survey | None = None) -> None:
         """Keying starts after a site that was picked from the list, and on one copied from another survey."""
         picked = header_of is not None and header_of.form.name == SITES
-        draft = new_draft(self.store(create=True), form, self.settings.name, header_of)
+        draft = new_draft(self.store(create=True), form, self.preferences.name, header_of)
         self.open_form(draft, "date" if picked else None)
 
     def open_form(self, draft: Draft, at: str | None = None) -> FormScreen:
@@ -172,9 +166,9 @@ class FieldkitApp(App[None], inherit_bindings=False):
         if key in ("ctrl+q", "ctrl+c"):
             self.act(self._quit)
         elif key in ("ctrl+t", "f9"):
-            self.settings.sunlight = self.look.sunlight = self.look.sunlight ^ (key == "ctrl+t")
-            self.settings.ascii = self.look.ascii_only = self.look.ascii_only ^ (key == "f9")
-            self.act(self._remember)
+            self.look.sunlight ^= key == "ctrl+t"
+            self.look.ascii_only ^= key == "f9"
+            self.act(partial(save_preferences, sunlight=self.look.sunlight, ascii=self.look.ascii_only))
         else:
             self.act(partial(self.top.press, {"ctrl+j": "enter"}.get(key, key)))
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import cast
 
 from fieldkit.errors import FieldkitError, FileError, StoreError
@@ -154,16 +153,13 @@ class HomeScreen(ListScreen):
     def _ask_file(self, item: Item) -> None:
         app = self.fieldkit
         name, layout = _OUTPUTS[item.text]
-        ids, warned = [_entry(match).id for match in self.matches], set[Path]()
+        ids = [_entry(match).id for match in self.matches]
 
         def write(answer: str) -> None:
             from fieldkit.reports.client import write_report
             from fieldkit.reports.export import export_file
 
             path = app.path.parent / answer.strip('"')
-            if path.is_file() and path not in warned:
-                warned.add(path)
-                raise FileError(f"{path} is there already. Enter replaces it")
             if layout:
                 export_file(
                     app.store(), path, ids=ids, layout="rhs" if layout == "rhs" else "table", rulebook=app.rulebook

@@ -52,7 +52,7 @@ def ask_site(app: "FieldkitApp", form: Form, chosen: Callable[[Survey | None], N
         return False
     rows = [row for row in progress(store, form.name) if row.listed]
     rows.sort(
-        key=lambda row: (STATES.index(row.state), (row.assignee or "").casefold() != app.settings.name.casefold())
+        key=lambda row: (STATES.index(row.state), (row.assignee or "").casefold() != app.preferences.name.casefold())
     )
     items = [
         Item(", ".join(filter(None, (row.site, row.river, row.assignee, row.state))), row.site.casefold())

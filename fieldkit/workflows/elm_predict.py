@@ -14,7 +14,7 @@ from fieldkit.elm.network import Floats
 from fieldkit.errors import AnswerError, FileError, ModelError
 from fieldkit.importers.datatable import DataTable
 from fieldkit.modelfile import save_model
-from fieldkit.output import replacing
+from fieldkit.overwrite import remove, replacing, together
 from fieldkit.scoring import Rulebook
 from fieldkit.scoring.hbi import class_limits, quality_class
 from fieldkit.scoring.predicted import INPUTS, SCREENING, TOTAL_INPUT, WATERSHED, key_of
@@ -150,11 +150,9 @@ def in_use(store_path: Path) -> list[str]:
 def stop_using(store_path: Path, keep: Sequence[Path] = ()) -> None:
     """Remove only what `use_model` wrote."""
     folder = rules_folder(store_path)
-    try:
+    with together():
         for path in {*_switches(folder), folder / _MODEL_COPY} - set(keep):
-            path.unlink(missing_ok=True)
-    except OSError as error:
-        raise FileError(f"Cannot remove {error.filename}: {error.strerror}.") from None
+            remove(path, f"{KIND} model")
     with suppress(OSError):  # it is left when it holds anything else
         folder.rmdir()
 
@@ -168,12 +166,12 @@ def use_model(model: Model, store: Store) -> list[str]:
     rules = {folder / f"{_rule_name(target)}.toml": _rule_text(target, n) for n, target in enumerate(model.targets)}
     if foreign := [path for path in rules if path.exists() and path not in _switches(folder)]:
         raise FileError(f"{foreign[0]} is a rule file of your own, so it is left alone. Rename it first.")
-    with replacing(folder / _MODEL_COPY, make_folder=True) as draft:
-        save_model(draft, KIND, FORMAT, model.to_data())
-    for path, text in rules.items():
-        with replacing(path) as draft:
-            draft.write_text(text, encoding="utf-8")
-    stop_using(store.path, keep=[*rules, folder / _MODEL_COPY])
+    with together():
+        save_model(folder / _MODEL_COPY, KIND, FORMAT, model.to_data(), make_folder=True)
+        for path, text in rules.items():
+            with replacing(path, f"{KIND} model") as draft:
+                draft.write_text(text, encoding="utf-8")
+        stop_using(store.path, keep=[*rules, folder / _MODEL_COPY])
     return [path.stem for path in rules]
 
 

@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from fieldkit.errors import DefinitionError, FileError
+from fieldkit.errors import DefinitionError
 from fieldkit.hsi.saved import SavedModel
-from fieldkit.output import replacing
+from fieldkit.overwrite import remove, replacing, together
 from fieldkit.scoring import Rulebook
 from fieldkit.scoring.fitted_hsi import save_hsi_model
 from fieldkit.scoring.rulebook import rules_folder
@@ -14,7 +14,7 @@ from fieldkit.store.forms import find_form_at
 from fieldkit.survey.form import Form
 from fieldkit.workflows.hsi_source import FORM
 
-_NAME = "hsi-fitted"
+_NAME, _RULE_KIND = "hsi-fitted", "hsi in use"
 
 
 def _own_rules(store_path: Path) -> list[Path]:
@@ -49,7 +49,7 @@ def switch_on(store_path: Path, saved: SavedModel) -> list[str]:
     }
     lines = [f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in settings.items()]
     heading = "# Written by 'fieldkit hsi use'. To go back to the shipped HSI: fieldkit hsi use --off"
-    with replacing(rule_file, make_folder=True) as draft:
+    with together(), replacing(rule_file, _RULE_KIND, make_folder=True) as draft:
         draft.write_text("\n".join([heading, *lines, "order = 10", ""]), encoding="utf-8")
         save_hsi_model(rule_file.with_suffix(".json"), saved)
     form = find_form_at(FORM, store_path)
@@ -63,10 +63,7 @@ def switch_on(store_path: Path, saved: SavedModel) -> list[str]:
 def switch_off(store_path: Path) -> Path | None:
     """Gives the copy of the model that was in use. It is kept, since it may be the only one."""
     if model := model_in_use(store_path):
-        try:
-            model.with_suffix(".toml").unlink()
-        except OSError as error:
-            raise FileError(f"Cannot remove {error.filename}: {error.strerror}.") from None
+        remove(model.with_suffix(".toml"), _RULE_KIND)
     return model
 
 

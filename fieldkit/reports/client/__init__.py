@@ -46,7 +46,7 @@ def write_report(
     forms = [gather(data, rulebook, template) for data in chosen]
     scope = f"{total:,} of the {held:,} surveys" if total < held else counted(total, "survey")
     scope += f" in {store.path.name}" + f", with {chosen_by}" * bool(chosen_by) + "."
-    with new_workbook(path, template.look, streamed="forms" not in sections) as book:
+    with new_workbook(path, "report", template.look, streamed="forms" not in sections) as book:
         writers: dict[str, Callable[[], Sheets]] = {
             "scores": lambda: score_sheets.score_sheets(book, forms),
             "results": lambda: score_sheets.method_sheets(book, forms),

@@ -37,7 +37,7 @@ def write_forms(
 ) -> None:
     check_workbook_name(path)
     check_number(len(ids))
-    with new_workbook(path, template.look, streamed=False) as book:
+    with new_workbook(path, "printed forms", template.look, streamed=False) as book:
         for done, survey in enumerate(store.surveys(ids), 1):
             add_form_sheet(book, survey, rulebook.score(survey), template)
             if progress:
@@ -54,7 +54,7 @@ def write_blank_form(form: Form, path: Path, template: Template) -> None:
     """The form, and the key to its codes."""
     check_workbook_name(path)
     pages = lay_out(Survey("", form, {}), {}, template.blank.get(form.name), blank=True)
-    with new_workbook(path, template.look, streamed=False) as book:
+    with new_workbook(path, "blank form", template.look, streamed=False) as book:
         _write(book, f"{form.name} form", form.title, pages, None)
         add_code_sheet(book, [form])
 
