@@ -25,6 +25,14 @@ class DamagedStoreError(StoreError):
     """The file is not a sound store."""
 
 
+class DamagedCacheError(DamagedStoreError):
+    """The answers kept beside the log are damaged. They can be worked out again from it."""
+
+
+class ReadOnlyStoreError(StoreError):
+    """The store may be read, but not written."""
+
+
 class FileError(FieldkitError):
     """A table cannot be read, or a file cannot be written."""
 

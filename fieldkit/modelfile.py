@@ -10,6 +10,7 @@ from fieldkit.errors import ModelError
 from fieldkit.overwrite import replacing
 
 T = TypeVar("T")
+Reader = Callable[[Path], bytes]
 
 
 def save_model(path: Path, kind: str, version: int, data: Mapping[str, Any], *, make_folder: bool = False) -> None:
@@ -18,10 +19,10 @@ def save_model(path: Path, kind: str, version: int, data: Mapping[str, Any], *, 
         draft.write_text(json.dumps(header | dict(data), allow_nan=False), encoding="utf-8")
 
 
-def load_model(path: Path, kind: str, newest: int, build: Callable[[dict[str, Any]], T]) -> T:
+def load_model(path: Path, kind: str, newest: int, build: Callable[[dict[str, Any]], T], read: Reader) -> T:
     """Read a model of this kind, in any format up to `newest`, and `build` it from its data."""
     try:
-        data = json.loads(path.read_text(encoding="utf-8-sig"))
+        data = json.loads(read(path))
         found, version = data["fieldkit_model"], int(data["format"])
     except OSError as error:
         raise ModelError(f"Cannot read the model {path}: {error.strerror}.") from None

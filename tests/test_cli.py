@@ -167,10 +167,10 @@ def test_the_store_is_the_option_then_the_variable_then_the_default(run, monkeyp
     assert sorted(path.name for path in Path().glob("*.db")) == ["after #1?.db", "before.db", "variable.db"]
 
 
-def test_output_survives_a_windows_pipe(run):
+def test_redirected_output_is_utf_8_whatever_the_code_page(run):
     run("import", "trout", write_csv("in.csv", COOL | {"site": "Łódź"}))
     for arguments, expected in (
-        (["score", "--explain"], b"\\u0141\xf3d\\u017a"),
+        (["score", "--explain"], "Łódź".encode()),
         (["list", "--json"], b"\\u0141\\u00f3d"),
     ):
         done = subprocess.run(

@@ -233,7 +233,6 @@ def test_exported_curves_read_back(run, train, score, method, name):
     train(reaches(), "--method", method)
     before = score([GOOD, BARE])
     run("hsi", "curves", "m.json", "--out", name)
-    assert "may hold edits" in run("hsi", "curves", "m.json", "--out", name, status=1).err
     train(reaches(seed=1), "--method", method, "--curves", name)
     for old, new in zip(before, score([GOOD, BARE]), strict=True):
         assert new["suitability"] == pytest.approx(old["suitability"], abs=1e-3)

@@ -194,17 +194,18 @@ def test_a_row_that_differs_is_reported_and_applied_only_with_update(run):
     assert answers() == [{key: value for key, value in COOL.items() if key != "hiding"} | {"temperature": "13"}]
 
 
-def test_an_id_outranks_site_and_date(run):
-    run("import", "trout", write_csv("in.csv", COOL | {"id": "a"}, COOL | {"id": "b", "ph": "7"}))
-    run("import", "trout", write_csv("in.csv", {"id": "b", "site": "renamed"}), "--update")
+def test_an_issued_id_outranks_site_and_date(run):
+    rows = write_csv("in.csv", COOL | {"id": "a"}, COOL | {"id": "b", "ph": "7"})
+    _, second = run("import", "trout", rows, "--json").json["added"]
+    run("import", "trout", write_csv("in.csv", {"id": second, "site": "renamed"}), "--update")
     assert [survey.site for survey in stored()] == [COOL["site"], "renamed"]
 
 
 def test_a_clash_with_the_store_undoes_the_rows_before_it(run):
-    run("import", "qhei", write_csv("in.csv", {"id": "a", "site": "s"}))
-    write_csv("in.csv", {"id": "new", "site": "t"}, {"id": "a", "site": "s"})
+    [taken] = run("import", "qhei", write_csv("in.csv", {"site": "s"}), "--json").json["added"]
+    write_csv("in.csv", {"id": "new", "site": "t"}, {"id": taken, "site": "s"})
     assert "belongs to a qhei survey" in run("import", "trout", "in.csv", status=1).err
-    assert [survey.id for survey in stored()] == ["a"]
+    assert [survey.id for survey in stored()] == [taken]
 
 
 def test_nothing_that_was_written_is_dropped(run):

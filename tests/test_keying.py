@@ -187,7 +187,7 @@ def test_an_unusual_value_is_saved_at_once_and_asks_once(key):
     )
     type_(keyer, "<up>38<enter>")
     assert keyer.halt
-    type_(keyer, "<backspace>18<enter>")
+    type_(keyer, "<backspace><backspace>18<enter>")
     assert saved() == {"temperature": "18"}
 
 
@@ -213,10 +213,10 @@ def test_catch_rows_grow_as_they_are_typed(key):
     assert key("n", "fished", "trout").finished
 
 
-def test_a_default_is_entered_only_by_enter_on_its_cell(key):
-    key("<tab>5<enter>", "sampled_length", "trout")
+def test_enter_passes_over_a_usual_answer_and_only_ditto_enters_it(key):
+    key("<enter>5<enter>", "sampled_length", "trout")
     assert saved() == {"transect_width": "5"}
-    key("<enter>", "sampled_length", "trout")
+    key('"', "sampled_length", "trout")
     assert saved() == {"sampled_length": "100"}
 
 
@@ -347,7 +347,7 @@ def test_after_any_keys_the_store_holds_what_the_screen_shows(tmp_path_factory, 
                 keyer.press(each)
             assert any(style in ("cursor", "error") for line in sheet.draw(80, 12)[1:] for _, style in line)
         survey = keyer.draft.survey
-        assert survey.answers == (store.rebuild(survey.id).answers if survey.heads else {})
+        assert survey.answers == (store.rebuild(survey.id)[0].answers if survey.heads else {})
         assert all(survey.form.find(key).parse(value) == value for key, value in survey.answers.items())
 
 

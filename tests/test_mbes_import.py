@@ -267,7 +267,7 @@ def test_the_stored_format_is_version_1(bring):
 def test_lost_or_newer_arrays_are_explained(bring, run):
     bring(write(text()))
     shutil.rmtree("fieldkit.db.soundings")
-    assert "must travel with the store" in run("mbes", "cluster", "s", status=1).err
+    assert "Restore a backup that holds them" in run("mbes", "cluster", "s", status=1).err
     assert bring("s.xyz").json["changed"]
     [layout] = Path("fieldkit.db.soundings").glob("*/layout.json")
     layout.write_text(json.dumps({"format": 2}), encoding="utf-8")

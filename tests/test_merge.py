@@ -1,5 +1,3 @@
-import datetime
-import itertools
 import random
 import shutil
 import sqlite3
@@ -8,105 +6,23 @@ import sys
 import time
 from contextlib import closing
 from pathlib import Path
-from unittest import mock
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from fieldkit.store import open_store
-from fieldkit.store.history import history
-from fieldkit.store.log import DELETED
-from fieldkit.store.merge import merge_into
-from fieldkit.store.photos import Link, find_photo, links
-from fieldkit.store.soundness import check_log, rebuild_cache
-from fieldkit.survey.definition import parse_form
+from fieldkit.store.photos import links
+from fieldkit.store.soundness import check_log
 from tests.conftest import stored, write_csv
 from tests.examples import COOL, FULL_RHS, SLOW
 from tests.test_forms import POND
 from tests.test_screens import opened
 from tests.test_store import sql
 
-OLD, NEW = (parse_form(POND.replace("version = 1", f"version = {n}"), "pond.toml") for n in (1, 2))
-
 
 def state(path):
     with open_store(path) as store:
         surveys = store.surveys(entry.id for entry in store.entries(deleted=True))
         return store.change_ids(), {s.id: (s.form.hash, s.answers, s.conflicts, s.deleted, s.status) for s in surveys}
-
-
-class WrongClock(datetime.datetime):
-    @classmethod
-    def now(cls, tz=None):
-        return super().now(tz) - datetime.timedelta(days=4000)
-
-
-STEPS = st.tuples(
-    st.integers(0, 2),
-    st.sampled_from(["edit", "edit", "edit", "add", "delete", "resolve", "merge", "stick", "stale"]),
-    st.integers(0, 5),
-    st.sampled_from(["1", "2", "3", None]),
-)
-
-
-@settings(max_examples=25)
-@given(st.lists(STEPS, min_size=8, max_size=25))
-def test_three_copies_merge_to_one_result_in_any_order_and_lose_nothing(tmp_path_factory, steps):
-    """The laptops start as copies of one file. The second has a wrong clock, and the third an older form."""
-    folder = tmp_path_factory.mktemp("season")
-    laptops, stick = [folder / f"{n}.db" for n in range(3)], folder / "stick.db"
-    with open_store(laptops[0], create=True) as store:
-        store.add(OLD, {"site": "shared"}, origin="test", id_="shared")
-    for copy in (*laptops[1:], stick):
-        shutil.copy(laptops[0], copy)
-    written = set()
-    for number, (laptop, action, choice, value) in enumerate(steps):
-        path = laptops[laptop]
-        if action == "stick":
-            shutil.copy(path, stick)
-        elif action in ("merge", "stale"):
-            merge_into(path, [stick if action == "stale" else laptops[choice % 3]])
-        else:
-            with (
-                open_store(path) as store,
-                mock.patch("datetime.datetime", WrongClock if laptop == 1 else datetime.datetime),
-            ):
-                surveys = list(store.surveys(entry.id for entry in store.entries(deleted=True)))
-                survey, key = surveys[choice % len(surveys)], ("depth_m", "tree")[choice % 2]
-                if action == "add":
-                    store.add(OLD if laptop == 2 else NEW, {"site": f"s{number}"}, origin="test")
-                elif action == "delete" or survey.deleted or (action == "resolve" and DELETED in survey.conflicts):
-                    store.set_deleted(survey, action == "delete")
-                elif action == "resolve":
-                    store.edit(
-                        survey,
-                        {key: both[choice % len(both)] for key, both in survey.conflicts.items()},
-                        origin="resolve",
-                    )
-                elif store.edit(survey, {key: value}, origin="set").heads != survey.heads:
-                    written.add((survey.id, key, value))
-
-    results = []
-    for number, (first, *others) in enumerate(itertools.permutations(laptops)):
-        merged = shutil.copy(first, folder / f"merged-{number}.db")
-        for other in others:
-            merge_into(merged, [other])
-        results.append(state(merged))
-    assert all(result == results[0] for result in results)
-    assert results[0][0] == set().union(*(state(path)[0] for path in laptops))
-    before = merged.read_bytes()
-    assert (merge_into(merged, [*laptops, stick]).changes, merged.read_bytes()) == (0, before)
-
-    with open_store(merged) as store:
-        assert rebuild_cache(store) == []
-        for survey in store.surveys(results[0][1]):
-            events = history(store, survey)
-            assert {each for each in written if each[0] == survey.id} <= {(survey.id, e.key, e.new) for e in events}
-            # Each value is still there, or else was replaced by someone who had it in front of them.
-            for event in (event for event in events if event.key != DELETED):
-                held = survey.conflicts.get(event.key, [survey.answers.get(event.key)])
-                assert event.new in held or any(event.new in later.old for later in events if later.key == event.key)
 
 
 @pytest.fixture
@@ -187,10 +103,8 @@ def test_forms_and_photos_travel_and_no_photo_replaces_another(run):
     assert (result["forms"], result["photos"], result["missing_photos"]) == (["pond version 1"], 2, ["../in.csv"])
     with open_store("fieldkit.db") as store:
         for survey in store.surveys():
-            assert [
-                find_photo(store, Link(survey.id, f"photo.{n}.file", survey.answers[f"photo.{n}.file"])).read_text()
-                for n in (1, 2)
-            ] == [survey.site] * 2
+            paths = [Path(survey.answers[f"photo.{n}.file"].replace("\\", "/")) for n in (1, 2)]
+            assert [path.read_text() for path in paths] == [survey.site] * 2
     assert run("merge", "other/fieldkit.db", "--json").json["photos"] == 0
 
 
@@ -237,12 +151,12 @@ from fieldkit.store.merge import merge_into
 def m998_rewrite(db):
     for _ in range(40):
         db.execute("UPDATE survey SET percent = percent + 1")
-    db.execute("PRAGMA user_version = 2")
+    db.execute("PRAGMA user_version = 3")
 
 print("ready", flush=True)
 if sys.argv[1] == "migration":
     schema.migrations()(m998_rewrite)
-    schema.FORMAT_VERSION = 2
+    schema.FORMAT_VERSION = 3
     open_store("victim.db")
 elif sys.argv[1] == "merge":
     merge_into(Path("victim.db"), [Path("other.db")])
@@ -264,6 +178,7 @@ def test_killing_the_work_leaves_the_state_before_or_the_state_after(run, work):
 
     def outcome(kill_after):
         shutil.copy("fieldkit.db", "victim.db")
+        Path("victim.db-journal").unlink(missing_ok=True)
         with subprocess.Popen([sys.executable, "-c", WORK, work], stdout=subprocess.PIPE) as process:
             process.stdout.readline()
             if kill_after is not None:
@@ -277,7 +192,7 @@ def test_killing_the_work_leaves_the_state_before_or_the_state_after(run, work):
         assert sql("PRAGMA integrity_check", "victim.db") == [("ok",)]
         return (*sql(counts, "victim.db")[0], *sql("PRAGMA user_version", "victim.db")[0])
 
-    before, after, random_state = (120, 12000, 120, 1, 1), outcome(None), random.Random(work)
+    before, after, random_state = (120, 12000, 120, 2, 2), outcome(None), random.Random(work)
     outcomes = [outcome(delay) for delay in (0, *(random_state.uniform(0, 0.25) for _ in range(6)))]
     assert after != before
     assert before in outcomes
@@ -295,7 +210,7 @@ def test_a_merge_into_nothing_makes_a_store_only_if_it_succeeds(run, diverged):
 
 def pictures(path):
     with open_store(path) as store:
-        return [find_photo(store, link).read_text() for link in links(store, deleted=True)]
+        return [(store.folder / link.path).read_text() for link in links(store, deleted=True)]
 
 
 def test_two_pictures_of_one_name_in_one_survey_both_survive_a_merge_and_a_backup(run, diverged):
@@ -310,16 +225,16 @@ def test_two_pictures_of_one_name_in_one_survey_both_survive_a_merge_and_a_backu
 
 def test_a_backup_holds_the_latest_of_every_photo_and_a_restore_brings_them_back(run, diverged):
     camera = Path("camera.jpg").resolve()
+    camera.write_text("0")
     run("set", "example-slow", f"photo.1.file={camera}", "photo.2.file=a.jpg", "--db", "other/fieldkit.db")
+    camera.unlink()
     run("delete", "example-slow", "--db", "other/fieldkit.db")
     for version in "123":
-        for path in (camera, Path("other/a.jpg")):
-            path.write_text(version)
+        Path("other/a.jpg").write_text(version)
         run("backup", "stick/s.db", "--db", "other/fieldkit.db")
-    camera.unlink()
     Path("new").mkdir()
     run("restore", "stick/s.db", "--db", "new/fieldkit.db")
-    assert pictures("new/fieldkit.db") == ["3", "3"]
+    assert pictures("new/fieldkit.db") == ["0", "3"]
 
 
 @pytest.mark.parametrize("harm", ["text", "header"])

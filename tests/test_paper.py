@@ -133,7 +133,7 @@ def test_a_filled_in_template_imports(run, form, answers):
     book.save(name)
     run("import", form, name)
     assert [survey.answers for survey in stored()] == [survey_of(form, answers).answers]
-    assert "is there already" in run("template", form, status=1).err
+    assert "is kept as" in run("template", form).err
 
 
 def test_the_templates_lists_hold_each_fields_codes(run):

@@ -216,7 +216,7 @@ def test_a_team_sets_its_title_logo_and_sections(run, examples):
     summary = book["Summary"]
     assert book.sheetnames == ["Methods", "Summary", "Chart data"]
     assert (summary["A1"].value, summary["A1"].data_type, len(summary._images)) == ("=Wye & Usk", "s", 1)
-    assert "is there already" in run("template", "--for-report", status=1).err
+    assert "this project's template" in run("template", "--for-report", status=1).err
 
 
 @pytest.mark.parametrize(

@@ -56,6 +56,7 @@ async def opened(size=(80, 24), first_run=False, **options):
         driver = Driver(pilot)
         await driver.type("")
         yield driver
+    driver.app.backups.news(60)
 
 
 QHEI_KEYS = "".join(
@@ -72,7 +73,7 @@ QHEI_KEYS = "".join(
 )
 TROUT_KEYS = (
     "example-cool\r2026-08-20\rdemo\r\r\r12.5\r0.45\r0.25\r3.2\r\r\r\r\r\r24\r\rpp"
-    '<pagedown>\r\r320\rye2\rbt11\r8\r"5\r21.5\rbu14\r'
+    '<pagedown>"\r320\rye2\rbt11\r8\r"5\r21.5\rbu14\r'
 )
 
 
@@ -151,13 +152,13 @@ async def test_home_deletes_and_restores(run, examples):
     assert len(stored()) == 10
 
 
-async def test_home_exports_what_is_listed_and_asks_before_replacing(run, examples):
+async def test_home_exports_what_is_listed_and_keeps_what_was_there(run, examples):
     async with opened() as screen:
         assert "holds one form" in await screen.type("<ctrl+e>row\rall.csv\r")
         assert "Wrote 3 surveys" in await screen.type("<escape>example qhei<ctrl+e>row\rq.csv\r")
-        Path("demo-report.xlsx").touch()
-        assert "is there already" in await screen.type("<ctrl+e>\rdemo-report.xlsx\r")
-        assert "Wrote 3 surveys" in await screen.type("\r")
+        Path("mine.xlsx").write_text("mine")
+        assert "is kept as" in await screen.type("<ctrl+e>\rmine.xlsx\r")
+    assert [path.read_text() for path in Path().glob("mine before*")] == ["mine"]
     assert [row["form"] for row in read_csv("q.csv")] == ["qhei"] * 3
 
 

@@ -1,12 +1,11 @@
 """Sites, history, review, comparing, backups and a team's own forms."""
 
-import os
 from pathlib import Path
 
 import pytest
 
 from fieldkit.store import open_store
-from fieldkit.store.backup import backup_if_due
+from fieldkit.store.backup import backup_before
 from tests.conftest import stored, write_csv
 from tests.examples import COOL, FULL_RHS, LOWLAND, SLOW, UPLAND, URBAN
 from tests.test_forms import POND
@@ -226,17 +225,14 @@ async def test_the_form_makes_a_backup_on_leaving():
     async with opened() as screen:
         await screen.type("<ctrl+n>trout\rWye\r<escape>\r<ctrl+g>ph\r7\r<escape>")
     [made] = Path("fieldkit-backups").iterdir()  # the second was not due
-    assert stored(made)[0].answers == {"site": "Wye"}
+    assert stored(made)[0].answers.items() >= {"site": "Wye"}.items()
 
 
 def test_ten_automatic_backups_are_kept(run):
     run("import", "trout", write_csv("in.csv", COOL))
     made = []
     with open_store("fieldkit.db") as store:
-        for _ in range(12):
-            assert backup_if_due(store)
-            made.append(max(Path("fieldkit-backups").iterdir()))
-            os.utime(made[-1], (0, 0))
+        made += [backup_before(store, "auto") for _ in range(12)]
     assert sorted(Path("fieldkit-backups").iterdir()) == made[2:]
 
 

@@ -14,8 +14,9 @@ from sqlite_utils import Migrations
 from fieldkit.errors import StoreError
 from fieldkit.scoring import Rulebook
 from fieldkit.store import open_store, schema
+from fieldkit.store.change import DELETED, make_change
 from fieldkit.store.forms import find_form
-from fieldkit.store.log import DELETED, make_change, replay
+from fieldkit.store.log import replay
 from fieldkit.store.soundness import check_log
 from tests.conftest import ROOT, RULEBOOK, stored
 from tests.examples import COOL, UPLAND
@@ -72,7 +73,7 @@ def test_a_stale_writer_makes_a_conflict_that_withholds_the_score(store):
     assert (scores["hqa-1998"].value, scores["hqa-1998"].gaps, scores["hms-1998"].value) == (None, ["spot.1.flow"], 0)
 
     survey = store.edit(survey, {"count.pools": "2"}, origin="set")  # another cell settles nothing
-    assert store.rebuild(survey.id).conflicts == survey.conflicts != {}
+    assert store.rebuild(survey.id)[0].conflicts == survey.conflicts != {}
     assert store.edit(survey, {"spot.1.flow": "RP"}, origin="set").conflicts == {}
 
 
@@ -88,7 +89,7 @@ def test_a_deletion_that_meets_an_edit_is_a_conflict(store):
     survey = store.edit(seen, {"ph": "7"}, origin="set")
     assert (survey.deleted, survey.conflicts, survey.status) == (False, {DELETED: ["yes", None]}, "draft")
     assert store.set_deleted(survey, True).deleted
-    assert store.rebuild(survey.id).deleted
+    assert store.rebuild(survey.id)[0].deleted
 
 
 WRITES = st.tuples(
@@ -107,7 +108,7 @@ def test_the_cache_always_equals_the_log_in_any_order(tmp_path_factory, writes, 
                 windows[window] = store.set_deleted(windows[window], value is not None)
             elif not windows[window].deleted:
                 windows[window] = store.edit(windows[window], {key: value}, origin="set")
-            assert store.survey(windows[0].id, deleted=True) == store.rebuild(windows[0].id)
+            assert store.survey(windows[0].id, deleted=True) == store.rebuild(windows[0].id)[0]
         changes = store.changes(windows[0].id)
     assert replay(random_state.sample(changes * 2, 2 * len(changes))) == replay(changes)
 
@@ -186,7 +187,7 @@ def test_a_format_1_store_opens_whole():
         entries = [entry for kind in ("survey", "site", "second") for entry in store.entries(deleted=True, kind=kind)]
         surveys = list(store.surveys(entry.id for entry in entries))
         assert check_log(store) > len(surveys)
-        assert [store.rebuild(survey.id) for survey in surveys] == surveys
+        assert [store.rebuild(survey.id)[0] for survey in surveys] == surveys
     found = {s.id: [s.answers, s.conflicts, s.deleted, s.status] for s in surveys}
     assert found == expected
     totals = {survey.site: next(iter(Rulebook().score(survey).values())).value for survey in stored()}

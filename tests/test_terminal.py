@@ -80,7 +80,7 @@ def test_fifty_kills_lose_no_cell_that_the_screen_had_shown():
         entered = gaps_at_first - int(re.search(r"(\d+) gaps", terminal.text)[1])
         with open_store("fieldkit.db") as store:
             surveys = list(store.surveys())[before:]
-            assert [store.rebuild(survey.id) for survey in surveys] == surveys
+            assert [store.rebuild(survey.id)[0] for survey in surveys] == surveys
             assert store.db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         answers = surveys[0].answers if surveys else {}
         assert shown | set(order[:entered]) <= answers.keys()

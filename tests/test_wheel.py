@@ -34,6 +34,6 @@ def test_the_wheel_holds_every_file_and_runs_the_demo_outside_the_checkout_with_
         wheel.extractall("installed")
     environment = os.environ | {"PYTHONPATH": str(Path("installed").resolve()), "PYTHONIOENCODING": "cp1252"}
     done = subprocess.run([sys.executable, "-c", OFFLINE, "demo", "Łódź"], env=environment, capture_output=True)
-    lines = done.stdout.decode("cp1252").splitlines()
+    lines = done.stdout.decode("utf-8").splitlines()
     assert (done.returncode, "installed" in lines[0], "Then try:" in lines) == (0, True, True), done.stderr
     assert Path("Łódź/demo-report.xlsx").exists()

@@ -20,6 +20,7 @@ from fieldkit.cli import (
     mbes,
     reports,
     scores,
+    settings,
     sites,
     surveys,
     team,
@@ -48,7 +49,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (demo, entry, surveys, scores, importing, reports, team, upkeep, hbi):
+for commands in (demo, entry, surveys, scores, importing, reports, team, upkeep, settings, hbi):
     app.add_typer(commands.app)
 app.add_typer(sites.app, name="sites")
 app.add_typer(forms.app, name="forms")

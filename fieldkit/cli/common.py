@@ -157,10 +157,20 @@ def store_path(context: typer.Context, db: Path | None) -> Path:
     return db or context.obj or Path(os.environ.get("FIELDKIT_DB") or "fieldkit.db")
 
 
+def warn_of_syncing(path: Path) -> None:
+    from fieldkit.store.synced import first_warning_of_syncing
+
+    if warning := first_warning_of_syncing(path):
+        say(warning)
+
+
 def existing_store(context: typer.Context, db: Path | None) -> "Store":
     from fieldkit.store import open_store
 
-    return open_store(store_path(context, db))
+    store = open_store(path := store_path(context, db))
+    if not context.resilient_parsing:  # as it is when Tab is pressed
+        warn_of_syncing(path)
+    return store
 
 
 def rulebook_for(path: Path, rules: Path | None = None, also: str = "") -> "Rulebook":

@@ -20,7 +20,7 @@ def open_screen(path: Path, **opening: str | None) -> NoReturn:
         say("The screens need a terminal. From a script, use 'fieldkit import' and 'fieldkit set'; see --help.")
         raise typer.Exit(2)
     screens.run()
-    for parting in screens.partings:
+    for parting in screens.last_words():
         say(parting)
     raise typer.Exit(screens.return_code or 0)
 

@@ -347,6 +347,7 @@ def use(
     Example: fieldkit hsi use trout.json
     """
     from fieldkit.scoring.fitted_hsi import load_hsi_model
+    from fieldkit.scoring.own_rules import OwnRules
     from fieldkit.workflows.hsi_use import model_in_use, switch_off, switch_on
 
     if model and off:
@@ -358,7 +359,7 @@ def use(
     if off and (kept := switch_off(store)):
         say(f"Switched off. A copy of the model stays at {kept}.")
     in_use = model_in_use(store)
-    trust = load_hsi_model(in_use).trust if in_use else None
+    trust = load_hsi_model(in_use, OwnRules.beside(store).read).trust if in_use else None
     if as_json:
         print_json({"model": in_use and str(in_use), "trust": trust})
     else:

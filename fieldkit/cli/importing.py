@@ -22,6 +22,7 @@ from fieldkit.cli.common import (
     progress,
     say,
     store_path,
+    warn_of_syncing,
 )
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ MapName = Annotated[
         "--map", metavar="FILE", help="Renames columns and values. Known sources need none; 'none' stops that."
     ),
 ]
-Update = Annotated[bool, typer.Option("--update", help="Apply rows that differ from what is stored.")]
+Update = Annotated[bool, typer.Option("--update", help="Apply what was edited in the file.")]
 
 
 @app.command("import")
@@ -88,6 +89,8 @@ def run_import(
     with progress("Importing") as step:
         result = import_file(store, form, file, options, update=update, dry_run=dry_run, reason=reason, progress=step)
     say(f"Read {file} ({result.source}){f' with the map {result.map}' if result.map else ''}.")
+    if not dry_run:
+        warn_of_syncing(store)
     for note in result.notes:
         say(note)
     if as_json:

@@ -173,15 +173,19 @@ def template_(
     """
     from fieldkit.reports.blank import write_blank_workbook
     from fieldkit.reports.paper import write_blank_form
-    from fieldkit.reports.template import NAME, copy_template
+    from fieldkit.reports.template import copy_template
+    from fieldkit.store import project
     from fieldkit.store.forms import find_form_at
+    from fieldkit.store.project_folder import TEMPLATE
 
     if bool(name) == for_report:
         raise typer.BadParameter("Give a FORM, such as rhs; or else --for-report.")
     path = store_path(context, db)
     form = find_form_at(name, path) if name else None
-    out = out or (Path(f"{form.name}-{'blank-form' if printable else 'template'}.xlsx") if form else path.parent / NAME)
-    if out.exists() and out.resolve() == (path.parent / NAME).resolve():
+    out = out or (
+        Path(f"{form.name}-{'blank-form' if printable else 'template'}.xlsx") if form else path.parent / TEMPLATE
+    )
+    if out.resolve() == (path.parent / TEMPLATE).resolve() and (project.catch_up_at(path) / TEMPLATE).exists():
         raise FileError(f"{out} is this project's template. Edit it, or choose another name with --out.")
     if form is None:
         copy_template(out)

@@ -69,7 +69,7 @@ def rules(
     """
     from dataclasses import asdict
 
-    from fieldkit.scoring.rulebook import copy_rules
+    from fieldkit.scoring.own_rules import copy_rules
 
     path = store_path(context, db)
     if copy:

@@ -99,13 +99,19 @@ def set_(
 
     Example: fieldkit set example-upland spot.3.flow=RP count.pools=5
     """
+    from fieldkit.store.settings import read_settings
     from fieldkit.survey.fields import Conventions
+    from fieldkit.survey.photos import with_links
     from fieldkit.survey.survey import parse_edits
 
     texts = key_values(pairs)
     with existing_store(context, db) as store:
         before = store.survey(name)
-        values = parse_edits(before, texts, Conventions.chosen(day_first, decimal_comma))
+        if day_first is None:
+            day_first = read_settings(store).day_first_when_typed
+        values = with_links(
+            before, parse_edits(before, texts, Conventions.chosen(day_first, decimal_comma)), store.folder
+        )
         after = store.edit(before, values, origin="set", reason=reason)
     changed = {
         key: after.answers.get(key)

@@ -28,8 +28,10 @@ from fieldkit.cli.common import (
     rulebook_for,
     say,
     store_path,
+    warn_of_syncing,
 )
 from fieldkit.cli.entry import open_screen
+from fieldkit.errors import DefinitionError
 
 app = typer.Typer()
 
@@ -61,10 +63,16 @@ def merge(
     path = store_path(context, db)
     if not (dry_run or yes or as_json) and sys.stdin.isatty() and sys.stdout.isatty():
         preview = merge_into(path, files, preview=True)
-        if preview.changes or preview.photos:
+        if preview.changes or preview.photos or preview.project or preview.conflicts:
             print_text(merge_lines(preview, preview=True))
             typer.confirm("Merge?", default=True, abort=True, err=True)
     result = merge_into(path, files, preview=dry_run)
+    if not dry_run:
+        warn_of_syncing(path)
+        try:
+            rulebook_for(path)
+        except DefinitionError as error:
+            say(f"The project's rules need attention before anything can be scored. {error}")
     if as_json:
         print_json(asdict(result) | {"backup": result.backup and str(result.backup)})
     else:
@@ -73,31 +81,31 @@ def merge(
 
 @app.command()
 def conflicts(context: typer.Context, names: SurveyNames = None, db: Db = None, as_json: Json = False) -> None:
-    """List the cells that hold two values, with who and when.
+    """List what holds two values, with who and when.
 
     Example: fieldkit conflicts
     """
     from fieldkit.reports.team import conflict_lines
-    from fieldkit.store.history import sides
+    from fieldkit.store.settings import read_settings
+    from fieldkit.workflows.conflicts import find_conflicts
 
     with existing_store(context, db) as store:
-        surveys = map(store.survey, names) if names else store.surveys(store.in_conflict())
-        found = [(survey, sides(store, survey)) for survey in surveys if survey.conflicts]
+        found, zone = find_conflicts(store, names or ()), read_settings(store).time_zone
     if as_json:
         print_json_list(
             {
-                "id": survey.id,
-                "site": survey.site,
-                "key": key,
-                "values": survey.conflicts[key],
-                "sides": list(map(asdict, events)),
+                "id": each.id,
+                "site": each.site,
+                "key": each.key,
+                "values": each.values,
+                "sides": list(map(asdict, each.sides)),
             }
-            for survey, by_key in found
-            for key, events in by_key.items()
+            for each in found
         )
     else:
-        print_text(line for each in found for line in conflict_lines(*each))
-        say("'fieldkit resolve SURVEY' shows them side by side, to choose." if found else "There are no conflicts.")
+        print_text(conflict_lines(found, zone))
+        for advice in dict.fromkeys(each.advice for each in found) or ["There are no conflicts."]:
+            say(advice)
 
 
 @app.command()
@@ -106,6 +114,9 @@ def resolve(
     name: SurveyName,
     pairs: Annotated[list[str] | None, typer.Argument(metavar="KEY=VALUE", help="With none, opens the screen.")] = None,
     keep: Annotated[bool | None, typer.Option("--keep/--delete", help="Settle a deletion that met an edit.")] = None,
+    use: Annotated[
+        int | None, typer.Option(metavar="N", help="For own rules, a model or the template: the version to keep.")
+    ] = None,
     db: Db = None,
     as_json: Json = False,
 ) -> None:
@@ -114,7 +125,15 @@ def resolve(
     Example: fieldkit resolve Wye-3 spot.4.flow=RP
     """
     from fieldkit.store.history import resolve as settle
+    from fieldkit.store.project import choose_version, part_named
 
+    if (part := part_named(name)) or use is not None:
+        if use is None:
+            raise typer.BadParameter("Say which version to keep with --use N. 'fieldkit conflicts' numbers them.")
+        with existing_store(context, db) as store:
+            choose_version(store, part or name, use)
+        done(f"Settled. The project uses version {use} of {part}.", as_json, id=part, conflicts={})
+        return
     if not pairs and keep is None:
         open_screen(store_path(context, db), survey=name, task="resolve")
     with existing_store(context, db) as store:
@@ -138,15 +157,17 @@ def history(
     """
     from fieldkit.reports.team import history_lines
     from fieldkit.store.history import history as events_of
+    from fieldkit.store.settings import read_settings
 
     with existing_store(context, db) as store:
         survey = store.survey(name, deleted=True)
         events = events_of(store, survey, key and survey.form.require(key).key)
+        zone = read_settings(store).time_zone
     if as_json:
         print_json_list(map(asdict, events))
     else:
         print_text(
-            history_lines(events, every_cell=every_cell) if events else [(0, "That cell was never entered.", "")]
+            history_lines(events, zone, every_cell=every_cell) if events else [(0, "That cell was never entered.", "")]
         )
 
 
@@ -267,6 +288,7 @@ def compare(
                 "after": each.after.value,
                 "change": each.change,
                 "estimate": each.after.rules.estimate,
+                "own_rules": each.after.rules.own_file,
                 "causes": list(map(asdict, each.causes)),
             }
             for score, each in changes.items()

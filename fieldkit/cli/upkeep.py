@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from fieldkit.cli.common import Db, Json, done, existing_store, input_file, print_json, print_text, say, store_path
+from fieldkit.cli.common import Db, Json, done, existing_store, input_file, print_json, print_text, store_path
 
 app = typer.Typer()
 
@@ -16,29 +16,21 @@ def backup(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The snapshot, which is itself a store.")],
     photos: Annotated[bool, typer.Option("--photos/--no-photos", help="Copy linked photos beside it.")] = True,
+    soundings: Annotated[bool, typer.Option("--soundings/--no-soundings", help="Copy soundings beside it.")] = True,
     db: Db = None,
     as_json: Json = False,
 ) -> None:
-    """Write a snapshot of the store, and verify it.
+    """Back up the whole project, and verify it.
 
     Example: fieldkit backup friday.db
     """
+    from fieldkit.reports.team import backup_sentences
     from fieldkit.store import backup as backups
-    from fieldkit.store import open_store
-    from fieldkit.store.photos import bring_photos
-    from fieldkit.survey.wording import counted
 
     with existing_store(context, db) as store:
-        changes = backups.backup(store, file)
-        with open_store(file) as snapshot:
-            copied, missing = bring_photos(store, snapshot, mirror=True) if photos else (0, [])
-    say(
-        f"Wrote and verified {file}: {counted(changes, 'change')}{f', and copied {copied:,} photos' if copied else ''}."
-    )
-    if missing:
-        say(f"{counted(len(missing), 'linked photo')} could not be found to copy. See 'fieldkit doctor'.")
-    if as_json:
-        print_json({"file": str(file), "changes": changes, "photos": copied})
+        made = backups.backup(store, file, photos=photos, soundings=soundings)
+    message = "\n".join(backup_sentences(file, made))
+    done(message, as_json, file=str(file), changes=made.changes, photos=made.photos.copied, soundings=made.soundings)
 
 
 @app.command()
@@ -61,7 +53,7 @@ def restore(
 
 @app.command()
 def doctor(context: typer.Context, db: Db = None, as_json: Json = False) -> None:
-    """Check the store, rebuild its answers, and look for photos.
+    """Check the store, and look for its photos and soundings.
 
     Example: fieldkit doctor
     """
@@ -74,4 +66,4 @@ def doctor(context: typer.Context, db: Db = None, as_json: Json = False) -> None
         print_json(asdict(checkup))
     else:
         print_text(checkup_lines(checkup))
-    raise typer.Exit(1 if checkup.missing_photos else 0)
+    raise typer.Exit(1 if checkup.missing_photos or checkup.missing_soundings else 0)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fieldkit.errors import AnswerError, FileError
 from fieldkit.importers.maps import PLACEHOLDER, ImportMap
 from fieldkit.importers.table import Column, Meaning, Table
-from fieldkit.survey.form import COMPUTED, CONFLICT, EXTRA, Form, extra_key
+from fieldkit.survey.form import COMPUTED, CONFLICT, EXTRA, VERSION, Form, extra_key
 from fieldkit.survey.numbers import format_number, parse_number
 from fieldkit.survey.wording import quoted, some_of, squash, suggestion
 
@@ -23,7 +23,7 @@ def key_for(heading: str, forms: Sequence[Form]) -> str | None:
     heading = heading.strip()
     if squash(heading) in (ID, FORM):
         return squash(heading)
-    if heading.lower().startswith(COMPUTED):
+    if heading.lower().startswith(COMPUTED) or heading.lower() == VERSION:
         return heading.lower()
     prefix = CONFLICT if heading.lower().startswith(CONFLICT) else ""
     return next((prefix + cell.key for form in forms if (cell := form.match(heading[len(prefix) :]))), None)

@@ -3,18 +3,22 @@
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fieldkit.errors import AnswerError, FileError
+from fieldkit.importers.matching import Claim, Matcher, visit_of
 from fieldkit.importers.parsing import ImportOptions, ImportRefusedError, Incoming, ParsedFile, parse_file
+from fieldkit.importers.updating import as_the_file_had_it, edits_in, without_old_notes
 from fieldkit.progress import Progress
-from fieldkit.store import Entry, Store, open_store
+from fieldkit.store import Store, open_store, store_if_any
+from fieldkit.store.change import DELETED, IMPORT
 from fieldkit.store.connection import is_blank
-from fieldkit.store.forms import find_form, find_form_at, form_names
-from fieldkit.survey.form import EXTRA, INFERRED, Form
-from fieldkit.survey.survey import Survey, parse_edits
-from fieldkit.survey.wording import quoted, some_of
+from fieldkit.store.forms import find_form, form_names
+from fieldkit.store.settings import read_settings
+from fieldkit.survey.form import EXTRA, REFERENCE, Form
+from fieldkit.survey.survey import Survey, effective, parse_edits
+from fieldkit.survey.wording import counted, quoted, some_of
 
 
 @dataclass(frozen=True)
@@ -23,7 +27,8 @@ class Difference:
     id: str
     title: str
     cells: dict[str, tuple[str | None, str | None]]  # key: the stored value, and the file's
-    deleted: bool  # the stored survey was deleted; updating brings it back
+    deleted: bool  # the stored survey was deleted
+    conflicts: list[str] = field(default_factory=list)  # keys that were changed both in the file and in the store
 
 
 @dataclass
@@ -39,6 +44,7 @@ class ImportResult:
     unchanged: int = 0
     updated: list[Difference] = field(default_factory=list)
     differing: list[Difference] = field(default_factory=list)  # not applied
+    outdated: list[Difference] = field(default_factory=list)  # changed only in the store, so never applied
 
 
 def import_file(
@@ -53,18 +59,20 @@ def import_file(
     progress: Progress | None = None,
 ) -> ImportResult:
     """Import a CSV or XLSX file. The store is created only once the whole file has been found good."""
-    form = find_form_at(form_name, store_path)
-    parsed = parse_file(path, form, options or ImportOptions(), _other_versions(store_path, form))
-    if not (options and options.map):
+    with store_if_any(store_path) as existing:
+        form, versions = _forms(form_name, existing)
+        options = replace(options or ImportOptions(), project=read_settings(existing))
+    parsed = parse_file(path, form, options, versions)
+    if not options.map:
         _check_form(path, form, parsed)
-    repeats, ids = _check_identities(path, parsed)
+    repeats, claims = _check_identities(path, parsed)
     result = ImportResult(
         form.name, parsed.table.source, parsed.mapping.name or None, parsed.extras, parsed.notes, dry_run
     )
     if repeats:
         result.notes.append(f"Passed over exact repeats: {some_of(list(repeats))}.")
     with (_rehearsal if dry_run else _transaction)(store_path) as store:
-        importer = _Importer(store, form, f"import:{path.name}", ids, result, reason)
+        importer = _Importer(store, form, IMPORT + path.name, claims, result, reason)
         for number, incoming in enumerate(parsed, 1):
             if incoming.place not in repeats:
                 importer.take(incoming, update=update)
@@ -72,6 +80,11 @@ def import_file(
                 progress(number, len(parsed))
         if importer.problems:
             raise ImportRefusedError(path, importer.problems)
+    if importer.namesakes:
+        result.notes.append(
+            f"{counted(len(importer.namesakes), 'id')} in this file, as at {importer.namesakes[0]}, came before with"
+            " another site or date, so those are taken as other surveys. To correct a site or date, use 'fieldkit set'."
+        )
     return result
 
 
@@ -105,28 +118,26 @@ def _check_form(path: Path, form: Form, parsed: ParsedFile) -> None:
             raise FileError(f"Most of the columns of {path} belong to the {name} form, not {form.name}. {advice}")
 
 
-def _other_versions(store_path: Path, form: Form) -> dict[str, Form]:
-    if is_blank(store_path):
-        return {}
-    with open_store(store_path) as store:
-        return store.entered_with_another(form)
+def _forms(name: str, store: Store | None) -> tuple[Form, dict[str, Form]]:
+    """The form for new surveys; and by id or reference, that of each survey entered with another version of it."""
+    form, versions = find_form(name, store), {}
+    for entry in store.entries(form.name, deleted=True, kind=form.kind) if store else ():
+        if store and entry.form_hash != form.hash:
+            versions[entry.id] = store.form(entry.form_hash)
+    return form, versions
 
 
-def _visit(incoming: Incoming) -> tuple[str | None, str | None]:
-    values, defaults = incoming.values, incoming.defaults
-    return values.get("site") or defaults.get("site"), values.get("date") or defaults.get("date")
-
-
-def _check_identities(path: Path, parsed: ParsedFile) -> tuple[dict[str, None], set[str]]:
-    """The places of records that repeat an earlier one exactly, and the file's ids. Other clashes are refused."""
-    first: dict[object, tuple[str, int]] = {}
+def _check_identities(path: Path, parsed: ParsedFile) -> tuple[dict[str, None], list[Claim]]:
+    """The places of records that repeat an earlier one exactly, and who the others are. Other clashes are refused."""
+    first: dict[Claim | str, tuple[str, int]] = {}
     repeats: dict[str, None] = {}
-    problems = []
+    claims, problems = [], []
     for incoming in parsed:
-        site, _ = visit = _visit(incoming)
+        claims.append(claim := Claim(incoming.id, visit_of(incoming)))
         content = hash(tuple(incoming.values.values()))
-        place, earlier = first.setdefault(incoming.id or visit, (incoming.place, content))
-        if not (incoming.id or site):
+        is_named = incoming.has_issued_id or incoming.version
+        place, earlier = first.setdefault(claim.id if claim.id and is_named else claim, (incoming.place, content))
+        if not (incoming.id or claim.visit.site):
             problems.append(f"{incoming.place}: the site is empty. Fill it in, or remove what is not a survey.")
         elif place != incoming.place and earlier == content:
             repeats[incoming.place] = None
@@ -138,91 +149,79 @@ def _check_identities(path: Path, parsed: ParsedFile) -> tuple[dict[str, None], 
             )
     if problems:
         raise ImportRefusedError(path, problems)
-    return repeats, {identity for identity in first if isinstance(identity, str)}
+    return repeats, claims
 
 
 class _Importer:
     def __init__(
-        self, store: Store, form: Form, origin: str, ids: set[str], result: ImportResult, reason: str | None
+        self, store: Store, form: Form, origin: str, claims: list[Claim], result: ImportResult, reason: str | None
     ) -> None:
-        self.reason = reason
-        self.store, self.form, self.origin, self.result = store, form, origin, result
+        self.store, self.form, self.origin, self.result, self.reason = store, form, origin, result, reason
+        self.matcher = Matcher(store, form, origin, claims)
         self.problems: list[str] = []
-        self.by_id = {entry.id: entry for entry in store.entries(deleted=True, kind=form.kind)}
-        self.by_visit: dict[tuple[str | None, str | None], list[Entry]] = {}
-        former = store.former_sites()
-        for entry in self.by_id.values():
-            # A stored survey that a record names by id is not also there for another record to match. A deleted
-            # survey may be imported afresh, but a site that was joined to another must not come back.
-            if entry.form == form.name and (form.kind == "site" or not entry.deleted) and entry.id not in ids:
-                for site in filter(None, {entry.site, former.get(entry.id)}):
-                    self.by_visit.setdefault((site, entry.date), []).append(entry)
+        self.namesakes: list[str] = []  # places of new surveys whose ids another file has used
 
     def take(self, incoming: Incoming, *, update: bool) -> None:
-        entries = [self.by_id[incoming.id]] if incoming.id in self.by_id else self.by_visit.get(_visit(incoming), [])
+        entries = self.matcher.candidates(incoming)
         if entries and entries[0].form != self.form.name:
             self.problems.append(
                 f"{incoming.place}: the id {quoted(entries[0].id)} belongs to a {entries[0].form} survey."
             )
             return
         stored = list(self.store.surveys(entry.id for entry in entries))
-        differences = [_difference(incoming, survey) for survey in stored]
-        same = [survey for survey, found in zip(stored, differences, strict=True) if not (found.cells or found.deleted)]
-        if same:
+        if same := [survey for survey in stored if not (survey.deleted or edits_in(incoming, survey))]:
             self.result.unchanged += 1
-            self._matched(incoming, same[0])
+            self.matcher.matched(incoming, same[0].id)
         elif not stored:
-            answers = _answered(incoming.defaults.items()) | _answered(incoming.values.items())
-            added = self.store.add(
-                self.form, answers, origin=self.origin, id_=incoming.id, conflicts=incoming.conflicts
-            )
-            self.result.added.append(incoming.place if self.result.dry_run else added.id)
-            self.result.drafts += added.status == "draft"
+            self._add(incoming)
         elif len(stored) > 1:
             ids = some_of([survey.id for survey in stored])
-            self.problems.append(f"{incoming.place}: its site and date fit several surveys ({ids}). Give it an 'id'.")
+            self.problems.append(f"{incoming.place}: it fits several surveys. Give it one of their ids as 'id': {ids}.")
         else:
-            self._matched(incoming, stored[0])
-            (self.result.updated if update else self.result.differing).append(differences[0])
-            if update:
-                self._update(incoming, stored[0], differences[0])
+            self.matcher.matched(incoming, stored[0].id)
+            self._compare(incoming, stored[0], update=update)
 
-    def _matched(self, incoming: Incoming, survey: Survey) -> None:
-        others = self.by_visit.get(_visit(incoming), [])
-        others[:] = [entry for entry in others if entry.id != survey.id]
+    def _add(self, incoming: Incoming) -> None:
+        namesakes = self.matcher.namesakes(incoming)
+        if not visit_of(incoming).site and (sited := [entry for entry in namesakes if entry.site]):
+            self.problems.append(
+                f"{incoming.place}: its id, {quoted(incoming.id or '')}, is only a number in this file, and it has no"
+                f" site. Give it a site and date; or, if it is {sited[0].site}, the id {sited[0].id}."
+            )
+            return
+        answers = _answered(incoming.defaults.items()) | _answered(incoming.values.items())
+        if incoming.id and not incoming.has_issued_id:
+            answers.setdefault(REFERENCE, incoming.id)
+        id_ = self.matcher.id_for(incoming)
+        added = self.store.add(self.form, answers, origin=self.origin, id_=id_, conflicts=incoming.conflicts)
+        self.result.added.append(incoming.place if self.result.dry_run else added.id)
+        self.result.drafts += added.status == "draft"
+        if namesakes:
+            self.namesakes.append(incoming.place)
 
-    def _update(self, incoming: Incoming, survey: Survey, difference: Difference) -> None:
-        values = {key: value for key, value in incoming.values.items() if _applies(key, incoming, survey)}
-        if survey.form.hash != self.form.hash:
-            self.problems += _misfits(
-                incoming.place, survey, {key: values[key] for key in difference.cells if key in values}
-            )
-        if not self.problems:
-            self.store.edit(
-                self.store.set_deleted(survey, False) if survey.deleted else survey,
-                values,
-                origin=self.origin,
-                reason=self.reason,
-            )
+    def _compare(self, incoming: Incoming, survey: Survey, *, update: bool) -> None:
+        incoming = without_old_notes(self.store, survey, incoming)
+        earlier = as_the_file_had_it(self.store, survey, incoming, self.origin)
+        edits = {} if earlier.deleted else edits_in(incoming, earlier)
+        values = effective(earlier, edits)
+        after = self.store.foresee(earlier, values, self.origin) if values else survey
+        edited = _difference(incoming.place, survey, after)
+        if edited.cells:
+            (self.result.updated if update else self.result.differing).append(edited)
+        if edited.cells and update:
+            if survey.form.hash != self.form.hash:
+                self.problems += _misfits(incoming.place, survey, edits)
+            if not self.problems:
+                self.store.write(earlier, [(self.origin, values)], self.reason)
+        left = {k: (_stored(survey, k), v) for k, v in edits_in(incoming, after).items() if k not in edited.cells}
+        if left or (survey.deleted and not edited.cells):
+            self.result.outdated.append(Difference(incoming.place, survey.id, survey.title, left, survey.deleted))
+        elif not edited.cells:
+            self.result.unchanged += 1
 
 
 def _answered(values: Iterable[tuple[str, str | None]]) -> dict[str, str]:
     return {key: value for key, value in values if value is not None}
-
-
-def _applies(key: str, incoming: Incoming, survey: Survey) -> bool:
-    return key not in incoming.conflicts and not _is_stale_mark(key, incoming, survey)
-
-
-def _is_stale_mark(key: str, incoming: Incoming, survey: Survey) -> bool:
-    """Whether a file's "inferred" mark is on a value that someone has since corrected or confirmed."""
-    cell = key.removeprefix(INFERRED)
-    if cell == key or not incoming.values[key] or cell not in incoming.values or cell not in survey.answers:
-        return False
-    same_value = incoming.values[cell] == survey.answers[cell]
-    if key in survey.answers:  # corrected in the file, where the old mark was left beside it
-        return not same_value and incoming.values[key] == survey.answers[key]
-    return same_value  # confirmed in the store, after the file was written
 
 
 def _stored(survey: Survey, key: str) -> str | None:
@@ -231,14 +230,13 @@ def _stored(survey: Survey, key: str) -> str | None:
     return survey.answers.get(key)
 
 
-def _difference(incoming: Incoming, survey: Survey) -> Difference:
-    """Only the file's columns are compared. An empty cell differs from an answer."""
-    cells = {
-        key: (_stored(survey, key), value)
-        for key, value in incoming.values.items()
-        if (value != survey.answers.get(key) or key in survey.conflicts) and _applies(key, incoming, survey)
-    }
-    return Difference(incoming.place, survey.id, survey.title, cells, survey.deleted)
+def _difference(place: str, before: Survey, after: Survey) -> Difference:
+    held = [*before.answers, *before.conflicts, *after.answers, *after.conflicts]
+    keys = [cell.key for cell in after.form.fields_for(key for key in held if key != DELETED)]
+    cells = {key: (_stored(before, key), _stored(after, key)) for key in keys}
+    conflicts = [key.lstrip("@") for key in after.conflicts if after.conflicts[key] != before.conflicts.get(key)]
+    changed = {key: (old, new) for key, (old, new) in cells.items() if old != new}
+    return Difference(place, before.id, before.title, changed, before.deleted, conflicts)
 
 
 def _misfits(place: str, survey: Survey, values: dict[str, str | None]) -> list[str]:

@@ -13,9 +13,11 @@ from fieldkit.importers.extents import ADVICE, EmptyExtent, among_ticks, find_em
 from fieldkit.importers.headings import FORM, ID, NOT_A_NUMBER, Assignment, assign, meaning_for, with_decimal_points
 from fieldkit.importers.maps import ImportMap, maps_to_try, recognise
 from fieldkit.importers.table import Column, Table, read_table
+from fieldkit.store.identity import heads_in, is_issued
+from fieldkit.store.settings import ProjectSettings
 from fieldkit.survey.dates import parse_time, settle_day_order, split_time
 from fieldkit.survey.fields import Conventions, Field
-from fieldkit.survey.form import CONFLICT, EXTRA, ORIGINAL, Form
+from fieldkit.survey.form import CONFLICT, EXTRA, ORIGINAL, VERSION, Form
 from fieldkit.survey.numbers import Role, decimal_marks
 from fieldkit.survey.wording import counted, quoted
 
@@ -42,6 +44,7 @@ class ImportOptions:
     day_first: bool | None = None
     decimal_comma: bool | None = None
     empty_extent: EmptyExtent | None = None
+    project: ProjectSettings = field(default_factory=ProjectSettings)  # for what neither the file nor an option settles
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,9 @@ class Incoming:
     values: dict[str, str | None]
     defaults: dict[str, str | None]
     conflicts: dict[str, list[str | None]]
+    has_issued_id: bool  # rather than a reference of the source's own
+    is_export: bool
+    version: tuple[str, ...]  # of an export: how the ids of the survey's latest changes started
 
 
 @dataclass
@@ -71,11 +77,17 @@ class ParsedFile:
         disputed = [key for key in self.columns if key.startswith(CONFLICT)]
         for record, cells in enumerate(zip(*self.columns.values(), strict=True)):
             values = dict(zip(self.columns, cells, strict=True))
-            values.pop(FORM, None)
+            id_, names_its_form = values.pop(ID, None), bool(values.pop(FORM, None))
+            version = heads_in(values.pop(VERSION, None) or "")
             conflicts = {key.removeprefix(CONFLICT): json.loads(both) for key in disputed if (both := values.pop(key))}
             conflicts = {key: both for key, both in conflicts.items() if not values.get(key)}  # a value settles one
             defaults = {key: cells[record] for key, cells in self.defaults.items()}
-            yield Incoming(self.table.record_at(record), values.pop(ID, None), values, defaults, conflicts)
+            vouched_for = names_its_form or ID in self.mapping.build
+            has_issued_id = bool(id_ and vouched_for and is_issued(id_))
+            is_export = bool(id_ and names_its_form)
+            yield Incoming(
+                self.table.record_at(record), id_, values, defaults, conflicts, has_issued_id, is_export, version
+            )
 
 
 def parse_file(path: Path, form: Form, options: ImportOptions, versions: Mapping[str, Form]) -> ParsedFile:
@@ -84,7 +96,12 @@ def parse_file(path: Path, form: Form, options: ImportOptions, versions: Mapping
     forms = [form, *dict.fromkeys(versions.values())]
     preferred = (form.name, f"{form.name} data")
     table = read_table(
-        path, meaning_for(forms, maps), encoding=options.encoding, sheet=options.sheet, preferred=preferred
+        path,
+        meaning_for(forms, maps),
+        encoding=options.encoding,
+        code_page=options.project.code_page,
+        sheet=options.sheet,
+        preferred=preferred,
     )
     mapping = maps[0] if options.map and maps else recognise(maps, [column.heading for column in table.columns])
     try:
@@ -141,6 +158,8 @@ class _Parser:
         replacements = self.parsed.mapping.replacements(key)
         texts = {text: replacements.get(text.casefold(), text) for text in set(cells)}
         day_first = settle_day_order(texts.values()) if self.options.day_first is None else self.options.day_first
+        if day_first is None:
+            day_first = self.options.project.day_first
 
         def read(form: Form, written: Iterable[str]) -> dict[str, str | AnswerError | None]:
             parse = self._parser_for(form, key, day_first)
@@ -163,6 +182,8 @@ class _Parser:
     def _parser_for(self, form: Form, key: str, day_first: bool | None) -> Callable[[str], str | None]:
         if key == ID:
             return _id
+        if key == VERSION:
+            return str
         if key == FORM:
             return self._form_name
         cell = form.find(key.removeprefix(CONFLICT))

@@ -25,7 +25,7 @@ MOST_UNZIPPED_BYTES = 2_000_000_000
 MOST_ROWS = 250_000
 MOST_CELLS = 25_000_000
 
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1250")  # and the project's code page
 _SEPARATORS = ",;\t|"
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 60, 5_000_000
 _ROW_WITH_A_VALUE = re.compile(rb"</c>(?:<c [^<>]*/>)*+</row>")
@@ -43,7 +43,13 @@ class Sheet:
 
 
 def read_sheet(
-    path: Path, fit: Fit, *, encoding: str | None = None, sheet: str | None = None, preferred: Sequence[str] = ()
+    path: Path,
+    fit: Fit,
+    *,
+    encoding: str | None = None,
+    code_page: str | None = None,
+    sheet: str | None = None,
+    preferred: Sequence[str] = (),
 ) -> Sheet:
     """Read a file with the separator, or from the sheet, that fits best. `preferred` sheets win when present."""
     suffix = path.suffix.lower()
@@ -54,7 +60,7 @@ def read_sheet(
             raise FileError(f"{path} is over the limit of {MOST_BYTES // 10**6} MB. Split it.")
         if suffix in (".xlsx", ".xlsm"):
             return _workbook(path, fit, sheet, preferred)
-        return _delimited(path, fit, encoding)
+        return _delimited(path, fit, encoding, code_page)
     except FileNotFoundError:
         raise FileError(f"There is no file {path}.") from None
     except OSError as error:
@@ -80,11 +86,12 @@ def _check_size(path: Path, rows: int, cells: float) -> None:
         raise FileError(f"{path} is over the limit of {MOST_ROWS:,} rows or {MOST_CELLS:,} cells. Split it.")
 
 
-def _delimited(path: Path, fit: Fit, encoding: str | None) -> Sheet:
+def _delimited(path: Path, fit: Fit, encoding: str | None, code_page: str | None) -> Sheet:
     import chardet
 
     data = path.read_bytes()
-    encoding = encoding or chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)["encoding"]
+    likely = {*_ENCODINGS, code_page or "cp1252"}
+    encoding = encoding or chardet.detect(data, max_bytes=len(data) or 1, include_encodings=likely)["encoding"]
     try:
         text = data.decode(encoding or "").removeprefix("\ufeff")
     except (UnicodeError, LookupError):

@@ -54,6 +54,7 @@ def read_table(
     meaning: Meaning,
     *,
     encoding: str | None = None,
+    code_page: str | None = None,
     sheet: str | None = None,
     preferred: tuple[str, ...] = (),
 ) -> Table:
@@ -74,7 +75,7 @@ def read_table(
         wide = [row for row in rows if len(row) > 1]  # a wrong separator leaves one cell in each row
         return max(best_row(rows)[0], first_column(wide)[0])
 
-    read = read_sheet(path, fit, encoding=encoding, sheet=sheet, preferred=preferred)
+    read = read_sheet(path, fit, encoding=encoding, code_page=code_page, sheet=sheet, preferred=preferred)
     if not any(read.rows):
         raise FileError(f"{path} is empty.")
     (across, header), (down, key_column) = best_row(read.rows), first_column(read.rows)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from fieldkit.reports.selection import datasets
 from fieldkit.store import Store
-from fieldkit.survey.form import EXTRA
+from fieldkit.survey.form import EXTRA, VERSION
 
 
 def survey_frame(store: Store, form: str) -> pd.DataFrame:
@@ -19,7 +19,7 @@ def survey_frame(store: Store, form: str) -> pd.DataFrame:
             frame[field.key] = pd.to_datetime(column, format="ISO8601")
         elif field.is_numeric or (field.key.startswith(EXTRA) and all(map(_is_number, column.dropna().unique()))):
             frame[field.key] = pd.to_numeric(column)
-    return frame.set_index("id")
+    return frame.set_index("id").drop(columns=VERSION)
 
 
 def _is_number(text: str) -> bool:

@@ -9,8 +9,9 @@ from fieldkit.errors import StoreError
 from fieldkit.progress import Progress
 from fieldkit.store import Store
 from fieldkit.store.forms import form_names
+from fieldkit.store.identity import version_mark
 from fieldkit.survey.fields import Field
-from fieldkit.survey.form import CONFLICT, Form
+from fieldkit.survey.form import CONFLICT, VERSION, Form
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import quoted
 
@@ -37,6 +38,7 @@ class Dataset:
 
     def cells(self, survey: Survey) -> list[str | None]:
         row = {"id": survey.id, "form": survey.form.name, **survey.answers}
+        row[VERSION] = version_mark(survey.heads)
         row |= {CONFLICT + key: json.dumps(values, ensure_ascii=False) for key, values in survey.conflicts.items()}
         return [row.get(field.key) for field in self.fields]
 
@@ -78,7 +80,12 @@ def _dataset(store: Store, ids: list[str], step: Callable[[], None]) -> Dataset:
         forms.add(survey.form)
         step()
     form = max(forms, key=lambda form: (form.version, form.hash))
-    fields = [Field("id", "Id"), Field("form", "Form"), *form.fields_for(keys)]
+    fields = [
+        Field("id", "Id"),
+        Field("form", "Form"),
+        *form.fields_for(keys),
+        Field(VERSION, "Version, which import reads: leave it as it is"),
+    ]
     if len(forms) > 1:
         fields = [_common(field, forms) for field in fields]
     return Dataset(store, form, ids, fields, keys, step)

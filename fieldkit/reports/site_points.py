@@ -50,5 +50,6 @@ def _properties(survey: Survey, scores: Mapping[str, Score], river: str | None) 
         row[name] = round(score.value, 6) if isinstance(score.value, float) else score.value
         if score.rules.graded:
             row[f"{name}.class"] = score.grade
-        row[f"{name}.basis"] = score_kind(score) + ", estimate" * score.rules.estimate
+        basis = [score_kind(score), *(mark for mark in score.rules.mark_words if mark != "predicted")]
+        row[f"{name}.basis"] = ", ".join(basis)
     return row | {key: float(value) for key, value in survey.recorded.items()}

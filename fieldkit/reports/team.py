@@ -3,23 +3,26 @@
 import datetime
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import groupby
+from pathlib import Path
 
 from fieldkit.reports.scores import summary_cell, why_withheld
 from fieldkit.reports.terminal import Line, one_line, table_lines
+from fieldkit.store.backup import Backup
+from fieldkit.store.change import DELETED
 from fieldkit.store.history import Event
-from fieldkit.store.log import DELETED
 from fieldkit.store.merge import Merge
+from fieldkit.store.project import FOUND
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted, some_of
 from fieldkit.workflows.compare import ScoreChange
+from fieldkit.workflows.conflicts import Conflict
 from fieldkit.workflows.doctor import Checkup
 from fieldkit.workflows.sites import STATES, SiteProgress
 
+Zone = datetime.tzinfo | None
+
 _MOST_CELLS = 8  # of one change; an import has hundreds
-
-
-def local_time(at: str) -> str:
-    return f"{datetime.datetime.fromisoformat(at).astimezone():%Y-%m-%d %H:%M}"
 
 
 def shown(value: str | None) -> str:
@@ -30,16 +33,23 @@ def side_value(event: Event) -> str:
     return ("deleted" if event.new else "kept and edited") if event.key == DELETED else shown(event.new)
 
 
-def side_source(event: Event) -> str:
-    return f"{event.author} on {event.device}, {local_time(event.at)}"
+def side_source(event: Event, zone: Zone) -> str:
+    when = f"{datetime.datetime.fromisoformat(event.at).astimezone(zone):%Y-%m-%d %H:%M}" if event.at else "just now"
+    if event.origin == FOUND:
+        return f"found beside a store that was merged on {event.device}, {when}"
+    return f"{event.author} on {event.device}, {when}"
 
 
-def history_lines(events: Sequence[Event], *, every_cell: bool) -> Iterator[Line]:
+def history_lines(events: Sequence[Event], zone: Zone, *, every_cell: bool) -> Iterator[Line]:
     changes: dict[str, list[Event]] = {}
     for event in events:
         changes.setdefault(event.change, []).append(event)
     for id_, (first, *others) in changes.items():
-        yield 0, f"{id_[:8]}  {side_source(first)}, {first.origin}{f': {first.reason}' if first.reason else ''}", "bold"
+        yield (
+            0,
+            f"{id_[:8]}  {side_source(first, zone)}, {first.origin}{f': {first.reason}' if first.reason else ''}",
+            "bold",
+        )
         for event in [first, *others][: None if every_cell else _MOST_CELLS]:
             yield (
                 2,
@@ -50,15 +60,16 @@ def history_lines(events: Sequence[Event], *, every_cell: bool) -> Iterator[Line
             yield 2, f"and {len(others) + 1 - _MOST_CELLS:,} more; --all shows them", "dim"
 
 
-def conflict_lines(survey: Survey, sides: Mapping[str, Sequence[Event]]) -> Iterator[Line]:
-    yield 0, survey.title, "bold underline"
-    for key, events in sides.items():
-        yield 2, "the survey itself" if key == DELETED else key, "bold"
-        yield from ((4, f"{side_value(event)}  ({side_source(event)})", "") for event in events)
+def conflict_lines(conflicts: Sequence[Conflict], zone: Zone) -> Iterator[Line]:
+    for title, together in groupby(conflicts, key=lambda conflict: conflict.title):
+        yield 0, title, "bold underline"
+        for conflict in together:
+            yield 2, "the survey itself" if conflict.key == DELETED else conflict.key, "bold"
+            yield from ((4, f"{side_value(event)}  ({side_source(event, zone)})", "") for event in conflict.sides)
 
 
 def merge_lines(merge: Merge, *, preview: bool) -> Iterator[Line]:
-    if not (merge.changes or merge.forms or merge.photos):
+    if not (merge.changes or merge.forms or merge.photos or merge.project or merge.conflicts):
         yield 0, "Nothing new: this store has every change already.", "bold"
     else:
         yield 0, f"{'Merging would bring' if preview else 'Merged'} {counted(merge.changes, 'change')}.", "bold"
@@ -67,6 +78,7 @@ def merge_lines(merge: Merge, *, preview: bool) -> Iterator[Line]:
         ("Changed", merge.changed),
         ("Deleted", merge.deleted),
         ("Forms", merge.forms),
+        ("Rules, models, template and settings", merge.project),
     ):
         if items:
             yield 2, f"{words}, {len(items):,}: {some_of(items, 3)}", ""
@@ -77,6 +89,10 @@ def merge_lines(merge: Merge, *, preview: bool) -> Iterator[Line]:
         yield 0, f"In conflict: {title}: {some_of([key.lstrip('@') for key in keys], 4)}", ""
     if merge.conflicts:
         yield 0, "Both sides are kept. 'fieldkit conflicts' shows them, and 'fieldkit resolve' settles them.", "dim"
+    for title in merge.rows_from_both:
+        yield 0, f"Both sides added rows to {title}. All are kept; check that none was keyed twice.", ""
+    if merge.renamed_photos:
+        yield 0, f"Renamed {counted(merge.renamed_photos, 'photo')}, since other pictures have the same names.", ""
     yield from twin_lines(merge.twins)
     for ids in merge.no_twin_left:
         yield 0, f"Every copy of a sheet keyed twice is now deleted. To keep one: fieldkit undelete {ids[0]}", "bold"
@@ -90,6 +106,19 @@ def merge_lines(merge: Merge, *, preview: bool) -> Iterator[Line]:
         yield 0, f"The store as it was is in {merge.backup}", "dim"
 
 
+def backup_sentences(file: Path, backup: Backup) -> Iterator[str]:
+    yield f"Wrote and verified {file}: {counted(backup.changes, 'change')}."
+    if backup.photos.copied:
+        yield f"Copied {counted(backup.photos.copied, 'photo')} beside it."
+    if backup.soundings:
+        yield f"It holds the soundings of {counted(backup.soundings, 'survey')}, in {file.name}.soundings."
+    if backup.photos.missing:
+        missing = counted(len(backup.photos.missing), "photo")
+        yield f"Not found in the project, so not copied: {missing}. See 'fieldkit doctor'."
+    if backup.missing_soundings:
+        yield f"Not found, so not copied: the soundings of {some_of(backup.missing_soundings, 3)}."
+
+
 def twin_lines(twins: Sequence[Sequence[str]]) -> Iterator[Line]:
     for ids in twins:
         yield 0, f"One sheet keyed twice? Same form, site and date: fieldkit compare {' '.join(ids[:2])}", ""
@@ -100,6 +129,8 @@ def checkup_lines(checkup: Checkup) -> Iterator[Line]:
     wrong = f"These were wrong, and are now right: {some_of(checkup.rebuilt)}" if checkup.rebuilt else "All were right."
     yield 0, f"Rebuilt the answers from the log. {wrong}", ""
     yield from ((0, f"Missing photo of {id_}: {link}", "") for id_, link in checkup.missing_photos)
+    for name in checkup.missing_soundings:
+        yield 0, f"Missing or damaged soundings: {name}. Restore a backup that holds them, or import them again.", ""
     if checkup.in_conflict:
         yield 0, f"In conflict: {some_of(checkup.in_conflict)}. See 'fieldkit conflicts'.", ""
     yield from twin_lines(checkup.twins)

@@ -1,7 +1,9 @@
 """The report template: the shipped `templates/report.toml`, with a team's own settings laid over it."""
 
+import errno
 import io
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -10,10 +12,11 @@ from typing import Any
 from fieldkit.errors import DefinitionError
 from fieldkit.overwrite import replacing
 from fieldkit.reports.xlsx import PAPERS, Look
-from fieldkit.survey.tomlfile import Table, parse_toml, read_definition
+from fieldkit.store import project, store_if_any
+from fieldkit.store.project_folder import TEMPLATE, logo_named_in
+from fieldkit.survey.tomlfile import Table, decode_definition, parse_toml, read_definition
 from fieldkit.survey.wording import suggestion
 
-NAME = "report.toml"
 SECTIONS = ("summary", "scores", "results", "inferred", "working", "findings", "methods", "data", "codes", "forms")
 
 Pages = list[list[str]]  # for each printed page, the form's pages that it holds
@@ -47,7 +50,7 @@ class Template:
 
 
 def _shipped() -> str:
-    return read_definition(files("fieldkit.templates") / NAME)
+    return read_definition(files("fieldkit.templates") / TEMPLATE)
 
 
 def copy_template(target: Path) -> None:
@@ -56,15 +59,33 @@ def copy_template(target: Path) -> None:
 
 
 def template_beside(store_path: Path) -> Template:
-    own = store_path.parent / NAME
-    return load_template(own if own.is_file() else None)
+    """The template of the project that has this store. It may come from another laptop, so its logo travels with it."""
+    with store_if_any(store_path) as store:
+        part = project.parts(store_path.parent, store).get(TEMPLATE)
+    if part and part.in_conflict:
+        raise DefinitionError(f"The project has two versions of {TEMPLATE}. 'fieldkit conflicts' shows them.")
+    if not (part and TEMPLATE in part.contents):
+        return load_template()
+
+    def read_logo(name: str) -> bytes:
+        if (logo := logo_named_in(part.contents[TEMPLATE])) not in part.contents:
+            raise FileNotFoundError(errno.ENOENT, "there is no such picture in or under the project's folder")
+        return part.contents[logo or ""]
+
+    place = str(store_path.parent / TEMPLATE)
+    return _template(parse_toml(decode_definition(part.contents[TEMPLATE], place), place), read_logo)
 
 
 def load_template(own: Path | None = None) -> Template:
-    data = parse_toml(_shipped(), NAME).data
-    for name, value in (parse_toml(read_definition(own), str(own)).data if own else {}).items():
+    table = parse_toml(read_definition(own), str(own)) if own else Table({}, TEMPLATE)
+    return _template(table, lambda name: ((own or Path()).parent / name).read_bytes())
+
+
+def _template(own: Table, read_logo: Callable[[str], bytes]) -> Template:
+    data = parse_toml(_shipped(), TEMPLATE).data
+    for name, value in own.data.items():
         data[name] = data[name] | value if isinstance(value, dict) and isinstance(data.get(name), dict) else value
-    root = Table(data, str(own or NAME))
+    root = Table(data, own.place)
     colour = root.get(
         "colour",
         lambda value: re.fullmatch("#?[0-9A-Fa-f]{6}", str(value)) is not None,
@@ -73,7 +94,7 @@ def load_template(own: Path | None = None) -> Template:
     template = Template(
         title=root.text("title"),
         subtitle=root.text("subtitle"),
-        logo=_logo(own.parent / root.text("logo"), root) if root.text("logo") and own else None,
+        logo=_logo(root, read_logo) if root.text("logo") else None,
         look=Look(f"#{str(colour).removeprefix('#')}", root.choice("paper", PAPERS), _NOT_OFFICIAL),
         sections=_sections(root),
         most_listed=root.integer("most_listed"),
@@ -113,15 +134,16 @@ def _chart(table: Table) -> ChartPlan:
     return ChartPlan(kind, scores, table.text("along", ""), table.flag("from_mouth"))
 
 
-def _logo(path: Path, root: Table) -> bytes:
+def _logo(root: Table, read: Callable[[str], bytes]) -> bytes:
     from PIL import Image, ImageOps
 
+    name = root.text("logo")
     try:
-        with Image.open(path, formats=("PNG", "JPEG")) as file:
+        with Image.open(io.BytesIO(read(name)), formats=("PNG", "JPEG")) as file:
             picture = ImageOps.exif_transpose(file).convert("RGBA")
     except (OSError, ValueError, Image.DecompressionBombError) as error:
-        cause = "there is no such file" if isinstance(error, FileNotFoundError) else "it is not a sound PNG or JPEG"
-        raise DefinitionError(f"{root.place}: cannot use the logo {path}: {cause}.") from None
+        cause = (getattr(error, "strerror", None) or "").lower() or "it is not a sound PNG or JPEG"
+        raise DefinitionError(f"{root.place}: cannot use the logo {name}: {cause}.") from None
     picture.thumbnail((_LOGO_PX, _LOGO_PX))
     picture.save(png := io.BytesIO(), "PNG")
     return png.getvalue()

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 Line = tuple[int, str, str]  # indent, text, style
 
 _WIDEST_CELL = 40
+_MOST_OUTDATED = 10
 _WINDOW = 80  # columns are set closer when that makes a table fit it
 
 
@@ -124,11 +125,19 @@ def import_lines(result: "ImportResult") -> Iterator[Line]:
                 yield 2, one_line(f"{key}: {stored or '(empty)'} -> {new or '(empty)'}"), ""
         if len(added) > 6:
             yield 2, f"new answers: {some_of(added)}", ""
+    for difference in result.outdated[:_MOST_OUTDATED]:
+        since = "was deleted" if difference.deleted else f"has changed in {some_of(list(difference.cells), 3)}"
+        yield 0, f"{difference.place} is older than {difference.title}, which {since}. That stands.", ""
     counts = [f"{add} {counted(len(result.added), 'site' if result.form == SITES else f'{result.form} survey')}"]
     counts[0] += f" ({result.drafts:,} in draft)" * bool(result.drafts)
     counts += [f"{update} {len(result.updated):,}"] * bool(result.updated)
     counts += [f"{result.unchanged:,} already stored"] * bool(result.unchanged)
+    if result.outdated:
+        counts.append(f"kept later work in {len(result.outdated):,}")
     yield 0, "; ".join(counts) + ".", "bold"
+    if clashing := [difference for difference in result.updated if difference.conflicts]:
+        both = f"{counted(len(clashing), 'survey')} changed both in the file and in the store."
+        yield 0, f"{both} Both sides are kept: 'fieldkit conflicts' shows them.", "bold"
     if result.differing:
         yield (
             0,

@@ -13,7 +13,7 @@ from fieldkit.hsi.curves import ClassCurve, Curve, Spline
 from fieldkit.hsi.metrics import exceeds
 from fieldkit.hsi.model import Assessment, Model
 from fieldkit.hsi.saved import FORMAT, KIND, SavedModel
-from fieldkit.modelfile import load_model, save_model
+from fieldkit.modelfile import Reader, load_model, save_model
 from fieldkit.scoring.method import Method
 from fieldkit.scoring.result import Award, Part, Score
 from fieldkit.survey.conditions import Answers
@@ -26,8 +26,8 @@ from fieldkit.survey.wording import folded, quoted, some_of
 _MISSING = ("na", "n/a", "nan", "#n/a")
 
 
-def load_hsi_model(path: Path) -> SavedModel:
-    return load_model(path, KIND, FORMAT, SavedModel.from_data)
+def load_hsi_model(path: Path, read: Reader = Path.read_bytes) -> SavedModel:
+    return load_model(path, KIND, FORMAT, SavedModel.from_data, read)
 
 
 def save_hsi_model(path: Path, saved: SavedModel) -> None:
@@ -83,7 +83,7 @@ class FittedHsi(Method):
 
     def prepare(self, table: Table) -> None:
         try:
-            saved = load_hsi_model(self.folder / table.text("model"))
+            saved = load_hsi_model(self.own.folder / table.text("model"), self.own.read)
         except ModelError as error:
             raise table.fault(f"{error} To go back to the shipped HSI: fieldkit hsi use --off") from None
         self.model, self.sources = saved.model, {name: saved.keys[name] for name in saved.model.used}

@@ -1,6 +1,6 @@
 """A class looked up from the classes of two other scores, such as the Polish status from HMS and HQA."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from fieldkit.scoring.method import Method
 from fieldkit.scoring.result import Score
@@ -11,8 +11,12 @@ from fieldkit.survey.tomlfile import Table
 class Matrix(Method):
     grades_itself = True
 
+    @staticmethod
+    def built_on(table: Table) -> Sequence[str]:
+        return table.text("rows"), table.text("columns")
+
     def prepare(self, table: Table) -> None:
-        self.sources = table.text("rows"), table.text("columns")
+        self.sources = self.built_on(table)
         self.names = table.each("names", Table.text)
         self.cells = table.each(
             "cells", lambda cells, row: cells.each(row, lambda t, column: t.choice(column, self.names))

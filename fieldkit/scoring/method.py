@@ -3,8 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from operator import itemgetter
-from pathlib import Path
 
+from fieldkit.scoring.own_rules import OwnRules
 from fieldkit.scoring.result import Part, RuleSet, Score
 from fieldkit.survey.conditions import Answers
 from fieldkit.survey.fields import Field
@@ -46,15 +46,20 @@ class Method:
     predicted = False
     grades_itself = False  # rather than through [classes]
 
-    def __init__(self, rules: RuleSet, table: Table, form: Form, folder: Path) -> None:
+    def __init__(self, rules: RuleSet, table: Table, form: Form, own: OwnRules) -> None:
         self.rules = rules
-        self.folder = folder  # of the user's rule files, where a fitted model is kept too
+        self.own = own  # the user's rule files, among which a fitted model is kept too
         self.table = table
         self.form = form
         self.reads: dict[str, None] = {}  # an ordered set
         self.classes = Classes(table.table("classes", required=False))
         self.prepare(table)
         self.reads = {key: None for key in form.fields if key in self.reads}  # so that gaps are named in keying order
+
+    @staticmethod
+    def built_on(table: Table) -> Sequence[str]:
+        """The other scores that this one is worked out from."""
+        return ()
 
     def prepare(self, table: Table) -> None:
         raise NotImplementedError

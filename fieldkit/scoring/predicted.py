@@ -7,7 +7,7 @@ import numpy as np
 
 from fieldkit.elm.model import FORMAT, KIND, Model, TargetModel
 from fieldkit.errors import AnswerError, ModelError
-from fieldkit.modelfile import load_model
+from fieldkit.modelfile import Reader, load_model
 from fieldkit.scoring.method import Method
 from fieldkit.scoring.qhei import COMPONENTS, GRADIENT_INPUT, HECTARES_IN_A_SQUARE_MILE, drainage_mi2
 from fieldkit.scoring.result import Award, Part, Score
@@ -37,8 +37,8 @@ SCREENING = "A prediction is a screening aid, and does not replace a sample."
 NO_SKILL = "In cross-validation this model did no better than the mean, beyond chance. Do not rely on it."
 
 
-def load_elm(path: Path) -> Model:
-    return load_model(path, KIND, FORMAT, Model.from_data)
+def load_elm(path: Path, read: Reader = Path.read_bytes) -> Model:
+    return load_model(path, KIND, FORMAT, Model.from_data, read)
 
 
 def input_label(name: str) -> str:
@@ -73,11 +73,11 @@ class Predicted(Method):
     predicted = True
 
     def prepare(self, table: Table) -> None:
-        path, target = self.folder / table.text("model"), table.text("target")
+        path, target = self.own.folder / table.text("model"), table.text("target")
         self.model: TargetModel | None = None
         fault = f"The model {path} does not predict {target}."
         try:
-            self.model = next((each for each in load_elm(path).targets if each.target == target), None)
+            self.model = next((each for each in load_elm(path, self.own.read).targets if each.target == target), None)
         except ModelError as error:  # a lost model must not keep anyone from keying and scoring
             fault = str(error)
         self.fault = f"{fault} Run 'fieldkit elm use' again, with a model or with --off."

@@ -32,13 +32,20 @@ class RuleSet:
     on_request: bool
     graded: bool  # it gives a class, rating or verdict
     decimals: int | None  # places shown for an index; points are shown in full
-    own_file: str | None  # the user's file, when that replaces what ships with fieldkit
+    own_file: str | None  # the user's file, when that replaces what ships with fieldkit here or in a score it uses
+
+    @property
+    def mark_words(self) -> list[str]:
+        holds = {
+            "estimate": self.estimate,
+            "predicted": self.predicted,
+            "own rules": self.own_file and not self.predicted,
+        }
+        return [word for word, applies in holds.items() if applies]
 
     @property
     def marks(self) -> str:
-        own = self.own_file and not self.predicted
-        marks = ["estimate"] * self.estimate + ["predicted"] * self.predicted + ["own rules"] * bool(own)
-        return f" ({', '.join(marks)})" if marks else ""
+        return f" ({', '.join(self.mark_words)})" if self.mark_words else ""
 
     @property
     def label(self) -> str:

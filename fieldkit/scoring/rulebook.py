@@ -7,8 +7,8 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from fieldkit.errors import DefinitionError
-from fieldkit.overwrite import replacing
 from fieldkit.scoring.method import Method
+from fieldkit.scoring.own_rules import OwnRules
 from fieldkit.scoring.result import Part, RuleSet, Score
 from fieldkit.survey.checks import errors
 from fieldkit.survey.form import Form
@@ -39,49 +39,33 @@ def packaged_rules() -> dict[str, Traversable]:
     return packaged("fieldkit.forms", "rules")
 
 
-def rules_folder(store_path: Path) -> Path:
-    """Where a project keeps the rule files that replace the shipped ones."""
-    return store_path.parent / "rules"
-
-
-def copy_rules(name: str, store_path: Path) -> Path:
-    """Put a shipped rule set where it replaces the original. An earlier copy is never overwritten."""
-    shipped, target = packaged_rules(), rules_folder(store_path) / f"{name}.toml"
-    if name not in shipped:
-        raise DefinitionError(f"There is no rule set {quoted(name)}. There are: {', '.join(shipped)}.")
-    if target.exists():
-        raise DefinitionError(f"{target} is there already. Edit it, or delete it to go back to the shipped rules.")
-    with replacing(target, "rules", make_folder=True) as path:
-        path.write_text(read_definition(shipped[name]), encoding="utf-8")
-    return target
-
-
 class Rulebook:
-    """The shipped rule sets, with any of the same name replaced by the user's files in `own` (a file or folder).
+    """The shipped rule sets, with any of the same name replaced by the user's `own`: a file, a folder or a project's.
 
     `also` names rule sets that are scored only on request.
     """
 
-    def __init__(self, own: Path | None = None, also: Collection[str] = ()) -> None:
+    def __init__(self, own: Path | OwnRules | None = None, also: Collection[str] = ()) -> None:
+        self._own = OwnRules.at(own) if isinstance(own, Path) else own or OwnRules()
         tables = {name: parse_toml(read_definition(path), path.name) for name, path in packaged_rules().items()}
         own_files: dict[str, str] = {}
-        paths = [] if own is None else sorted(own.glob("*.toml")) if own.is_dir() else [own]
-        seen: dict[str, Path] = {}
-        for path in paths:
-            table = parse_toml(read_definition(path), str(path))
+        seen: dict[str, Table] = {}
+        for file, table in self._own.tables().items():
             name = table.text("name")
-            if seen.setdefault(name, path) != path:
-                raise table.fault(f"{seen[name]} is also named {name}. Keep one of them.")
-            if name not in tables or table.data != tables[name].data:
-                tables[name], own_files[name] = table, path.name
-        self._entries = sorted(
+            if seen.setdefault(name, table) is not table:
+                raise table.fault(f"{seen[name].place} is also named {name}. Keep one of them.")
+            if name not in tables or table.data != tables[name].data or file in self._own.disputed:
+                tables[name], own_files[name] = table, file
+        entries = sorted(
             (self._read(name, tables, own_files) for name in tables),
             key=lambda entry: (entry[0].form, entry[1].integer("order", 100)),
         )
         # A user's rule set takes the place of a shipped one that gives the same score under another name.
-        taken = {(rules.form, rules.score) for rules, _ in self._entries if rules.name in own_files}
-        self._entries = [e for e in self._entries if e[0].name in own_files or (e[0].form, e[0].score) not in taken]
-        self._folder = Path() if own is None else own if own.is_dir() else own.parent
+        taken = {(rules.form, rules.score) for rules, _ in entries if rules.name in own_files}
+        self._entries: list[tuple[RuleSet, Table]] = []
+        for rules, table in entries:
+            if rules.name in own_files or (rules.form, rules.score) not in taken:
+                self._entries.append((self._marked_as_its_sources(rules, table), table))
         self.rule_sets = [rules for rules, _ in self._entries]
         for name in also:
             if name not in tables:
@@ -91,8 +75,18 @@ class Rulebook:
 
     @classmethod
     def beside(cls, store_path: Path, also: Collection[str] = ()) -> "Rulebook":
-        folder = rules_folder(store_path)
-        return cls(folder if folder.is_dir() else None, also)
+        """The rules of the project that has this store."""
+        return cls(OwnRules.beside(store_path), also)
+
+    def _marked_as_its_sources(self, rules: RuleSet, table: Table) -> RuleSet:
+        sources = _method(table).built_on(table)
+        files = [each.own_file for each, _ in self._entries if each.form == rules.form and each.score in sources]
+        return replace(rules, own_file=next(filter(None, (rules.own_file, *files)), None))
+
+    def dispute(self, rules: RuleSet) -> str | None:
+        """Why a rule set cannot be used, if the project has two versions of it."""
+        part = self._own.disputed.get(rules.own_file or "")
+        return part and f"The project has two versions of {part}. 'fieldkit conflicts' shows them."
 
     @staticmethod
     def _read(name: str, tables: dict[str, Table], own_files: dict[str, str]) -> tuple[RuleSet, Table]:
@@ -127,7 +121,7 @@ class Rulebook:
                 if rules.form == form.name and (not rules.on_request or rules.name in self._also):
                     if rules.score in methods:
                         raise table.fault(f"{methods[rules.score].rules.name} already gives the score '{rules.score}'.")
-                    methods[rules.score] = _method(table)(rules, table, form, self._folder)
+                    methods[rules.score] = _method(table)(rules, table, form, self._own)
                     table.finish()
             self._methods[form.hash] = list(methods.values())
         return self._methods[form.hash]
@@ -144,6 +138,8 @@ class Rulebook:
             score = method.score(survey.answers, scores)
             score.gaps += [key for key in survey.conflicts if key in method.reads and key not in score.gaps]
             score.faults += [error.message for error in failed if not method.reads.keys().isdisjoint(error.keys)]
+            if self._own.disputed and (dispute := self.dispute(method.rules)) and dispute not in score.faults:
+                score.faults.append(dispute)
             if survey.inferred and (guessed := [key for key in survey.inferred if method.depends_on(key, scores)]):
                 score.caveats.insert(0, "Rests on inferred values, not on observations alone.")
                 score.inferred = guessed

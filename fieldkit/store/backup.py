@@ -1,23 +1,31 @@
-"""Verified snapshots of a store, and going back to one. No store is ever overwritten by one that lacks its changes."""
+"""Backups of a whole project, and going back to one. No store is ever overwritten by one that lacks its changes."""
 
 import datetime
-import shutil
 import sqlite3
-import tempfile
-import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from fieldkit.errors import DamagedStoreError, FileError, StoreError
-from fieldkit.overwrite import replacing
-from fieldkit.store import connection
-from fieldkit.store.photos import bring_photos
-from fieldkit.store.soundness import check_file, check_log
-from fieldkit.store.store import Store, open_store
+from fieldkit.overwrite import replacing, together
+from fieldkit.store import connection, project
+from fieldkit.store.change import RENAMING
+from fieldkit.store.copies import copy_of, fill_snapshot, verify_snapshot
+from fieldkit.store.opening import open_store
+from fieldkit.store.photos import Brought, bring_photos, find_files
+from fieldkit.store.soundings import bring_soundings
+from fieldkit.store.soundness import check_log
+from fieldkit.store.store import Store
 
 _KEPT = 10
-_EVERY_S = 30 * 60
+
+
+@dataclass
+class Backup:
+    changes: int = 0
+    photos: Brought = field(default_factory=Brought)
+    soundings: int = 0  # surveys whose arrays it holds
+    missing_soundings: list[str] = field(default_factory=list)
 
 
 def backups_folder(store_path: Path) -> Path:
@@ -28,93 +36,123 @@ def _dated(store_path: Path, occasion: str) -> Path:
     return backups_folder(store_path) / f"{occasion}-{datetime.datetime.now():%Y%m%d-%H%M%S-%f}.db"
 
 
-def backup(store: Store, target: Path) -> int:
-    """Write a snapshot, and read it back. Returns how many changes it holds."""
+def _work_in(store: Store) -> set[str]:
+    """The ids of all that a store holds, less the names for photos, which are made again wherever they are needed."""
+    rows = store.rows("SELECT id FROM change WHERE origin != ? UNION ALL SELECT hash FROM form", [RENAMING])
+    return {id_ for (id_,) in rows}
+
+
+def backup(store: Store, target: Path, *, photos: bool = True, soundings: bool = True) -> Backup:
+    """Write a snapshot and read it back, with the photos and soundings beside it. All of them change, or none."""
     if target.is_dir():
         raise FileError(f"{target} is a folder. Name the file too, as in {target / store.path.name}.")
-    if not connection.is_blank(target):
-        if target.samefile(store.path):
-            raise FileError(f"{target} is the store itself. Give the backup another name.")
-        try:
-            with copy_of(target) as earlier:
-                contained = earlier.change_ids() <= store.change_ids()
-        except StoreError:
-            raise FileError(
-                f"{target} is not a sound store of this release, so it is kept. Choose another name."
-            ) from None
-        if not contained:
-            raise FileError(f"{target} holds changes that {store.path} lacks, so it is kept. Choose another name.")
-    before = store.change_ids()
-    with replacing(target, make_folder=True) as draft:
-        store.rows("VACUUM INTO ?", [str(draft)])
-        with open_store(draft) as snapshot:
-            snapshot.path = store.path  # a fault found here is one that was copied
-            if not before <= snapshot.change_ids():
-                raise FileError(f"The snapshot for {target} is incomplete, so it was not kept.")
-            return check_log(snapshot)
+    result = Backup()
+    with ExitStack() as stack:
+        earlier = [] if connection.is_blank(target) else [_earlier_backup(store, target, stack)]
+        project.catch_up(store)
+        with together(), replacing(target, superseded=True, make_folder=True) as draft:
+            with open_store(draft, create=True, stands_for=target) as snapshot:
+                fill_snapshot(snapshot, store)
+                if photos:
+                    result.photos = bring_photos(snapshot, find_files([store, *earlier]), is_backup=True)
+                if soundings:
+                    result.soundings, result.missing_soundings = bring_soundings(store, snapshot)
+            result.changes = verify_snapshot(draft, target)
+    return result
+
+
+def _earlier_backup(store: Store, target: Path, stack: ExitStack) -> Store:
+    """The store that a backup is about to replace, provided that it holds nothing which would be lost."""
+    if target.samefile(store.path):
+        raise FileError(f"{target} is the store itself. Give the backup another name.")
+    try:
+        earlier = stack.enter_context(copy_of(target))
+    except StoreError:
+        raise FileError(f"{target} is not a sound store of this release, so it is kept. Choose another name.") from None
+    if not _work_in(earlier) <= _work_in(store):
+        raise FileError(f"{target} holds changes that {store.path} lacks, so it is kept. Choose another name.")
+    return earlier
 
 
 def backup_before(store: Store, occasion: str) -> Path:
     """A snapshot in the store's own folder of backups, where only the latest few of each occasion are kept."""
     target = _dated(store.path, occasion)
-    backup(store, target)
-    with suppress(OSError):
-        for old in sorted(set(target.parent.glob(f"{occasion}-*.db")) - {target})[: 1 - _KEPT]:
-            old.unlink()
+    with replacing(target, make_folder=True) as draft:
+        with open_store(draft, create=True, stands_for=target) as snapshot:
+            fill_snapshot(snapshot, store)
+        verify_snapshot(draft, target)
+    others = sorted(set(target.parent.glob(f"{occasion}-*.db")) - {target})
+    for number, old in enumerate(others[: 1 - _KEPT]):
+        _retire(old, [target, others[number + 1]])
     return target
 
 
-def backup_if_due(store: Store) -> bool:
-    """The rotating backup that the form screens make."""
-    made = [path.stat().st_mtime for path in backups_folder(store.path).glob("auto-*.db")]
-    due = not any(-1 <= time.time() - moment < _EVERY_S for moment in made)
-    if due:
-        backup_before(store, "auto")
-    return due
+def _retire(old: Path, newer: list[Path]) -> None:
+    """Remove an old backup only if a sound one holds all that it does. Otherwise it is set aside for good."""
+    with suppress(OSError):
+        if _holds_all_of(newer[0], old) or any(_holds_all_of(each, old) and _is_sound(each) for each in newer[1:]):
+            old.unlink()
+        else:
+            old.rename(old.with_name(f"kept-{old.name}"))
 
 
-@contextmanager
-def copy_of(path: Path) -> Iterator[Store]:
-    """A private, checked copy of someone's store. Even migrating it, or undoing a torn write, leaves theirs alone."""
-    if not path.is_file():
-        raise StoreError(f"There is no store at {path}.")
-    with tempfile.TemporaryDirectory() as folder:
-        copy = Path(folder, path.name)
-        try:
-            for suffix in ("", "-journal"):
-                if Path(f"{path}{suffix}").exists():
-                    shutil.copyfile(f"{path}{suffix}", f"{copy}{suffix}")
-            store = open_store(copy)
-        except OSError as error:
-            raise StoreError(f"Cannot read {path}: {error.strerror}.") from None
-        except StoreError as error:
-            empty = not copy.stat().st_size
-            raise StoreError(f"{path} is empty." if empty else str(error).replace(str(copy), str(path))) from None
-        with store:
-            store.path = path
-            check_file(store)
-            yield store
+def _holds_all_of(newer: Path, old: Path) -> bool:
+    """It reads the two files as they are, whatever their formats."""
+    lacking = (
+        "SELECT 1 FROM old.change WHERE id NOT IN (SELECT id FROM main.change)"
+        " UNION ALL SELECT 1 FROM old.form WHERE hash NOT IN (SELECT hash FROM main.form) LIMIT 1"
+    )
+    with suppress(sqlite3.Error), closing(sqlite3.connect(newer)) as db:
+        db.execute("ATTACH ? AS old", [str(old)])
+        return db.execute(lacking).fetchone() is None
+    return False
+
+
+def _is_sound(path: Path) -> bool:
+    with suppress(StoreError), copy_of(path) as store:
+        check_log(store)
+        return True
+    return False
 
 
 def restore(store_path: Path, snapshot_path: Path) -> Path | None:
-    """Make the store what a snapshot holds. Returns where the file that it replaces was put, if there was one."""
+    """Make the project what a backup holds. Returns where the store that it replaces was put, if there was one."""
+    if not store_path.parent.is_dir():
+        raise FileError(f"Cannot restore to {store_path}: its folder does not exist.")
     with copy_of(snapshot_path) as snapshot:
         check_log(snapshot)
-        kept = None
+        files, kept, is_damaged = find_files([snapshot]), None, False
         if not connection.is_blank(store_path):
-            kept = _dated(store_path, "before-restore")
             try:
                 with open_store(store_path) as current:
-                    backup(current, kept)
+                    project.catch_up(current)
+                    files |= find_files([current])
+                    kept = _dated(store_path, "before-restore")
+                    backup(current, kept, photos=False, soundings=False)
             except DamagedStoreError:
+                kept, is_damaged = _dated(store_path, "before-restore"), True
+        _settle_project_files(snapshot, store_path.parent)
+        with together():
+            with open_store(snapshot.file, stands_for=store_path) as restored:
+                bring_photos(restored, files)
+                bring_soundings(snapshot, restored)
+                project.put_in_folder(restored)
+            if kept and is_damaged:
                 _set_aside(store_path, kept)
-        # SQLite's own copy, into the live file: it waits for other windows, and is all or nothing.
-        with connection.explained(store_path), closing(sqlite3.connect(store_path)) as target:
-            target.execute("BEGIN EXCLUSIVE").connection.rollback()
-            snapshot.db.conn.backup(target)
-        with open_store(store_path) as restored:
-            bring_photos(snapshot, restored)
+            # SQLite's own copy, into the live file: it waits for other windows, and is all or nothing.
+            with connection.explained(store_path), closing(sqlite3.connect(store_path)) as target:
+                target.execute("BEGIN EXCLUSIVE").connection.rollback()
+                snapshot.db.conn.backup(target)
     return kept
+
+
+def _settle_project_files(snapshot: Store, folder: Path) -> None:
+    """Add the files that lie beside a backup. One of format 1 knows nothing of them, so the project's own then stay."""
+    if not snapshot.folder.samefile(folder):
+        project.take_edits(snapshot, snapshot, project.parts(snapshot.folder, snapshot))
+    if connection.format_of(snapshot.path) == 1:
+        ours = {name: part for name, part in project.parts(folder, snapshot).items() if not part.heads}
+        project.take_edits(snapshot, snapshot, ours)
 
 
 def _set_aside(store_path: Path, kept: Path) -> None:

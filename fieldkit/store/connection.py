@@ -2,12 +2,12 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from sqlite_utils import Database
 
-from fieldkit.errors import DamagedStoreError, StoreError
+from fieldkit.errors import DamagedStoreError, ReadOnlyStoreError, StoreError
 from fieldkit.store import schema
 
 _CAUSES = {
@@ -21,15 +21,23 @@ _CAUSES = {
 }
 
 
+_KINDS = {
+    0: DamagedStoreError,  # Python itself raises, with no code, at text that is not UTF-8
+    sqlite3.SQLITE_ERROR: DamagedStoreError,  # such as a table or column that is not there
+    sqlite3.SQLITE_NOTADB: DamagedStoreError,
+    sqlite3.SQLITE_CORRUPT: DamagedStoreError,
+    sqlite3.SQLITE_READONLY: ReadOnlyStoreError,
+}
+
+
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
     try:
         yield
-    except sqlite3.Error as error:
+    except (sqlite3.Error, UnicodeDecodeError) as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        # Python itself raises, with no code, at text that is not UTF-8.
-        kind = DamagedStoreError if code in (0, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT) else StoreError
-        raise kind(_CAUSES[code].format(path) if code in _CAUSES else f"{path} cannot be used: {error}.") from error
+        message = _CAUSES[code].format(path) if code in _CAUSES else f"{path} cannot be used: {str(error)[:120]}."
+        raise _KINDS.get(code, StoreError)(message) from error
 
 
 @contextmanager
@@ -52,38 +60,66 @@ def is_blank(path: Path) -> bool:
     return not path.exists() or (path.is_file() and path.stat().st_size == 0)
 
 
-def connect(path: Path, *, create: bool, wait_s: float) -> Database:
-    if not create and is_blank(path):
+def format_of(file: Path) -> int:
+    """From the file's header, so that it is not opened as a store, which would migrate it."""
+    with file.open("rb") as opened:
+        return int.from_bytes(opened.read(64)[60:])
+
+
+def connect(file: Path, name: Path, *, create: bool, wait_s: float) -> Database:
+    """Messages call the file by `name`."""
+    if not create and is_blank(file):
         raise StoreError(
-            f"There is no store at {path}. Start one with 'fieldkit new' or 'fieldkit import', or name another"
+            f"There is no store at {name}. Start one with 'fieldkit new' or 'fieldkit import', or name another"
             " with --db."
         )
-    if path.is_dir():
-        raise StoreError(f"{path} is a folder, not a fieldkit store.")
-    with explained(path):
-        db = Database(sqlite3.connect(path, timeout=wait_s), execute_plugins=False)
+    if file.is_dir():
+        raise StoreError(f"{name} is a folder, not a fieldkit store.")
+    with explained(name):
+        db = Database(sqlite3.connect(file, timeout=wait_s), execute_plugins=False)
         try:
-            _prepare(db, path, create=create)
+            _check_format(db, name, may_be_new=create)
+            # A commit must outlast a power cut. In the usual DELETE mode it is the removal of the journal, which
+            # SQLite cannot make Windows flush. In TRUNCATE mode it is a write, which is flushed everywhere.
+            # WAL mode is no answer: a file in it that is copied to a stick can lose its latest rows.
+            db.execute("PRAGMA journal_mode = TRUNCATE")
+            db.execute("PRAGMA synchronous = FULL")
+            db.execute("PRAGMA foreign_keys = ON")
+            db.execute("PRAGMA cache_size = -64000")  # in kB; a write that outgrows the cache locks readers out early
         except BaseException:
             db.close()
             raise
     return db
 
 
-def _prepare(db: Database, path: Path, *, create: bool) -> None:
-    # The rollback journal stays: a file in WAL mode that is copied to a stick can lose its latest rows.
-    db.execute("PRAGMA foreign_keys = ON")
-    db.execute("PRAGMA synchronous = FULL")
-    db.execute("PRAGMA cache_size = -64000")  # in kB; a large write that outgrows the cache locks readers out early
-    application, version = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version"))
-    if application != schema.APPLICATION_ID and not (create and is_blank(path)):
-        raise DamagedStoreError(_CAUSES[sqlite3.SQLITE_NOTADB].format(path))
-    applied = len(schema.migrations.applied(db))
+def _check_format(db: Database, name: Path, *, may_be_new: bool) -> None:
+    application, version, pages = db.execute(
+        "SELECT * FROM pragma_application_id, pragma_user_version, pragma_page_count"
+    ).fetchone()
+    if may_be_new and not pages:
+        return
+    if application != schema.APPLICATION_ID:
+        raise DamagedStoreError(_CAUSES[sqlite3.SQLITE_NOTADB].format(name))
+    [applied] = db.execute("SELECT count(*) FROM _sqlite_migrations").fetchone()
     if max(version, applied) > schema.FORMAT_VERSION:
         raise StoreError(
-            f"{path} was written by a newer fieldkit (store format {max(version, applied)}; this release reads up"
+            f"{name} was written by a newer fieldkit (store format {max(version, applied)}; this release reads up"
             f" to {schema.FORMAT_VERSION}). Upgrade fieldkit to open it."
         )
-    if version < schema.FORMAT_VERSION:
-        with transaction(db, path):
-            schema.migrations.apply(db)
+
+
+def moved_into_memory(db: Database, name: Path) -> Database:
+    with explained(name), closing(db.conn):
+        db.conn.backup(memory := sqlite3.connect(":memory:"))
+    return Database(memory, execute_plugins=False)
+
+
+def close(db: Database, file: Path) -> None:
+    """Close, and tidy away the empty journal. It is removed only under the write lock, when nobody is using it."""
+    db.close()
+    journal = Path(f"{file}-journal")
+    with suppress(OSError, sqlite3.Error):
+        if journal.stat().st_size == 0 and file.exists():
+            with closing(sqlite3.connect(file, timeout=0)) as lock:
+                lock.execute("BEGIN IMMEDIATE")
+                journal.unlink()

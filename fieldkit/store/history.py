@@ -4,9 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from fieldkit.errors import StoreError
-from fieldkit.store.log import APPROVED, DELETED, Change, replay
+from fieldkit.store.change import APPROVED, DELETED, Change
+from fieldkit.store.descent import leading_to
+from fieldkit.store.log import replay
 from fieldkit.store.store import Store
 from fieldkit.survey.form import INFERRED, ORIGINAL
+from fieldkit.survey.photos import with_links
 from fieldkit.survey.survey import Survey, parse_edits
 from fieldkit.survey.wording import quoted
 
@@ -26,7 +29,7 @@ class Event:
     new: str | None
 
 
-def _event(change: Change, key: str, old: list[str | None], new: str | None) -> Event:
+def event_of(change: Change, key: str, old: list[str | None], new: str | None) -> Event:
     return Event(change.id, change.at, change.author, change.device, change.origin, change.reason, key, old, new)
 
 
@@ -37,19 +40,19 @@ def history(store: Store, survey: Survey, key: str | None = None) -> list[Event]
     def note(change: Change, changed: str, old: list[str | None], new: str | None) -> None:
         confirms = new is None and changed == f"{INFERRED}{key}"  # the mark's removal is the only trace of that
         if (key in (None, changed) or confirms) and (not changed.startswith("@") or changed in (DELETED, APPROVED)):
-            events.append(_event(change, changed, old, new))
+            events.append(event_of(change, changed, old, new))
 
-    replay(store.changes(survey.id), note)
+    replay(store.history(survey), note)
     return events
 
 
 def sides(store: Store, survey: Survey) -> dict[str, list[Event]]:
     """For each key in conflict, who entered each of its values, and when."""
-    changes = {change.id: change for change in store.changes(survey.id)}
+    changes = {change.id: change for change in store.history(survey)}
     writers = replay(changes.values()).writers
     return {
         key: sorted(
-            (_event(changes[id_], key, [], changes[id_].values.get(key)) for id_ in writers[key]),
+            (event_of(changes[id_], key, [], changes[id_].values.get(key)) for id_ in writers[key]),
             key=lambda e: (e.new is None, e.new or "", e.at),
         )
         for key in survey.conflicts
@@ -61,16 +64,11 @@ def revert(
     store: Store, survey: Survey, change_id: str, key: str | None = None, *, reason: str | None = None
 ) -> Survey:
     """Put a survey, or one cell of it, back as it stood just after a change."""
-    changes = {change.id: change for change in store.changes(survey.id)}
-    wanted = [id_ for id_ in changes if change_id and id_.startswith(change_id.lower())]
+    changes = store.history(survey)
+    wanted = [change.id for change in changes if change_id and change.id.startswith(change_id.lower())]
     if len(wanted) != 1:
         raise StoreError(f"{quoted(change_id)} is not one change of {survey.title}. 'fieldkit history' lists them.")
-    earlier: dict[str, Change] = {}
-    while wanted:
-        if (id_ := wanted.pop()) not in earlier:
-            earlier[id_] = changes[id_]
-            wanted += changes[id_].parents
-    then = replay(earlier.values())
+    then = replay(leading_to(wanted, changes))
     keys = {name for name in (*then.values, *survey.answers, *survey.conflicts) if not name.startswith("@")}
     if key:
         keys = {name for name in keys if name in (key, ORIGINAL + key, INFERRED + key)}
@@ -84,7 +82,7 @@ def revert(
 
 def resolve(store: Store, survey: Survey, texts: Mapping[str, str], *, keep: bool | None = None) -> Survey:
     """Enter values for cells that are in conflict. `keep` settles a deletion that met an edit."""
-    values = parse_edits(survey, texts)
+    values = with_links(survey, parse_edits(survey, texts), store.folder)
     named = [key for key in values if not key.startswith(ORIGINAL)] + [DELETED] * (keep is not None)
     if settled := [key.lstrip("@") for key in named if key not in survey.conflicts]:
         raise StoreError(f"{survey.title} has no conflict over '{settled[0]}'. 'fieldkit conflicts' lists them.")

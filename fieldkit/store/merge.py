@@ -6,13 +6,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from fieldkit.overwrite import replacing
-from fieldkit.store.backup import backup_before, copy_of
+from fieldkit.overwrite import replacing, together
+from fieldkit.store import project
+from fieldkit.store.backup import backup_before
+from fieldkit.store.cache import Entry
+from fieldkit.store.change import Change
 from fieldkit.store.connection import is_blank
-from fieldkit.store.log import FORM, Change
-from fieldkit.store.photos import bring_photos
-from fieldkit.store.soundness import check_file, verified
-from fieldkit.store.store import Entry, Store, open_store
+from fieldkit.store.copies import copy_of
+from fieldkit.store.identity import record_of
+from fieldkit.store.opening import open_store
+from fieldkit.store.photos import bring_photos, find_files, links
+from fieldkit.store.settings import SETTINGS, read_settings
+from fieldkit.store.soundings import SOUNDINGS, catalogue
+from fieldkit.store.soundness import check_file
+from fieldkit.store.store import Store
+from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import squash
 
 
@@ -28,7 +36,10 @@ class Merge:
     twins: list[list[str]] = field(default_factory=list)  # ids of surveys that look like one sheet keyed twice
     no_twin_left: list[list[str]] = field(default_factory=list)  # the same, where every copy is now deleted
     rival_forms: list[str] = field(default_factory=list)  # versions that stand for two definitions
+    project: list[str] = field(default_factory=list)  # own rules, models, the template and settings that changed
+    rows_from_both: list[str] = field(default_factory=list)  # surveys to which both sides had added rows
     photos: int = 0
+    renamed_photos: int = 0
     missing_photos: list[str] = field(default_factory=list)
     left_behind: list[str] = field(default_factory=list)  # records whose data are not in the file: soundings
     backup: Path | None = None
@@ -58,7 +69,7 @@ def merge_into(path: Path, paths: Sequence[Path], *, preview: bool = False) -> M
             if preview
             else stack.enter_context(replacing(path))
         )
-        return merge(stack.enter_context(open_store(draft, create=True)), paths, preview=preview)
+        return merge(stack.enter_context(open_store(draft, create=True, stands_for=path)), paths, preview=preview)
 
 
 def merge(store: Store, paths: Sequence[Path], *, preview: bool = False) -> Merge:
@@ -68,17 +79,23 @@ def merge(store: Store, paths: Sequence[Path], *, preview: bool = False) -> Merg
         sources = [stack.enter_context(copy_of(path)) for path in paths]
         check_file(store)
         have = store.change_ids()
-        news = [_news(source, have, result) for source in sources]
-        if any(news) and store.version() and not preview:
+        news = [change for source in sources for change in _news(source, have, result)]
+        if news and store.version() and not preview:
+            project.catch_up(store)
             result.backup = backup_before(store, "before-merge")
-        # Photos first: one that is copied for a merge that then fails is harmless, and a missing one is not.
-        for source in sources:
-            copied, missing = bring_photos(source, store, count_only=preview)
-            result.photos, result.missing_photos = result.photos + copied, result.missing_photos + missing
-        with suppress(_PreviewOnlyError), store.transaction():
-            _take(store, sources, [change for changes in news for change in changes], result)
+        # The files go into place just before the changes are committed: a photo that is copied for a merge that then
+        # fails is harmless, and a missing one is not.
+        with suppress(_PreviewOnlyError), store.transaction(), together():
+            files = find_files([store, *sources])
+            _take_project(store, sources, [c for c in news if c.record.startswith(project.PROJECT)], result)
+            _take_surveys(store, sources, [c for c in news if not c.record.startswith(project.PROJECT)], result)
+            photos = bring_photos(store, files, copy=not preview)
+            theirs = {link.path for source in sources for link in links(source)}
+            result.changes, result.photos, result.renamed_photos = len(news), photos.copied, photos.renamed
+            result.missing_photos = [path for path in dict.fromkeys(photos.missing) if path in theirs]
             if preview:
                 raise _PreviewOnlyError
+            project.put_in_folder(store)
     return result
 
 
@@ -87,43 +104,81 @@ def _news(source: Store, have: set[str], result: Merge) -> list[Change]:
     ids = source.change_ids()
     if ids <= have:
         return []
-    with_forms = {record for (record,) in source.rows("SELECT id FROM survey")}
-    news = []
-    for change in verified(source, (change for change in source.all_changes() if change.id not in have), ids):
-        if change.record in with_forms or (not change.parents and FORM in change.values):
-            with_forms.add(change.record)
-            news.append(change)
-        elif not change.parents:
-            result.left_behind.append(change.values.get("name") or change.record)
+    news = [change for change in source.all_changes() if change.id not in have]
+    source.check_parents(news, ids)
+    unmerged = {change.record for change in news if change.record.startswith(SOUNDINGS)}
+    result.left_behind += [each.name for each in catalogue(source) if SOUNDINGS + each.id in unmerged]
+    news = [change for change in news if change.record not in unmerged]
     have.update(change.id for change in news)
     return news
 
 
-def _take(store: Store, sources: Sequence[Store], changes: Sequence[Change], result: Merge) -> None:
+def _take_project(store: Store, sources: Sequence[Store], changes: Sequence[Change], result: Merge) -> None:
+    before, settings = project.parts(store.folder, store), read_settings(store)
+    project.take_edits(store, store, before)
+    project.take_changes(store, changes)
     for source in sources:
-        for (hash_,) in source.rows("SELECT hash FROM form"):
-            if store.add_form(form := source.form(hash_)):
-                result.forms.append(f"{form.name} version {form.version}")
-                if len(store.rows("SELECT 1 FROM form WHERE name = ? AND version = ?", [form.name, form.version])) > 1:
-                    result.rival_forms.append(result.forms[-1])
-    known = {record for (record,) in store.rows("SELECT DISTINCT record FROM change")}
-    store.insert_changes(changes)
-    result.changes = len(changes)
+        if not source.folder.samefile(store.folder):  # or else the files beside it are this project's own
+            project.take_edits(store, source, project.parts(source.folder, source))
+    for name, versions in project.versions_in_log(store).items():
+        earlier = [version.contents for version in before[name].versions] if name in before else [{}]
+        if any(version.contents not in earlier for version in versions) or len(versions) < len(earlier):
+            if len(versions) > 1:
+                result.conflicts[name] = [f"{len(versions)} versions"]
+            else:
+                result.project.append(name)
+    now = read_settings(store)
+    if new := [key for key in now.conflicts if key not in settings.conflicts]:
+        result.conflicts[SETTINGS] = new
+    elif now.values != settings.values:
+        result.project.append(SETTINGS)
+
+
+def _take_surveys(store: Store, sources: Sequence[Store], changes: Sequence[Change], result: Merge) -> None:
+    for form in (form for source in sources for form in source.forms()):
+        if store.add_form(form):
+            result.forms.append(f"{form.name} version {form.version}")
+            if sum((other.name, other.version) == (form.name, form.version) for other in store.forms()) > 1:
+                result.rival_forms.append(result.forms[-1])
     touched: dict[str, list[Change]] = {}
     for change in changes:
         touched.setdefault(change.record, []).append(change)
-    for id_, news in touched.items():
-        before = next(store.surveys([id_]), None)
-        after = store.cache(store.rebuild(id_, None if id_ in known else news))
-        if new := [key for key in after.conflicts if not before or key not in before.conflicts]:
-            result.conflicts[after.title] = new
-        if after.kind == "site":
-            result.sites += 1
-        elif after.kind == "survey" and not after.deleted:
-            (result.changed if before else result.added).append(after.title)
-        elif after.kind == "survey" and before and not before.deleted:
-            result.deleted.append(after.title)
+    held: dict[str, list[str]] = {}
+    for entry in store.all_entries():
+        held.setdefault(record_of(entry.id), []).append(entry.id)
+    store.insert_changes(changes)
+    for record, news in touched.items():
+        earlier = list(store.surveys(held.get(record, ())))
+        for after in store.refresh(record, None if earlier else news):
+            own = {change.id for change in store.changes(after.id)} if earlier else set()
+            before = next((survey for survey in earlier if own.issuperset(survey.heads)), None)
+            if not before or before.heads != after.heads:
+                _describe(before, after, result)
+            if before and _both_added_rows(store, before, after, news):
+                result.rows_from_both.append(after.title)
     for entries in twins(store, deleted=True):
         ids, left = [entry.id for entry in entries], [entry.id for entry in entries if not entry.deleted]
-        if len(left) != 1 and not touched.keys().isdisjoint(ids):
+        if len(left) != 1 and not touched.keys().isdisjoint(map(record_of, ids)):
             (result.twins if left else result.no_twin_left).append(left or ids)
+
+
+def _describe(before: Survey | None, after: Survey, result: Merge) -> None:
+    if new := [key for key in after.conflicts if not before or key not in before.conflicts]:
+        result.conflicts[after.title] = new
+    if after.kind == "site":
+        result.sites += 1
+    elif after.kind == "survey" and not after.deleted:
+        (result.changed if before else result.added).append(after.title)
+    elif after.kind == "survey" and before and not before.deleted:
+        result.deleted.append(after.title)
+
+
+def _both_added_rows(store: Store, before: Survey, after: Survey, news: Sequence[Change]) -> bool:
+    """Whether a row of either side had to take a new number."""
+    if len(after.heads) < 2:
+        return False
+    shown = {change.id: change.values.keys() for change in store.history(after)}
+    if any(change.id in shown and shown[change.id] != change.values.keys() for change in news):
+        return True
+    renamed = store.renaming(before.heads, after)
+    return any(renamed(key) != key for key in before.answers)

@@ -1,77 +1,168 @@
-"""Finding the photo files that a store's surveys link to, and bringing them along to another store's folder."""
+"""Taking photos along with a store, so that each survey still names its own picture.
 
-import filecmp
+Every camera makes an IMG_0007.JPG. Where two pictures would share a name, each link is given a name of its own. That
+is a change which any laptop would write alike, and it is no edit: approvals and deletions stand.
+"""
+
 import hashlib
 import os
-import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
-from fieldkit.overwrite import replacing
+from fieldkit.overwrite import copy_file, same_content, together
+from fieldkit.store.change import IMPORT, RENAMED, RENAMING, Change, make_change
+from fieldkit.store.identity import record_of
+from fieldkit.store.records import new_file_names
 from fieldkit.store.store import Store
-
-_PICTURES = (".jpg", ".jpeg", ".png", ".heic", ".tif", ".tiff", ".webp")
+from fieldkit.survey.form import ROW
+from fieldkit.survey.photos import PHOTOS, is_picture, linked_file, marked_name, place_of
 
 
 class Link(NamedTuple):
     survey: str
-    key: str
     path: str
+    change: Change  # the one that made the link
+    key: str  # as that change has it
 
     @property
-    def inside(self) -> Path | None:
-        """The link as a path under the store's folder, if it is one."""
-        path = PureWindowsPath(self.path)  # which takes either slash
-        return None if path.anchor or ".." in path.parts or ":" in self.path else Path(*path.parts)
+    def identity(self) -> tuple[str, str]:
+        """The same in every store, whatever the file is called there."""
+        return self.change.id, self.key
 
-    def own_place(self, store: Store) -> Path:
-        """Where its file goes when it comes from elsewhere, or its name is taken, as IMG_0001.jpg will be."""
-        folder = hashlib.sha256("\n".join(self).encode()).hexdigest()[:12]
-        name = PureWindowsPath(self.path).name.replace(":", "").strip(". ")
-        return store.path.parent / "merged-photos" / folder / (name or "photo")
+    @property
+    def first_path(self) -> str:
+        return self.change.values[self.key] or ""
+
+    @property
+    def own_name(self) -> str:
+        return marked_name(self.first_path, hashlib.sha256(" ".join(self.identity).encode()).hexdigest())
+
+    def renaming(self, path: str) -> Change:
+        values = {RENAMED + self.key: path}
+        record, parents = self.change.record, [self.change.id]
+        return make_change(record, parents, values, author="", device="", at=self.change.at, origin=RENAMING)
+
+
+Files = dict[tuple[str, str], Path]  # by a link's identity
+
+
+@dataclass
+class Brought:
+    copied: int = 0  # from another folder
+    renamed: int = 0
+    missing: list[str] = field(default_factory=list)  # links whose files were not found
 
 
 def links(store: Store, *, deleted: bool = False) -> Iterator[Link]:
-    for survey in store.surveys(entry.id for entry in store.entries(deleted=deleted)):
+    entries = [entry for entry in store.all_entries() if deleted or not entry.deleted]
+    for survey in store.surveys(entry.id for entry in entries if store.form(entry.form_hash).file_keys):
         form = survey.form
-        for key in (*form.file_keys, *sorted(survey.answers.keys() - form.fields.keys()), *survey.conflicts):
-            if (cell := form.find(key)) and cell.kind == "file":
-                paths = survey.conflicts.get(key, [survey.answers.get(key)])
-                yield from (Link(survey.id, key, path) for path in paths if path)
+        keys = (*form.file_keys, *(survey.answers.keys() - form.fields.keys()), *survey.conflicts)
+        paths = {
+            path for key in filter(form.is_file, keys) for path in survey.conflicts.get(key, [survey.answers.get(key)])
+        }
+        if not paths - {None}:
+            continue
+        endings = [f'{key.rpartition(ROW)[2]}":' for key in form.file_keys]
+        holds_a_link = " OR ".join(["instr(values_json, ?)"] * len(endings))
+        changes = store.changes_where(
+            f"WHERE record = ? AND ({holds_a_link}) ORDER BY rowid", [record_of(survey.id), *endings]
+        )
+        if record_of(survey.id) != survey.id:
+            changes = store.changes(survey.id)
+        names = new_file_names(changes)
+        for change in changes:
+            for key, path in (change.values | names.get(change.id, {})).items():
+                if path and path in paths and form.is_file(key) and change.values.get(key):
+                    yield Link(survey.id, path, change, key)
 
 
-def find_photo(store: Store, link: Link, *, anywhere: bool = True) -> Path | None:
-    """Without `anywhere`, only under the store's folder: someone else's store must not name files on this disk."""
-    places = [link.own_place(store)]
-    # A path to another computer is not looked at, since Windows would go to the network for it.
-    if link.inside or (anywhere and not link.path.startswith(("\\\\", "//"))):
-        places.append(store.path.parent / (link.inside or link.path))
-    return next(filter(os.path.isfile, places), None)
+def find_files(stores: Iterable[Store]) -> Files:
+    """Each link's file, from the first of the stores that has it in its own folder."""
+    files: Files = {}
+    for store in stores:
+        for link in links(store, deleted=True):
+            if link.identity not in files and (file := linked_file(link.path, store.folder)):
+                files[link.identity] = file
+    return files
 
 
-def bring_photos(
-    source: Store, store: Store, *, mirror: bool = False, count_only: bool = False
-) -> tuple[int, list[str]]:
-    """Copy the source's photos beside the store. Returns how many, and the links to files that were not found.
+def bring_photos(store: Store, files: Files, *, is_backup: bool = False, copy: bool = True) -> Brought:
+    """Put the file of each of the store's links in its folder, with a new name for any that needs one."""
+    by_name: dict[PureWindowsPath, list[Link]] = {}  # which ignores case and the kind of slash, as a stick does
+    for link in links(store, deleted=True):
+        by_name.setdefault(PureWindowsPath(link.path), []).append(link)
+    every_link = [link for sharing in by_name.values() for link in sharing]
+    given_up = {PureWindowsPath(link.first_path) for link in every_link if link.path != link.first_path}
+    brought, renamings, copies = Brought(), [], {}
+    for name, sharing in by_name.items():
+        has_clash = name in given_up or _clash(sharing, files, store.folder, is_backup=is_backup)
+        for link in sharing:
+            path, file = link.path, files.get(link.identity)
+            if has_clash and path == link.first_path and place_of(path, store.folder):
+                renamings.append(link.renaming(path := link.own_name))
+            place = place_of(path, store.folder)
+            if file and place and not same_content(file, place):
+                if place not in copies and file != place_of(link.path, store.folder):
+                    brought.copied += 1
+                copies[place] = file
+            elif not linked_file(path, store.folder) and not any(
+                path == o.path and o.identity in files for o in sharing
+            ):
+                brought.missing.append(link.path)
+    _rename(store, renamings)
+    with together():
+        for place, file in copies.items() if copy else ():
+            copy_file(file, place)
+    brought.renamed = len(renamings)
+    return brought
 
-    A photo that the store already links to and has is left alone, unless it is to `mirror` its own source, as a
-    backup does. No other picture is ever overwritten.
+
+def _clash(sharing: Sequence[Link], files: Files, folder: Path, *, is_backup: bool) -> bool:
+    """Whether some of the links that share a name would lead to a file that is not theirs."""
+    path = sharing[0].path
+    with_files = [link for link in sharing if link.identity in files]
+    without = [link for link in sharing if link.identity not in files]
+    here = linked_file(path, folder)
+    if not with_files:
+        # A picture that no link accounts for was most likely copied here by hand. On a stick it may be anyone's.
+        return bool(here) and (is_backup or not is_picture(path))
+    first = here or files[with_files[0].identity]
+    if not all(same_content(first, files[link.identity]) for link in with_files):
+        return True
+    # A survey that was imported on two laptops means the same picture on both, even if only one has it.
+    surveys = {link.survey for link in with_files}
+    if any(link.survey not in surveys or not link.change.origin.startswith(IMPORT) for link in without):
+        return True
+    # Outside the folder of photos, any other kind of file might be taken for rules or a store.
+    return not (here or is_picture(path) or PureWindowsPath(path).parts[0] == PHOTOS)
+
+
+def _rename(store: Store, renamings: Sequence[Change]) -> None:
+    if renamings:
+        with store.transaction():
+            store.insert_changes(renamings)
+            for record in dict.fromkeys(change.record for change in renamings):
+                store.refresh(record)
+
+
+def adopt_format_1_photos(store: Store, *, is_own: bool) -> None:
+    """Format 1 had links that only fieldkit could follow. Each is given the name of its file in the project.
+
+    A merge put a picture whose name was taken under `merged-photos`, and left its link alone. A picture that was keyed
+    here could lie anywhere on this computer; for the user's `is_own` store, it is now copied in.
     """
-    known = set() if mirror else set(links(store, deleted=True))
-    copied, missing = 0, []
-    for link in links(source, deleted=True):
-        theirs = find_photo(source, link, anywhere=mirror)
-        ours = find_photo(store, link, anywhere=not mirror or source.path.parent.samefile(store.path.parent))
-        if not theirs:
-            missing += [] if ours else [link.path]
-        elif not ours or (link not in known and not filecmp.cmp(theirs, ours, shallow=False)):
-            copied += 1
-            # Only pictures go straight into the folder, where any other file might be taken for rules or a store.
-            inside = link.inside if not ours and link.path.lower().endswith(_PICTURES) else None
-            if not count_only:
-                with replacing(
-                    store.path.parent / inside if inside else link.own_place(store), make_folder=True
-                ) as draft:
-                    shutil.copyfile(theirs, draft)
-    return copied, missing
+    renamings = []
+    for link in links(store, deleted=True):
+        folder = hashlib.sha256(f"{link.change.record}\n{link.key}\n{link.path}".encode()).hexdigest()[:12]
+        merged = f"merged-photos/{folder}/{PureWindowsPath(link.path).name.replace(':', '').strip('. ') or 'photo'}"
+        made_here = is_own and link.change.device == store.device and link.change.origin in ("keyed", "set")
+        on_this_disk = Path(link.path).is_absolute() and not link.path.startswith(("\\\\", "//"))
+        if linked_file(merged, store.folder):
+            renamings.append(link.renaming(merged))
+        elif made_here and on_this_disk and is_picture(link.path) and os.path.isfile(link.path):  # noqa: PTH113
+            copy_file(Path(link.path), store.folder / link.own_name)
+            renamings.append(link.renaming(link.own_name))
+    _rename(store, renamings)

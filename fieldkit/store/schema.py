@@ -2,8 +2,10 @@
 
 from sqlite_utils import Database, Migrations
 
-APPLICATION_ID = 0x464B4954  # "FKIT", in the file's header
-FORMAT_VERSION = 1
+from fieldkit.overwrite import STORE_MARK
+
+APPLICATION_ID = int.from_bytes(STORE_MARK)
+FORMAT_VERSION = 2
 
 migrations = Migrations("fieldkit")
 
@@ -63,3 +65,59 @@ def m001_log(db: Database) -> None:
             )
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     db.execute("PRAGMA user_version = 1")
+
+
+@migrations()
+def m002_seals(db: Database) -> None:
+    # The cache's rows keep their order, and `opening` then works each one out afresh and seals it.
+    # `tally` counts what no seal or parent would miss: a whole row of the cache, or a change that has no such row.
+    db.executescript(
+        """
+        DROP VIEW answers;
+        ALTER TABLE survey RENAME TO unsealed;
+        CREATE TABLE survey (
+            id TEXT PRIMARY KEY NOT NULL,
+            entry_seal INTEGER NOT NULL,
+            kind TEXT NOT NULL,
+            form TEXT NOT NULL,
+            form_hash TEXT NOT NULL REFERENCES form (hash),
+            site TEXT,
+            date TEXT,
+            status TEXT NOT NULL,
+            percent INTEGER NOT NULL,
+            deleted INTEGER NOT NULL,
+            in_conflict INTEGER NOT NULL,
+            former_site TEXT,
+            reference TEXT,
+            touched INTEGER NOT NULL,
+            answers_seal INTEGER NOT NULL,
+            heads TEXT NOT NULL,
+            conflicts_json TEXT NOT NULL,
+            answers_json TEXT NOT NULL
+        );
+        INSERT INTO survey
+        SELECT id, 0, '', '', form_hash, NULL, NULL, '', 0, 0, 0, NULL, NULL, touched, 0, '', '', ''
+        FROM unsealed WHERE form_hash IN (SELECT hash FROM form) ORDER BY rowid;
+        DROP TABLE unsealed;
+
+        CREATE VIEW answers AS
+        SELECT survey.id AS survey, form, site, date, answer.key AS key, answer.value AS value
+        FROM survey, json_each(survey.answers_json) AS answer
+        WHERE kind = 'survey' AND NOT deleted;
+
+        CREATE TABLE tally (name TEXT NOT NULL, count INTEGER NOT NULL);
+        INSERT INTO tally VALUES ('survey', 0);
+        INSERT INTO tally SELECT 'project:', count(*) FROM change WHERE record GLOB 'project:*';
+        INSERT INTO tally SELECT 'soundings:', count(*) FROM change WHERE record GLOB 'soundings:*';
+        """
+    )
+    db.execute(
+        "CREATE TRIGGER survey_tally AFTER INSERT ON survey "
+        "BEGIN UPDATE tally SET count = count + 1 WHERE name = 'survey'; END"
+    )
+    db.execute(
+        "CREATE TRIGGER change_tally AFTER INSERT ON change "
+        "WHEN new.record GLOB 'project:*' OR new.record GLOB 'soundings:*' "
+        "BEGIN UPDATE tally SET count = count + 1 WHERE name != 'survey' AND new.record GLOB name || '*'; END"
+    )
+    db.execute("PRAGMA user_version = 2")

@@ -1,28 +1,22 @@
-"""The catalogue of sounding surveys, as records in the log, and their arrays in a folder beside the store.
-
-The layout of both is a stored format, described in docs/mbes.md.
-"""
+"""The catalogue of sounding surveys, as records in the log. Their arrays lie in a folder beside the store."""
 
 import json
-import os
 import re
-import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from fieldkit.errors import StoreError
-from fieldkit.mbes.compiled import Array
-from fieldkit.mbes.soundings import Cloud, Frame, Grid, Soundings
-from fieldkit.store.log import DELETED, KIND, canonical, replay
-from fieldkit.store.store import Store, new_id
+from fieldkit.overwrite import copy_file, same_content, together
+from fieldkit.store.change import DELETED, KIND, canonical
+from fieldkit.store.log import replay
+from fieldkit.store.store import Store
+from fieldkit.survey.photos import linked_file
 from fieldkit.survey.wording import quoted, suggestion
 
-ARRAY_FORMAT = 1
-_PREFIX = "soundings:"
+SOUNDINGS = "soundings:"  # how their records start
 
 
 @dataclass(frozen=True)
@@ -66,14 +60,11 @@ def folder_of(store: Store, id_: str) -> Path:
 
 def catalogue(store: Store) -> list[SoundingSurvey]:
     """The sounding surveys, oldest first."""
-    query = "SELECT record FROM change WHERE record GLOB 'soundings:*' GROUP BY record ORDER BY min(rowid)"
-    records = [record for (record,) in store.rows(query)]
     surveys = []
-    for record in records:
-        changes = store.changes(record)
+    for id_, changes in store.records(SOUNDINGS).items():
         values = replay(changes).values
         if values.get(KIND) == "soundings" and DELETED not in values:
-            surveys.append(_from_values(values, record.removeprefix(_PREFIX), changes[0].at[:10]))
+            surveys.append(_from_values(values, id_, changes[0].at[:10]))
     return surveys
 
 
@@ -90,70 +81,27 @@ def find(store: Store, name: str) -> SoundingSurvey:
     raise StoreError(f"No soundings are named {quoted(name)}.{hint}")
 
 
-def _append(store: Store, id_: str, values: Mapping[str, str], origin: str) -> None:
-    record = _PREFIX + id_
-    store.log(record, replay(store.changes(record)).heads, values, origin)
+def bring_soundings(source: Store, store: Store) -> tuple[int, list[str]]:
+    """Copy the arrays of the store's catalogue from beside the source. Gives how many it has, and those it lacks."""
+    held, missing = 0, []
+    with together():
+        for survey in catalogue(store):
+            theirs, ours = folder_of(source, survey.id), folder_of(store, survey.id)
+            files = _files_in(theirs)
+            for file in files:
+                if not same_content(file, ours / file.name):
+                    copy_file(file, ours / file.name)
+            if files or _files_in(ours):
+                held += 1
+            else:
+                missing.append(survey.name)
+    return held, missing
 
 
-def arrays_of(soundings: Soundings) -> Iterator[tuple[str, Array]]:
-    for name in ("z", "xyz", "starts", "order"):
-        if (array := getattr(soundings, name, None)) is not None:
-            yield name, array
-
-
-def _write_arrays(draft: Path, soundings: Soundings) -> None:
-    arrays = dict(arrays_of(soundings))
-    layout = {
-        "format": ARRAY_FORMAT,
-        "frame": asdict(soundings.frame),
-        "spacing": soundings.spacing,
-        "arrays": [*arrays],
-    }
-    draft.mkdir(parents=True)
-    (draft / "layout.json").write_text(json.dumps(layout), encoding="utf-8")
-    for name, array in arrays.items():
-        np.save(draft / f"{name}.npy", array, allow_pickle=False)
-    for path in draft.iterdir():
-        with path.open("rb+") as written:
-            os.fsync(written.fileno())
-
-
-def add(store: Store, survey: SoundingSurvey, soundings: Soundings, replaces: SoundingSurvey | None = None) -> None:
-    """The arrays are whole and in place before the catalogue names them, and old ones go only after that."""
-    id_ = new_id()
-    folder = folder_of(store, id_)
-    draft = folder.with_name(f".{id_}.part")
-    try:
-        _write_arrays(draft, soundings)
-        with store.transaction():
-            if named(store, survey.name) != replaces:
-                raise StoreError(f"Another import took the name {quoted(survey.name)} meanwhile. Choose another.")
-            if replaces:
-                _append(store, replaces.id, {DELETED: "yes"}, "delete")
-            _append(store, id_, {KIND: "soundings", **survey.to_values()}, "import")
-            draft.rename(folder)
-    except OSError as error:
-        raise StoreError(f"Cannot write the soundings to {folder.parent}: {error.strerror or error}.") from None
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
-    if replaces:
-        shutil.rmtree(folder_of(store, replaces.id), ignore_errors=True)
-
-
-def load(store: Store, survey: SoundingSurvey) -> Soundings:
-    """The arrays are mapped, not read, so a survey may be larger than memory."""
-    folder = folder_of(store, survey.id)
-    try:
-        layout = json.loads((folder / "layout.json").read_text(encoding="utf-8"))
-        if layout["format"] > ARRAY_FORMAT:
-            raise StoreError(f"{folder} was written by a newer fieldkit. Upgrade fieldkit to open it.")
-        frame = Frame(**layout["frame"])
-        held = {name: np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in layout["arrays"]}
-        if "z" in held:
-            return Grid(held["z"].reshape(frame.rows, frame.columns), frame, held.get("order"))
-        return Cloud(held["xyz"], frame, held["order"], held["starts"], layout["spacing"])
-    except (OSError, EOFError, ValueError, KeyError, TypeError):
-        raise StoreError(
-            f"The soundings of {quoted(survey.name)} are missing or damaged in {folder}. That folder must travel with"
-            " the store. Copy it here, or import the files again."
-        ) from None
+def _files_in(folder: Path) -> list[Path]:
+    """A survey's layout and its arrays, or none if any is not there."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        arrays = json.loads((folder / "layout.json").read_bytes())["arrays"]
+        files = [linked_file(name, folder) for name in ("layout.json", *(f"{array}.npy" for array in arrays))]
+        return list(filter(None, files)) if all(files) else []
+    return []

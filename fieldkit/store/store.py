@@ -1,63 +1,50 @@
 """Reading surveys from the store, and appending changes to it."""
 
 import datetime
-import hashlib
 import json
 import platform
-import secrets
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from sqlite_utils import Database
 
-from fieldkit.errors import DamagedStoreError, StoreError
+from fieldkit.errors import DamagedCacheError, DamagedStoreError, StoreError
 from fieldkit.preferences import author_name
-from fieldkit.store import connection
-from fieldkit.store.log import APPROVED, DELETED, FORM, KIND, Change, canonical, make_change, replay
-from fieldkit.survey.definition import SITES, parse_form
+from fieldkit.store import cache, connection
+from fieldkit.store.cache import Entry
+from fieldkit.store.change import APPROVED, DELETED, FORM, KIND, ROWS_APART, Change, canonical, change_id, make_change
+from fieldkit.store.descent import leading_to
+from fieldkit.store.identity import new_id, record_of, separate, site_id
+from fieldkit.store.records import as_shown, survey_from
+from fieldkit.store.rows import RowNumbers, has_branches
+from fieldkit.survey.definition import SITES, definition_hash, parse_form
 from fieldkit.survey.fields import Field
-from fieldkit.survey.form import ORIGINAL, Form
+from fieldkit.survey.form import Form
 from fieldkit.survey.survey import Survey, Values, effective
 from fieldkit.survey.wording import quoted, some_of, suggestion
 
-_LETTERS = "bcdfghjkmnpqrstvwxz"
-_BATCH = 200  # surveys read under one lock, so that a long report does not hold up a form being keyed
-_SURVEY = "SELECT id, form_hash, answers_json, conflicts_json, heads, deleted, status, kind FROM survey"
-_CHANGE = "id, record, parents, author, device, at, origin, reason, values_json"
-
-
-class Entry(NamedTuple):
-    """A survey as lists show it, which is read without its answers."""
-
-    id: str
-    form: str
-    site: str | None
-    date: str | None
-    status: str
-    percent: int
-    deleted: bool
-    touched: int  # greater for a survey that was changed later in this file
-
-
-def new_id() -> str:
-    """Ten characters that start with a letter and hold no E, so that no spreadsheet reads them as a number."""
-    return secrets.choice(_LETTERS) + "".join(secrets.choice(_LETTERS + "23456789") for _ in range(9))
-
-
-def open_store(path: Path | str, *, create: bool = False, wait_s: float = 3.0) -> "Store":
-    """Open a store, waiting up to `wait_s` for each lock. Only `create` makes a file."""
-    return Store(connection.connect(Path(path), create=create, wait_s=wait_s), Path(path))
+# Rows read under one lock, so that a long report or a backup does not hold up a form that is being keyed.
+_SURVEYS_AT_ONCE, _CHANGES_AT_ONCE = 200, 2000
+_CHANGE = ", ".join(Change._fields)
+_PUT = (
+    f"INSERT INTO survey ({cache.ALL_COLUMNS}) VALUES (?{', ?' * cache.ALL_COLUMNS.count(',')})"
+    f" ON CONFLICT (id) DO UPDATE SET {', '.join(f'{c} = excluded.{c}' for c in cache.ALL_COLUMNS.split(', '))}"
+)
 
 
 class Store:
-    def __init__(self, db: Database, path: Path) -> None:
+    """Whatever is read is checked against its hash or seal first. A damaged store raises; it never misleads."""
+
+    def __init__(self, db: Database, file: Path, stands_for: Path | None = None) -> None:
         self.db = db
-        self.path = path
+        self.file = file
+        self.path = stands_for or file
         self.author = author_name()
         self.device = platform.node()
+        self.last_written = ""  # the id of the latest change made through this connection
         self._forms: dict[str, Form] = {}
 
     def __enter__(self) -> Self:
@@ -67,7 +54,15 @@ class Store:
         self.close()
 
     def close(self) -> None:
-        self.db.close()
+        connection.close(self.db, self.file)
+
+    @property
+    def folder(self) -> Path:
+        """The project's folder."""
+        return self.path.parent
+
+    def format(self) -> int:
+        return int(self.rows("PRAGMA user_version")[0][0])
 
     def version(self) -> int:
         """A number that grows with every change, whoever makes it."""
@@ -84,63 +79,93 @@ class Store:
         with connection.explained(self.path):
             return self.db.execute(sql, parameters).fetchall()
 
+    def damaged(self, *faults: str) -> DamagedStoreError:
+        return DamagedStoreError(
+            f"{self.path} is damaged: {some_of(faults, 3)}. Keep it as it is, and use a backup of it instead."
+        )
+
+    def _damaged_cache(self) -> DamagedCacheError:
+        return DamagedCacheError(
+            f"{self.path} is damaged: some answers are not what was saved. 'fieldkit doctor' works them out again"
+            " from the history."
+        )
+
     # Forms
 
     def form(self, hash_: str) -> Form:
         if hash_ not in self._forms:
-            [(name, definition)] = self.rows("SELECT name, definition FROM form WHERE hash = ?", [hash_])
-            self._forms[hash_] = parse_form(definition, f"the {name} form in {self.path.name}")
+            for name, version, text in self.rows("SELECT name, version, definition FROM form WHERE hash = ?", [hash_]):
+                if definition_hash(str(text)) == hash_:
+                    form = parse_form(text, f"the {name} form in {self.path.name}")
+                    if (form.name, form.version) == (name, version):
+                        self._forms[hash_] = form
+            if hash_ not in self._forms:
+                raise self.damaged("a form has been altered")
         return self._forms[hash_]
+
+    def forms(self) -> list[Form]:
+        """Every definition, in the order that they came."""
+        return [self.form(hash_) for (hash_,) in self.rows("SELECT hash FROM form ORDER BY rowid")]
 
     def latest_forms(self) -> dict[str, tuple[int, str]]:
         """The version and hash of the newest definition held under each name; of rivals, the first held."""
         rows = self.rows("SELECT name, version, hash FROM form WHERE name != ? ORDER BY version, rowid DESC", [SITES])
+        if not all(isinstance(name, str) and isinstance(version, int) for name, version, _ in rows):
+            raise self.damaged("a form has been altered")
         return {name: (version, hash_) for name, version, hash_ in rows}
 
-    def entered_with_another(self, form: Form) -> dict[str, Form]:
-        """By id, the definition of each survey that was entered with another version of this form."""
-        rows = self.rows("SELECT id, form_hash FROM survey WHERE form = ? AND form_hash != ?", [form.name, form.hash])
-        return {id_: self.form(hash_) for id_, hash_ in rows}
+    # Reading surveys
 
-    # Reading
+    def all_entries(self) -> list[Entry]:
+        """Surveys, sites and second entries, deleted or not, in the order they came into this file."""
+        tally = "SELECT count FROM tally WHERE name = 'survey'"
+        rows = self.rows(f"SELECT {cache.ENTRY_COLUMNS}, ({tally}) FROM survey ORDER BY rowid")
+        entries = list(filter(None, map(cache.entry_in, rows)))
+        counts = [rows[0][-1]] if rows else [count for (count,) in self.rows(tally)]
+        if counts != [len({entry.id for entry in entries})] or len(entries) != len(rows):
+            raise self._damaged_cache()
+        return entries
 
     def entries(self, form: str | None = None, *, deleted: bool = False, kind: str = "survey") -> list[Entry]:
-        """The surveys, in the order they came into this file. `deleted` takes in the deleted ones too."""
-        rows = self.rows(
-            "SELECT id, form, site, date, status, percent, deleted, touched FROM survey"
-            " WHERE kind = ? AND form = coalesce(?, form) AND (? OR NOT deleted) ORDER BY rowid",
-            [kind, form, deleted],
-        )
-        return [Entry(*row) for row in rows]
+        """`deleted` takes in the deleted ones too."""
+        return [
+            e for e in self.all_entries() if e.kind == kind and form in (None, e.form) and (deleted or not e.deleted)
+        ]
+
+    def cached_rows(self, ids: Iterable[str]) -> Iterator[Sequence[object]]:
+        """The cache's rows for those of these ids that are stored."""
+        wanted = list(ids)
+        for start in range(0, len(wanted), _SURVEYS_AT_ONCE):
+            batch = wanted[start : start + _SURVEYS_AT_ONCE]
+            found = self.rows(
+                f"SELECT {cache.ALL_COLUMNS} FROM survey WHERE id IN (?{', ?' * (len(batch) - 1)})", batch
+            )
+            if not all(map(cache.is_sound, found)):
+                raise self._damaged_cache()
+            rows = {row[1]: row for row in found}
+            # The search goes through an index, which could be damaged too.
+            if (missing := set(batch) - rows.keys()) and any(entry.id in missing for entry in self.all_entries()):
+                raise self._damaged_cache()
+            yield from (rows[id_] for id_ in batch if id_ in rows)
 
     def surveys(self, ids: Iterable[str] | None = None) -> Iterator[Survey]:
         """These surveys, or all that are not deleted, a few at a time so that memory stays flat."""
-        wanted = [entry.id for entry in self.entries()] if ids is None else list(ids)
-        for start in range(0, len(wanted), _BATCH):
-            batch = wanted[start : start + _BATCH]
-            rows = {row[0]: row for row in self.rows(f"{_SURVEY} WHERE id IN ({','.join('?' * len(batch))})", batch)}
-            yield from (self._survey(rows[id_]) for id_ in batch if id_ in rows)
-
-    def _survey(self, row: Sequence[Any]) -> Survey:
-        id_, form_hash, answers, conflicts, heads, deleted, status, kind = row
-        form = self.form(form_hash)
-        try:
-            return Survey(
-                id_,
-                form,
-                json.loads(answers),
-                json.loads(conflicts),
-                tuple(json.loads(heads)),
-                bool(deleted),
-                status == "approved",
-                kind,
-                status,
+        for row in self.cached_rows([entry.id for entry in self.entries()] if ids is None else ids):
+            entry, held = cache.parts_of(row)
+            yield Survey(
+                entry.id,
+                self.form(entry.form_hash),
+                json.loads(held.answers_json),
+                json.loads(held.conflicts_json),
+                tuple(json.loads(held.heads)),
+                deleted=bool(entry.deleted),
+                approved=entry.status == "approved",
+                kind=entry.kind,
+                known_status=entry.status,
             )
-        except ValueError:
-            raise StoreError(f"{self.path} is damaged: survey {id_} cannot be read.") from None
 
     def survey(self, name: str, *, deleted: bool = False) -> Survey:
-        """The survey with this id, the only one at this site, or the only one whose id starts so."""
+        """The survey with this id; or the only one with this id in its source, at this site, or whose id starts so."""
         found = next(self.surveys([name]), None)
         if found and found.deleted and not deleted:
             raise StoreError(f"{found.title} was deleted. 'fieldkit undelete {found.id}' brings it back.")
@@ -148,7 +173,7 @@ class Store:
             return found
         entries, folded = self.entries(deleted=deleted), name.strip().casefold()
         matches = (
-            [entry for entry in entries if entry.site == name]
+            [entry for entry in entries if name in (entry.site, entry.reference, record_of(entry.id))]
             or [entry for entry in entries if entry.site and entry.site.casefold() == folded]
             or [entry for entry in entries if folded and entry.id.casefold().startswith(folded)]
             or [entry for entry in self.entries(kind="site") if entry.site and entry.site.casefold() == folded]
@@ -161,34 +186,8 @@ class Store:
             raise StoreError(f"No survey has the id or site {quoted(name)}.{hint}")
         return next(self.surveys([matches[0].id]))
 
-    def changes(self, record: str) -> list[Change]:
-        """A record's whole history, in the order it came into this file."""
-        return self._changes("WHERE record = ? ORDER BY rowid", [record])
-
-    def _changes(self, which: str, parameters: Sequence[object]) -> list[Change]:
-        rows = self.rows(f"SELECT {_CHANGE} FROM change {which}", parameters)
-        try:
-            return [Change(id_, record, tuple(json.loads(parents)), *rest) for id_, record, parents, *rest in rows]
-        except (ValueError, TypeError):
-            raise DamagedStoreError(f"{self.path} is damaged: a change cannot be read.") from None
-
-    def all_changes(self) -> Iterator[Change]:
-        for start in range(0, self.version(), 10 * _BATCH):
-            yield from self._changes("WHERE rowid > ? AND rowid <= ? ORDER BY rowid", [start, start + 10 * _BATCH])
-
-    def change_ids(self) -> set[str]:
-        return {id_ for (id_,) in self.rows("SELECT id FROM change")}
-
-    def former_sites(self) -> dict[str, str]:
-        """By id, the spelling that a record's site had before it was joined to another."""
-        query = (
-            "SELECT id, json_extract(answers_json, ?) AS was FROM survey"
-            " WHERE instr(answers_json, ?) AND was IS NOT NULL"
-        )
-        return dict(self.rows(query, [f'$."{ORIGINAL}site"', f'"{ORIGINAL}site"']))
-
     def in_conflict(self) -> list[str]:
-        return [id_ for (id_,) in self.rows("SELECT id FROM survey WHERE conflicts_json != '{}' AND NOT deleted")]
+        return [entry.id for entry in self.all_entries() if entry.in_conflict and not entry.deleted]
 
     def last_keyed(self) -> tuple[Survey, str] | None:
         """The survey that was last started at this keyboard, and when."""
@@ -200,9 +199,87 @@ class Store:
         )
         return (self.survey(rows[0][0]), rows[0][1]) if rows else None
 
-    def heads(self, id_: str) -> tuple[str, ...]:
-        rows = self.rows("SELECT heads FROM survey WHERE id = ?", [id_])
-        return tuple(json.loads(rows[0][0])) if rows else ()
+    def is_up_to_date(self, survey: Survey) -> bool:
+        """Whether this view of a survey has every change that the store has."""
+        stored = self.rows("SELECT heads FROM survey WHERE id = ?", [survey.id]) or [("[]",)]
+        return stored == [(canonical(survey.heads),)]
+
+    # Reading the log
+
+    def changes_where(self, which: str, parameters: Sequence[object] = ()) -> list[Change]:
+        changes = []
+        for id_, record, parents, *rest in self.rows(f"SELECT {_CHANGE} FROM change {which}", parameters):
+            try:
+                change = Change(id_, record, tuple(json.loads(parents)), *rest)
+                sound = isinstance(change.values_json, str) and change_id(change) == id_
+            except (ValueError, TypeError):
+                sound = False
+            if not sound:
+                raise self.damaged(f"change {str(id_)[:8]} of {record} has been altered")
+            changes.append(change)
+        return changes
+
+    def check_parents(self, changes: Iterable[Change], known: set[str]) -> None:
+        for change in changes:
+            if not known.issuperset(change.parents):
+                raise self.damaged(f"changes before {change.id[:8]} of {change.record} are missing")
+
+    def record(self, record: str) -> list[Change]:
+        """A record's whole history, in the order it came into this file."""
+        changes = self.changes_where("WHERE record = ? ORDER BY rowid", [record])
+        self.check_parents(changes, {change.id for change in changes})
+        return changes
+
+    def records(self, prefix: str) -> dict[str, list[Change]]:
+        """The records of the project, or of the soundings, by what follows their prefix. These have no cache."""
+        tally = "SELECT count FROM tally WHERE name = ?"
+        before = self.rows(tally, [prefix])
+        changes = self.changes_where("WHERE record GLOB ? ORDER BY rowid", [f"{prefix}*"])
+        ids = {change.id for change in changes}
+        if before != [(len(ids),)] and before == self.rows(tally, [prefix]):
+            raise self.damaged("some of the project's changes are missing")
+        self.check_parents(changes, ids)
+        records: dict[str, list[Change]] = {}
+        for change in changes:
+            records.setdefault(change.record.removeprefix(prefix), []).append(change)
+        return records
+
+    def changes(self, id_: str) -> list[Change]:
+        """A survey's changes, as they are stored."""
+        return self._separated(record_of(id_)).get(id_, [])
+
+    def _separated(self, record: str, changes: Sequence[Change] | None = None) -> dict[str, list[Change]]:
+        return separate(record, changes or self.record(record), lambda hash_: self.form(hash_).name)
+
+    def _changes_of(self, survey: Survey) -> list[Change]:
+        changes = self.changes(survey.id)
+        if not {change.id for change in changes}.issuperset(survey.heads):
+            raise self.damaged(f"the latest changes of {survey.id} are missing")
+        return changes
+
+    def history(self, survey: Survey) -> list[Change]:
+        """A survey's changes, with the row numbers and file names that it has now."""
+        return as_shown(self._changes_of(survey), survey.form)
+
+    def as_at(self, survey: Survey, heads: Iterable[str]) -> Survey:
+        """The survey as it was seen by someone who had these changes and no later ones."""
+        return survey_from(survey.id, leading_to(heads, self._changes_of(survey)), self.form)
+
+    def renaming(self, heads: Sequence[str], now: Survey) -> Callable[[str], str]:
+        """What each key of the view at earlier heads is called now. Rows can move when someone else's arrive."""
+        changes = self._changes_of(now)
+        if not (has_branches(changes) and {change.id for change in changes}.issuperset(heads)):
+            return lambda key: key
+        numbers = RowNumbers(changes, now.form)
+        view = numbers.view_at(heads)
+        return lambda key: numbers.keys_now(key, view)[0]
+
+    def all_changes(self) -> Iterator[Change]:
+        for start in range(0, self.version(), _CHANGES_AT_ONCE):
+            yield from self.changes_where("WHERE rowid > ? AND rowid <= ?", [start, start + _CHANGES_AT_ONCE])
+
+    def change_ids(self) -> set[str]:
+        return {id_ for (id_,) in self.rows("SELECT id FROM change")}
 
     # Writing
 
@@ -226,9 +303,8 @@ class Store:
         return survey
 
     def _id_for(self, form: Form, answers: Mapping[str, str]) -> str:
-        """A site's id comes from its name, so that one list imported on three laptops merges into one."""
-        named = f"site-{hashlib.sha256(answers.get('site', '').casefold().encode()).hexdigest()[:10]}"
-        return named if form.kind == "site" and not self.heads(named) else new_id()
+        named = site_id(answers.get("site", ""))
+        return named if form.kind == "site" and not self.record(named) else new_id()
 
     def add_form(self, form: Form) -> bool:
         """False if the store has this definition already."""
@@ -261,12 +337,21 @@ class Store:
         """
         reason = Field("reason", "Reason").parse(reason or "")
         with self.transaction():
-            up_to_date = self.heads(survey.id) == survey.heads
-            if not up_to_date and not set(survey.heads) <= {change.id for change in self.changes(survey.id)}:
+            up_to_date = self.is_up_to_date(survey)
+            record = record_of(survey.id)
+            if not up_to_date and not {change.id for change in self.record(record)}.issuperset(survey.heads):
                 raise StoreError(f"{self.path} was restored from a backup while this survey was open.")
             for origin, values in steps:
                 survey = self._append(survey, origin, values, reason)
-            return self.cache(survey if up_to_date else self.rebuild(survey.id))
+            if up_to_date:
+                self.put_in_cache([cache.row_for(survey, self.version())])
+                return survey
+            return next(each for each in self.refresh(record) if set(each.heads) & set(survey.heads))
+
+    def foresee(self, survey: Survey, values: Values, origin: str) -> Survey:
+        """What `write` would make of these values, with nothing stored."""
+        change = self._new_change(record_of(survey.id), survey.heads, values, origin, None)
+        return survey_from(survey.id, [*self._changes_of(survey), change], self.form)
 
     def _append(self, survey: Survey, origin: str, values: Values, reason: str | None) -> Survey:
         edited = any(not key.startswith("@") for key in values)
@@ -278,7 +363,7 @@ class Store:
         if not survey.heads:
             self.add_form(survey.form)
             logged |= {KIND: survey.kind, FORM: survey.form.hash}
-        change = self.log(survey.id, survey.heads, logged, origin, reason)
+        change = self.log(record_of(survey.id), survey.heads, logged, origin, reason)
         after = survey.with_values(values)
         deleted = after.answers.pop(DELETED, None) is not None
         approved = bool(after.answers.pop(APPROVED, None)) or (survey.approved and not edited)
@@ -287,12 +372,20 @@ class Store:
     def log(
         self, record: str, parents: Sequence[str], values: Values, origin: str, reason: str | None = None
     ) -> Change:
+        change = self._new_change(record, parents, values, origin, reason)
+        self.insert_changes([change])
+        self.last_written = change.id
+        return change
+
+    def _new_change(
+        self, record: str, parents: Sequence[str], values: Values, origin: str, reason: str | None
+    ) -> Change:
         at = datetime.datetime.now(datetime.UTC).isoformat(timespec="microseconds")
-        change = make_change(
+        if len(parents) > 1:
+            values = {**values, ROWS_APART: "apart"}
+        return make_change(
             record, parents, values, author=self.author, device=self.device, at=at, origin=origin, reason=reason
         )
-        self.insert_changes([change])
-        return change
 
     def insert_changes(self, changes: Iterable[Change]) -> None:
         rows = ((id_, record, canonical(parents), *rest) for id_, record, parents, *rest in changes)
@@ -301,45 +394,26 @@ class Store:
                 f"INSERT OR IGNORE INTO change ({_CHANGE}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
             )
 
-    def rebuild(self, id_: str, changes: Sequence[Change] | None = None) -> Survey:
-        """A survey worked out afresh from its changes, without the cache. They are read unless given."""
-        state = replay(changes or self.changes(id_))
-        # One id can be imported on two laptops under different versions of a form. The later one is used.
-        forms = [self.form(hash_) for hash_ in state.conflicts.get(FORM) or [state.values[FORM]] if hash_]
-        if len({form.name for form in forms}) > 1:
-            raise StoreError(f"The id {quoted(id_)} belongs to surveys of two forms, which cannot be one survey.")
-        return Survey(
-            id_,
-            max(forms, key=lambda form: (form.version, form.hash)),
-            {key: value for key, value in state.values.items() if not key.startswith("@")},
-            {key: values for key, values in state.conflicts.items() if key not in (FORM, KIND)},
-            state.heads,
-            DELETED in state.values,
-            APPROVED in state.values,
-            state.values.get(KIND, "survey"),
-        )
+    # The cache
 
-    def cache(self, survey: Survey) -> Survey:
-        row = cache_row(survey) | {"touched": self.version()}
-        self.db.execute(
-            f"INSERT INTO survey (id, {', '.join(row)}) VALUES (?{', ?' * len(row)})"
-            f" ON CONFLICT (id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in row)}",
-            [survey.id, *row.values()],
-        )
-        return survey
+    def rebuild(self, record: str, changes: Sequence[Change] | None = None) -> list[Survey]:
+        """A record's surveys, nearly always one, worked out afresh from its changes. Those are read unless given."""
+        return [survey_from(id_, own, self.form) for id_, own in self._separated(record, changes).items()]
 
+    def refresh(self, record: str, changes: Sequence[Change] | None = None) -> list[Survey]:
+        """As `rebuild`, and the cache is brought up to date."""
+        surveys, touched = self.rebuild(record, changes), self.version()
+        ids = {survey.id for survey in surveys}
+        cached = self.rows("SELECT id FROM survey WHERE id >= ?1 AND id <= ?1 || '~g'", [record])
+        self.drop_from_cache(id_ for (id_,) in cached if record_of(id_) == record and id_ not in ids)
+        self.put_in_cache(cache.row_for(survey, touched) for survey in surveys)
+        return surveys
 
-def cache_row(survey: Survey) -> dict[str, object]:
-    return {
-        "kind": survey.kind,
-        "form": survey.form.name,
-        "form_hash": survey.form.hash,
-        "site": survey.site or next(filter(None, survey.conflicts.get("site", ())), None),
-        "date": survey.date,
-        "status": survey.status,
-        "percent": survey.review.percent,
-        "deleted": survey.deleted,
-        "heads": canonical(survey.heads),
-        "conflicts_json": canonical(survey.conflicts),
-        "answers_json": canonical(survey.answers),
-    }
+    def put_in_cache(self, rows: Iterable[Sequence[object]]) -> None:
+        with self.transaction():
+            self.db.conn.executemany(_PUT, rows)
+
+    def drop_from_cache(self, ids: Iterable[str]) -> None:
+        for id_ in ids:
+            self.rows("DELETE FROM survey WHERE id = ?", [id_])
+            self.rows("UPDATE tally SET count = count - 1 WHERE name = 'survey'")

@@ -49,6 +49,10 @@ def packaged_forms() -> dict[str, Traversable]:
     return packaged("fieldkit.forms")
 
 
+def definition_hash(definition: str) -> str:
+    return hashlib.sha256(definition.encode()).hexdigest()
+
+
 def read_form(path: Traversable) -> Form:
     return parse_form(read_definition(path), path.name)
 
@@ -64,8 +68,7 @@ def parse_form(definition: str, source: str) -> Form:
         raise root.fault("'name' should be up to 20 lower-case letters, digits, - or _.")
     reader = _Reader(root)
     sections = tuple(reader.section(table) for table in root.tables("section"))
-    digest = hashlib.sha256(definition.encode()).hexdigest()
-    form = Form(name, root.integer("version"), root.text("title"), definition, digest, sections)
+    form = Form(name, root.integer("version"), root.text("title"), definition, definition_hash(definition), sections)
     form.kind = root.choice("kind", ("survey", "site"), "survey")
     if (form.kind == "site") != (name == SITES):
         raise root.fault(f"the name '{SITES}' and the kind 'site' are kept for the list of sites.")

@@ -82,7 +82,7 @@ class Field:
     most: int = 1  # codes in one cell; 0 is any number
     extendable: bool = False
     absent: str = ""  # what a "none" box enters
-    default: str = ""  # entered by Enter on the empty cell, and never unseen
+    default: str = ""  # the usual answer, which ditto enters. Enter does not: it is how a cell is passed over
     procedural: bool = False  # says how the survey was done, not what was seen, so it is never inferred
     carry: bool = False  # offered again in the next survey
     header: bool = False  # describes the place, so "duplicate header" copies it

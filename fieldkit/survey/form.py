@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from fieldkit.errors import AnswerError
 from fieldkit.survey.conditions import Answers, Condition
@@ -17,17 +18,28 @@ INFERRED = "inferred."  # marks a value as suggested, not observed, with its con
 ACCEPTED = "accepted."  # the reason why a warning stands: accepted.X4.3.left
 COMPUTED = "score."  # in exports only; import passes over it
 CONFLICT = "conflict."  # in exports only: the values at odds in a cell
+VERSION = "export.version"  # in exports only: the survey's latest changes, from which import tells what was edited
+REFERENCE = f"{ORIGINAL}id"  # the id that an imported file gave the survey
 
 ROW = "{n}"
-MOST_ROWS = 999
+MOST_ROWS = 999  # that can be keyed; a merge of several laptops' rows may make more
 
-_ROW_NUMBER = re.compile(r"(?<=\.)[1-9][0-9]{0,2}(?=\.)")
+_ROW_NUMBER = re.compile(r"(?<=\.)[1-9][0-9]{0,3}(?=\.)")
+_NOTE_ON_A_CELL = re.compile(r"(original\.|inferred\.|accepted\.unusual\.)?")
 
 
 def extra_key(name: str) -> str:
     """The key of a column that no form has. Case and spacing do not matter, as with any heading."""
     words = "".join(c if c.isprintable() and c != "=" else " " for c in name.lower()).split()
     return EXTRA + "_".join(words).removeprefix(EXTRA)
+
+
+class RowKey(NamedTuple):
+    """A key in a repeating row, taken apart."""
+
+    section: str  # how the section's keys start: "catch."
+    number: int
+    pattern: str  # "catch.{n}.count", or a note on that cell
 
 
 @dataclass(frozen=True)
@@ -94,7 +106,12 @@ class Form:
 
     @cached_property
     def file_keys(self) -> tuple[str, ...]:
-        return tuple(key for key, cell in self.fields.items() if cell.kind == "file")
+        """The keys that link to files, with the patterns of those in repeating rows."""
+        return tuple(cell.key for section in self.sections for cell in section.fields if cell.kind == "file")
+
+    @cached_property
+    def row_starts(self) -> tuple[str, ...]:
+        return tuple(section.fields[0].key.partition(ROW)[0] for section in self.sections if section.repeats)
 
     @cached_property
     def recorded_keys(self) -> tuple[str, ...]:
@@ -137,6 +154,17 @@ class Form:
             row.append(self._row_fields[key])
         return tuple(row)
 
+    def row_key(self, key: str) -> RowKey | None:
+        """None unless the key is a cell of a repeating row, or a note on one."""
+        cell = _NOTE_ON_A_CELL.sub("", key, 1)
+        number = cell.startswith(self.row_starts) and cell not in self.fields and _ROW_NUMBER.search(cell)
+        if not number:
+            return None
+        return RowKey(cell[: number.start()], int(number[0]), _ROW_NUMBER.sub(ROW, key, 1))
+
+    def is_file(self, key: str) -> bool:
+        return key in self.file_keys or _ROW_NUMBER.sub(ROW, key, 1) in self.file_keys
+
     def rows_in(self, section: Section, keys: Iterable[str]) -> list[int]:
         """The numbers of a repeating section's rows that these keys touch."""
         start = section.fields[0].key.partition(ROW)[0]
@@ -161,7 +189,7 @@ class Form:
         if name.lower().startswith(EXTRA):
             return self.find(extra_key(name))
         key = name if name in self.fields else self._keys_by_name.get(squash(name), name)
-        if numbered := re.fullmatch(r"(\D+)([1-9][0-9]{0,2})(\D.*)", squash(name)):
+        if numbered := re.fullmatch(r"(\D+)([1-9][0-9]{0,3})(\D.*)", squash(name)):
             pattern = self._row_keys_by_name.get((numbered[1], numbered[3]))
             key = pattern.replace(ROW, numbered[2]) if pattern and key not in self.fields else key
         return self.find(key)

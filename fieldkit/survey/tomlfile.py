@@ -1,5 +1,6 @@
 """Typed reading of TOML, with errors that locate the fault. Forms, rule sets and maps all use it."""
 
+import io
 import math
 import tomllib
 from collections.abc import Callable, Collection, Iterator
@@ -132,11 +133,16 @@ def parse_toml(text: str, source: str) -> Table:
 
 def read_definition(path: Traversable) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
+        return decode_definition(path.read_bytes(), str(path))
     except OSError as error:
         raise DefinitionError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def decode_definition(data: bytes, source: str) -> str:
+    try:
+        return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
     except UnicodeDecodeError:
-        raise DefinitionError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+        raise DefinitionError(f"{source} is not UTF-8 text. Save it again as UTF-8.") from None
 
 
 def packaged(package: str, *folders: str) -> dict[str, Traversable]:

@@ -1,6 +1,6 @@
 """The application: it owns the store, and hands every key to the top screen the moment it arrives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
@@ -8,11 +8,14 @@ from textual import events
 from textual.app import App
 
 from fieldkit.errors import DefinitionError, FieldkitError
+from fieldkit.notices import listening
 from fieldkit.preferences import author_name, load_preferences, save_preferences
 from fieldkit.scoring import Rulebook
 from fieldkit.store import Store, open_store
+from fieldkit.store.auto_backup import AutoBackup
 from fieldkit.store.connection import is_blank
 from fieldkit.store.forms import find_form
+from fieldkit.store.synced import first_warning_of_syncing
 from fieldkit.survey.definition import SITES
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import Form
@@ -21,11 +24,13 @@ from fieldkit.tui.draft import Draft
 from fieldkit.tui.form import FormScreen
 from fieldkit.tui.home import WELCOME, HomeScreen
 from fieldkit.tui.paint import Look
-from fieldkit.tui.screens import AskScreen, KeyScreen
+from fieldkit.tui.rescue import Leftover, leftovers
+from fieldkit.tui.screens import AskScreen, Item, KeyScreen, ListScreen
 from fieldkit.tui.starting import new_draft
 from fieldkit.workflows import second_entry
 from fieldkit.workflows.sites import find_site
 
+_BACKUP_WAIT_S = 3
 _WAIT_S = 0.15  # for a lock. Any longer and the screen would freeze; it says so and retries instead
 
 
@@ -58,6 +63,8 @@ class FieldkitApp(App[None], inherit_bindings=False):
         self.has_home = not (form or survey)
         self.last_opened: str | None = None
         self.partings: list[str] = []  # printed once the terminal is given back
+        self.backups = AutoBackup(path)
+        self._leftovers: list[Leftover] = []
         self._store: Store | None = None
         self._screens: list[KeyScreen] = []
         self._form = find_form(form, self.existing_store()) if form else None
@@ -88,8 +95,18 @@ class FieldkitApp(App[None], inherit_bindings=False):
         return None if self._store is None and is_blank(self.path) else self.store()
 
     def on_unmount(self) -> None:
+        for screen in self._screens:
+            if isinstance(screen, FormScreen):
+                screen.safekeeper.close(keep=True)
+        for leftover in self._leftovers:
+            leftover.file.close(keep=True)
         if self._store:
             self._store.close()
+
+    def last_words(self) -> list[str]:
+        """What to print once the terminal is given back. A backup that takes long is left to finish by itself."""
+        news = self.backups.news(_BACKUP_WAIT_S)
+        return [*self.partings, news] if news else self.partings
 
     # Screens
 
@@ -111,10 +128,42 @@ class FieldkitApp(App[None], inherit_bindings=False):
                 self.top.resume()
                 if not self.preferences.welcomed:
                     self._welcome()
+            if warning := first_warning_of_syncing(self.path):
+                self._screens[0].tell(warning)
+                self.partings.append(warning)
+            self._leftovers = list(leftovers(self.path, self.existing_store()))
+            self._offer_leftover()
         except FieldkitError as error:
             self.partings.append(str(error))
             self.exit(return_code=1)
         self.set_interval(1, self._tick)
+
+    def _offer_leftover(self) -> None:
+        """Esc leaves it to be offered again at the next start."""
+        if not self._leftovers:
+            return
+        leftover = self._leftovers[-1]
+
+        def chosen(item: Item) -> None:
+            if item.value:
+                self._put_back(leftover)
+            self._leftovers.pop().file.close(keep=False)
+            self._offer_leftover()
+
+        choices = [Item("Put it back", True), Item("Throw it away", False)]
+        self.open_screen(ListScreen("Unsaved work from last time", choices, chosen, str(leftover)))
+
+    def _put_back(self, leftover: Leftover) -> None:
+        """Its form takes the place of any other that is open. What that one holds is saved, or else kept for later."""
+        draft = leftover.draft(self.store(create=True))
+        while self._screens and not isinstance(self.top, HomeScreen):
+            if isinstance(self.top, FormScreen):
+                self.top.safekeeper.close(keep=True)
+            self._screens.pop()
+            self.pop_screen()
+        screen = self.open_form(draft, leftover.work.at)
+        leftover.resume(screen.keyer)
+        screen.safekeeper.note()
 
     def _welcome(self) -> None:
         def named(name: str) -> None:
@@ -163,6 +212,8 @@ class FieldkitApp(App[None], inherit_bindings=False):
             await super().on_event(event)
 
     def route(self, key: str) -> None:
+        if key == "ctrl+@":  # how an older Windows console reports Shift on its own
+            return
         if key in ("ctrl+q", "ctrl+c"):
             self.act(self._quit)
         elif key in ("ctrl+t", "f9"):
@@ -175,17 +226,27 @@ class FieldkitApp(App[None], inherit_bindings=False):
     def act(self, action: Callable[[], None]) -> None:
         """Do what the user asked, show any error on the top screen, and draw the result."""
         self.top.complaint = ""
+        notices: list[str] = []
         try:
-            action()
+            with listening(notices.append):
+                action()
         except FieldkitError as error:
             self.top.complain(error)
             self.bell()
+        self._finish(notices)
+
+    def _finish(self, notices: Iterable[str]) -> None:
+        for notice in notices:
+            self.top.tell(notice)
+        for screen in self._screens:
+            if isinstance(screen, FormScreen):
+                screen.safekeeper.note()
         self.top.redraw()
 
     def _tick(self) -> None:
         if self._screens:
             self.top.tick()
-            self.top.redraw()
+            self._finish(filter(None, [self.backups.news()]))
 
     def _quit(self) -> None:
         while len(self._screens) > 1 and not isinstance(self.top, FormScreen):

@@ -6,8 +6,8 @@ from functools import partial
 from itertools import zip_longest
 
 from fieldkit.reports.team import shown, side_source, side_value
+from fieldkit.store.change import DELETED
 from fieldkit.store.history import sides
-from fieldkit.store.log import DELETED
 from fieldkit.survey.checks import label_of
 from fieldkit.survey.codes import codes_in
 from fieldkit.survey.form import Form
@@ -50,7 +50,11 @@ def conflicts_of(draft: Draft) -> list[Dispute]:
         Dispute(
             "The survey itself" if key == DELETED else label_of(form, key),
             [
-                Side(side_value(e) + _meaning(form, key, e.new), side_source(e), partial(choose, key, e.new))
+                Side(
+                    side_value(e) + _meaning(form, key, e.new),
+                    side_source(e, draft.settings.time_zone),
+                    partial(choose, key, e.new),
+                )
                 for e in found[key]
             ],
         )

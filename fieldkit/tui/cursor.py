@@ -1,6 +1,6 @@
 """The cursor of a form: which cell it is on, and where keying goes next."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from fieldkit.tui.draft import Draft
 from fieldkit.tui.layout import Cell, Layout, shape_of
@@ -17,6 +17,12 @@ class Cursor:
             self.key = at
         elif draft.saved.heads and (gap := self.next_gap(inclusive=True)):
             self.key = gap.key
+        draft.on_rows_moved = self._follow
+
+    def _follow(self, renamed: Callable[[str], str]) -> None:
+        key = renamed(self.key)
+        if key in self.layout.cells:
+            self.key = key
 
     def _shape(self) -> tuple[int, ...]:
         survey = self.draft.survey

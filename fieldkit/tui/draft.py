@@ -1,11 +1,12 @@
 """The survey being keyed: saved at every cell, with undo, and holding on to whatever the store would not take."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from fieldkit.errors import StoreError
 from fieldkit.store import Store
+from fieldkit.store.settings import read_settings
 from fieldkit.survey.checks import label_of
 from fieldkit.survey.survey import Survey, Values, effective
 from fieldkit.survey.wording import some_of
@@ -21,6 +22,7 @@ class Draft:
     def __init__(self, store: Store, survey: Survey, offered: Mapping[str, str] | None = None) -> None:
         """`offered` answers, carried over from another survey, are saved only once a cell is entered."""
         self.store = store
+        self.settings = read_settings(store)
         self.saved = survey
         self._offered = dict(offered or {})
         self.survey = survey.with_values(self._offered) if offered else survey
@@ -32,6 +34,7 @@ class Draft:
         self._undo: list[_Step] = []
         self._redo: list[_Step] = []
         self._batching = False
+        self.on_rows_moved: Callable[[Callable[[str], str]], None] = lambda renamed: None
 
     @property
     def answers(self) -> dict[str, str]:
@@ -52,13 +55,17 @@ class Draft:
             raise StoreError("this survey is approved, so changing it needs a reason")
         if changes:
             step = _Step(at, {key: self.answers.get(key) for key in changes}, changes)
-            if amend and self._undo:
+            if amend and self.is_last_step(at):
                 last = self._undo.pop()
                 step = _Step(at, step.before | last.before, last.after | changes)
             self._undo.append(step)
             self._redo.clear()
             self._apply(origin, changes)
         return bool(changes)
+
+    def is_last_step(self, key: str) -> bool:
+        """Whether undoing would take back an entry in this cell, and not some other."""
+        return bool(self._undo) and self._undo[-1].at == key and key in self._undo[-1].after
 
     def undo(self) -> str | None:
         """Take back the last step, as a new change. Returns where it was made."""
@@ -108,13 +115,13 @@ class Draft:
                 self.error = str(error)
                 return False
             self.pending, self.error = [], None
-            self._adopt(stored)
+            self._adopt(stored, wrote=True)
         return True
 
     def poll(self) -> bool:
         """Take in what other windows have saved. True if there was anything."""
         with suppress(StoreError):  # a lock only delays the news
-            if not self.pending and self.saved.heads and self.store.heads(self.saved.id) != self.saved.heads:
+            if not self.pending and self.saved.heads and not self.store.is_up_to_date(self.saved):
                 stored = self.store.survey(self.saved.id, deleted=True)
                 if not stored.deleted:
                     self._adopt(stored)
@@ -123,13 +130,26 @@ class Draft:
                 return True
         return False
 
-    def _adopt(self, stored: Survey) -> None:
+    def _adopt(self, stored: Survey, *, wrote: bool = False) -> None:
         mine, form = self.survey, stored.form
+        self.saved = self.survey = stored
         if stored.answers != mine.answers or stored.conflicts != mine.conflicts:
+            with suppress(StoreError):
+                self._follow_rows([self.store.last_written] if wrote else mine.heads)
             changed = [key for key in mine.answers | stored.answers if mine.answers.get(key) != stored.answers.get(key)]
             self._foreign.update(changed)
             if clashes := [label_of(form, key) for key in stored.conflicts if key not in mine.conflicts]:
                 self.notice = f"Another window also changed {some_of(clashes, 2)}. Both are kept: F7 shows both."
             elif changed:
                 self.notice = f"Another window changed {some_of([label_of(form, key) for key in changed], 2)}."
-        self.saved = self.survey = stored
+
+    def _follow_rows(self, heads: Sequence[str]) -> None:
+        """Another window's new rows can move this one's. The cursor and the undo steps go with them."""
+        renamed = self.store.renaming(heads, self.saved)
+
+        def moved(values: Values) -> dict[str, str | None]:
+            return {renamed(key): value for key, value in values.items()}
+
+        for steps in (self._undo, self._redo):
+            steps[:] = [_Step(renamed(step.at), moved(step.before), moved(step.after)) for step in steps]
+        self.on_rows_moved(renamed)

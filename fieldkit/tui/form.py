@@ -6,11 +6,10 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from fieldkit.errors import AnswerError, FieldkitError
+from fieldkit.errors import AnswerError
 from fieldkit.reports.scores import score_lines
 from fieldkit.scoring import Rulebook, Score
-from fieldkit.store.backup import backup_if_due
-from fieldkit.store.log import DELETED
+from fieldkit.store.change import DELETED
 from fieldkit.survey.photos import photo_values
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted
@@ -23,7 +22,7 @@ from fieldkit.tui.layout import Cell
 from fieldkit.tui.leaving import LeavingScreen
 from fieldkit.tui.offers import offers_for
 from fieldkit.tui.paint import Panel, Spans, fit, key_hints
-from fieldkit.tui.rescue import rescue
+from fieldkit.tui.rescue import Safekeeper, rescue_to_csv
 from fieldkit.tui.screens import AskScreen, Item, KeyScreen, ListScreen, PageScreen
 from fieldkit.tui.sheet import Sheet
 from fieldkit.tui.starting import ask_site, header_of_site
@@ -61,6 +60,7 @@ class FormScreen(KeyScreen):
         self._typed_at_last_tick = ""
         self._notice_keys = self._idle_ticks = 0
         self._backed_up = draft.saved.heads
+        self.safekeeper = Safekeeper(self.keyer)
 
     def compose(self) -> ComposeResult:
         look = self.fieldkit.look
@@ -156,20 +156,18 @@ class FormScreen(KeyScreen):
         self._typed_at_last_tick = typed
         self._idle_ticks += 1
         if self._idle_ticks % _IDLE_TICKS == 0:
-            self.draft.notice = self._back_up() or self.draft.notice
+            self._back_up()
         if not self.draft.error:
             self.draft.poll()
         elif self.draft.flush():
             self.keyer.message = "The store works again, and everything is saved."
 
-    def _back_up(self) -> str | None:
-        """Make the rotating backup if there is something new and one is due. Returns why that failed, if it did."""
-        try:
-            if self._backed_up != self.draft.saved.heads and backup_if_due(self.draft.store):
-                self._backed_up = self.draft.saved.heads
-        except FieldkitError as error:
-            return f"Your cells are saved, but the automatic backup failed. {error}"
-        return None
+    def _back_up(self) -> None:
+        if self._backed_up != self.draft.saved.heads and self.fieldkit.backups.start_if_due():
+            self._backed_up = self.draft.saved.heads
+
+    def tell(self, notice: str) -> None:
+        self.draft.notice = notice
 
     def resume(self) -> None:
         if self.draft.survey.deleted:  # that was chosen in settling a conflict
@@ -186,7 +184,8 @@ class FormScreen(KeyScreen):
         if not keyer.halt and not keyer.settle():
             self._react()  # what was being typed is refused; asking to leave again drops it
         elif self.draft.flush():
-            self.fieldkit.partings += filter(None, [self._back_up()])
+            self._back_up()
+            self.safekeeper.close(keep=False)
             if keyer.held:
                 where = f"{self.draft.survey.title}, {keyer.cell.field.label}"
                 self.fieldkit.partings.append(f"Held at {where}, and never entered: {guide.held_keys(keyer)}")
@@ -195,11 +194,12 @@ class FormScreen(KeyScreen):
 
             def chosen(item: Item) -> None:
                 if item.value:
-                    self.fieldkit.partings.append(rescue(self.draft))
+                    self.fieldkit.partings.append(rescue_to_csv(self.draft))
+                    self.safekeeper.close(keep=True)
                     self.draft.pending = []
                 self.may_leave(then)
 
-            choices = [Item("Try saving again", False), Item("Put them in a file elsewhere, and leave", True)]
+            choices = [Item("Try saving again", False), Item("Leave, and offer them back at the next start", True)]
             heading = f"NOT SAVED: {counted(len(self.draft.unsaved), 'cell')}"
             self.fieldkit.open_screen(ListScreen(heading, choices, chosen, self.draft.error or ""))
 
@@ -291,13 +291,10 @@ class FormScreen(KeyScreen):
         def link(path: str) -> None:
             if not path:
                 raise AnswerError("give the photo's path, or press Esc")
-            draft.put(photo_values(draft.survey, path, draft.store.path, spot), cell.key)
+            draft.put(photo_values(draft.survey, path, draft.store.folder, spot), cell.key)
             self.keyer.message = f"Linked the photo to {where}. Photos are on the last page."
 
-        text = (
-            "Type or paste the file's path, or drag it here. Keep photos in or under the store's folder, and the"
-            " links survive copying that folder."
-        )
+        text = "Type or paste the file's path, or drag it here. A picture from elsewhere is copied into the project."
         self.fieldkit.open_screen(AskScreen(f"Link a photo to {where}", text, "File", link))
 
     # The mouse

@@ -40,7 +40,7 @@ def entry_line(keyer: Keyer, width: int) -> Spans:
     if field.key in survey.inferred:
         return [*spans, (f"{answer} (inferred, not observed)", "inferred")]
     if not answer and field.default:
-        return [*spans, (f"Enter gives {field.default}", "faint")]
+        return [*spans, (f'" gives {field.default}; Enter leaves it empty', "faint")]
     return [
         *spans,
         (fit(answer, width - width_of(spans)).rstrip(), "value"),
@@ -156,7 +156,7 @@ def message_lines(keyer: Keyer, width: int) -> list[Spans]:
         lines = banner(f"NOT SAVED: {cause} Cells marked * are kept here; ^S retries.", width, "error")
     if halt and halt.asking:
         choice = f"{held}: ^K keeps it and enters them" if keyer.held else "Enter keeps it"
-        return lines + banner(f"Unusual: {halt.message}. {choice}; Backspace retypes.", width, "warning")
+        return lines + banner(f"Unusual: {halt.message}. {choice}; Backspace corrects it.", width, "warning")
     if halt:
         choice = f"{held}: ^K skips this cell and enters them" if keyer.held else "^K skips it"
         return lines + banner(f"Refused: {halt.message}. Backspace retypes; {choice}.", width, "error")

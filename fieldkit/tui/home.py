@@ -8,6 +8,7 @@ from fieldkit.errors import FieldkitError, FileError, StoreError
 from fieldkit.reports.scores import NOT_OFFICIAL, recorded_text, score_lines, summary_cell
 from fieldkit.store import Entry, Store
 from fieldkit.store.forms import find_form, form_names
+from fieldkit.store.settings import read_settings
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted
 from fieldkit.tui.draft import Draft
@@ -61,6 +62,7 @@ class HomeScreen(ListScreen):
         app, before = self.fieldkit, self.current
         store = app.existing_store()
         self._version = store and store.version()
+        self._summaries.clear()
         entries = [e for e in store.entries(deleted=True) if bool(e.deleted) == self.showing_deleted] if store else []
         entries.sort(key=lambda entry: -entry.touched)
         self.set_items([Item(f"{e.site or ''} {e.date or ''} {e.form} {e.status} {e.id}", e) for e in entries])
@@ -207,7 +209,9 @@ class HomeScreen(ListScreen):
         if (entry.id, entry.touched) not in self._summaries:
             try:
                 survey = self.fieldkit.store().survey(entry.id, deleted=True)
-                scores = [score for score in self.fieldkit.rulebook.score(survey).values() if not score.rules.estimate]
+                every = self.fieldkit.rulebook.score(survey)
+                headline = [every[name] for name in read_settings(self.fieldkit.store()).headline if name in every]
+                scores = headline or [score for score in every.values() if not score.rules.estimate]
             except FieldkitError as error:
                 return str(error)
             cells = [

@@ -7,12 +7,12 @@ A refused or unusual value halts keying at its cell. Keys that arrive after it a
 whoever typed them may or may not have noticed, and a wrong guess would shift every later code by one cell.
 """
 
-import datetime
 from dataclasses import dataclass
 
 from fieldkit.errors import AnswerError
 from fieldkit.survey.checks import oddity, oddity_id
 from fieldkit.survey.codes import CodeList
+from fieldkit.survey.fields import Conventions
 from fieldkit.survey.form import ACCEPTED, ORIGINAL
 from fieldkit.survey.photos import link_to
 from fieldkit.survey.wording import counted, quoted
@@ -33,6 +33,8 @@ _LITERAL = ("text", "file")
 class Halt:
     message: str
     asking: bool = False  # the value is saved, and wants confirming; otherwise it was refused
+    typed: str = ""  # what made that value
+    is_change: bool = False  # the cell held something else before
 
 
 class Keyer:
@@ -54,7 +56,7 @@ class Keyer:
         self._tail = ""  # the rest of a word whose first letters have already entered it
         self._in_tail = False
         self._parked = False  # `typed` has been saved unfinished
-        self._spare_backspace = False
+        self._erased = False  # Backspace has been erasing in this cell, so more of it must not go on to another
         self._resumable_at: str | None = None
 
     @property
@@ -64,13 +66,24 @@ class Keyer:
     def offer_at(self, key: str) -> Offer | None:
         return None if key in self.draft.answers or key in self.draft.survey.conflicts else self.offers.get(key)
 
+    @property
+    def unfinished(self) -> str:
+        """What is being typed, unless it is saved already or is only the start of a code."""
+        text = self.typed.text if self.typed and (self.editing or not self.cell.field.codes) else ""
+        return "" if text.strip() == self.draft.answers.get(self.cursor.key, "") else text
+
+    def take_up(self, typed: TypedLine | None, held: list[str]) -> None:
+        """Go on from where a closed window stopped."""
+        self.typed, self.editing = typed, typed is not None and self.cell.field.codes is not None
+        self.held, self._resumable_at = held, self.cursor.key
+
     def press(self, key: str) -> None:
-        spare, self._spare_backspace = self._spare_backspace, False
+        self._erased = key == "backspace" and (self._erased or bool(self.typed or self.halt))
         if self.halt:
             self._press_halted(key, self.halt)
         elif key == "ctrl+k":
             self._release()
-        elif not (spare and key == "backspace") and not self._swallows(key):
+        elif not self._swallows(key):
             self.message = ""
             if self.cursor.key != self._resumable_at and key != "+":
                 self.held = []  # the cell has been put right, and typing has gone on without them
@@ -86,12 +99,9 @@ class Keyer:
                 self.typed = TypedLine()
                 self._press_typing(key, self.typed)
         elif key == "enter":
-            if cell.field.default and cell.key not in self.draft.answers:
-                self._enter(cell.field.default)
-            else:
-                self._advance()
+            self._advance()
         elif key == "backspace":
-            self.go(self.cursor.preceding() or cell)
+            self._backspace(cell)
         elif key == "delete":
             self.draft.put({cell.key: None}, cell.key)
             self._filled = None
@@ -106,6 +116,15 @@ class Keyer:
             self.go(target)
             if key == "ctrl+n" and not self.cursor.next_gap():
                 self.message = "There are no gaps."
+
+    def _backspace(self, cell: Cell) -> None:
+        """It edits a number or a text that the cell holds. From an empty cell or a code, it goes back."""
+        if self._erased:
+            self.message = "Nothing is left to erase here. Shift+Tab goes back."
+        elif cell.key in self.draft.answers and not cell.field.codes:
+            self.typed, self.editing = TypedLine(self.draft.answers[cell.key][:-1]), True
+        else:
+            self.go(self.cursor.preceding() or cell)
 
     def _press_typing(self, key: str, typed: TypedLine) -> None:
         codes = None if self.editing else self.cell.field.codes
@@ -159,6 +178,8 @@ class Keyer:
         try:
             if key == "+" and self._takes_more(source, eager=cell.field.codes is not None):
                 self.cursor.key, self.typed, self.adding = source.key, TypedLine(), True
+            elif key == '"' and cell.field.default and not (cell.before and cell.before.key in self.draft.answers):
+                self._enter(cell.field.default)
             elif key == '"' and (cell.before or not literal):
                 if not cell.before or cell.before.key not in self.draft.answers:
                     raise AnswerError("there is no previous answer to repeat")
@@ -213,7 +234,7 @@ class Keyer:
             if self.adding and not text:
                 self._cancel()
             elif kind == "date" and text.lower() in ("t", "today"):
-                self._enter(datetime.date.today().isoformat(), advance=advance)
+                self._enter(self.draft.settings.today(), advance=advance)
             else:
                 self._enter(text, advance=advance)
         return not self.halt
@@ -221,21 +242,24 @@ class Keyer:
     def _enter(self, text: str, *, advance: bool = True) -> bool:
         field = self.cell.field
         try:
-            value = field.parse(f"{self.draft.answers.get(field.key, '')}+{text}" if self.adding else text)
+            whole = f"{self.draft.answers.get(field.key, '')}+{text}" if self.adding else text
+            value = field.parse(
+                whole, Conventions(self.draft.settings.day_first_when_typed if field.kind == "date" else None)
+            )
             if value and field.kind == "file" and value != self.draft.answers.get(field.key):
-                value = link_to(value, self.draft.store.path)
+                value = link_to(value, self.draft.store.folder)
         except AnswerError as error:
             self._refuse(str(error))
             return False
         values = {field.key: value} | (
             {ORIGINAL + field.key: field.original(text)} if field.codes and field.codes.kept else {}
         )
-        self.draft.put(values, field.key, amend=self._parked)
+        is_change = self.draft.put(values, field.key, amend=self._parked)
         self.typed, self.editing, self.adding, self._parked = None, False, False, False
         self.refused.pop(field.key, None)
         why = oddity(field, value) if value else None
         if why and ACCEPTED + oddity_id(field.key) not in self.draft.answers:
-            self.halt, self.alarm = Halt(why, asking=True), True
+            self.halt, self.alarm = Halt(why, asking=True, typed=text, is_change=is_change), True
         elif advance:
             self._advance()
         self._filled = field.key
@@ -251,7 +275,7 @@ class Keyer:
             self._parked |= self.draft.put({self.cursor.key: value}, self.cursor.key, amend=self._parked)
 
     def _cancel(self) -> None:
-        if self._parked:
+        if self._parked and self.draft.is_last_step(self.cursor.key):
             self.draft.undo()
         was_adding = self.adding
         self.typed, self.editing, self.adding, self._parked = None, False, False, False
@@ -278,7 +302,7 @@ class Keyer:
             self._go_past(halt)
         elif key in ("escape", "ctrl+z", "delete"):
             self.dismiss()
-            if halt.asking and key != "escape":
+            if halt.is_change and key != "escape":
                 self.draft.undo()
         elif key == "backspace":
             self._retype(halt)
@@ -295,12 +319,14 @@ class Keyer:
     def _retype(self, halt: Halt) -> None:
         self.halt, self._resumable_at = None, self.cursor.key
         codes = None if self.editing else self.cell.field.codes
-        if halt.asking:
+        if halt.is_change:
             self.draft.undo()
-        elif self.typed:
+        if halt.asking and not self.cell.field.codes:
+            self.typed = TypedLine(halt.typed)
+        if self.typed:
             self.typed.press("backspace")
             if codes and not codes.could_start(self.typed.text):
-                self._spare_backspace, self.typed = True, TypedLine()  # one Backspace or two, as the hand prefers
+                self.typed = TypedLine()  # one Backspace or two, as the hand prefers
             if not (self.typed.text or self.adding or self.editing):
                 self._cancel()
 

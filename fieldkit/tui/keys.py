@@ -24,7 +24,7 @@ FORM_KEYS: Keys = {
         ("Ctrl+P", "links a photo to this spot-check, or to the survey"),
     ),
     "Filling (answers already there are kept)": (
-        ('"', "ditto: the previous spot-check's, bank's or row's answer"),
+        ('"', "ditto: the previous spot-check's, bank's or row's answer, or the usual one"),
         ("=", "copies the rest of the previous spot-check or row"),
         (">", "repeats the cell just filled along its row"),
         ("*", "marks the rest of the section absent, or 0"),
@@ -32,7 +32,7 @@ FORM_KEYS: Keys = {
     ),
     "Moving": (
         ("Tab", "next cell, optional ones too; Shift+Tab goes back"),
-        ("Backspace", "back to the previous cell to be keyed"),
+        ("Backspace", "edits a number or text; from an empty cell or a code, goes back"),
         ("arrows", "move about the page; so does a click"),
         ("PgUp PgDn", "previous or next page"),
         ("Home End", "first or last cell of the page"),
@@ -40,7 +40,7 @@ FORM_KEYS: Keys = {
         ("Ctrl+N", "goes to the next gap"),
     ),
     "After a refused or unusual value": (
-        ("Backspace", "retypes it"),
+        ("Backspace", "corrects it, and stays in its cell"),
         ("Ctrl+K", "goes on, and enters the keys that were held meanwhile"),
         ("Esc", "gives up on it, and drops the held keys"),
     ),

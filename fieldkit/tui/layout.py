@@ -50,7 +50,7 @@ class Layout:
         for section in form.sections:
             size = next(sizes) if section.repeats or section.archive else 1
             if section.repeats:
-                numbers = range(1, min(size + 1, MOST_ROWS) + 1)  # always a blank row to type into
+                numbers = range(1, (size + 1 if size < MOST_ROWS else size) + 1)  # with a blank row to type into
                 self._add(section, [Line(str(n), form.row(section, n)) for n in numbers])
                 self.order[-len(section.fields)].starts_blank_row = size < MOST_ROWS
             elif size:

@@ -47,6 +47,10 @@ class KeyScreen(Screen[None]):
         """Call `then` if nothing would be lost by closing this screen."""
         then()
 
+    def tell(self, notice: str) -> None:
+        """Show something that the user must hear of."""
+        raise NotImplementedError
+
     def complain(self, error: FieldkitError) -> None:
         text = str(error)
         self.complaint = text[0].upper() + text[1:].removesuffix(".") + "."
@@ -73,6 +77,9 @@ class PlainScreen(KeyScreen):
         self.panels = [Panel(self.fieldkit.look, self._draw, clicked=self._click, scrolled=self._scroll, id="whole")]
         yield from self.panels
 
+    def tell(self, notice: str) -> None:
+        self.message = f"{notice} {self.message}".strip()
+
     def body(self, width: int, height: int) -> list[Spans]:
         raise NotImplementedError
 
@@ -98,6 +105,13 @@ class PlainScreen(KeyScreen):
 def _moved(key: str, place: int, page: int, last: int) -> int | None:
     steps = {"up": -1, "down": 1, "pageup": -page, "pagedown": page, "home": -place, "end": last}
     return max(0, min(place + steps[key], last)) if key in steps else None
+
+
+def _fit_of(words: Sequence[str], text: str) -> tuple[int, bool, int]:
+    """Whole words first, so `flow 1` is spot-check 1 before 10. Then beginnings, so `t` is trout before habitat."""
+    own = text.replace(",", " ").split()
+    begun = sum(any(each.startswith(word) for each in own) for word in words)
+    return len(set(words) & set(own)), text.startswith(words[0]), begun
 
 
 @dataclass(frozen=True)
@@ -129,8 +143,8 @@ class ListScreen(PlainScreen):
         self.matches = (
             [item for item in items if all(word in item.text.casefold() for word in words)] if words else list(items)
         )
-        if words:  # "flow 1" should find spot-check 1 before spot-check 10
-            self.matches.sort(key=lambda item: -len(set(words) & set(item.text.casefold().replace(",", " ").split())))
+        if words:
+            self.matches.sort(key=lambda item: _fit_of(words, item.text.casefold()), reverse=True)
         self.place = max(0, min(self.place, len(self.matches) - 1))
 
     @property

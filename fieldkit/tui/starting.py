@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from fieldkit.errors import AnswerError
 from fieldkit.store import Store, new_id
+from fieldkit.store.settings import read_settings
 from fieldkit.survey.form import Form
 from fieldkit.survey.survey import Survey
 from fieldkit.tui.draft import Draft
@@ -32,8 +33,9 @@ def new_draft(store: Store, form: Form, surveyor: str = "", header_of: Survey | 
             key: value for key, value in previous.answers.items() if key in form.fields and form.fields[key].carry
         }
         # Someone who keyed the last survey on its own day is in the field, where the date to carry is today's.
-        if previous.date == datetime.datetime.fromisoformat(started).astimezone().date().isoformat():
-            offered["date"] = datetime.date.today().isoformat()
+        settings = read_settings(store)
+        if previous.date == datetime.datetime.fromisoformat(started).astimezone(settings.time_zone).date().isoformat():
+            offered["date"] = settings.today()
     if header_of:
         offered |= header_of_site(form, header_of)
     answers = {}

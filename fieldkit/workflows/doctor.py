@@ -1,11 +1,15 @@
-"""A check of everything that can go wrong with a store."""
+"""A check of everything that can go wrong with a project."""
 
 from dataclasses import dataclass
 
-from fieldkit.store import Store
+from fieldkit.errors import StoreError
+from fieldkit.store import Store, project
 from fieldkit.store.merge import twins
-from fieldkit.store.photos import find_photo, links
+from fieldkit.store.photos import links
+from fieldkit.store.settings import SETTINGS, read_settings
+from fieldkit.store.soundings import catalogue
 from fieldkit.store.soundness import check_log, rebuild_cache
+from fieldkit.survey.photos import linked_file
 
 
 @dataclass(frozen=True)
@@ -13,6 +17,7 @@ class Checkup:
     changes: int
     rebuilt: list[str]  # records whose cached answers were wrong
     missing_photos: list[tuple[str, str]]  # survey id, and link
+    missing_soundings: list[str]  # by name; or damaged
     in_conflict: list[str]
     twins: list[list[str]]
 
@@ -20,7 +25,23 @@ class Checkup:
 def check_up(store: Store) -> Checkup:
     """A damaged file or log raises, before anything is written."""
     changes, rebuilt = check_log(store), rebuild_cache(store)
-    missing = [(link.survey, link.path) for link in links(store) if not find_photo(store, link)]
-    return Checkup(
-        changes, rebuilt, missing, store.in_conflict(), [[e.id for e in entries] for entries in twins(store)]
-    )
+    project.catch_up(store)
+    missing = [(link.survey, link.path) for link in links(store) if not linked_file(link.path, store.folder)]
+    in_conflict = store.in_conflict()
+    in_conflict += [name for name, part in project.parts(store.folder, store).items() if part.in_conflict]
+    if read_settings(store).conflicts:
+        in_conflict.append(SETTINGS)
+    alike = [[entry.id for entry in entries] for entries in twins(store)]
+    return Checkup(changes, rebuilt, list(dict.fromkeys(missing)), _missing_soundings(store), in_conflict, alike)
+
+
+def _missing_soundings(store: Store) -> list[str]:
+    missing = []
+    for survey in catalogue(store):
+        from fieldkit.store.sounding_arrays import load  # only a project with soundings waits for numba
+
+        try:
+            load(store, survey)
+        except StoreError:
+            missing.append(survey.name)
+    return missing

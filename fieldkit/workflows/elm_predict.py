@@ -17,9 +17,10 @@ from fieldkit.modelfile import save_model
 from fieldkit.overwrite import remove, replacing, together
 from fieldkit.scoring import Rulebook
 from fieldkit.scoring.hbi import class_limits, quality_class
+from fieldkit.scoring.own_rules import OwnRules
 from fieldkit.scoring.predicted import INPUTS, SCREENING, TOTAL_INPUT, WATERSHED, key_of
-from fieldkit.scoring.rulebook import rules_folder
-from fieldkit.store import Store
+from fieldkit.store import Store, project
+from fieldkit.store.project_folder import RULES
 from fieldkit.survey.numbers import format_number, parse_number
 from fieldkit.survey.survey import Survey, parse_edits
 from fieldkit.survey.wording import counted, quoted, some_of, suggestion
@@ -138,20 +139,21 @@ def _check_read(model: Model, survey: Survey, rulebook: Rulebook, answers: Mappi
         raise ModelError(f"The model does not read {some_of(unread)}, so setting it would change nothing.")
 
 
-def _switches(folder: Path) -> list[Path]:
-    return [path for path in sorted(folder.glob("elm-*.toml")) if _SWITCH.encode() in path.read_bytes()[:200]]
+def _switches(own: OwnRules) -> list[Path]:
+    names = sorted(name for name in own.files if name.startswith("elm-") and name.endswith(".toml"))
+    return [own.folder / name for name in names if _SWITCH.encode() in own.files[name][:200]]
 
 
 def in_use(store_path: Path) -> list[str]:
     """The names of the predictions that appear among the store's scores."""
-    return [path.stem for path in _switches(rules_folder(store_path))]
+    return [path.stem for path in _switches(OwnRules.beside(store_path))]
 
 
 def stop_using(store_path: Path, keep: Sequence[Path] = ()) -> None:
     """Remove only what `use_model` wrote."""
-    folder = rules_folder(store_path)
+    folder = project.catch_up_at(store_path) / RULES
     with together():
-        for path in {*_switches(folder), folder / _MODEL_COPY} - set(keep):
+        for path in {*_switches(OwnRules.beside(store_path)), folder / _MODEL_COPY} - set(keep):
             remove(path, f"{KIND} model")
     with suppress(OSError):  # it is left when it holds anything else
         folder.rmdir()
@@ -162,9 +164,9 @@ def use_model(model: Model, store: Store) -> list[str]:
     table = _survey_inputs(model, store, qhei_surveys(store), Rulebook.beside(store.path))
     if missing := [name for name in _features(model) if not table.find(name)]:
         raise ModelError(f"This model cannot score QHEI surveys. They lack its predictors {some_of(missing)}.")
-    folder = rules_folder(store.path)
+    folder = project.catch_up_at(store.path) / RULES
     rules = {folder / f"{_rule_name(target)}.toml": _rule_text(target, n) for n, target in enumerate(model.targets)}
-    if foreign := [path for path in rules if path.exists() and path not in _switches(folder)]:
+    if foreign := [path for path in rules if path.exists() and path not in _switches(OwnRules.beside(store.path))]:
         raise FileError(f"{foreign[0]} is a rule file of your own, so it is left alone. Rename it first.")
     with together():
         save_model(folder / _MODEL_COPY, KIND, FORMAT, model.to_data(), make_folder=True)

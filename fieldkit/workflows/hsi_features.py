@@ -9,7 +9,7 @@ import numpy as np
 from fieldkit.errors import ModelError
 from fieldkit.hsi.curves import Column, Flags, holds_numbers, observed
 from fieldkit.survey.dates import is_date
-from fieldkit.survey.form import ACCEPTED, COMPUTED, CONFLICT, EXTRA, INFERRED, ORIGINAL, RECORDED
+from fieldkit.survey.form import ACCEPTED, COMPUTED, CONFLICT, EXTRA, INFERRED, ORIGINAL, RECORDED, VERSION
 from fieldkit.survey.wording import quoted
 from fieldkit.workflows.hsi_places import grid_pairs
 from fieldkit.workflows.hsi_source import Source, words_of
@@ -18,7 +18,7 @@ MOST_VARIABLES, MOST_CLASSES = 60, 100
 GIVES_AWAY = "gives the answer away"
 
 _MOST_CLASSES_UNASKED = 30
-_BOOKKEEPING = (ACCEPTED, COMPUTED, CONFLICT, INFERRED, ORIGINAL, RECORDED, "catch.", "photo.")
+_BOOKKEEPING = (ACCEPTED, COMPUTED, CONFLICT, INFERRED, ORIGINAL, RECORDED, VERSION, "catch.", "photo.")
 
 
 def _words(text: str) -> frozenset[str]:

@@ -43,6 +43,7 @@ class Scored:
     notes: list[str] = field(default_factory=list)  # on them all
     changes: dict[str, str] = field(default_factory=dict)
     restored: "Scored | None" = None  # with the changes made
+    own_rules: str | None = None  # the project's rule file, when that replaces the shipped model
 
     @cached_property
     def gain(self) -> Floats:
@@ -77,6 +78,8 @@ class Scored:
             "hsi_limiting": [", ".join(names) for names in self.limiting],
             "hsi_not_observed": [", ".join(names) for names in self.not_observed],
         }
+        if self.own_rules:
+            columns["hsi_own_rules"] = [self.own_rules] * len(self.verdicts)
         if self.restored:
             columns["hsi_after"], columns["hsi_verdict_after"] = (
                 self.restored.figures.hsi.tolist(),
@@ -123,7 +126,7 @@ def _score(source: Source, scorer: Scorer, headings: dict[str, list[str]], chang
     if isinstance(scorer, SavedModel):
         scored = _fitted(source, scorer, headings, changes)
     else:
-        scored = _untrained(source, scorer, headings, changes)
+        scored = replace(_untrained(source, scorer, headings, changes), own_rules=scorer.rules.own_file)
     read = {key for keys in variables_of(scorer).values() for key in keys}
     for row, survey in enumerate(source.surveys):
         if disputed := [key for key in survey.conflicts if key in read]:

@@ -1,6 +1,7 @@
 """Switching a fitted model on and off as a store's `hsi`, and finding the model that needs no training."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 from fieldkit.errors import DefinitionError
@@ -8,35 +9,39 @@ from fieldkit.hsi.saved import SavedModel
 from fieldkit.overwrite import remove, replacing, together
 from fieldkit.scoring import Rulebook
 from fieldkit.scoring.fitted_hsi import save_hsi_model
-from fieldkit.scoring.rulebook import rules_folder
+from fieldkit.scoring.own_rules import OwnRules
 from fieldkit.scoring.suitability import GeometricMean
+from fieldkit.store import project
 from fieldkit.store.forms import find_form_at
+from fieldkit.store.project_folder import RULES
 from fieldkit.survey.form import Form
 from fieldkit.workflows.hsi_source import FORM
 
 _NAME, _RULE_KIND = "hsi-fitted", "hsi in use"
 
 
-def _own_rules(store_path: Path) -> list[Path]:
+def _own_hsi_rules(own: OwnRules) -> list[OwnRules]:
     """The user's other rule files for this score, each read alone so that a fault in ours cannot get in the way."""
-    others = [path for path in sorted(rules_folder(store_path).glob("*.toml")) if path.stem != _NAME]
+    names = [name for name in sorted(own.files) if name.endswith(".toml") and name != f"{_NAME}.toml"]
+    alone = [replace(own, files={name: own.files[name]}) for name in names]
     return [
-        path
-        for path in others
-        if any(rules.own_file and (rules.form, rules.score) == (FORM, "hsi") for rules in Rulebook(path).rule_sets)
+        each
+        for each in alone
+        if any(rules.own_file and (rules.form, rules.score) == (FORM, "hsi") for rules in Rulebook(each).rule_sets)
     ]
 
 
 def model_in_use(store_path: Path) -> Path | None:
-    rule_file = rules_folder(store_path) / f"{_NAME}.toml"
-    return rule_file.with_suffix(".json") if rule_file.is_file() else None
+    own = OwnRules.beside(store_path)
+    return own.folder / f"{_NAME}.json" if f"{_NAME}.toml" in own.files else None
 
 
 def switch_on(store_path: Path, saved: SavedModel) -> list[str]:
     """Keep a copy of the model beside the store, so that retraining the original changes no score. Gives any notes."""
-    if own := _own_rules(store_path):
-        raise DefinitionError(f"{own[0]} already gives this store's HSI. Move it out of that folder first.")
-    rule_file = rules_folder(store_path) / f"{_NAME}.toml"
+    rule_file = project.catch_up_at(store_path) / RULES / f"{_NAME}.toml"
+    for own in _own_hsi_rules(OwnRules.beside(store_path)):
+        file = own.folder / next(iter(own.files))
+        raise DefinitionError(f"{file} already gives this store's HSI. Move it out of that folder first.")
     settings = {
         "name": f"hsi-{saved.model.method}",
         "score": "hsi",
@@ -62,6 +67,7 @@ def switch_on(store_path: Path, saved: SavedModel) -> list[str]:
 
 def switch_off(store_path: Path) -> Path | None:
     """Gives the copy of the model that was in use. It is kept, since it may be the only one."""
+    project.catch_up_at(store_path)
     if model := model_in_use(store_path):
         remove(model.with_suffix(".toml"), _RULE_KIND)
     return model
@@ -69,5 +75,9 @@ def switch_off(store_path: Path) -> Path | None:
 
 def untrained_model(store_path: Path, form: Form) -> GeometricMean:
     """The shipped model, or the user's edited copy of it, whether or not a fitted model is switched on."""
-    methods = (method for own in (*_own_rules(store_path), None) for method in Rulebook(own).methods(form))
-    return next(method for method in methods if isinstance(method, GeometricMean) and method.rules.score == "hsi")
+    rulebook = Rulebook(next(iter(_own_hsi_rules(OwnRules.beside(store_path))), None))
+    methods = (*rulebook.methods(form), *Rulebook().methods(form))
+    model = next(method for method in methods if isinstance(method, GeometricMean) and method.rules.score == "hsi")
+    if dispute := rulebook.dispute(model.rules):
+        raise DefinitionError(dispute)
+    return model

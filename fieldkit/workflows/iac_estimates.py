@@ -83,7 +83,8 @@ class Estimator:
     def _methods(self, survey: Survey) -> list[Method]:
         """The scores that gaps withhold. An index that skips what was not observed needs no estimate."""
         methods = self.rulebook.methods(survey.form)
-        return [m for m in methods if not (m.rules.estimate or m.rules.predicted or m.rules.decimals)]
+        usable = [m for m in methods if not self.rulebook.dispute(m.rules)]
+        return [m for m in usable if not (m.rules.estimate or m.rules.predicted or m.rules.decimals)]
 
     def outlook(self, survey: Survey, record: int, suggestions: Mapping[str, Suggestion]) -> Outlook:
         methods = self._methods(survey)

@@ -11,9 +11,8 @@ from fieldkit.errors import StoreError
 from fieldkit.importers.soundings import Reading, read_soundings
 from fieldkit.importers.soundings_source import SoundingOptions
 from fieldkit.mbes.soundings import Grid, Soundings
-from fieldkit.store import open_store
-from fieldkit.store import soundings as held
-from fieldkit.store.soundings import SoundingSurvey
+from fieldkit.store import open_store, sounding_arrays
+from fieldkit.store.soundings import SoundingSurvey, find, named
 from fieldkit.survey.wording import quoted
 
 
@@ -27,13 +26,13 @@ class Seabed:
 
 def open_seabed(store_path: Path, name: str) -> Seabed:
     with open_store(store_path) as store:
-        survey = held.find(store, name)
-        return Seabed(survey, held.load(store, survey))
+        survey = find(store, name)
+        return Seabed(survey, sounding_arrays.load(store, survey))
 
 
 def _fingerprint(reading: Reading) -> str:
     digest = hashlib.sha256(repr((reading.soundings.frame, reading.crs and reading.crs.to_wkt())).encode())
-    for _, array in held.arrays_of(reading.soundings):
+    for _, array in sounding_arrays.arrays_of(reading.soundings):
         for start in range(0, len(array), step := 2**22 // array[0].size + 1):
             digest.update(np.ascontiguousarray(array[start : start + step]).data)
     return digest.hexdigest()[:32]
@@ -70,10 +69,10 @@ def import_soundings(
     reading = read_soundings(paths, options)
     survey = _record(name, paths, reading)
     with open_store(store_path, create=True) as store:
-        earlier = held.named(store, name)
+        earlier = named(store, name)
         if earlier and earlier.fingerprint == survey.fingerprint:
             try:
-                held.load(store, earlier)
+                sounding_arrays.load(store, earlier)
                 return earlier, False
             except StoreError:  # the store came without its folder, so this import puts the arrays back
                 replace = True
@@ -81,5 +80,5 @@ def import_soundings(
             raise StoreError(
                 f"Other soundings are already named {quoted(name)}. Choose another --name, or add --replace."
             )
-        held.add(store, survey, reading.soundings, earlier)
-        return held.find(store, name), True
+        sounding_arrays.add(store, survey, reading.soundings, earlier)
+        return find(store, name), True

@@ -77,7 +77,7 @@ def save_seabed_model(path: Path, model: SeabedModel) -> None:
 
 
 def load_seabed_model(path: Path) -> SeabedModel:
-    return load_model(path, "mbes", FORMAT, SeabedModel.from_data)
+    return load_model(path, "mbes", FORMAT, SeabedModel.from_data, Path.read_bytes)
 
 
 def _placed(seabed: Seabed, table: Stations, crs: str | None, within_m: float) -> tuple[Array, Array, int]:

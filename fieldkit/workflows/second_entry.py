@@ -4,14 +4,19 @@ from collections.abc import Collection
 
 from fieldkit.errors import StoreError
 from fieldkit.store import Store
+from fieldkit.store.identity import SECOND_ENTRY, record_of
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted, quoted
 
 
 def second_entry(store: Store, survey: Survey) -> Survey:
     """The survey's second entry as it stands; unsaved and empty if none has been started."""
-    id_ = f"{survey.id}.second"
-    return next(store.surveys([id_]), None) or Survey(id_, survey.form, {}, kind="second")
+    id_ = survey.id + SECOND_ENTRY
+    ids = [id_]
+    if (record := record_of(survey.id)) != survey.id:  # it was keyed before the survey was told from its namesakes
+        visit = (record + SECOND_ENTRY, survey.form.name, survey.site, survey.date)
+        ids += [e.id for e in store.entries(kind="second") if (record_of(e.id), e.form, e.site, e.date) == visit]
+    return next(store.surveys(ids), None) or Survey(id_, survey.form, {}, kind="second")
 
 
 def differences(store: Store, survey: Survey) -> dict[str, tuple[str | None, str | None]]:

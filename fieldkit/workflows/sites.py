@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from fieldkit.errors import StoreError
 from fieldkit.store import Entry, Store
+from fieldkit.store.settings import read_settings
 from fieldkit.survey.form import ORIGINAL
 from fieldkit.survey.positions import distance_m, parse_position
 from fieldkit.survey.survey import Survey, parse_edits
@@ -81,11 +82,12 @@ def _state(site: Survey | None, visits: list[Entry]) -> str:
 
 
 def progress(store: Store, form: str | None = None) -> list[SiteProgress]:
-    """Every listed site, then every other that has been visited."""
+    """Every listed site, then every other that has been visited. Only the visits of the project's season count."""
     sites = site_list(store)
     visits: dict[str, list[Entry]] = {name: [] for name in sites}
+    settings = read_settings(store)
     for entry in store.entries(form):
-        if entry.site:
+        if entry.site and settings.in_season(entry.date):
             visits.setdefault(entry.site.casefold(), []).append(entry)
     spellings: dict[str, str] = {}
     rows = []

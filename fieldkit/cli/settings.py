@@ -1,0 +1,43 @@
+"""`fieldkit settings`."""
+
+from typing import Annotated
+
+import typer
+
+from fieldkit.cli.common import Db, Json, key_values, print_json, print_text, store_path
+
+app = typer.Typer()
+
+
+@app.command()
+def settings(
+    context: typer.Context,
+    pairs: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="KEY=VALUE", help="headline, season, time_zone, day_first or code_page. An empty value clears one."
+        ),
+    ] = None,
+    db: Db = None,
+    as_json: Json = False,
+) -> None:
+    """Show or change the project's settings.
+
+    Example: fieldkit settings season=2026 day_first=yes
+    """
+    from fieldkit.reports.terminal import table_lines
+    from fieldkit.workflows import settings as project
+
+    found = project.settings(store_path(context, db), key_values(pairs or ()))
+    defaults = project.defaults()
+    conflicts = {key: [change.values[key] for change in changes] for key, changes in found.conflicts.items()}
+    if as_json:
+        print_json({key: found.values.get(key) for key in defaults} | {"conflicts": conflicts})
+        return
+    rows = []
+    for key, default in defaults.items():
+        if key in conflicts:
+            rows.append([key, f"in conflict: {' or '.join(value or '(not set)' for value in conflicts[key])}"])
+        else:
+            rows.append([key, found.values.get(key, f"(not set: {default})")])
+    print_text(table_lines(["setting", "value"], rows))

@@ -1,0 +1,116 @@
+"""Which stored survey, if any, a record of a file is."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from fieldkit.importers.parsing import Incoming
+from fieldkit.store import Entry, Store
+from fieldkit.store.identity import id_from, is_issued, new_id, record_of
+from fieldkit.survey.form import Form
+
+
+class Visit(NamedTuple):
+    site: str | None
+    date: str | None
+
+
+def visit_of(incoming: Incoming) -> Visit:
+    values, defaults = incoming.values, incoming.defaults
+    return Visit(values.get("site") or defaults.get("site"), values.get("date") or defaults.get("date"))
+
+
+def is_number(reference: str) -> bool:
+    """A bare number means nothing outside its own file: every other file has a 1 too."""
+    return reference.replace(".", "", 1).isdecimal()
+
+
+class Claim(NamedTuple):
+    """What a record says of which survey it is."""
+
+    id: str | None
+    visit: Visit
+
+
+class Matcher:
+    """An id that fieldkit issued names its survey. Any other counts only while the site and date bear it out."""
+
+    def __init__(self, store: Store, form: Form, origin: str, claims: Iterable[Claim]) -> None:
+        self.store, self.form, self.origin = store, form, origin
+        self.by_id = {entry.id: entry for entry in store.entries(deleted=True, kind=form.kind)}
+        of_form = [entry for entry in self.by_id.values() if entry.form == form.name]
+        self.by_reference: dict[str, list[Entry]] = {}
+        for entry in of_form:
+            # In format 1 a file's own id became the survey's.
+            if reference := entry.reference or (None if is_issued(record_of(entry.id)) else record_of(entry.id)):
+                self.by_reference.setdefault(reference, []).append(entry)
+        # A survey that one record names is not also there for another to match by its site and date.
+        named = {claim.id for claim in claims if claim.id and is_issued(record_of(claim.id))}
+        named |= {
+            e.id for c in claims for e in self.by_reference.get(c.id or "", ()) if Visit(e.site, e.date) == c.visit
+        }
+        self.by_visit: dict[Visit, list[Entry]] = {}
+        for entry in of_form:
+            # A deleted survey may be imported afresh, but a site that was joined to another must not come back.
+            if (form.kind == "site" or not entry.deleted) and entry.id not in named:
+                for site in filter(None, {entry.site, entry.former_site}):
+                    self.by_visit.setdefault(Visit(site, entry.date), []).append(entry)
+
+    def candidates(self, incoming: Incoming) -> list[Entry]:
+        return self._named(incoming) or self.by_visit.get(visit_of(incoming), [])
+
+    def matched(self, incoming: Incoming, id_: str) -> None:
+        others = self.by_visit.get(visit_of(incoming), [])
+        others[:] = [entry for entry in others if entry.id != id_]
+
+    def namesakes(self, incoming: Incoming) -> list[Entry]:
+        """The surveys that came with the same id as this record."""
+        return [entry for entry in self.by_reference.get(incoming.id or "", ()) if not entry.deleted]
+
+    def id_for(self, incoming: Incoming) -> str | None:
+        """A new survey's id. One record, imported on two laptops, gets the same on both, and so merges into one."""
+        if incoming.has_issued_id:
+            return incoming.id
+        if not incoming.id or self.form.kind == "site":
+            return None
+        derived = self._derived_id(incoming)
+        return new_id() if derived in self.by_id else derived
+
+    def _derived_id(self, incoming: Incoming) -> str:
+        visit = visit_of(incoming)
+        facts = visit if all(visit) else {key: value for key, value in incoming.values.items() if value}
+        return id_from(self.form.name, incoming.id, facts)
+
+    def _named(self, incoming: Incoming) -> list[Entry]:
+        if not incoming.id:
+            return []
+        if incoming.id in self.by_id and is_issued(record_of(incoming.id)):
+            return [self.by_id[incoming.id]]
+        if exported := self._exported(incoming):
+            return exported
+        if (derived := self._derived_id(incoming)) in self.by_id:
+            return [self.by_id[derived]]
+        namesakes = self.by_reference.get(incoming.id, [])
+        exact = [entry for entry in namesakes if all(visit := visit_of(incoming)) and visit == (entry.site, entry.date)]
+        return exact or [entry for entry in namesakes if self._bears_out(incoming, entry)]
+
+    def _exported(self, incoming: Incoming) -> list[Entry]:
+        """The survey with a format 1 id of which this record is fieldkit's own export."""
+        if not incoming.version or is_issued(record_of(incoming.id or "")):
+            return []
+        entries = self.by_reference.get(record_of(incoming.id or ""), [])
+        return [e for e in entries if any(c.id.startswith(incoming.version) for c in self.store.changes(e.id))]
+
+    def _bears_out(self, incoming: Incoming, entry: Entry) -> bool:
+        changes, given = self.store.changes(entry.id), Visit(incoming.values.get("site"), incoming.values.get("date"))
+        first = changes[0].values
+        now, at_first = Visit(entry.site, entry.date), Visit(first.get("site"), first.get("date"))
+        if given.site and given in (now, at_first):
+            return True
+        if not any(
+            all(None in pair or pair[0] == pair[1] for pair in zip(given, v, strict=True)) for v in (now, at_first)
+        ):
+            return False
+        # Nothing is at odds, but the site or the date is missing on one side.
+        if given.site and given.site in (now.site, at_first.site) and not given.date:
+            return True
+        return not is_number(incoming.id or "") or any(change.origin == self.origin for change in changes)

@@ -1,0 +1,90 @@
+"""What was edited in a file, as opposed to what has changed in the store since the file was made.
+
+A file is treated as one more laptop. Its edits are written on top of the survey as the file had it, so later work
+stands, and a cell that was changed on both sides becomes a conflict.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from fieldkit.importers.parsing import Incoming
+from fieldkit.store import Store
+from fieldkit.store.change import IMPORT, Change
+from fieldkit.store.descent import heads_of
+from fieldkit.store.identity import heads_in, version_mark
+from fieldkit.survey.form import ACCEPTED, INFERRED, ORIGINAL, REFERENCE
+from fieldkit.survey.survey import Survey
+
+Heads = tuple[str, ...]
+
+
+def edits_in(incoming: Incoming, survey: Survey) -> dict[str, str | None]:
+    """The record's cells that differ from a survey. Only the file's columns count; an empty cell is a difference."""
+    return {
+        key: value
+        for key, value in incoming.values.items()
+        if value != survey.answers.get(key) and key not in incoming.conflicts and key != REFERENCE
+    }
+
+
+def without_old_notes(store: Store, survey: Survey, incoming: Incoming) -> Incoming:
+    """A note that the survey has had before, such as "inferred", is only left over beside a cell that was corrected."""
+    notes = [key for key, value in incoming.values.items() if value and key.startswith((INFERRED, ACCEPTED, ORIGINAL))]
+    if not notes:
+        return incoming
+    past = {item for change in store.history(survey) for item in change.values.items()}
+    old = {key for key in notes if (key, incoming.values[key]) in past}
+    return replace(incoming, values={key: value for key, value in incoming.values.items() if key not in old})
+
+
+def as_the_file_had_it(store: Store, survey: Survey, incoming: Incoming, origin: str) -> Survey:
+    if incoming.version == heads_in(version_mark(survey.heads)):
+        return survey
+    changes = store.changes(survey.id)
+    imports = [change for change in changes if change.origin.startswith(IMPORT)]
+    exported = tuple(sorted(change.id for change in changes if change.id.startswith(incoming.version)))
+    choices: list[Heads]
+    if exported and len(exported) == len(incoming.version):
+        choices = [exported, *_imported_since(exported, imports, incoming, origin)]
+    elif incoming.is_export:
+        choices = [_likest_moment(store.history(survey), incoming), *((change.id,) for change in imports)]
+    elif same_file := [change for change in imports if change.origin == origin]:
+        choices = [(same_file[-1].id,)]
+    elif imports and not imports[0].parents and _has_the_columns_of(imports[0], incoming):
+        choices = [(change.id,) for change in imports]  # the survey's own source, saved under another name
+    else:
+        return survey  # a list of corrections
+    # Of equals the earliest is taken, since that errs towards a conflict and not towards overwriting.
+    earlier = min((store.as_at(survey, heads) for heads in choices), key=lambda then: len(edits_in(incoming, then)))
+    return replace(earlier, approved=survey.approved)
+
+
+def _imported_since(exported: Heads, imports: Sequence[Change], incoming: Incoming, origin: str) -> list[Heads]:
+    """Earlier imports of this same export, which has perhaps been edited further since."""
+    line = [exported]
+    for change in imports:
+        is_still_there = all(incoming.values.get(key, value) == value for key, value in change.values.items())
+        if change.parents in line and (is_still_there or change.origin == origin):
+            line.append((change.id,))
+    return line[1:]
+
+
+def _likest_moment(history: Sequence[Change], incoming: Incoming) -> Heads:
+    """For an export that does not say when it was made: the first time that the survey was most like it."""
+    answers: dict[str, str | None] = {}
+    differing = sum(value is not None for value in incoming.values.values())
+    counts = []
+    for change in history:
+        for key, value in change.values.items():
+            if key in incoming.values:
+                differing += (value != incoming.values[key]) - (answers.get(key) != incoming.values[key])
+                answers[key] = value
+        counts.append(differing)
+    moment = history[: counts.index(min(counts)) + 1]
+    known = {change.id for change in moment}
+    return heads_of(moment if all(known.issuperset(change.parents) for change in moment) else history)
+
+
+def _has_the_columns_of(first: Change, incoming: Incoming) -> bool:
+    given = {key for key in first.values if not key.startswith("@") and key != REFERENCE}
+    return given <= incoming.values.keys() | incoming.defaults.keys()

@@ -1,0 +1,96 @@
+"""Copies of a store: a private one to read someone else's through, and a verified snapshot of one's own."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from fieldkit.errors import DamagedCacheError, DamagedStoreError, StoreError
+from fieldkit.notices import notify
+from fieldkit.store import cache
+from fieldkit.store.identity import record_of
+from fieldkit.store.opening import open_store
+from fieldkit.store.project import PROJECT
+from fieldkit.store.soundings import SOUNDINGS
+from fieldkit.store.soundness import check_file, check_log, mend_cache, rebuild_cache
+from fieldkit.store.store import Store
+
+
+@contextmanager
+def copy_of(path: Path) -> Iterator[Store]:
+    """A private, checked copy of someone's store. Even migrating it, or undoing a torn write, leaves theirs alone."""
+    if not path.is_file():
+        raise StoreError(f"There is no store at {path}.")
+    if not path.stat().st_size:
+        raise StoreError(f"{path} is empty.")
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "copy.db")
+        try:
+            for suffix in ("", "-journal"):
+                if Path(f"{path}{suffix}").exists():
+                    shutil.copyfile(f"{path}{suffix}", f"{copy}{suffix}")
+        except OSError as error:
+            raise StoreError(f"Cannot copy {path} to {Path(folder).parent} to read it: {error.strerror}.") from None
+        with open_store(copy, stands_for=path) as store:
+            check_file(store)
+            mend_cache(store)
+            yield store
+
+
+def fill_snapshot(snapshot: Store, store: Store) -> None:
+    """Copy a store into a new one, checking all that is read.
+
+    The log only grows, so it can be copied a little at a time. SQLite's own ways either lock the store throughout, or
+    start again at each cell that is keyed.
+    """
+    with snapshot.transaction():
+        began_at = store.version()
+        try:
+            entries = store.all_entries()
+            _copy_forms(snapshot, store)
+            snapshot.put_in_cache(store.cached_rows(entry.id for entry in entries))
+            cache_is_sound = True
+        except DamagedCacheError:
+            check_file(store)
+            cache_is_sound = False
+        snapshot.insert_changes(store.all_changes())
+        _copy_forms(snapshot, store)
+        _check_whole(snapshot, store)
+        if cache_is_sound:
+            for (record,) in store.rows("SELECT DISTINCT record FROM change WHERE rowid > ?", [began_at]):
+                if not record.startswith((PROJECT, SOUNDINGS)) and (changes := snapshot.record(record)):
+                    snapshot.refresh(record, changes)
+        else:
+            rebuild_cache(snapshot)
+            notify(f"Some answers in {store.path} are damaged, though not in its backup. Run 'fieldkit doctor'.")
+
+
+def _copy_forms(snapshot: Store, store: Store) -> None:
+    for form in store.forms():
+        snapshot.add_form(form)
+
+
+def _check_whole(snapshot: Store, store: Store) -> None:
+    """No change was passed over: each is a parent of another, or the cache or a tally vouches for it."""
+    ids = snapshot.change_ids()
+    for (parents,) in snapshot.rows("SELECT parents FROM change WHERE parents != '[]'"):
+        if not ids.issuperset(json.loads(parents)):
+            raise store.damaged("some earlier changes are missing")
+    for id_, heads in snapshot.rows("SELECT id, heads FROM survey"):
+        if not ids.issuperset(json.loads(heads)):
+            raise store.damaged(f"the latest changes of {record_of(id_)} are missing")
+    for prefix in (PROJECT, SOUNDINGS):
+        store.records(prefix)
+
+
+def verify_snapshot(file: Path, name: Path) -> int:
+    """Read a snapshot back. Returns how many changes it holds."""
+    try:
+        with open_store(file, stands_for=name) as snapshot:
+            for row in snapshot.cached_rows(entry.id for entry in snapshot.all_entries()):
+                snapshot.form(cache.parts_of(row)[0].form_hash)
+            return check_log(snapshot)
+    except DamagedStoreError:
+        raise StoreError(f"{name} did not read back as it was written. Its disk may be faulty: try another.") from None

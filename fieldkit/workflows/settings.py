@@ -1,0 +1,44 @@
+"""Showing and changing a project's settings."""
+
+import datetime
+from collections.abc import Mapping
+from pathlib import Path
+
+from fieldkit.errors import AnswerError
+from fieldkit.scoring import Rulebook
+from fieldkit.store import open_store, store_if_any
+from fieldkit.store.settings import (
+    ProjectSettings,
+    change_settings,
+    laptop_code_page,
+    laptop_day_first,
+    parse_settings,
+    read_settings,
+)
+from fieldkit.survey.wording import quoted
+
+
+def settings(store_path: Path, texts: Mapping[str, str] | None = None) -> ProjectSettings:
+    """The project's settings, after changing any that are given: all of them, or none."""
+    values = parse_settings(texts or {})
+    if headline := values.get("headline"):
+        scores = list(dict.fromkeys(rules.score for rules in Rulebook.beside(store_path).rule_sets))
+        for name in headline.split(","):
+            if name not in scores:
+                raise AnswerError(f"Nothing was changed. There is no score {quoted(name)}. Use {', '.join(scores)}.")
+    with open_store(store_path, create=True) if values else store_if_any(store_path) as store:
+        if store and values:
+            change_settings(store, values)
+        return read_settings(store)
+
+
+def defaults() -> dict[str, str]:
+    """What each setting is, in words, while it is not set."""
+    day_first = {True: "yes, as on this laptop", False: "no, as on this laptop", None: "asked"}[laptop_day_first()]
+    return {
+        "headline": "every score",
+        "season": "all dates",
+        "time_zone": f"{datetime.datetime.now().astimezone().tzname()}, as on this laptop",
+        "day_first": f"in keying {day_first}; in files, asked",
+        "code_page": f"{page}, as on this laptop" if (page := laptop_code_page()) else "cp1252 or cp1250",
+    }
