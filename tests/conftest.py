@@ -28,6 +28,8 @@ def project(tmp_path, monkeypatch):
     """Every test runs in an empty folder, with a profile of its own."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("FIELDKIT_HOME", str(tmp_path / "profile"))
+    monkeypatch.setattr("fieldkit.store.settings.laptop_day_first", lambda: None)
+    monkeypatch.setattr("fieldkit.store.settings.laptop_code_page", lambda: None)
     for name in ("FIELDKIT_DB", "FIELDKIT_AUTHOR"):
         monkeypatch.delenv(name, raising=False)
 

@@ -1,3 +1,4 @@
+import json
 import os
 import sqlite3
 import subprocess
@@ -10,6 +11,7 @@ import pytest
 from fieldkit.store import open_store
 from tests.conftest import stored, write_csv
 from tests.examples import COOL, FULL_RHS, UPLAND, path_of
+from tests.test_forms import POND
 
 READERS = [
     ["list"],
@@ -179,3 +181,37 @@ def test_redirected_output_is_utf_8_whatever_the_code_page(run):
             capture_output=True,
         )
         assert (done.returncode, expected in done.stdout) == (0, True)
+
+
+ESCAPE = "\x1b]0;title\x07\x9b2J"
+
+
+def test_escape_codes_never_reach_the_terminal(run, monkeypatch):
+    title = json.dumps(f"Pond{ESCAPE}")
+    Path("pond.toml").write_text(POND.replace('"Pond"', title).replace('"Depth"', title))
+    monkeypatch.setenv("FIELDKIT_AUTHOR", f"Jo{ESCAPE}")
+    name = "in.csv" if os.name == "nt" else f"in{ESCAPE}.csv"  # which Windows does not allow
+    write_csv("counts.csv", {"site": f"a{ESCAPE}", "taxon": f"Baetidae{ESCAPE}", "count": "9"})
+    said = [run("import", "pond.toml", write_csv(name, {"site": "p", "depth_m": "1"}))]
+    said += [run(*command.split()) for command in ("forms", "show p", "history p", "fields pond", "hbi counts.csv")]
+    said += [run("import", "pond", f"gone{ESCAPE}.csv", status=1), run("set", "p", ESCAPE, status=2)]
+    said += [run("show", "p", ESCAPE, status=2)]
+    for result in said:
+        text = result.out + result.err
+        assert ("\\x1b" in text, set(text) & set("\x1b\x07\x9b")) == (True, set()), text
+
+
+def test_arguments_are_taken_as_typed_even_on_windows(run, examples):
+    Path("rhs1.csv").write_text("mine")
+    for arguments in (["export", "rhs[1].csv", "--form", "rhs"], ["delete", "example-urban", "--reason", "~5 m"]):
+        subprocess.run([sys.executable, "-m", "fieldkit", *arguments], check=True)
+    assert (Path("rhs1.csv").read_text(), Path("rhs[1].csv").exists()) == ("mine", True)
+    assert run("history", "example-urban", "--json").json[-1]["reason"] == "~5 m"
+
+
+def test_wildcards_are_expanded_for_input_files(run):
+    for name, survey in (("a[1].csv", COOL), ("b1.csv", COOL | {"site": "b"}), ("b2.csv", COOL | {"site": "c"})):
+        write_csv(name, survey)
+    run("import", "trout", "a[1]*")
+    assert "fits 2 files" in run("import", "trout", "b?.csv", status=2).err
+    assert [survey.site for survey in stored()] == [COOL["site"]]

@@ -356,3 +356,41 @@ def test_held_keys_that_were_meant_for_another_screen_are_not_entered(key):
     keyer.screen_keys.add("ctrl+g")
     type_(keyer, "<ctrl+k>")
     assert (saved(), "not entered" in keyer.message) == ({"feature.FF": "P", "feature.BW": "E"}, True)
+
+
+WIDTH, DEPTH = "dimension.water_width_m", "dimension.water_depth_m"
+
+
+@pytest.mark.parametrize("enter", ["", "<enter>"])
+@pytest.mark.parametrize("backspaces", [2, 3, 6])
+def test_correcting_a_depth_never_changes_the_width(key, enter, backspaces):
+    key(f"5.2<enter>35{enter}{'<backspace>' * backspaces}.35<enter>", WIDTH)
+    assert saved() == {WIDTH: "5.2", DEPTH: "0.35"}
+
+
+@pytest.mark.parametrize(
+    ("keys", "depth"),
+    [
+        ("<backspace>0.7<enter>", "0.7"),  # back to it, and type over it
+        ("<backspace><backspace>7<enter>", "0.47"),
+        ("<backspace>" * 9 + ".7<enter>", "0.7"),
+        ("<backspace><backspace><escape>", "0.45"),
+        ("<backspace>" * 5 + "<enter>", None),
+    ],
+)
+def test_backspace_in_a_number_that_was_entered_edits_that_number(key, keys, depth):
+    key(f"5.2<enter>0.45<enter>{keys}", WIDTH)
+    assert (saved()[WIDTH], saved().get(DEPTH)) == ("5.2", depth)
+
+
+def test_erasing_a_text_or_a_refused_code_stops_at_its_own_cell(key):
+    key("Wye<enter>2026-05-04<enter>Joe" + "<backspace>" * 5 + "Bo<enter>", "site")
+    assert values() == ["Wye", "2026-05-04", "Bo"]
+    key("BOZZ" + "<backspace>" * 4 + "RS")
+    assert [saved()[GRID], saved()["spot.1.left.mods"]] == ["BO", "RS"]
+
+
+@pytest.mark.parametrize("giving_up", ["<backspace><escape>", "<delete>", "<ctrl+z>"])
+def test_giving_up_on_an_unusual_value_that_was_there_already_undoes_no_other_cell(key, giving_up):
+    key(f"35<enter><escape><shift+tab>5.2<enter>35<enter>{giving_up}", DEPTH)
+    assert saved() == {WIDTH: "5.2", DEPTH: "35"}

@@ -19,7 +19,7 @@ from fieldkit.store.history import history
 from fieldkit.store.merge import merge_into
 from fieldkit.store.soundness import rebuild_cache
 from fieldkit.survey.definition import parse_form
-from tests.conftest import read_csv, write_csv
+from tests.conftest import RULEBOOK, read_csv, write_csv
 
 FORM = """
 format = 1
@@ -167,7 +167,7 @@ class Season:
         self.numbered |= {tuple(row.values()) for row in rows}
 
     def export(self, store, survey):
-        export_file(store, store.folder / "export.csv", ids=[survey.id])
+        export_file(store, store.folder / "export.csv", ids=[survey.id], rulebook=RULEBOOK)
 
     def edit_export(self, store, survey):
         if (store.folder / "export.csv").exists():
@@ -215,9 +215,12 @@ def test_three_laptops_merge_to_one_result_in_any_order_and_lose_nothing(seed):
     for _ in range(season.random.randint(8, 30)):
         season.step()
     one, other = map(season.merged, season.random.sample(list(itertools.permutations(season.laptops)), 2))
-    assert state(one) == state(other)
-    assert not merge_into(one, [*season.laptops, *set(season.sticks)]).added
-    assert state(one) == state(other)
+    surveys, _ = state(one)
+    assert state(other)[0] == surveys
+    # A draft of the rules that a third laptop once found in a folder is outdated by the next look in that folder.
+    for merged in (one, other):
+        merge_into(merged, [*season.laptops, *set(season.sticks)])
+    assert (state(one), state(one)[0]) == (state(other), surveys)
 
     with open_store(one) as store:
         assert rebuild_cache(store) == []

@@ -300,3 +300,48 @@ async def test_cells_that_cannot_be_saved_are_rescued_to_a_file_that_imports(run
     assert str(rescued) in screen.app.partings[0]
     run("import", "trout", rescued, "--update")
     assert stored()[0].answers == {"site": "Wye", "date": "2026-05-04"}
+
+
+@pytest.mark.parametrize(("letter", "form"), [("t", "trout"), ("q", "qhei"), ("r", "rhs")])
+async def test_a_forms_first_letter_picks_it(letter, form):
+    async with opened() as screen:
+        await screen.type(f"<ctrl+n>{letter}\rWye\r")
+    assert stored()[0].form.name == form
+
+
+async def test_shift_on_its_own_is_not_a_key():
+    async with opened(form="rhs") as screen:
+        await screen.type("<ctrl+g>spot.1.left.material\rZZ")
+        for key in ("ctrl+@", "B", "ctrl+@", "O"):
+            screen.app.route(key)
+        assert "held" not in await screen.type("")
+    assert stored()[0].answers == {"spot.1.left.material": "BO"}
+
+
+@pytest.mark.parametrize(("choice", "answers"), [("\r5\r", {"ph": "6.5"}), ("throw\r", {})])
+async def test_a_number_being_typed_when_the_window_closed_is_offered_back(run, choice, answers):
+    run("import", "trout", write_csv("in.csv", {"site": "Wye"}))
+    async with opened(survey="Wye", at="ph") as screen:
+        await screen.type("6.")
+        async with opened() as other_window:
+            assert "Unsaved" not in other_window.text
+    for keys in ("<escape>", choice):
+        async with opened() as screen:
+            assert "'6.', being typed in pH" in screen.text
+            await screen.type(keys)
+    async with opened() as screen:
+        assert "Unsaved" not in screen.text
+    assert stored()[0].answers == {"site": "Wye"} | answers
+
+
+async def test_cells_put_back_do_not_overwrite_what_was_entered_meanwhile(run):
+    run("import", "trout", write_csv("in.csv", {"site": "Wye"}))
+    with closing(sqlite3.connect("fieldkit.db")) as other:
+        async with opened(survey="Wye", at="oxygen") as screen:
+            other.execute("BEGIN IMMEDIATE")
+            assert "NOT SAVED" in await screen.type("9\r7\r")
+    run("set", "Wye", "ph=6")
+    async with opened(form="rhs") as screen:
+        assert "2 cells that could not be saved" in screen.text
+        assert "TROUT" in await screen.type("\r")
+    assert (stored()[0].answers["oxygen"], stored()[0].conflicts, len(stored())) == ("9", {"ph": ["6", "7"]}, 1)

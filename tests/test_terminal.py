@@ -2,6 +2,7 @@
 
 import random
 import re
+import signal
 import sqlite3
 import time
 from contextlib import closing
@@ -117,3 +118,20 @@ def test_two_real_windows_see_each_other():
         two.send("7\r")
         two.wait_for("That replaced 6 in pH")
     assert stored()[0].answers["ph"] == "7"
+
+
+@pytest.mark.parametrize("closing_signal", ["SIGHUP", "SIGKILL"])
+def test_closing_the_terminal_loses_neither_unsaved_cells_nor_the_text_being_typed(closing_signal):
+    open_store("fieldkit.db", create=True).close()
+    with Terminal("new", "trout") as terminal, closing(sqlite3.connect("fieldkit.db")) as other:
+        terminal.wait_for("Observer")
+        other.execute("BEGIN EXCLUSIVE")
+        terminal.send("Wye\r2026-05-04\rJo Ło")
+        terminal.wait_for("Jo Ło")
+        terminal.process.send_signal(getattr(signal, closing_signal))
+        terminal.process.wait()
+    with Terminal() as terminal:
+        terminal.wait_for("Unsaved work from last time")
+        terminal.send("\rś\r")
+        assert terminal.quit() == 0
+    assert stored()[0].answers == {"site": "Wye", "date": "2026-05-04", "surveyor": "Jo Łoś"}

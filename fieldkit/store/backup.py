@@ -54,7 +54,8 @@ def backup(store: Store, target: Path, *, photos: bool = True, soundings: bool =
             with open_store(draft, create=True, stands_for=target) as snapshot:
                 fill_snapshot(snapshot, store)
                 if photos:
-                    result.photos = bring_photos(snapshot, find_files([store, *earlier]), is_backup=True)
+                    files = find_files(earlier) | find_files([snapshot], store.folder)
+                    result.photos = bring_photos(snapshot, files, is_backup=True)
                 if soundings:
                     result.soundings, result.missing_soundings = bring_soundings(store, snapshot)
             result.changes = verify_snapshot(draft, target)

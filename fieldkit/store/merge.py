@@ -115,8 +115,8 @@ def _news(source: Store, have: set[str], result: Merge) -> list[Change]:
 
 def _take_project(store: Store, sources: Sequence[Store], changes: Sequence[Change], result: Merge) -> None:
     before, settings = project.parts(store.folder, store), read_settings(store)
+    store.insert_changes(changes)
     project.take_edits(store, store, before)
-    project.take_changes(store, changes)
     for source in sources:
         if not source.folder.samefile(store.folder):  # or else the files beside it are this project's own
             project.take_edits(store, source, project.parts(source.folder, source))

@@ -79,12 +79,12 @@ def links(store: Store, *, deleted: bool = False) -> Iterator[Link]:
                     yield Link(survey.id, path, change, key)
 
 
-def find_files(stores: Iterable[Store]) -> Files:
-    """Each link's file, from the first of the stores that has it in its own folder."""
+def find_files(stores: Iterable[Store], folder: Path | None = None) -> Files:
+    """Each link's file, from the first of the stores that has it in its own folder, or else in the one given."""
     files: Files = {}
     for store in stores:
         for link in links(store, deleted=True):
-            if link.identity not in files and (file := linked_file(link.path, store.folder)):
+            if link.identity not in files and (file := linked_file(link.path, folder or store.folder)):
                 files[link.identity] = file
     return files
 

@@ -5,7 +5,7 @@ merge. Two edits that had not seen each other are a conflict.
 """
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from typing import NamedTuple
 from fieldkit.errors import StoreError
 from fieldkit.overwrite import remove, replacing, together
 from fieldkit.store.change import Change, canonical
-from fieldkit.store.descent import Descent, heads_of
+from fieldkit.store.descent import Descent, heads_of, leading_to
 from fieldkit.store.opening import store_if_any
 from fieldkit.store.project_folder import (
     Contents,
@@ -61,18 +61,19 @@ class Part:
 
 
 def _versions(part: str, changes: Sequence[Change]) -> list[Version]:
-    """The different texts that nobody has gone on from. The same edit, made or noted on two laptops, is one edit."""
+    """The different texts that nobody has gone on from. A text is one version, however many laptops have noted it."""
     descent = Descent(changes)
-    edits: dict[str, str] = {}
-    for id_ in descent.order:
-        change = descent.changes[id_]
-        facts = [change.values.get(_FILES), sorted({edits[parent] for parent in change.parents})]
-        edits[id_] = hashlib.sha256(canonical(facts).encode()).hexdigest()
-    outdated = {edits[parent] for change in changes for parent in change.parents}
+    texts = {change.id: change.values.get(_FILES) for change in changes}
+    left_behind = {parent for change in changes for parent in change.parents if texts[parent] != texts[change.id]}
+    heads = [change for change in descent.changes.values() if change.id in heads_of(changes)]
+
+    def is_outdated(head: Change) -> bool:
+        unseen = [id_ for id_ in left_behind if not descent.bits[id_] & descent.lineage[head.id]]
+        return texts[head.id] in [texts[id_] for id_ in unseen]
+
     latest: dict[str | None, Change] = {}
-    for change in descent.changes.values():
-        if edits[change.id] not in outdated:
-            latest.setdefault(change.values.get(_FILES), change)
+    for head in [head for head in heads if not is_outdated(head)] or heads:
+        latest.setdefault(texts[head.id], head)
     return [Version(from_text(text, part), change) for text, change in latest.items()]
 
 
@@ -105,45 +106,38 @@ def _whereabouts(store: Store) -> str:
     return hashlib.sha256(str(store.path.resolve()).encode()).hexdigest()[:16]
 
 
-def _found_beside(store: Store, changes: Sequence[Change]) -> list[Change]:
-    """Of some changes, the versions that a merge found beside this very store at some time, and it has not seen."""
-    found = []
-    for change in changes:
-        whereabouts, _, last = (change.reason or "").partition(" ")
-        if change.origin == FOUND and whereabouts == _whereabouts(store):
-            held = store.rows("SELECT id FROM change WHERE id IN (?, ?)", [last, change.id])
-            if held == [(last,)]:
-                found.append(change)
-    return found
+def _was_found_beside(store: Store, change: Change, known: Collection[str]) -> bool:
+    """Whether a merge found this version beside this very store at some time, and the store has not heard of that."""
+    whereabouts, _, last = (change.reason or "").partition(" ")
+    if change.origin != FOUND or whereabouts != _whereabouts(store) or change.id in known:
+        return False
+    return bool(store.rows("SELECT 1 FROM change WHERE id = ?", [last]))
 
 
 def take_edits(store: Store, edited: Store, standing: Mapping[str, Part]) -> None:
-    """Write to `store`, which has all the changes of `edited`, the edits that are `standing` in that one's folder."""
-    for name, part in standing.items():
-        if part.edited_from is None:
-            continue
-        text = as_text(part.here)
-        if edited is store:
-            store.log(PROJECT + name, part.edited_from, {_FILES: text}, _SAVED)
-            continue
-        changes = store.record(PROJECT + name)
-        earlier = _found_beside(edited, changes)
-        if not any(change.id in heads_of(changes) and change.values.get(_FILES) == text for change in earlier):
+    """Write to `store`, which has all the changes of `edited`, the edits that are `standing` in that one's folder.
+
+    What a folder holds now also outdates whatever an earlier merge found in it.
+    """
+    for name, changes in (dict.fromkeys(standing, ()) | _logs(store)).items():
+        part = standing.get(name, Part(name, [], {}, (), None))
+        known = {change.id for change in leading_to(part.heads, changes)}
+        found = [change for change in changes if _was_found_beside(edited, change, known)]
+        current = [version for version in _versions(name, changes) if version.change in found]
+        if part.edited_from is not None:
+            contents, parents = part.here, part.edited_from
+            is_news = edited is store or [version.contents for version in current] != [contents]
+        else:
+            contents, change = part.versions[0] if part.versions else Version({}, None)
+            parents = (change.id,) if change else ()
+            is_news = any(
+                version.contents not in [contents, *(v.contents for v in part.versions)] for version in current
+            )
+        if is_news:
             last = edited.rows("SELECT id FROM change ORDER BY rowid DESC LIMIT 1") or [("",)]
-            parents = [*part.edited_from, *(change.id for change in earlier)]
-            store.log(PROJECT + name, parents, {_FILES: text}, FOUND, f"{_whereabouts(edited)} {last[0][0]}")
-
-
-def take_changes(store: Store, changes: Sequence[Change]) -> None:
-    """Take in other laptops' changes. What one of them once found in this folder has been outdated here since."""
-    found, ours = _found_beside(store, changes), _logs(store)
-    store.insert_changes(changes)
-    for record in dict.fromkeys(change.record for change in found):
-        own = ours.get(name := record.removeprefix(PROJECT), [])
-        versions = _versions(name, own)
-        if len(versions) < 2 and len(_versions(name, store.record(record))) > len(versions):
-            parents = [*heads_of(own), *(change.id for change in found if change.record == record)]
-            store.log(record, parents, {_FILES: as_text(versions[0].contents if versions else {})}, _SAVED)
+            origin, reason = (_SAVED, None) if edited is store else (FOUND, f"{_whereabouts(edited)} {last[0][0]}")
+            seen = {*parents, *(change.id for change in found)}
+            store.log(PROJECT + name, list(seen), {_FILES: as_text(contents)}, origin, reason)
 
 
 def versions_in_log(store: Store) -> dict[str, list[Version]]:
