@@ -7,4 +7,4 @@ _beside = os.path.dirname(__path__[0])  # noqa: PTH120
 if os.path.isfile(f"{_beside}/pyproject.toml"):  # noqa: PTH113
     __path__.append(_beside)
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
