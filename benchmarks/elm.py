@@ -13,12 +13,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.common import FIELDKIT, measure, verdict
-from fieldkit.elm.baselines import BASELINES, MEAN, RIDGE, forest
+from fieldkit.elm.arithmetic.baselines import BASELINES, MEAN, RIDGE, forest
+from fieldkit.elm.arithmetic.measures import errors
+from fieldkit.elm.arithmetic.validation import Trial
 from fieldkit.elm.estimators import EnsembleElm
-from fieldkit.elm.measures import errors
-from fieldkit.elm.validation import Trial
+from fieldkit.elm.studies import Choice, studies
 from fieldkit.importers.datatable import read_data_table
-from fieldkit.workflows.elm_data import Choice, studies
 
 ELM = "ELM ensemble"
 

@@ -13,21 +13,21 @@ from sklearn.ensemble import RandomForestClassifier
 from threadpoolctl import threadpool_limits
 
 from benchmarks.common import verdict
-from fieldkit.hsi.additive import fit_additive
-from fieldkit.hsi.curves import holds_numbers
-from fieldkit.hsi.ensemble import draw_samples, fit_ensemble
-from fieldkit.hsi.metrics import auc, mean_and_sd
-from fieldkit.hsi.model import suitabilities
-from fieldkit.hsi.search import exact_search, genetic_search
-from fieldkit.hsi.validation import held_out
+from fieldkit.hsi.arithmetic.additive import fit_additive
+from fieldkit.hsi.arithmetic.curves import holds_numbers
+from fieldkit.hsi.arithmetic.ensemble import draw_samples, fit_ensemble
+from fieldkit.hsi.arithmetic.metrics import auc, mean_and_sd
+from fieldkit.hsi.arithmetic.model import suitabilities
+from fieldkit.hsi.arithmetic.search import exact_search, genetic_search
+from fieldkit.hsi.arithmetic.validation import held_out
+from fieldkit.hsi.in_use import switch_on
+from fieldkit.hsi.reaches import Source
+from fieldkit.hsi.scoring import score
+from fieldkit.hsi.training import TrainOptions, train
 from fieldkit.importers.datatable import DataTable, read_data_table
 from fieldkit.scoring import Rulebook
 from fieldkit.survey.survey import Survey
-from fieldkit.workflows.hsi_score import score
-from fieldkit.workflows.hsi_source import Source
-from fieldkit.workflows.hsi_train import TrainOptions, train
-from fieldkit.workflows.hsi_use import switch_on
-from tests.hsi_examples import every_variable, swedish_benchmark, widened
+from tests.hsi.examples import every_variable, swedish_benchmark, widened
 
 SWEDISH = Path(__file__).parents[2] / "shared" / "data" / "hsi" / "sers_trout_visits.csv"
 

@@ -14,12 +14,12 @@ import numpy as np
 
 from benchmarks.common import verdict
 from fieldkit.demo.rhs import constructed_surveys
+from fieldkit.iac.filling import fill_surveys
+from fieldkit.iac.sources import Settings, store_source
 from fieldkit.scoring import Rulebook
 from fieldkit.store import open_store
 from fieldkit.store.forms import find_form
 from fieldkit.survey.survey import Survey
-from fieldkit.workflows.iac import fill_surveys
-from fieldkit.workflows.iac_sources import Settings, store_source
 
 RHS = find_form("rhs", None)
 

@@ -58,7 +58,7 @@ def race(title, build, xyz, radius, target):
     """Both sides start from a bare array, so each pays for its own index."""
     from jakteristics import compute_features
 
-    from fieldkit.mbes.features import all_features
+    from fieldkit.mbes.arithmetic.features import all_features
 
     neighbours = all_features(build(), [radius])[:, 0, 0].mean()  # this also compiles
     ours = best_times([lambda n=n: all_features(build(), [radius], n) for n in (1, 2)], 30)
@@ -74,7 +74,7 @@ def race(title, build, xyz, radius, target):
 
 
 def features():
-    from fieldkit.mbes.soundings import Cloud, Frame, Grid
+    from fieldkit.mbes.arithmetic.soundings import Cloud, Frame, Grid
 
     xyz = np.loadtxt(DATA / "colorado_river_soundings.xyz")
     race("Scattered", lambda: Cloud.of(xyz, 0.0856), xyz, 0.83, 7)  # the spacing that its import records

@@ -8,9 +8,9 @@ import time
 from pathlib import Path
 
 from benchmarks.common import FIELDKIT, measure, verdict, write_surveys
-from tests import typist
 from tests.examples import LOWLAND, RHS
-from tests.terminal import Terminal
+from tests.tui import typist
+from tests.tui.terminal import Terminal
 
 # The baseline: the least that a Textual program can do with a key.
 BARE_APP = """

@@ -181,7 +181,7 @@ def test_no_module_goes_round_the_guard():
         "store/auto_backup.py",  # its own abandoned drafts
         "store/connection.py",  # the empty journal
         "store/copies.py",  # in a temporary folder
-        "store/sounding_arrays.py",  # a new folder under a new id
+        "mbes/arrays.py",  # a new folder under a new id
         "store/unsaved.py",  # its own note
     }
     changing = {"write_text", "write_bytes", "savefig", "savetxt", "unlink", "rename", "copyfile", "copy2", "rmtree"}
@@ -199,3 +199,18 @@ def test_a_python_caller_is_warned_of_a_kept_file(run, store):
     run("import", "trout", write_csv("in.csv", COOL))
     with pytest.warns(UserWarning, match="is kept as"):
         export_file(store, Path("in.csv"))
+
+
+def test_a_workbook_that_was_worked_in_is_kept_before_it_is_replaced(run, examples):
+    run("template", "trout", "--out", "a.xlsx")
+    before = Path("a.xlsx").read_bytes()
+    assert "is kept as" in run("export", "a.xlsx").err
+    assert "is kept as" not in run("export", "a.xlsx").err
+    assert [path.read_bytes() for path in Path().glob("a before*.xlsx")] == [before]
+
+
+def test_a_refused_report_leaves_no_copy(run, examples):
+    run("template", "trout", "--out", "a.xlsx")
+    for command in ("report", "export", "print"):
+        run(command, "a.xlsx", "--date", "1999", status=1)
+    assert [path.name for path in Path().glob("*.xlsx")] == ["a.xlsx"]

@@ -8,27 +8,17 @@ import typer
 from typer.core import TyperGroup
 
 from fieldkit import __version__
-from fieldkit.cli import (
-    demo,
-    elm,
-    entry,
-    forms,
-    hbi,
-    hsi,
-    iac,
-    importing,
-    mbes,
-    reports,
-    scores,
-    settings,
-    sites,
-    surveys,
-    team,
-    upkeep,
-)
-from fieldkit.cli.common import Db, say, store_path
+from fieldkit.cli import demo, entry, forms, importing, reports, scores, settings, sites, surveys, team, upkeep
+from fieldkit.elm import commands as elm
 from fieldkit.errors import FieldkitError
+from fieldkit.hsi import commands as hsi
+from fieldkit.iac import commands as iac
+from fieldkit.inverts import commands as hbi
+from fieldkit.mbes import commands as mbes
 from fieldkit.notices import listening
+from fieldkit.shell.options import Db
+from fieldkit.shell.printing import say
+from fieldkit.shell.stores import store_path
 from fieldkit.survey.wording import printable
 
 

@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from fieldkit.cli.common import Json, print_json, print_text, progress, say
 from fieldkit.notices import listening
+from fieldkit.shell.options import Json
+from fieldkit.shell.printing import print_json, print_text, progress, say
+from fieldkit.writers.text import BLANK, Line, aside, heading, strong
 
 if TYPE_CHECKING:
-    from fieldkit.reports.terminal import Line
+    from fieldkit.writers.text import Line
 
 app = typer.Typer()
 
@@ -56,7 +58,7 @@ def demo(
             print_text(lines)
 
     def run(command: str) -> Any:
-        show((2, f"> fieldkit {command}", "dim"))
+        show(aside(f"> fieldkit {command}", indent=2))
         if as_json:
             say(f"fieldkit {command}")
         notices: list[str] = []
@@ -69,10 +71,10 @@ def demo(
     with progress("Building the sample project"):
         store = build_store(folder)
         write_inputs(store)
-    show((0, f"{store} holds constructed surveys. None is from a real river.", "bold"))
+    show(strong(f"{store} holds constructed surveys. None is from a real river."))
     with chdir(folder):
         for title, stop in _TOUR.items():
-            show((0, "", ""), (0, title, "bold underline"))
+            show(BLANK, heading(title))
             for line in stop(run):
                 show(line)
     if as_json:
@@ -83,8 +85,8 @@ def demo(
 
 def _scores(run: Run) -> Iterator["Line"]:
     from fieldkit.demo import SITE_LIST
-    from fieldkit.reports.scores import NOT_OFFICIAL
-    from fieldkit.reports.terminal import table_lines
+    from fieldkit.scoring.wording import NOT_OFFICIAL
+    from fieldkit.writers.temporary import table_lines
 
     run(f"sites import {SITE_LIST}")
     rows = []
@@ -96,7 +98,7 @@ def _scores(run: Run) -> Iterator["Line"]:
         if (survey["site"] or "").startswith("example"):
             rows.append([survey["site"], survey["form"], ", ".join(said) or "withheld: it has gaps"])
     yield from table_lines(["site", "form", "scores"], rows, indent=2)
-    yield 2, NOT_OFFICIAL, ""
+    yield Line(NOT_OFFICIAL, indent=2)
 
 
 def _figure(value: float | str) -> str:
@@ -108,27 +110,27 @@ def _inference(run: Run) -> Iterator["Line"]:
 
     suggestions = run(f"iac fill {SMUDGED} --accept")[0]["suggestions"]
     for key, each in suggestions.items():
-        yield 2, f"{key} = {each['value']}, with confidence {each['confidence']:.2f}", ""
-    yield 2, "Those are stored, and marked as inferred." if suggestions else "It has no gaps left.", ""
+        yield Line(f"{key} = {each['value']}, with confidence {each['confidence']:.2f}", indent=2)
+    yield Line("Those are stored, and marked as inferred." if suggestions else "It has no gaps left.", indent=2)
 
 
 def _health(run: Run) -> Iterator["Line"]:
     samples = run("hbi demo-counts.csv")["samples"]
     indices = ", ".join(f"{each['site'].removeprefix('example-')} {each['hbi']:.2f}" for each in samples)
-    yield 2, f"Measured biotic index, where lower is better: {indices}.", ""
+    yield Line(f"Measured biotic index, where lower is better: {indices}.", indent=2)
     errors = run("elm train --out demo-health.json")["targets"]["hbi"]["errors"]
     run("elm use demo-health.json")
     rmse = ", ".join(f"{name} {each['rmse']:.2f}" for name, each in errors.items())
-    yield 2, f"Held-out RMSE of HBI: {rmse}.", ""
+    yield Line(f"Held-out RMSE of HBI: {rmse}.", indent=2)
 
 
 def _habitat(run: Run) -> Iterator["Line"]:
     methods = run("hsi train --method additive --out demo-trout.json")["methods"]
     auc = ", ".join(f"{name} {each['mean']['auc']:.2f}" for name, each in methods.items())
-    yield 2, f"Held-out AUC: {auc}.", ""
+    yield Line(f"Held-out AUC: {auc}.", indent=2)
     reaches = run("hsi score --model demo-trout.json --report demo-trout-limits.xlsx --figure demo-trout-map.png")
     limits = Counter(name for reach in reaches for name in reach["hsi_limiting"]).most_common(2)
-    yield 2, f"Most often limiting: {'; '.join(f'{name}, at {count} reaches' for name, count in limits)}.", ""
+    yield Line(f"Most often limiting: {'; '.join(f'{name}, at {count} reaches' for name, count in limits)}.", indent=2)
 
 
 def _seabed(run: Run) -> Iterator["Line"]:
@@ -137,10 +139,12 @@ def _seabed(run: Run) -> Iterator["Line"]:
     write_bay(Path("demo-bay.xyz"), Path("demo-camera.csv"))
     run(f"mbes import demo-bay.xyz --name demo-bay --crs {CRS} --z down")
     trained = run("mbes train demo-bay --stations demo-camera.csv --block 50 --repeats 3 --out demo-bay.json")
-    yield 2, f"Held-out balanced accuracy: {trained['balanced_accuracy']:.2f}. Real seabeds are far harder.", ""
+    yield Line(
+        f"Held-out balanced accuracy: {trained['balanced_accuracy']:.2f}. Real seabeds are far harder.", indent=2
+    )
     areas = run("mbes classify demo-bay --model demo-bay.json --out demo-seabed.tif --figure demo-seabed.png")["areas"]
     shares = ", ".join(f"{area['name']} {area['percent']:.0f}%" for area in areas)
-    yield 2, f"The bay is {shares}.", ""
+    yield Line(f"The bay is {shares}.", indent=2)
 
 
 def _reports(run: Run) -> Iterator["Line"]:
@@ -149,7 +153,7 @@ def _reports(run: Run) -> Iterator["Line"]:
     run("export demo-rhs-worksheet.xlsx --form rhs --layout rhs")
     run("export demo-sites.geojson")
     run("template rhs --out demo-template.xlsx")
-    yield 2, f"The report has {', '.join(f'{count} {form}' for form, count in surveys.items())} surveys.", ""
+    yield Line(f"The report has {', '.join(f'{count} {form}' for form, count in surveys.items())} surveys.", indent=2)
 
 
 _TOUR = {
@@ -163,10 +167,10 @@ _TOUR = {
 
 
 def _ending(folder: Path) -> Iterator["Line"]:
-    yield 0, "", ""
-    yield 0, f"Open these, in {folder.resolve()}", "bold"
-    yield from ((2, f"{name:25}{holds}", "") for name, holds in _TO_OPEN.items())
-    yield 0, "Then try:", "bold"
+    yield BLANK
+    yield strong(f"Open these, in {folder.resolve()}")
+    yield from (Line(f"{name:25}{holds}", indent=2) for name, holds in _TO_OPEN.items())
+    yield strong("Then try:")
     if folder.resolve() != Path.cwd():
-        yield 2, f'cd "{folder}"' if " " in str(folder) else f"cd {folder}", ""
-    yield from ((2, f"{command:42}{does}", "") for command, does in _TO_TRY.items())
+        yield Line(f'cd "{folder}"' if " " in str(folder) else f"cd {folder}", indent=2)
+    yield from (Line(f"{command:42}{does}", indent=2) for command, does in _TO_TRY.items())

@@ -6,8 +6,10 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from fieldkit.cli import completion
-from fieldkit.cli.common import Db, FormName, SurveyName, say, store_path
+from fieldkit.shell import completion
+from fieldkit.shell.options import Db, FormName, SurveyName
+from fieldkit.shell.printing import say
+from fieldkit.shell.stores import store_path
 
 app = typer.Typer()
 

@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
-from fieldkit.cli.common import Db, FormName, Json, done, print_json_list, print_text, store_path
+from fieldkit.shell.options import Db, FormName, Json
+from fieldkit.shell.printing import done, print_json_list, print_text
+from fieldkit.shell.stores import store_path
 
 app = typer.Typer()
 
@@ -21,8 +23,8 @@ def forms(context: typer.Context, db: Db = None, as_json: Json = False) -> None:
     context.obj = store_path(context, db)
     if context.invoked_subcommand:
         return
-    from fieldkit.reports.terminal import table_lines
-    from fieldkit.workflows.forms import list_forms
+    from fieldkit.team.forms import list_forms
+    from fieldkit.writers.temporary import table_lines
 
     rows = list_forms(context.obj)
     if as_json:
@@ -38,7 +40,7 @@ def copy(context: typer.Context, name: FormName, file: File, db: Db = None, as_j
 
     Example: fieldkit forms copy trout my-trout.toml
     """
-    from fieldkit.workflows.forms import copy_form
+    from fieldkit.team.forms import copy_form
 
     copy_form(name, store_path(context, db), file)
     advice = f"Give it a new name, or raise its version, and then: fieldkit forms add {file}"
@@ -51,7 +53,7 @@ def check(context: typer.Context, file: File, db: Db = None, as_json: Json = Fal
 
     Example: fieldkit forms check my-trout.toml
     """
-    from fieldkit.workflows.forms import check_form
+    from fieldkit.team.forms import check_form
 
     form = check_form(file, store_path(context, db))
     size = f"{len(form.fields)} fields and {len(form.checks)} checks"
@@ -65,7 +67,7 @@ def add(context: typer.Context, file: File, db: Db = None, as_json: Json = False
 
     Example: fieldkit forms add my-trout.toml
     """
-    from fieldkit.workflows.forms import add_form
+    from fieldkit.team.forms import add_form
 
     form = add_form(file, store_path(context, db))
     message = f"The store has {form.name} version {form.version}. To use it: fieldkit new {form.name}"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from fieldkit.cli.common import (
+from fieldkit.shell.options import (
     DayFirst,
     Db,
     DecimalComma,
@@ -17,13 +17,9 @@ from fieldkit.cli.common import (
     Reason,
     Sheet,
     input_file,
-    print_json,
-    print_text,
-    progress,
-    say,
-    store_path,
-    warn_of_syncing,
 )
+from fieldkit.shell.printing import print_json, print_text, progress, say
+from fieldkit.shell.stores import store_path, warn_of_syncing
 
 if TYPE_CHECKING:
     from fieldkit.importers import ImportOptions

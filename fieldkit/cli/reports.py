@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from fieldkit.cli import completion
-from fieldkit.cli.choosing import Chosen, with_filters
-from fieldkit.cli.common import Db, Json, Rules, SurveyNames, With, done, progress, rulebook_for, say, store_path
+from fieldkit.cli.filters import Chosen, with_filters
 from fieldkit.errors import FileError
 from fieldkit.overwrite import check_outputs
+from fieldkit.shell import completion
+from fieldkit.shell.options import Db, Json, Rules, SurveyNames, With, rulebook_for
+from fieldkit.shell.printing import done, progress, say
+from fieldkit.shell.stores import store_path
 
 if TYPE_CHECKING:
     from fieldkit.reports.template import Template

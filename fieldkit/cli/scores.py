@@ -4,21 +4,11 @@ from typing import Annotated
 
 import typer
 
-from fieldkit.cli.choosing import Chosen, with_filters
-from fieldkit.cli.common import (
-    Db,
-    Json,
-    Rules,
-    SurveyNames,
-    With,
-    done,
-    print_json_list,
-    print_text,
-    rulebook_for,
-    say,
-    store_path,
-    tracked,
-)
+from fieldkit.cli.filters import Chosen, with_filters
+from fieldkit.shell.options import Db, Json, Rules, SurveyNames, With, rulebook_for
+from fieldkit.shell.printing import done, print_json_list, print_text, say, tracked
+from fieldkit.shell.stores import store_path
+from fieldkit.writers.text import Line, strong
 
 app = typer.Typer()
 
@@ -37,8 +27,8 @@ def score(
 
     Example: fieldkit score example-lowland --explain
     """
-    from fieldkit.reports.scores import NOT_OFFICIAL, scored_json
     from fieldkit.reports.terminal import detail_lines, overview_lines
+    from fieldkit.scoring.wording import NOT_OFFICIAL, scored_json
 
     store = chosen.store
     rulebook = rulebook_for(store.path, rules, also)
@@ -83,4 +73,4 @@ def rules(
         return
     for each in rule_sets:
         request = f"; only with --with {each.name}" if each.on_request else ""
-        print_text([(0, f"{each.label}: {each.title} ({each.form} form{request})", "bold"), (2, each.trust, "")])
+        print_text([strong(f"{each.label}: {each.title} ({each.form} form{request})"), Line(each.trust, indent=2)])

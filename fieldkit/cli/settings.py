@@ -4,7 +4,9 @@ from typing import Annotated
 
 import typer
 
-from fieldkit.cli.common import Db, Json, key_values, print_json, print_text, store_path
+from fieldkit.shell.options import Db, Json, key_values
+from fieldkit.shell.printing import print_json, print_text
+from fieldkit.shell.stores import store_path
 
 app = typer.Typer()
 
@@ -25,8 +27,8 @@ def settings(
 
     Example: fieldkit settings season=2026 day_first=yes
     """
-    from fieldkit.reports.terminal import table_lines
-    from fieldkit.workflows import settings as project
+    from fieldkit.team import settings as project
+    from fieldkit.writers.temporary import table_lines
 
     found = project.settings(store_path(context, db), key_values(pairs or ()))
     defaults = project.defaults()

@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from fieldkit.cli import completion
-from fieldkit.cli.common import (
+from fieldkit.cli.importing import MapName, Update, run_import
+from fieldkit.shell import completion
+from fieldkit.shell.options import (
     Db,
     DecimalComma,
     DryRun,
@@ -16,15 +17,11 @@ from fieldkit.cli.common import (
     Json,
     Reason,
     Sheet,
-    done,
-    existing_store,
     input_file,
     key_values,
-    print_json_list,
-    print_text,
-    store_path,
 )
-from fieldkit.cli.importing import MapName, Update, run_import
+from fieldkit.shell.printing import done, print_json_list, print_text
+from fieldkit.shell.stores import existing_store, store_path
 
 app = typer.Typer()
 
@@ -46,9 +43,9 @@ def sites(
     context.obj = store_path(context, db)
     if context.invoked_subcommand:
         return
-    from fieldkit.reports.selection import check_form_name
-    from fieldkit.reports.team import site_lines
-    from fieldkit.workflows.sites import progress
+    from fieldkit.store.selection import check_form_name
+    from fieldkit.team.report import site_lines
+    from fieldkit.team.sites import progress
 
     with existing_store(context, db) as store:
         rows = progress(store, check_form_name(store, form))
@@ -96,7 +93,7 @@ def set_(
 
     Example: fieldkit sites set Wye-3 accessible=no "notes=Bull in field"
     """
-    from fieldkit.workflows.sites import edit_site
+    from fieldkit.team.sites import edit_site
 
     with existing_store(context, db) as store:
         edit_site(store, name, key_values(pairs))
@@ -121,7 +118,7 @@ def join(
     Example: fieldkit sites join "Wye 3" Wye-3
     """
     from fieldkit.survey.wording import counted
-    from fieldkit.workflows import sites as site_list
+    from fieldkit.team import sites as site_list
 
     with existing_store(context, db) as store:
         renamed = site_list.join(store, wrong, right, reason)

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from fieldkit.cli import completion
-from fieldkit.cli.choosing import Chosen, with_filters
-from fieldkit.cli.common import (
+from fieldkit.cli.filters import Chosen, with_filters
+from fieldkit.shell import completion
+from fieldkit.shell.options import (
     DayFirst,
     Db,
     DecimalComma,
@@ -16,17 +16,12 @@ from fieldkit.cli.common import (
     Reason,
     SurveyName,
     SurveyNames,
-    done,
-    existing_store,
     key_values,
-    print_json,
-    print_json_list,
-    print_text,
     rulebook_for,
-    say,
-    store_path,
-    tracked,
 )
+from fieldkit.shell.printing import done, print_json, print_json_list, print_text, say, tracked
+from fieldkit.shell.stores import existing_store, store_path
+from fieldkit.writers.text import Line
 
 app = typer.Typer()
 
@@ -42,7 +37,7 @@ def list_(
 
     Example: fieldkit list --form rhs
     """
-    from fieldkit.reports.terminal import table_lines
+    from fieldkit.writers.temporary import table_lines
 
     entries = chosen.filter.entries(chosen.store, deleted=deleted)
     columns = ("id", "form", "site", "date", "status")
@@ -61,8 +56,8 @@ def show(context: typer.Context, name: SurveyName, db: Db = None, as_json: Json 
 
     Example: fieldkit show example-upland
     """
-    from fieldkit.reports.scores import survey_json
     from fieldkit.reports.terminal import survey_lines
+    from fieldkit.scoring.wording import survey_json
 
     with existing_store(context, db) as store:
         survey = store.survey(name)
@@ -150,10 +145,10 @@ def check(
 
     Example: fieldkit check example-urban
     """
-    from fieldkit.reports.scores import survey_json
-    from fieldkit.reports.terminal import Line, review_lines
+    from fieldkit.reports.terminal import review_lines
+    from fieldkit.scoring.wording import survey_json
     from fieldkit.survey.wording import counted
-    from fieldkit.workflows.sites import far_from_site, site_list
+    from fieldkit.team.sites import far_from_site, site_list
 
     results, failed, drafts = [], 0, 0
     lines: list[Line] = []
@@ -175,8 +170,8 @@ def check(
             results.append(survey_json(survey) | {"passed": not fails, "far_from_site": far} | found)
         elif review.gaps or review.findings or withheld or far:
             lines += review_lines(survey, review, every_gap=bool(names))
-            lines += [(2, f"note: {far}", "")] * bool(far)
-            lines += [(2, f"withheld: {', '.join(withheld)}", "")] * bool(withheld)
+            lines += [Line(f"note: {far}", indent=2)] * bool(far)
+            lines += [Line(f"withheld: {', '.join(withheld)}", indent=2)] * bool(withheld)
     if as_json:
         print_json_list(results)
     else:
@@ -216,8 +211,8 @@ def fields(context: typer.Context, form_name: FormName, db: Db = None, as_json: 
 
     Example: fieldkit fields qhei
     """
-    from fieldkit.reports.terminal import table_lines
     from fieldkit.store.forms import find_form_at
+    from fieldkit.writers.temporary import table_lines
 
     form = find_form_at(form_name, store_path(context, db))
     cells = [

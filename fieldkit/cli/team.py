@@ -7,8 +7,10 @@ from typing import Annotated
 
 import typer
 
-from fieldkit.cli import completion
-from fieldkit.cli.common import (
+from fieldkit.cli.entry import open_screen
+from fieldkit.errors import DefinitionError
+from fieldkit.shell import completion
+from fieldkit.shell.options import (
     Db,
     DryRun,
     FormFilter,
@@ -17,21 +19,14 @@ from fieldkit.cli.common import (
     Rules,
     SurveyName,
     SurveyNames,
-    done,
-    existing_store,
     key_values,
     listed,
     matching_files,
-    print_json,
-    print_json_list,
-    print_text,
     rulebook_for,
-    say,
-    store_path,
-    warn_of_syncing,
 )
-from fieldkit.cli.entry import open_screen
-from fieldkit.errors import DefinitionError
+from fieldkit.shell.printing import done, print_json, print_json_list, print_text, say
+from fieldkit.shell.stores import existing_store, store_path, warn_of_syncing
+from fieldkit.writers.text import Line
 
 app = typer.Typer()
 
@@ -57,8 +52,8 @@ def merge(
 
     Example: fieldkit merge E:/laptop-2/fieldkit.db
     """
-    from fieldkit.reports.team import merge_lines
     from fieldkit.store.merge import merge_into
+    from fieldkit.team.report import merge_lines
 
     path = store_path(context, db)
     if not (dry_run or yes or as_json) and sys.stdin.isatty() and sys.stdout.isatty():
@@ -85,9 +80,9 @@ def conflicts(context: typer.Context, names: SurveyNames = None, db: Db = None, 
 
     Example: fieldkit conflicts
     """
-    from fieldkit.reports.team import conflict_lines
     from fieldkit.store.settings import read_settings
-    from fieldkit.workflows.conflicts import find_conflicts
+    from fieldkit.team.conflicts import find_conflicts
+    from fieldkit.team.report import conflict_lines
 
     with existing_store(context, db) as store:
         found, zone = find_conflicts(store, names or ()), read_settings(store).time_zone
@@ -155,9 +150,9 @@ def history(
 
     Example: fieldkit history example-upland spot.1.flow
     """
-    from fieldkit.reports.team import history_lines
     from fieldkit.store.history import history as events_of
     from fieldkit.store.settings import read_settings
+    from fieldkit.team.report import history_lines
 
     with existing_store(context, db) as store:
         survey = store.survey(name, deleted=True)
@@ -167,7 +162,7 @@ def history(
         print_json_list(map(asdict, events))
     else:
         print_text(
-            history_lines(events, zone, every_cell=every_cell) if events else [(0, "That cell was never entered.", "")]
+            history_lines(events, zone, every_cell=every_cell) if events else [Line("That cell was never entered.")]
         )
 
 
@@ -208,7 +203,7 @@ def approve(
 
     Example: fieldkit approve example-upland
     """
-    from fieldkit.workflows import second_entry
+    from fieldkit.team import second_entry
 
     with existing_store(context, db) as store, store.transaction():
         approved = [second_entry.approve(store, store.survey(name)) for name in names]
@@ -239,9 +234,9 @@ def differences(
 
     Example: fieldkit differences Wye-3 --second spot.4.flow
     """
-    from fieldkit.reports.team import shown
-    from fieldkit.reports.terminal import table_lines
-    from fieldkit.workflows import second_entry
+    from fieldkit.team import second_entry
+    from fieldkit.team.report import shown
+    from fieldkit.writers.temporary import table_lines
 
     if screen:
         open_screen(store_path(context, db), survey=name, task="differences")
@@ -272,8 +267,8 @@ def compare(
 
     Example: fieldkit compare example-lowland example-urban
     """
-    from fieldkit.reports.team import compare_lines
-    from fieldkit.workflows import compare as visits
+    from fieldkit.findings import compare as visits
+    from fieldkit.team.report import compare_lines
 
     with existing_store(context, db) as store:
         before, after = (

@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
-from fieldkit.cli.common import Db, Json, done, existing_store, input_file, print_json, print_text, store_path
+from fieldkit.shell.options import Db, Json, input_file
+from fieldkit.shell.printing import done, print_json, print_text
+from fieldkit.shell.stores import existing_store, store_path
 
 app = typer.Typer()
 
@@ -24,8 +26,8 @@ def backup(
 
     Example: fieldkit backup friday.db
     """
-    from fieldkit.reports.team import backup_sentences
     from fieldkit.store import backup as backups
+    from fieldkit.team.report import backup_sentences
 
     with existing_store(context, db) as store:
         made = backups.backup(store, file, photos=photos, soundings=soundings)
@@ -57,8 +59,8 @@ def doctor(context: typer.Context, db: Db = None, as_json: Json = False) -> None
 
     Example: fieldkit doctor
     """
-    from fieldkit.reports.team import checkup_lines
-    from fieldkit.workflows.doctor import check_up
+    from fieldkit.team.doctor import check_up
+    from fieldkit.team.report import checkup_lines
 
     with existing_store(context, db) as store:
         checkup = check_up(store)

@@ -9,8 +9,8 @@ from fieldkit.demo.trout import add_trout_season
 from fieldkit.errors import FileError
 from fieldkit.importers import import_file
 from fieldkit.overwrite import replacing
-from fieldkit.reports.cells import write_csv
 from fieldkit.store import open_store
+from fieldkit.writers.cells import write_csv
 
 STORE, SITE_LIST = "fieldkit.db", "demo-site-list.csv"
 

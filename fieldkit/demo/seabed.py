@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from fieldkit.overwrite import replacing
-from fieldkit.reports.tables import write_table
+from fieldkit.writers.temporary import write_table
 
 CRS = "EPSG:32630"
 

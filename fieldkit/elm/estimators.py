@@ -12,9 +12,9 @@ from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import ThreadpoolController
 
-from fieldkit.elm.measures import half_width, site_folds
-from fieldkit.elm.network import ACTIVATIONS, Floats, Integers, Network, Scaling
-from fieldkit.elm.ridge import fit_ridge, rows_by_site
+from fieldkit.elm.arithmetic.measures import half_width, site_folds
+from fieldkit.elm.arithmetic.network import ACTIVATIONS, Floats, Integers, Network, Scaling
+from fieldkit.elm.arithmetic.ridge import fit_ridge, rows_by_site
 
 SWEPT_NEURONS = (5, 10, 15, 20, 30, 40, 60, 80, 120, 160)
 

@@ -1,6 +1,8 @@
 """Any table, from a file or from the store, as the models see it: named columns of text, with rows in order."""
 
+import datetime
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,6 +11,7 @@ from pathlib import Path
 from fieldkit.errors import AmbiguousError, AnswerError, FileError
 from fieldkit.importers.headings import NOT_A_NUMBER, with_decimal_points
 from fieldkit.importers.parsing import ImportOptions, conventions_for
+from fieldkit.importers.roles import NAMES, Role, has_role, heading_for
 from fieldkit.importers.sheets import Rows, read_sheet
 from fieldkit.importers.table import by_row
 from fieldkit.survey.dates import parse_date, settle_day_order
@@ -17,6 +20,10 @@ from fieldkit.survey.form import EXTRA
 from fieldkit.survey.numbers import parse_number
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted, quoted, some_of, squash, suggestion
+from fieldkit.writers.cells import date_or_text, number_or_text
+from fieldkit.writers.results import Column
+
+_FIXED_POINT = re.compile(r"-?(0|[1-9][0-9]{0,8})\.[0-9]{1,6}")
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,10 @@ class DataTable:
             return name
         by_squashed = {squash(heading): heading for heading in reversed(self.columns)}
         return by_squashed.get(squash(name)) or by_squashed.get(squash(EXTRA + name))
+
+    def heading_for(self, role: Role, *, whole: bool = False) -> str | None:
+        """The column that is likeliest to have a role."""
+        return heading_for(role, self.columns, whole=whole)
 
     def require(self, name: str) -> str:
         found = self.find(name)
@@ -99,6 +110,21 @@ class DataTable:
             raise FileError(
                 f"{self.source}, column {quoted(name)}, has {counted(len(bad), 'bad cell')}. {cells}.{advice}"
             )
+
+    def as_result(self, name: str) -> Column:
+        """One of the user's own columns, to stand beside results. It is numbers or dates only if that loses nothing."""
+        cells = self.columns[name]
+        texts = set(cells) - {""}
+        if has_role(name, *NAMES) or not texts:
+            return Column(name, cells)
+        if all(isinstance(date_or_text(text), datetime.date) for text in texts):
+            return Column(name, cells, "date")
+        places = {len(text.partition(".")[2]) for text in texts}
+        if len(places) == 1 and all(_FIXED_POINT.fullmatch(text) for text in texts):  # 1.10 beside 1.25
+            return Column(name, cells, "number", shown_as=f".{places.pop()}f")
+        numbers = {number_or_text(text.removesuffix(".0")) for text in texts}  # other programs write 18.0 for 18
+        is_exact = len(numbers) == len(texts) and not any(isinstance(number, str) for number in numbers)
+        return Column(name, cells, "number" if is_exact else "text")
 
     def with_columns(self, columns: Mapping[str, Sequence[str]]) -> "DataTable":
         """The table with these columns replaced, or added at its end."""

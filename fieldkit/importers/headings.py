@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from fieldkit.errors import AnswerError, FileError
 from fieldkit.importers.maps import PLACEHOLDER, ImportMap
-from fieldkit.importers.table import Column, Meaning, Table
+from fieldkit.importers.roles import Role, has_role, heading_for
+from fieldkit.importers.table import FileColumn, FileTable, Meaning
 from fieldkit.survey.form import COMPUTED, CONFLICT, EXTRA, VERSION, Form, extra_key
 from fieldkit.survey.numbers import format_number, parse_number
 from fieldkit.survey.wording import quoted, some_of, squash, suggestion
@@ -14,7 +15,6 @@ from fieldkit.survey.wording import quoted, some_of, squash, suggestion
 ID, FORM = "id", "form"
 NOT_A_NUMBER = ("na", "n/a")  # how R and people write a missing number; in a text field these are text
 
-_NAMES_FOR_SITE = ("siteid", "sitename", "sitecode", "sitenumber", "reach", "station")
 _DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+(,[0-9]+)?")
 
 
@@ -30,19 +30,25 @@ def key_for(heading: str, forms: Sequence[Form]) -> str | None:
 
 
 def meaning_for(forms: Sequence[Form], maps: Iterable[ImportMap]) -> Meaning:
-    others = set(_NAMES_FOR_SITE).union(*(each.headings for each in maps))
-    return lambda heading: key_for(heading, forms) or (squash(heading) if squash(heading) in others else None)
+    mapped = set[str]().union(*(each.headings for each in maps))
+
+    def meaning(heading: str) -> str | None:
+        if key := key_for(heading, forms):
+            return key
+        return squash(heading) if squash(heading) in mapped or has_role(heading, Role.SITE) else None
+
+    return meaning
 
 
 @dataclass
 class Assignment:
-    columns: dict[str, Column] = field(default_factory=dict)
-    defaults: dict[str, Column] = field(default_factory=dict)
+    columns: dict[str, FileColumn] = field(default_factory=dict)
+    defaults: dict[str, FileColumn] = field(default_factory=dict)
     extras: list[str] = field(default_factory=list)  # headings that nothing accounts for
     notes: list[str] = field(default_factory=list)
 
 
-def assign(table: Table, forms: Sequence[Form], mapping: ImportMap) -> Assignment:
+def assign(table: FileTable, forms: Sequence[Form], mapping: ImportMap) -> Assignment:
     result = Assignment()
     names = mapping.respelt(column.heading for column in table.columns)
     by_name = dict(zip(names, table.columns, strict=True))
@@ -64,8 +70,8 @@ def assign(table: Table, forms: Sequence[Form], mapping: ImportMap) -> Assignmen
         result.columns[key] = _summed(key, [_source(h, by_name, mapping) for h in headings], table)
     result.defaults = {key: _built(key, text, by_name, table, mapping) for key, text in mapping.defaults.items()}
     if "site" not in result.columns | result.defaults:
-        site = next((by_name[name] for name in _NAMES_FOR_SITE if by_name.get(name) in unmatched), None)
-        if site:
+        spare = {column.heading: column for column in unmatched}
+        if site := spare.get(heading_for(Role.SITE, spare) or ""):
             unmatched.remove(site)
             result.columns["site"] = site
             result.notes.append(f"Took {quoted(site.heading)} as the site.")
@@ -89,20 +95,20 @@ def with_decimal_points(cells: Sequence[str]) -> list[str]:
     return list(cells)
 
 
-def _claim(result: Assignment, key: str, column: Column) -> None:
+def _claim(result: Assignment, key: str, column: FileColumn) -> None:
     other = result.columns.setdefault(key, column)
     if other.cells != column.cells:
         headings = f"{quoted(other.heading)} and {quoted(column.heading)}"
         raise FileError(f"The headings {headings} both mean {key}, and their values differ. Rename or remove one.")
 
 
-def _source(heading: str, by_name: dict[str, Column], mapping: ImportMap) -> Column:
+def _source(heading: str, by_name: dict[str, FileColumn], mapping: ImportMap) -> FileColumn:
     if squash(heading) not in by_name:
         raise FileError(f"The map {mapping.name} needs a column {quoted(heading)}, which the file lacks.")
     return by_name[squash(heading)]
 
 
-def _built(key: str, template: str, by_name: dict[str, Column], table: Table, mapping: ImportMap) -> Column:
+def _built(key: str, template: str, by_name: dict[str, FileColumn], table: FileTable, mapping: ImportMap) -> FileColumn:
     """A column made from a template. It is empty wherever a column that the template names is."""
     sources = {h: with_decimal_points(_source(h, by_name, mapping).cells) for h in PLACEHOLDER.findall(template)}
     missing = {"", *mapping.missing, *(NOT_A_NUMBER if key == "position" else ())}
@@ -112,10 +118,10 @@ def _built(key: str, template: str, by_name: dict[str, Column], table: Table, ma
             return ""
         return PLACEHOLDER.sub(lambda name: sources[name[1]][record], template)
 
-    return Column(key, [cell(record) for record in range(len(table.places))], 0)
+    return FileColumn(key, [cell(record) for record in range(len(table.places))], 0)
 
 
-def _summed(key: str, sources: Sequence[Column], table: Table) -> Column:
+def _summed(key: str, sources: Sequence[FileColumn], table: FileTable) -> FileColumn:
     def cell(record: int) -> str:
         parts = [source.cells[record] for source in sources]
         try:
@@ -123,4 +129,4 @@ def _summed(key: str, sources: Sequence[Column], table: Table) -> Column:
         except AnswerError:
             return " + ".join(part or "(empty)" for part in parts)  # which the field refuses, showing the parts
 
-    return Column(key, [cell(record) for record in range(len(table.places))], 0)
+    return FileColumn(key, [cell(record) for record in range(len(table.places))], 0)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fieldkit.errors import AnswerError, DefinitionError
 from fieldkit.survey.form import Form
-from fieldkit.survey.tomlfile import Table, packaged, parse_toml, read_definition
+from fieldkit.survey.tomlfile import TomlTable, packaged, parse_toml, read_definition
 from fieldkit.survey.wording import quoted, squash
 
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
@@ -85,28 +85,28 @@ def recognise(maps: Iterable[ImportMap], headings: Collection[str]) -> ImportMap
     return max(fitting, key=lambda each: len(each.signature), default=ImportMap())
 
 
-def _read_map(name: str, root: Table, form: Form, *, strict: bool) -> ImportMap:
+def _read_map(name: str, root: TomlTable, form: Form, *, strict: bool) -> ImportMap:
     """Unless `strict`, keys are not checked here: a team's own version of a form may lack some."""
     if root.text("form", form.name) != form.name:
         raise root.fault(f"this map is for the {root.text('form')} form, not {form.name}.")
 
-    def key(table: Table, name: str) -> str:
+    def key(table: TomlTable, name: str) -> str:
         try:
             return name if name == "id" or not strict else form.require(name).key
         except AnswerError as error:
             raise table.fault(str(error)) from None
 
-    def targets(table: Table, heading: str) -> tuple[str, ...]:
+    def targets(table: TomlTable, heading: str) -> tuple[str, ...]:
         names = table.texts(heading) if isinstance(table.data[heading], list) else (table.text(heading),)
         return tuple(key(table, name) for name in names if name)
 
-    def replacements(table: Table, pattern: str) -> dict[str, str]:
+    def replacements(table: TomlTable, pattern: str) -> dict[str, str]:
         if "*" not in pattern and not form.find(pattern) and strict:
             raise table.fault(f"the {form.name} form has no key '{pattern}'. Put a key with dots in quotes.")
-        return {old.casefold(): new for old, new in table.each(pattern, Table.text).items()}
+        return {old.casefold(): new for old, new in table.each(pattern, TomlTable.text).items()}
 
     def templates(setting: str) -> dict[str, str]:
-        return {key(root, name): text for name, text in root.each(setting, Table.text, required=False).items()}
+        return {key(root, name): text for name, text in root.each(setting, TomlTable.text, required=False).items()}
 
     root.text("credit", "")
     result = ImportMap(
@@ -118,7 +118,7 @@ def _read_map(name: str, root: Table, form: Form, *, strict: bool) -> ImportMap:
         missing=frozenset(value.casefold() for value in root.texts("missing", ())),
         build=templates("build"),
         defaults=templates("defaults"),
-        sums={key(root, name): parts for name, parts in root.each("sums", Table.texts, required=False).items()},
+        sums={key(root, name): parts for name, parts in root.each("sums", TomlTable.texts, required=False).items()},
         in_order_without=frozenset(map(squash, root.texts("in_order_without"))) if "in_order_without" in root else None,
         empty_extent=root.choice("empty_extent", ("absent", "unanswered"), ""),
     )

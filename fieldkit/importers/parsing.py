@@ -12,13 +12,13 @@ from fieldkit.errors import AmbiguousError, AnswerError, FieldkitError, FileErro
 from fieldkit.importers.extents import ADVICE, EmptyExtent, among_ticks, find_empty, is_extent, is_left_empty_for_none
 from fieldkit.importers.headings import FORM, ID, NOT_A_NUMBER, Assignment, assign, meaning_for, with_decimal_points
 from fieldkit.importers.maps import ImportMap, maps_to_try, recognise
-from fieldkit.importers.table import Column, Table, read_table
+from fieldkit.importers.table import FileColumn, FileTable, read_table
 from fieldkit.store.identity import heads_in, is_issued
 from fieldkit.store.settings import ProjectSettings
 from fieldkit.survey.dates import parse_time, settle_day_order, split_time
 from fieldkit.survey.fields import Conventions, Field
 from fieldkit.survey.form import CONFLICT, EXTRA, ORIGINAL, VERSION, Form
-from fieldkit.survey.numbers import Role, decimal_marks
+from fieldkit.survey.numbers import MarkMeaning, decimal_marks
 from fieldkit.survey.wording import counted, quoted
 
 _LONGEST_ID = 100
@@ -63,7 +63,7 @@ class Incoming:
 
 @dataclass
 class ParsedFile:
-    table: Table
+    table: FileTable
     mapping: ImportMap
     extras: list[str]
     notes: list[str]
@@ -128,8 +128,8 @@ def parse_file(path: Path, form: Form, options: ImportOptions, versions: Mapping
 def conventions_for(numbers: Iterable[str], separator: str | None, options: ImportOptions) -> Conventions:
     """What `1,500` and `1.500` mean in a file, going by the numbers in it that can be read only one way."""
     marks = decimal_marks(numbers) if options.decimal_comma is None else {"," if options.decimal_comma else "."}
-    comma: Role = "decimal" if marks == {","} else "thousands" if marks == {"."} else None
-    point: Role = "decimal"
+    comma: MarkMeaning = "decimal" if marks == {","} else "thousands" if marks == {"."} else None
+    point: MarkMeaning = "decimal"
     if separator is not None and (marks == {","} or (separator == ";" and not marks)):
         point = "thousands" if options.decimal_comma else None  # a workbook's own numbers always have a point
     return Conventions(options.day_first, comma, point)
@@ -149,7 +149,7 @@ class _Parser:
             if cell and (cell.is_numeric or (semicolons and key.startswith(EXTRA))):
                 yield from (cell.without_unit(text)[0] for text in set(column.cells))
 
-    def column(self, key: str, column: Column) -> Cells:
+    def column(self, key: str, column: FileColumn) -> Cells:
         cells = (
             with_decimal_points(column.cells)
             if key.startswith(EXTRA) and self.conventions.comma == "decimal"
@@ -199,7 +199,7 @@ class _Parser:
             raise AnswerError(f"this is a {quoted(text)} survey, and is being imported as {self.form.name}")
         return text
 
-    def _report(self, key: str, column: Column, errors: list[tuple[int, AnswerError]]) -> None:
+    def _report(self, key: str, column: FileColumn, errors: list[tuple[int, AnswerError]]) -> None:
         """Every bad cell; but only the first ambiguous one, since one option settles them all."""
         ambiguous = [record for record, error in errors if isinstance(error, AmbiguousError)]
         for record, error in errors:

@@ -20,15 +20,15 @@ _CORNER_WORDS = ("key", "field", "attribute", "variable")
 
 
 @dataclass(frozen=True)
-class Column:
+class FileColumn:
     heading: str
     cells: list[str]
     place: int  # its column in the file, or its row when each record is a column; from 1
 
 
 @dataclass(frozen=True)
-class Table:
-    columns: list[Column]
+class FileTable:
+    columns: list[FileColumn]
     places: list[int]  # where each record is in the file
     transposed: bool  # a record in each column, and a field in each row
     source: str
@@ -38,7 +38,7 @@ class Table:
     def record_at(self, record: int) -> str:
         return f"column {_letters(self.places[record])}" if self.transposed else f"row {self.places[record]}"
 
-    def cell_at(self, record: int, column: Column) -> str:
+    def cell_at(self, record: int, column: FileColumn) -> str:
         if not column.place:  # built by a map
             return f"{self.record_at(record)} ({column.heading})"
         row, letter = (column.place, self.places[record]) if self.transposed else (self.places[record], column.place)
@@ -57,7 +57,7 @@ def read_table(
     code_page: str | None = None,
     sheet: str | None = None,
     preferred: tuple[str, ...] = (),
-) -> Table:
+) -> FileTable:
     """Read a CSV or XLSX table. The headings are the row, or the first column, where `meaning` knows most."""
     known = cache(lambda cell: meaning(cell) if 0 < len(cell) < 200 else None)
 
@@ -88,7 +88,7 @@ def read_table(
     return _by_column(path, read, key_column, known) if down > across else by_row(path, read, header)
 
 
-def by_row(path: Path, read: Sheet, header: int) -> Table:
+def by_row(path: Path, read: Sheet, header: int) -> FileTable:
     headings = read.rows[header]
     places = [n + 1 for n in range(header + 1, len(read.rows)) if any(read.rows[n]) and read.rows[n] != headings]
     notes = _titles(sum(map(any, read.rows[:header])))
@@ -101,11 +101,11 @@ def by_row(path: Path, read: Sheet, header: int) -> Table:
             f" put quotation marks round a value that holds {quoted(read.separator)}."
         )
     columns = [
-        Column(heading or f"column {_letters(place)}", cells, place)
+        FileColumn(heading or f"column {_letters(place)}", cells, place)
         for place, (heading, *cells) in enumerate(zip_longest(headings, *records, fillvalue=""), 1)
         if heading or any(cells)
     ]
-    return Table(columns, places, False, read.source, read.separator, notes)
+    return FileTable(columns, places, False, read.source, read.separator, notes)
 
 
 def _is_footer(row: list[str]) -> bool:
@@ -115,7 +115,7 @@ def _is_footer(row: list[str]) -> bool:
     return squash(row[0]) in _SUMMARY_WORDS and not any(map(_DATE_LIKE.search, row))
 
 
-def _by_column(path: Path, read: Sheet, key_column: int, known: Meaning) -> Table:
+def _by_column(path: Path, read: Sheet, key_column: int, known: Meaning) -> FileTable:
     for row in read.rows:
         # Section letters or labels may stand to the left of the keys. A record there would be lost.
         if row[key_column:] and known(row[key_column]) == "date" and any(map(_DATE_LIKE.search, row[:key_column])):
@@ -139,8 +139,8 @@ def _by_column(path: Path, read: Sheet, key_column: int, known: Meaning) -> Tabl
         row += [""] * (width - len(row))
         cells = row[start:] if len(used) == width - start else [row[n] for n in used]
         if any(cells) or known(row[0]):  # anything else is a section heading
-            columns.append(Column(row[0] or f"row {place}", cells, place))
-    return Table(columns, [key_column + n + 1 for n in used], True, read.source, read.separator, _titles(titles))
+            columns.append(FileColumn(row[0] or f"row {place}", cells, place))
+    return FileTable(columns, [key_column + n + 1 for n in used], True, read.source, read.separator, _titles(titles))
 
 
 def _is_full(row: list[str], start: int, width: int) -> bool:

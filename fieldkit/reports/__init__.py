@@ -1,1 +1,1 @@
-"""What people are handed: text for the terminal, JSON, exports and workbooks."""
+"""Surveys for people: the client's report, printed forms, exports and text for the terminal."""

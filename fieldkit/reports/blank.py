@@ -8,9 +8,10 @@ from typing import Any
 
 from fieldkit.reports.code_list import add_code_sheet
 from fieldkit.reports.worksheet import FROZEN, add_heading, start_sheet, under_headings
-from fieldkit.reports.xlsx import Book, SheetWriter, Styled, check_workbook_name, new_workbook
 from fieldkit.survey.fields import LONGEST_TEXT, Field
 from fieldkit.survey.form import Form
+from fieldkit.writers.endings import WORKBOOKS, check_ending
+from fieldkit.writers.workbook import Book, SheetWriter, Styled, new_workbook
 
 SURVEYS, REPEATED_ROWS = 200, 40
 
@@ -19,7 +20,7 @@ _LONGEST_PROMPT, _LONGEST_TITLE = 255, 32  # Excel's limits
 
 
 def write_blank_workbook(form: Form, path: Path) -> None:
-    check_workbook_name(path)
+    check_ending(path, WORKBOOKS)
     with new_workbook(path, "blank workbook") as book:
         book.workbook.set_properties({"comments": "A fieldkit template, to be filled in"})
         sheet = start_sheet(book, form, SURVEYS)

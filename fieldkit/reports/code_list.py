@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from xlsxwriter.utility import quote_sheetname
 
-from fieldkit.reports.xlsx import Book, SheetWriter, Styled
 from fieldkit.survey.codes import CodeList
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import Form
 from fieldkit.survey.wording import some_of
+from fieldkit.writers.workbook import Book, SheetWriter, Styled
 
 
 class CodeSheet(NamedTuple):

@@ -6,14 +6,14 @@ from typing import Literal
 
 from fieldkit.errors import FileError
 from fieldkit.progress import Progress
-from fieldkit.reports.cells import typed, write_csv
-from fieldkit.reports.marks import answer_cell
 from fieldkit.reports.selection import Dataset, datasets
-from fieldkit.reports.tables import check_table_name
+from fieldkit.reports.styled_cells import answer_cell
 from fieldkit.reports.worksheet import worksheet_rows, write_worksheet
-from fieldkit.reports.xlsx import Book, Row, SheetWriter, Styled, new_workbook
 from fieldkit.scoring import Rulebook
 from fieldkit.store import Store
+from fieldkit.writers.cells import typed, write_csv
+from fieldkit.writers.temporary import check_table_name
+from fieldkit.writers.workbook import Book, Row, SheetWriter, Styled, new_workbook
 
 Layout = Literal["table", "rhs"]
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from fieldkit.errors import StoreError
-from fieldkit.reports.selection import check_form_name
 from fieldkit.store import Entry, Store
+from fieldkit.store.selection import check_form_name
 from fieldkit.survey.dates import period
 from fieldkit.survey.survey import STATUSES, Survey
 from fieldkit.survey.wording import folded, quoted, some_of, suggestion
-from fieldkit.workflows.sites import listed_answer, site_list
+from fieldkit.team.sites import listed_answer, site_list
 
 
 def river_of(survey: Survey, sites: Mapping[str, Survey]) -> str | None:

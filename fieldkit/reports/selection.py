@@ -5,21 +5,13 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from fieldkit.errors import StoreError
 from fieldkit.progress import Progress
 from fieldkit.store import Store
-from fieldkit.store.forms import form_names
 from fieldkit.store.identity import version_mark
+from fieldkit.store.selection import ids_by_form
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import CONFLICT, VERSION, Form
 from fieldkit.survey.survey import Survey
-from fieldkit.survey.wording import quoted
-
-
-def check_form_name(store: Store, form: str | None) -> str | None:
-    if form is not None and form.lower() not in (names := form_names(store)):
-        raise StoreError(f"There is no form {quoted(form)}. There are: {', '.join(names)}.")
-    return form and form.lower()
 
 
 @dataclass(frozen=True)
@@ -59,17 +51,6 @@ def datasets(
             progress(next(done), total)
 
     return [_dataset(store, each, step) for each in by_form]
-
-
-def ids_by_form(store: Store, form: str | None = None, ids: Iterable[str] | None = None) -> dict[str, list[str]]:
-    wanted = None if ids is None else set(ids)
-    by_form: dict[str, list[str]] = {name: [] for name in form_names(store)}
-    for entry in store.entries(check_form_name(store, form)):
-        if wanted is None or entry.id in wanted:
-            by_form[entry.form].append(entry.id)
-    if not any(by_form.values()):
-        raise StoreError(f"{store.path} has no {f'{form} ' if form else ''}surveys yet.")
-    return {name: found for name, found in by_form.items() if found}
 
 
 def _dataset(store: Store, ids: list[str], step: Callable[[], None]) -> Dataset:

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from fieldkit.reports.filters import river_of
-from fieldkit.reports.geojson import write_points
-from fieldkit.reports.marks import score_kind
+from fieldkit.reports.styled_cells import score_kind
 from fieldkit.scoring import Rulebook, Score
 from fieldkit.store import Store
 from fieldkit.survey.positions import parse_position
 from fieldkit.survey.survey import Survey
-from fieldkit.workflows.sites import listed_answer, site_list
+from fieldkit.team.sites import listed_answer, site_list
+from fieldkit.writers.temporary import write_points
 
 Properties = dict[str, str | float | None]
 

@@ -11,11 +11,11 @@ from typing import Any
 
 from fieldkit.errors import DefinitionError
 from fieldkit.overwrite import replacing
-from fieldkit.reports.xlsx import PAPERS, Look
 from fieldkit.store import project, store_if_any
 from fieldkit.store.project_folder import TEMPLATE, logo_named_in
-from fieldkit.survey.tomlfile import Table, decode_definition, parse_toml, read_definition
+from fieldkit.survey.tomlfile import TomlTable, decode_definition, parse_toml, read_definition
 from fieldkit.survey.wording import suggestion
+from fieldkit.writers.workbook import PAPERS, HouseStyle
 
 SECTIONS = ("summary", "scores", "results", "inferred", "working", "findings", "methods", "data", "codes", "forms")
 
@@ -39,7 +39,7 @@ class Template:
     title: str
     subtitle: str
     logo: bytes | None  # a PNG
-    look: Look
+    look: HouseStyle
     sections: tuple[str, ...]
     most_listed: int
     most_printed: int
@@ -77,15 +77,15 @@ def template_beside(store_path: Path) -> Template:
 
 
 def load_template(own: Path | None = None) -> Template:
-    table = parse_toml(read_definition(own), str(own)) if own else Table({}, TEMPLATE)
+    table = parse_toml(read_definition(own), str(own)) if own else TomlTable({}, TEMPLATE)
     return _template(table, lambda name: ((own or Path()).parent / name).read_bytes())
 
 
-def _template(own: Table, read_logo: Callable[[str], bytes]) -> Template:
+def _template(own: TomlTable, read_logo: Callable[[str], bytes]) -> Template:
     data = parse_toml(_shipped(), TEMPLATE).data
     for name, value in own.data.items():
         data[name] = data[name] | value if isinstance(value, dict) and isinstance(data.get(name), dict) else value
-    root = Table(data, own.place)
+    root = TomlTable(data, own.place)
     colour = root.get(
         "colour",
         lambda value: re.fullmatch("#?[0-9A-Fa-f]{6}", str(value)) is not None,
@@ -95,11 +95,11 @@ def _template(own: Table, read_logo: Callable[[str], bytes]) -> Template:
         title=root.text("title"),
         subtitle=root.text("subtitle"),
         logo=_logo(root, read_logo) if root.text("logo") else None,
-        look=Look(f"#{str(colour).removeprefix('#')}", root.choice("paper", PAPERS), _NOT_OFFICIAL),
+        look=HouseStyle(f"#{str(colour).removeprefix('#')}", root.choice("paper", PAPERS), _NOT_OFFICIAL),
         sections=_sections(root),
         most_listed=root.integer("most_listed"),
         most_printed=root.integer("most_printed"),
-        beside=root.each("beside", Table.texts),
+        beside=root.each("beside", TomlTable.texts),
         printed=root.each("printed", _pages),
         blank=root.each("blank", _pages),
         charts=tuple(map(_chart, root.tables("chart"))),
@@ -108,7 +108,7 @@ def _template(own: Table, read_logo: Callable[[str], bytes]) -> Template:
     return template
 
 
-def _sections(root: Table) -> tuple[str, ...]:
+def _sections(root: TomlTable) -> tuple[str, ...]:
     sections = tuple(dict.fromkeys(root.texts("sections")))
     for name in sections or ("",):
         if name not in SECTIONS:
@@ -117,7 +117,7 @@ def _sections(root: Table) -> tuple[str, ...]:
     return sections
 
 
-def _pages(table: Table, form: str) -> Pages:
+def _pages(table: TomlTable, form: str) -> Pages:
     def well_formed(pages: Any) -> bool:
         return isinstance(pages, list) and all(
             isinstance(page, list) and all(isinstance(name, str) for name in page) for page in pages
@@ -126,7 +126,7 @@ def _pages(table: Table, form: str) -> Pages:
     return list(table.get(form, well_formed, 'a list of pages, such as [["1", "scores"], ["2"]]'))
 
 
-def _chart(table: Table) -> ChartPlan:
+def _chart(table: TomlTable) -> ChartPlan:
     kind, scores = table.choice("kind", _SCORES_IN_A_CHART), table.texts("scores")
     fewest, most = _SCORES_IN_A_CHART[kind]
     if not fewest <= len(scores) <= most:
@@ -134,7 +134,7 @@ def _chart(table: Table) -> ChartPlan:
     return ChartPlan(kind, scores, table.text("along", ""), table.flag("from_mouth"))
 
 
-def _logo(root: Table, read: Callable[[str], bytes]) -> bytes:
+def _logo(root: TomlTable, read: Callable[[str], bytes]) -> bytes:
     from PIL import Image, ImageOps
 
     name = root.text("logo")

@@ -4,14 +4,14 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from fieldkit.reports.cells import Value, typed
-from fieldkit.reports.marks import class_cell, score_cell, state_cell
 from fieldkit.reports.selection import Dataset
-from fieldkit.reports.xlsx import Book, SheetWriter, Styled
+from fieldkit.reports.styled_cells import class_cell, score_cell, state_cell
 from fieldkit.scoring import Rulebook, Score
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import COMPUTED, INFERRED, RECORDED, Form
 from fieldkit.survey.numbers import format_number
+from fieldkit.writers.cells import Value, typed
+from fieldkit.writers.workbook import Book, SheetWriter, Styled
 
 FROZEN = ("site", "date")  # these rows come first, and stay in view
 SURVEY_WIDTH = 18

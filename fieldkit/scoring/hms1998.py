@@ -8,7 +8,7 @@ from fieldkit.scoring.result import Award, Score, tally
 from fieldkit.scoring.rhs import BANKS, SEEN, ModificationMethod, Modifications, at, count_of
 from fieldkit.survey.codes import codes_in
 from fieldkit.survey.conditions import Answers
-from fieldkit.survey.tomlfile import Table
+from fieldkit.survey.tomlfile import TomlTable
 from fieldkit.survey.wording import counted
 
 _FOOTBRIDGES = "structure.footbridges"  # not on the paper form, so an empty cell means none
@@ -23,7 +23,7 @@ class _Profile(NamedTuple):
 
 
 class Hms1998(ModificationMethod):
-    def prepare(self, table: Table) -> None:
+    def prepare(self, table: TomlTable) -> None:
         super().prepare(table)
         spots, sweep_up, site = table.table("spot_checks"), table.table("sweep_up"), table.table("whole_site")
         self.bank_points = self.points(spots, "bank", "spot.1.left.mods")

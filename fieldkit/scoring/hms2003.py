@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fieldkit.scoring.result import Award, Score, tally
 from fieldkit.scoring.rhs import BANKS, SIZES, ModificationMethod, Modifications, count_of
 from fieldkit.survey.conditions import Answers
-from fieldkit.survey.tomlfile import Table
+from fieldkit.survey.tomlfile import TomlTable
 
 _TITLES = {
     "reinforcement": "Reinforcement",
@@ -23,7 +23,7 @@ _UNSEEN = {"NV", "NK"}
 class _SubScore:
     """Any mix of spot-check codes, section I profiles, section D structures and impoundment."""
 
-    def __init__(self, method: ModificationMethod, table: Table) -> None:
+    def __init__(self, method: ModificationMethod, table: TomlTable) -> None:
         def points(name: str, key: str) -> dict[str, float]:
             return method.points(table, name, key) if name in table else {}
 
@@ -57,7 +57,7 @@ class _SubScore:
 
 
 class Hms2003(ModificationMethod):
-    def prepare(self, table: Table) -> None:
+    def prepare(self, table: TomlTable) -> None:
         super().prepare(table)
         culverts, reinforcement = table.table("culverts"), table.table("reinforcement")
         self.unseen, self.seen_extra = culverts.number("unseen"), culverts.number("seen_extra")

@@ -6,11 +6,11 @@ from fieldkit.scoring.method import stepped
 from fieldkit.scoring.result import Award, Score, tally
 from fieldkit.scoring.rhs import BANKS, SEEN, SPOT_CHECKS, RhsMethod, at, cells, count_codes, count_of
 from fieldkit.survey.conditions import Answers
-from fieldkit.survey.tomlfile import Table
+from fieldkit.survey.tomlfile import TomlTable
 
 
 class Hqa(RhsMethod):
-    def prepare(self, table: Table) -> None:
+    def prepare(self, table: TomlTable) -> None:
         counting = table.table("counting")
         self.band = [stepped(counting.steps("spot_checks"), n) for n in range(len(SPOT_CHECKS) + 1)]
         self.sweep_up_only = counting.number("sweep_up_only")
@@ -22,10 +22,10 @@ class Hqa(RhsMethod):
         self.point_bar_steps = table.table("point_bars").steps("count")
         special = table.table("special")
         self.special = {item: self.field(f"special.{item}").key for item in special.texts("items")}
-        self.special_each = special.each("each", Table.number) if "each" in special else None
+        self.special_each = special.each("each", TomlTable.number) if "each" in special else None
         self.special_once = special.number("once") if self.special_each is None else 0
 
-    def _prepare_spot_checks(self, table: Table) -> None:
+    def _prepare_spot_checks(self, table: TomlTable) -> None:
         # For each part: its rows of the grid by the bank they are on, and its codes with their section K keys.
         self.counted: dict[str, tuple[dict[str, tuple[str, ...]], dict[str, tuple[str, str | None]]]] = {}
         for part, rows in {
@@ -44,34 +44,34 @@ class Hqa(RhsMethod):
                     self.field(f"feature.{code}").key if in_k else None,
                 )
             self.counted[part] = rows, codes
-        items = table.table("flow").each("sweep_up", Table.number)
+        items = table.table("flow").each("sweep_up", TomlTable.number)
         self.flow_items = [(item, self.field(f"feature.{item}").key, points) for item, points in items.items()]
         self.not_visible = table.table("substrates").steps("not_visible")
 
-    def _prepare_vegetation(self, bank_veg: Table, channel_veg: Table) -> None:
+    def _prepare_vegetation(self, bank_veg: TomlTable, channel_veg: TomlTable) -> None:
         self.veg_rows = {
             f"{bank} bank{zone}": self.row(f"{bank}.{zone}_veg") for bank in BANKS for zone in ("face", "top")
         }
         self.veg_codes = self.codes(bank_veg, "codes", "spot.1.left.face_veg")
         self.veg_groups = {
             group: ([self.row(f"veg.{kind}") for kind in kinds], self.keys(f"veg.{kind}" for kind in kinds))
-            for group, kinds in channel_veg.each("groups", Table.texts).items()
+            for group, kinds in channel_veg.each("groups", TomlTable.texts).items()
         }
         self.veg_steps = channel_veg.steps("spot_checks")
         self.column_11_only = channel_veg.number("column_11_only")
 
-    def _prepare_land_use(self, table: Table) -> None:
+    def _prepare_land_use(self, table: TomlTable) -> None:
         self.land_keys = {}
         for bank in BANKS:
             keys = self.keys(key for key in self.form.fields if key.startswith(f"land_use.{bank}."))
             self.land_keys[bank] = {key.rpartition(".")[2]: key for key in keys}
         self.land_points = self.points(table, "points", "land_use.left.BL")
-        self.land_groups = table.each("groups", Table.texts)
+        self.land_groups = table.each("groups", TomlTable.texts)
         self.natural, self.if_treeless = set(table.texts("natural")), set(table.texts("natural_if_treeless"))
         self.keys(f"land_use.left.{use}" for use in self.natural.union(self.if_treeless, *self.land_groups.values()))
         self.wholly_natural = table.number("wholly_natural")
 
-    def _prepare_trees(self, table: Table) -> None:
+    def _prepare_trees(self, table: TomlTable) -> None:
         self.keys(f"trees.{bank}" for bank in BANKS)
         self.tree_points = self.points(table, "banks", "trees.left")
         features = table.table("features")

@@ -5,19 +5,19 @@ from collections.abc import Mapping, Sequence
 from fieldkit.scoring.method import Method
 from fieldkit.scoring.result import Score
 from fieldkit.survey.conditions import Answers
-from fieldkit.survey.tomlfile import Table
+from fieldkit.survey.tomlfile import TomlTable
 
 
 class Matrix(Method):
     grades_itself = True
 
     @staticmethod
-    def built_on(table: Table) -> Sequence[str]:
+    def built_on(table: TomlTable) -> Sequence[str]:
         return table.text("rows"), table.text("columns")
 
-    def prepare(self, table: Table) -> None:
+    def prepare(self, table: TomlTable) -> None:
         self.sources = self.built_on(table)
-        self.names = table.each("names", Table.text)
+        self.names = table.each("names", TomlTable.text)
         self.cells = table.each(
             "cells", lambda cells, row: cells.each(row, lambda t, column: t.choice(column, self.names))
         )

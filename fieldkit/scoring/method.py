@@ -3,14 +3,17 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from operator import itemgetter
+from typing import TYPE_CHECKING
 
-from fieldkit.scoring.own_rules import OwnRules
 from fieldkit.scoring.result import Part, RuleSet, Score
 from fieldkit.survey.conditions import Answers
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import Form
-from fieldkit.survey.tomlfile import Table
+from fieldkit.survey.tomlfile import TomlTable
 from fieldkit.survey.wording import suggestion
+
+if TYPE_CHECKING:
+    from fieldkit.scoring.own_rules import OwnRules
 
 Steps = Sequence[tuple[float, float]]
 
@@ -24,7 +27,7 @@ def stepped(steps: Steps, amount: float) -> float:
 class Classes:
     """Class limits. Each class runs from its own `from` up to the next."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: TomlTable) -> None:
         entries = table.tables("list")
         self.limits = [entry.number("from") for entry in entries]
         self.classes = [(entry.text("class"), entry.text("name", "") or None) for entry in entries]
@@ -42,11 +45,11 @@ class Method:
     job: it only lists the gaps.
     """
 
-    decimals: int | None = None
+    is_suitability = False
     predicted = False
     grades_itself = False  # rather than through [classes]
 
-    def __init__(self, rules: RuleSet, table: Table, form: Form, own: OwnRules) -> None:
+    def __init__(self, rules: RuleSet, table: TomlTable, form: Form, own: "OwnRules") -> None:
         self.rules = rules
         self.own = own  # the user's rule files, among which a fitted model is kept too
         self.table = table
@@ -57,11 +60,11 @@ class Method:
         self.reads = {key: None for key in form.fields if key in self.reads}  # so that gaps are named in keying order
 
     @staticmethod
-    def built_on(table: Table) -> Sequence[str]:
+    def built_on(table: TomlTable) -> Sequence[str]:
         """The other scores that this one is worked out from."""
         return ()
 
-    def prepare(self, table: Table) -> None:
+    def prepare(self, table: TomlTable) -> None:
         raise NotImplementedError
 
     def score(self, answers: Answers, earlier: Mapping[str, Score]) -> Score:
@@ -89,19 +92,19 @@ class Method:
             raise self.table.fault(f"these rules need '{key}' to hold codes.")
         return codes.meanings
 
-    def codes(self, table: Table, name: str, key: str) -> tuple[str, ...]:
+    def codes(self, table: TomlTable, name: str, key: str) -> tuple[str, ...]:
         """A list of codes from the rule file, each of which the field must know."""
         return tuple(self._known(table, name, table.texts(name), key))
 
-    def points(self, table: Table, name: str, key: str, *, every: bool = False) -> dict[str, float]:
+    def points(self, table: TomlTable, name: str, key: str, *, every: bool = False) -> dict[str, float]:
         """A table of points by code. With `every`, each of the field's codes must be there."""
-        points = table.each(name, Table.number)
+        points = table.each(name, TomlTable.number)
         self._known(table, name, points, key)
         if every and (missing := [code for code in self.codes_of(key) if code not in points]):
             raise table.fault(f"'{name}' has no value for {', '.join(missing)}.")
         return points
 
-    def _known(self, table: Table, name: str, codes: Iterable[str], key: str) -> Iterable[str]:
+    def _known(self, table: TomlTable, name: str, codes: Iterable[str], key: str) -> Iterable[str]:
         known = self.codes_of(key)
         for code in codes:
             if code not in known:

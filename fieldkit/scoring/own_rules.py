@@ -9,7 +9,7 @@ from fieldkit.errors import DefinitionError
 from fieldkit.overwrite import is_kept_copy, replacing
 from fieldkit.store import Store, project, store_if_any
 from fieldkit.store.project_folder import RULES
-from fieldkit.survey.tomlfile import Table, decode_definition, packaged, parse_toml, read_definition
+from fieldkit.survey.tomlfile import TomlTable, decode_definition, packaged, parse_toml, read_definition
 from fieldkit.survey.wording import quoted
 
 
@@ -41,7 +41,7 @@ class OwnRules:
         with store_if_any(store_path) as store:
             return cls.of_project(store_path.parent, store)
 
-    def tables(self) -> dict[str, Table]:
+    def tables(self) -> dict[str, TomlTable]:
         """The rule files, by name."""
         names = sorted(name for name in self.files if not name.lower().endswith(".json"))
         places = {name: str(self.folder / name) for name in names}

@@ -8,7 +8,7 @@ from fieldkit.scoring.method import Classes, Method, stepped
 from fieldkit.scoring.result import Award, Part, Score, tally
 from fieldkit.survey.codes import codes_in
 from fieldkit.survey.conditions import Answers
-from fieldkit.survey.tomlfile import Table
+from fieldkit.survey.tomlfile import TomlTable
 
 HECTARES_IN_A_SQUARE_MILE = Decimal("258.999")
 _SLOPE, _BY_HAND = "gradient.ft_mi", "gradient.score"
@@ -44,11 +44,11 @@ Scored = tuple[list[Award], list[str]]  # a metric's working, and its gaps
 
 
 class _Component:
-    def __init__(self, method: Method, table: Table) -> None:
+    def __init__(self, method: Method, table: TomlTable) -> None:
         self.title = table.text("title")
         self.mode = table.choice("mode", ("mean", "sum", "present"), "mean")
         if self.mode == "present":
-            self.points = table.each("points", Table.number)
+            self.points = table.each("points", TomlTable.number)
             self.keys = method.keys(self.points)
             self.absent = {key: method.field(key).absent for key in self.keys}
             return
@@ -83,7 +83,7 @@ class _Component:
 
 
 class _TickedMetric:
-    def __init__(self, method: Method, table: Table) -> None:
+    def __init__(self, method: Method, table: TomlTable) -> None:
         self.name, self.title, self.cap = table.text("name"), table.text("title"), table.number("cap")
         self.floor = table.number("floor") if "floor" in table else None
         self.zero_when = [
@@ -123,7 +123,7 @@ class _TickedMetric:
 class _GradientMetric:
     name, title, inputs = "gradient", "Gradient", (_SLOPE, _BY_HAND)
 
-    def __init__(self, method: Method, table: Table) -> None:
+    def __init__(self, method: Method, table: TomlTable) -> None:
         method.keys((_SLOPE, _AREA, _WATERSHED, _WIDTH), numeric=True)
         method.field(_BY_HAND)
         self.cap = table.number("cap")
@@ -166,7 +166,7 @@ def drainage_mi2(answers: Answers) -> Decimal | None:
 class Qhei(Method):
     grades_itself = True
 
-    def prepare(self, table: Table) -> None:
+    def prepare(self, table: TomlTable) -> None:
         self.metrics: list[_TickedMetric | _GradientMetric] = [
             *(_TickedMetric(self, entry) for entry in table.tables("metric")),
             _GradientMetric(self, table.table("gradient")),

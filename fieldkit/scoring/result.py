@@ -31,7 +31,7 @@ class RuleSet:
     predicted: bool  # it comes from a fitted model, and is not a measurement
     on_request: bool
     graded: bool  # it gives a class, rating or verdict
-    decimals: int | None  # places shown for an index; points are shown in full
+    is_suitability: bool  # an index from 0 to 1 with limiting factors, rather than a sum of points
     own_file: str | None  # the user's file, when that replaces what ships with fieldkit here or in a score it uses
 
     @property
@@ -68,7 +68,7 @@ class RuleSet:
     def show(self, value: float | str | None) -> str:
         if value is None or isinstance(value, str):
             return value or ""
-        return f"{value:.{self.decimals}f}" if self.decimals else f"{round(value, 6):g}"
+        return f"{value:.2f}" if self.is_suitability else f"{round(value, 6):g}"
 
 
 @dataclass(slots=True)
@@ -87,6 +87,7 @@ class Score:
     limiting: Sequence[str] = ()
     skipped: Sequence[str] = ()  # inputs not observed, where the method allows that
     details: dict[str, object] = field(default_factory=dict)  # further figures for --json, such as an interval
+    scale: Sequence[str] = ()  # every class that it could have had, best first
     provisional: bool = False  # a running figure from the answers so far, for the form screen alone
 
     @property

@@ -7,7 +7,7 @@ from fieldkit.scoring.method import Method
 from fieldkit.scoring.result import Award
 from fieldkit.survey.codes import codes_in
 from fieldkit.survey.conditions import Answers
-from fieldkit.survey.tomlfile import Table
+from fieldkit.survey.tomlfile import TomlTable
 
 BANKS = ("left", "right")
 SIZES = ("major", "intermediate", "minor")
@@ -85,7 +85,7 @@ class Modifications:
 
 
 class ModificationMethod(RhsMethod):
-    def prepare(self, table: Table) -> None:
+    def prepare(self, table: TomlTable) -> None:
         self._bank_mods = {bank: self.row(f"{bank}.mods") for bank in BANKS}
         self._channel_mods, self._substrate = self.row("channel_mods"), self.row("substrate")
 

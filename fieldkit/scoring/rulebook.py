@@ -13,25 +13,25 @@ from fieldkit.scoring.result import Part, RuleSet, Score
 from fieldkit.survey.checks import errors
 from fieldkit.survey.form import Form
 from fieldkit.survey.survey import Survey
-from fieldkit.survey.tomlfile import Table, packaged, parse_toml, read_definition
+from fieldkit.survey.tomlfile import TomlTable, packaged, parse_toml, read_definition
 from fieldkit.survey.wording import quoted
 
 # By name, so that a method and the libraries it needs are loaded only when a rule file calls for it.
 METHODS = {
-    "hqa": "hqa:Hqa",
-    "hms-1998": "hms1998:Hms1998",
-    "hms-2003": "hms2003:Hms2003",
-    "matrix": "matrix:Matrix",
-    "qhei": "qhei:Qhei",
-    "geometric-mean": "suitability:GeometricMean",
-    "minimum": "suitability:Minimum",
-    "elm": "predicted:Predicted",
-    "hsi-model": "fitted_hsi:FittedHsi",
+    "hqa": "scoring.hqa:Hqa",
+    "hms-1998": "scoring.hms1998:Hms1998",
+    "hms-2003": "scoring.hms2003:Hms2003",
+    "matrix": "scoring.matrix:Matrix",
+    "qhei": "scoring.qhei:Qhei",
+    "geometric-mean": "scoring.suitability:GeometricMean",
+    "minimum": "scoring.suitability:Minimum",
+    "elm": "elm.scorer:Predicted",
+    "hsi-model": "hsi.scorer:FittedHsi",
 }
 
 
-def _method(table: Table) -> type[Method]:
-    method: type[Method] = pkgutil.resolve_name(f"fieldkit.scoring.{METHODS[table.choice('method', METHODS)]}")
+def _method(table: TomlTable) -> type[Method]:
+    method: type[Method] = pkgutil.resolve_name(f"fieldkit.{METHODS[table.choice('method', METHODS)]}")
     return method
 
 
@@ -49,7 +49,7 @@ class Rulebook:
         self._own = OwnRules.at(own) if isinstance(own, Path) else own or OwnRules()
         tables = {name: parse_toml(read_definition(path), path.name) for name, path in packaged_rules().items()}
         own_files: dict[str, str] = {}
-        seen: dict[str, Table] = {}
+        seen: dict[str, TomlTable] = {}
         for file, table in self._own.tables().items():
             name = table.text("name")
             if seen.setdefault(name, table) is not table:
@@ -62,7 +62,7 @@ class Rulebook:
         )
         # A user's rule set takes the place of a shipped one that gives the same score under another name.
         taken = {(rules.form, rules.score) for rules, _ in entries if rules.name in own_files}
-        self._entries: list[tuple[RuleSet, Table]] = []
+        self._entries: list[tuple[RuleSet, TomlTable]] = []
         for rules, table in entries:
             if rules.name in own_files or (rules.form, rules.score) not in taken:
                 self._entries.append((self._marked_as_its_sources(rules, table), table))
@@ -78,7 +78,7 @@ class Rulebook:
         """The rules of the project that has this store."""
         return cls(OwnRules.beside(store_path), also)
 
-    def _marked_as_its_sources(self, rules: RuleSet, table: Table) -> RuleSet:
+    def _marked_as_its_sources(self, rules: RuleSet, table: TomlTable) -> RuleSet:
         sources = _method(table).built_on(table)
         files = [each.own_file for each, _ in self._entries if each.form == rules.form and each.score in sources]
         return replace(rules, own_file=next(filter(None, (rules.own_file, *files)), None))
@@ -89,13 +89,13 @@ class Rulebook:
         return part and f"The project has two versions of {part}. 'fieldkit conflicts' shows them."
 
     @staticmethod
-    def _read(name: str, tables: dict[str, Table], own_files: dict[str, str]) -> tuple[RuleSet, Table]:
+    def _read(name: str, tables: dict[str, TomlTable], own_files: dict[str, str]) -> tuple[RuleSet, TomlTable]:
         table, own_file = tables[name], own_files.get(name)
         if "extends" in table:
             base = table.choice("extends", [other for other in tables if "extends" not in tables[other]])
             inherited = {key: value for key, value in tables[base].data.items() if key != "score"}
             own_file = own_file or own_files.get(base)
-            table = Table(inherited | table.data, table.place)
+            table = TomlTable(inherited | table.data, table.place)
             table.text("extends")
         method = _method(table)
         rules = RuleSet(
@@ -109,7 +109,7 @@ class Rulebook:
             predicted=method.predicted,
             on_request=table.flag("on_request"),
             graded=method.grades_itself or bool(table.table("classes", required=False).tables("list")),
-            decimals=method.decimals,
+            is_suitability=method.is_suitability,
             own_file=own_file,
         )
         return rules, table

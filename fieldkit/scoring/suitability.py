@@ -7,7 +7,7 @@ from itertools import pairwise
 from fieldkit.scoring.method import Method, Steps
 from fieldkit.scoring.result import Award, Part, Score
 from fieldkit.survey.conditions import Answers
-from fieldkit.survey.tomlfile import Table
+from fieldkit.survey.tomlfile import TomlTable
 
 
 def trapezoid(x: float, corners: Sequence[float]) -> float:
@@ -39,13 +39,13 @@ def _lowest(suitabilities: Mapping[str, float]) -> list[str]:
     return [name for name, value in suitabilities.items() if least < 1 and math.isclose(value, least)]
 
 
-def _check_suitabilities(table: Table, values: Sequence[float]) -> None:
+def _check_suitabilities(table: TomlTable, values: Sequence[float]) -> None:
     if not all(0 <= value <= 1 for value in values):
         raise table.fault("a suitability must be from 0 to 1.")
 
 
 class _Variable:
-    def __init__(self, method: Method, table: Table) -> None:
+    def __init__(self, method: Method, table: TomlTable) -> None:
         self.key = table.text("key")
         self.advice_only = table.flag("advice_only")
         self.classes = method.points(table, "classes", self.key, every=True) if "classes" in table else {}
@@ -79,10 +79,10 @@ class _Variable:
 class GeometricMean(Method):
     """Variables that were not observed are skipped, and named, because skipping can flatter a reach."""
 
-    decimals = 2
+    is_suitability = True
     grades_itself = True
 
-    def prepare(self, table: Table) -> None:
+    def prepare(self, table: TomlTable) -> None:
         self.threshold, self.fewest = table.number("threshold"), table.integer("fewest_for_verdict")
         self.variables = [_Variable(self, entry) for entry in table.tables("variable")]
         self.modelled = [variable.key for variable in self.variables if not variable.advice_only]
@@ -125,7 +125,7 @@ class GeometricMean(Method):
 class _Input:
     """One of the Raleigh model's variables. With several keys, the worst of them counts."""
 
-    def __init__(self, method: Method, table: Table) -> None:
+    def __init__(self, method: Method, table: TomlTable) -> None:
         self.fields = [method.field(key, numeric="classes" not in table) for key in table.texts("keys")]
         if not self.fields:
             raise table.fault("'keys' is empty.")
@@ -160,11 +160,11 @@ class _Input:
 class Minimum(Method):
     """Each life stage is as good as its worst variable, and the reach as its worst stage."""
 
-    decimals = 2
+    is_suitability = True
 
-    def prepare(self, table: Table) -> None:
+    def prepare(self, table: TomlTable) -> None:
         self.inputs = table.each("variables", lambda variables, name: _Input(self, variables.table(name)))
-        self.stages = table.each("stages", Table.texts)
+        self.stages = table.each("stages", TomlTable.texts)
         self.never_observed = table.texts("never_observed", ())
         if odd := self.inputs.keys() ^ {name for names in self.stages.values() for name in names}:
             raise table.fault(f"{', '.join(sorted(odd))} must be in both [variables] and [stages].")

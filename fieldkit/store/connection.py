@@ -8,6 +8,7 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from fieldkit.errors import DamagedStoreError, ReadOnlyStoreError, StoreError
+from fieldkit.overwrite import STORE_MARK
 from fieldkit.store import schema
 
 _CAUSES = {
@@ -58,6 +59,14 @@ def transaction(db: Database, path: Path) -> Iterator[None]:
 def is_blank(path: Path) -> bool:
     """No store is here yet. An empty file is what a first command leaves if it is killed."""
     return not path.exists() or (path.is_file() and path.stat().st_size == 0)
+
+
+def is_store(path: Path) -> bool:
+    """Whether a path is meant as a store: it has a store's mark, or else a database's ending."""
+    with suppress(OSError), path.open("rb") as file:
+        if file.read(72)[68:] == STORE_MARK:
+            return True
+    return path.suffix.lower() == ".db"
 
 
 def format_of(file: Path) -> int:

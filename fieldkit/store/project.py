@@ -42,7 +42,7 @@ class Version(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Part:
+class ProjectPart:
     name: str
     versions: list[Version]  # several when it is in conflict
     here: Contents  # what the folder holds
@@ -77,25 +77,25 @@ def _versions(part: str, changes: Sequence[Change]) -> list[Version]:
     return [Version(from_text(text, part), change) for text, change in latest.items()]
 
 
-def _part(name: str, changes: Sequence[Change], here: Contents, placed: Placed | None) -> Part:
+def _part(name: str, changes: Sequence[Change], here: Contents, placed: Placed | None) -> ProjectPart:
     versions, heads = _versions(name, changes), heads_of(changes)
     knows_folder = placed is not None and {change.id for change in changes}.issuperset(placed.changes)
     untouched = digest(here) == (placed.digest if placed else digest({}))
     if here in [version.contents for version in versions] or (untouched and changes) or not (here or changes):
-        return Part(name, versions, here, heads, None)
+        return ProjectPart(name, versions, here, heads, None)
     edited_from = tuple(placed.changes) if placed and knows_folder else ()
     if not (here or edited_from):  # a removal, of something that this store never put there
-        return Part(name, versions, here, heads, None)
+        return ProjectPart(name, versions, here, heads, None)
     edit = Change("edit", "", edited_from, "", "", "~", "", None, canonical({_FILES: as_text(here)}))
     versions = [Version(v.contents, None if v.change is edit else v.change) for v in _versions(name, [*changes, edit])]
-    return Part(name, versions, here, heads, edited_from)
+    return ProjectPart(name, versions, here, heads, edited_from)
 
 
 def _logs(store: Store) -> dict[str, list[Change]]:
     return {name: changes for name, changes in store.records(PROJECT).items() if _FILES in changes[0].values}
 
 
-def parts(folder: Path, store: Store | None) -> dict[str, Part]:
+def parts(folder: Path, store: Store | None) -> dict[str, ProjectPart]:
     """Each part as it stands, going by the log and the folder together. Nothing is written."""
     logs, on_disk, placed = _logs(store) if store else {}, read_parts(folder), read_placed(folder)
     names = sorted({*logs, *on_disk})
@@ -114,13 +114,13 @@ def _was_found_beside(store: Store, change: Change, known: Collection[str]) -> b
     return bool(store.rows("SELECT 1 FROM change WHERE id = ?", [last]))
 
 
-def take_edits(store: Store, edited: Store, standing: Mapping[str, Part]) -> None:
+def take_edits(store: Store, edited: Store, standing: Mapping[str, ProjectPart]) -> None:
     """Write to `store`, which has all the changes of `edited`, the edits that are `standing` in that one's folder.
 
     What a folder holds now also outdates whatever an earlier merge found in it.
     """
     for name, changes in (dict.fromkeys(standing, ()) | _logs(store)).items():
-        part = standing.get(name, Part(name, [], {}, (), None))
+        part = standing.get(name, ProjectPart(name, [], {}, (), None))
         known = {change.id for change in leading_to(part.heads, changes)}
         found = [change for change in changes if _was_found_beside(edited, change, known)]
         current = [version for version in _versions(name, changes) if version.change in found]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from fieldkit.errors import AnswerError
-from fieldkit.survey.tomlfile import Table
+from fieldkit.survey.tomlfile import TomlTable
 from fieldkit.survey.wording import quoted
 
 _SEPARATORS = re.compile(r"[+,;|]")
@@ -132,7 +132,7 @@ class CodeList:
         return text
 
 
-def read_code_list(table: Table) -> CodeList:
+def read_code_list(table: TomlTable) -> CodeList:
     def well_formed(entries: object) -> bool:
         return isinstance(entries, list) and all(
             isinstance(entry, list) and len(entry) in (2, 3) and all(isinstance(p, str) and p for p in entry)

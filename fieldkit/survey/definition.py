@@ -27,10 +27,10 @@ from fieldkit.survey.form import (
     ROW,
     Check,
     Form,
-    Line,
+    FormLine,
     Section,
 )
-from fieldkit.survey.tomlfile import Table, packaged, parse_toml, read_definition
+from fieldkit.survey.tomlfile import TomlTable, packaged, parse_toml, read_definition
 from fieldkit.survey.wording import squash, suggestion
 
 FORMAT = 1
@@ -88,20 +88,20 @@ def _fill(template: str, bindings: Bindings) -> str:
 
 
 class _Reader:
-    def __init__(self, root: Table) -> None:
+    def __init__(self, root: TomlTable) -> None:
         self.root = root
         self.lists = root.each("codes", lambda t, name: read_code_list(t.table(name)), required=False)
         self.keys: set[str] = set()
-        self.conditional: list[tuple[Table, str, Bindings]] = []
+        self.conditional: list[tuple[TomlTable, str, Bindings]] = []
         self.matches: dict[str, list[Field]] = {}
 
-    def named_list(self, table: Table, setting: str) -> tuple[str, CodeList]:
+    def named_list(self, table: TomlTable, setting: str) -> tuple[str, CodeList]:
         name = table.text(setting)
         if name not in self.lists:
             raise table.fault(f"there is no [codes.{name}].{suggestion(name, self.lists)}")
         return name, self.lists[name]
 
-    def section(self, table: Table) -> Section:
+    def section(self, table: TomlTable) -> Section:
         need, repeats = table.choice("need", NEEDS, "required"), table.flag("repeats")
         columns: list[tuple[Bindings, str]] = [({}, "")]
         headings: tuple[str, ...] = ()
@@ -124,7 +124,7 @@ class _Reader:
                 f" no other key has {ROW}."
             )
         if repeats:
-            headings, lines = tuple(line.label for line in lines), [Line("", tuple(cells))]
+            headings, lines = tuple(line.label for line in lines), [FormLine("", tuple(cells))]
         return Section(
             id=table.text("id", ""),
             title=table.text("title"),
@@ -139,8 +139,8 @@ class _Reader:
         )
 
     def lines(
-        self, table: Table, need: str, columns: Sequence[tuple[Bindings, str]], *, has_last: bool
-    ) -> Iterator[Line]:
+        self, table: TomlTable, need: str, columns: Sequence[tuple[Bindings, str]], *, has_last: bool
+    ) -> Iterator[FormLine]:
         """The lines that one [[section.field]] stands for: one, or one for each entry of a list."""
         items: list[tuple[Bindings, str, str]]
         if "each" in table:
@@ -159,10 +159,10 @@ class _Reader:
                 cells.append(self.field(last, item, last.text("label", f"{label}, whole site"), need))
             elif has_last:
                 cells.append(None)
-            yield Line(short, tuple(cells), heading)
+            yield FormLine(short, tuple(cells), heading)
             heading = ""
 
-    def field(self, table: Table, bindings: Bindings, label: str, need: str) -> Field:
+    def field(self, table: TomlTable, bindings: Bindings, label: str, need: str) -> Field:
         key = _fill(table.text("key"), bindings)
         if not _KEY.fullmatch(key) or f"{key}.".startswith(_RESERVED):
             raise table.fault(
@@ -195,7 +195,7 @@ class _Reader:
         except AnswerError as error:
             raise table.fault(f"the default {error}.") from None
 
-    def coded(self, cell: Field, table: Table) -> Field:
+    def coded(self, cell: Field, table: TomlTable) -> Field:
         name, codes = self.named_list(table, "codes")
         for one, other in itertools.permutations(codes.codes, 2):
             if other.typed.upper().startswith(one.typed.upper()):
@@ -228,10 +228,10 @@ class _Reader:
                 raise table.fault(f"a form can have at most {_MOST_CHECKS:,} checks.")
         form.checks = tuple(checks.values())
 
-    def cases(self, table: Table) -> Iterator[Bindings]:
+    def cases(self, table: TomlTable) -> Iterator[Bindings]:
         """Every way to fill a check's braces: each of its `cases`, with each combination of `each`."""
 
-        def values(each: Table, name: str) -> Sequence[str]:
+        def values(each: TomlTable, name: str) -> Sequence[str]:
             named = isinstance(each.data[name], str)
             return list(self.named_list(each, name)[1].meanings) if named else each.texts(name)
 
@@ -240,7 +240,7 @@ class _Reader:
             for combination in itertools.product(*each.values()):
                 yield case | dict(zip(each, combination, strict=True))
 
-    def clauses(self, form: Form, table: Table, setting: str, bindings: Bindings) -> list[Condition]:
+    def clauses(self, form: Form, table: TomlTable, setting: str, bindings: Bindings) -> list[Condition]:
         def select(patterns: str) -> list[Field]:
             return [cell for pattern in patterns.split(",") for cell in self.matching(form, pattern)]
 
@@ -268,7 +268,7 @@ class _Reader:
         return self.matches[pattern]
 
 
-def _numeric(cell: Field, table: Table) -> Field:
+def _numeric(cell: Field, table: TomlTable) -> Field:
     low = next((table.number(name) for name in ("above", "min") if name in table), None)
     high = table.number("max") if "max" in table else None
     usual = table.numbers("usual", 2) if "usual" in table else None
@@ -277,7 +277,7 @@ def _numeric(cell: Field, table: Table) -> Field:
     return replace(
         cell,
         unit=table.text("unit", ""),
-        other_units=table.each("other_units", Table.number, required=False),
+        other_units=table.each("other_units", TomlTable.number, required=False),
         limits=Span(low, high, low_excluded="above" in table),
         usual=Span(usual[0], usual[1]) if usual else None,
         absent="0" if table.flag("none_is_zero") else "",

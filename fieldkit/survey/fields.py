@@ -7,7 +7,7 @@ from decimal import Decimal
 from fieldkit.errors import AnswerError
 from fieldkit.survey.codes import CodeList
 from fieldkit.survey.dates import parse_date, parse_time
-from fieldkit.survey.numbers import Role, format_number, parse_number
+from fieldkit.survey.numbers import MarkMeaning, format_number, parse_number
 from fieldkit.survey.positions import EXAMPLES, parse_position
 from fieldkit.survey.wording import quoted
 
@@ -31,8 +31,8 @@ class Conventions:
     """How to read a date or number that could mean two things. None means "refuse it"."""
 
     day_first: bool | None = None
-    comma: Role = None
-    point: Role = "decimal"
+    comma: MarkMeaning = None
+    point: MarkMeaning = "decimal"
 
     @classmethod
     def chosen(cls, day_first: bool | None, decimal_comma: bool | None) -> "Conventions":

@@ -43,7 +43,7 @@ class RowKey(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Line:
+class FormLine:
     """A line of a section as it is printed: a label, and a field (or a blank) under each column."""
 
     label: str
@@ -56,7 +56,7 @@ class Section:
     id: str
     title: str
     page: str
-    lines: tuple[Line, ...]
+    lines: tuple[FormLine, ...]
     columns: tuple[str, ...] = ()  # none for a plain list of fields
     has_last: bool = False  # the last column is another question: the whole site, after the spot-checks
     across: bool = False  # keyed line by line, rather than down each column

@@ -8,7 +8,7 @@ from typing import Literal
 from fieldkit.errors import AmbiguousError, AnswerError
 from fieldkit.survey.wording import quoted
 
-Role = Literal["decimal", "thousands"] | None
+MarkMeaning = Literal["decimal", "thousands"] | None
 
 _SPACES = " '\u00a0\u202f\u2019"
 _PLAIN = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]{1,2})?")
@@ -20,7 +20,7 @@ _EITHER = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _LONGEST = 40
 
 
-def parse_number(text: str, *, comma: Role = None, point: Role = "decimal") -> Decimal:
+def parse_number(text: str, *, comma: MarkMeaning = None, point: MarkMeaning = "decimal") -> Decimal:
     """Read `1.5`, `1,5`, `1 500` or `1,500.5`, but never `nan` or `1_0`.
 
     `comma` and `point` say what that mark means where it alone cannot tell, as in `1,500`.

@@ -3,14 +3,9 @@
 import math
 import re
 from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING
 
 from fieldkit.errors import AnswerError
 from fieldkit.survey.wording import quoted
-
-if TYPE_CHECKING:
-    from pyproj import Transformer
 
 EXAMPLES = "TQ 0263 9897, O 159 346, 51.68 -0.52, 51 40 48N 0 31 05W, or 103218 170627 EPSG:31370"
 
@@ -41,7 +36,9 @@ class Position:
         """WGS84 degrees. A grid reference gives the south-west corner of its square."""
         if self.epsg == WGS84:
             return self.y, self.x
-        longitude, latitude = _to_wgs84(self.epsg).transform(self.x, self.y)
+        from fieldkit.survey.coordinates import to_degrees  # slow to import, and most commands convert nothing
+
+        longitude, latitude = to_degrees(self.epsg).transform(self.x, self.y)
         return latitude, longitude
 
 
@@ -129,17 +126,3 @@ def _angle(text: str) -> float:
     if any(part >= 60 for part in finer):
         raise ValueError("minutes and seconds are under 60")
     return degrees + sum(part / 60.0**place for place, part in enumerate(finer, 1))
-
-
-@cache
-def _to_wgs84(epsg: int) -> "Transformer":
-    import pyproj  # slow to import, and most commands convert nothing
-
-    pyproj.network.set_network_enabled(False)  # type: ignore[attr-defined]
-    try:
-        system = pyproj.CRS.from_epsg(epsg)
-        if system.is_projected or system.is_geographic:
-            return pyproj.Transformer.from_crs(system, WGS84, always_xy=True)
-    except pyproj.exceptions.ProjError:
-        pass
-    raise ValueError(f"EPSG:{epsg} is not a known map coordinate system")

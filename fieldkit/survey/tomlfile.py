@@ -28,7 +28,7 @@ def _list_of(test: Callable[[object], bool]) -> Callable[[object], bool]:
     return lambda value: isinstance(value, list) and all(map(test, value))
 
 
-class Table:
+class TomlTable:
     """One TOML table. It remembers which settings were read, so that `finish` can refuse misspelt ones.
 
     A getter with no default requires its setting.
@@ -38,7 +38,7 @@ class Table:
         self.data = data
         self.place = place
         self._asked = {_COMMENTARY}
-        self._children: dict[str, Table] = {}
+        self._children: dict[str, TomlTable] = {}
 
     def __contains__(self, name: str) -> bool:
         self._asked.add(name)
@@ -96,22 +96,22 @@ class Table:
 
         return tuple(map(tuple, self.get(name, test, "pairs in rising order, such as [[1, 1], [4, 3]]")))
 
-    def each(self, name: str, read: Callable[["Table", str], T], *, required: bool = True) -> dict[str, T]:
-        """A table of like values, such as `table.each("points", Table.number)`."""
+    def each(self, name: str, read: Callable[["TomlTable", str], T], *, required: bool = True) -> dict[str, T]:
+        """A table of like values, such as `table.each("points", TomlTable.number)`."""
         table = self.table(name, required=required)
         return {entry: read(table, entry) for entry in table}
 
-    def table(self, name: str, *, required: bool = True) -> "Table":
+    def table(self, name: str, *, required: bool = True) -> "TomlTable":
         data = self.get(name, lambda value: isinstance(value, dict), "a table", None if required else {})
-        return self._children.setdefault(name, Table(data, f"{self.place} > {name}"))
+        return self._children.setdefault(name, TomlTable(data, f"{self.place} > {name}"))
 
-    def tables(self, name: str) -> list["Table"]:
+    def tables(self, name: str) -> list["TomlTable"]:
         """An array of tables, each placed by its key, id or title."""
         entries = self.get(name, _list_of(lambda value: isinstance(value, dict)), "a list of tables", [])
         tables = []
         for number, data in enumerate(entries, 1):
             known_as = next((f" '{data[k]}'" for k in ("key", "title", "id", "name") if k in data), "")
-            table = Table(data, f"{self.place} > {name} {number}{known_as}")
+            table = TomlTable(data, f"{self.place} > {name} {number}{known_as}")
             tables.append(self._children.setdefault(f"{name} {number}", table))
         return tables
 
@@ -124,9 +124,9 @@ class Table:
             child.finish()
 
 
-def parse_toml(text: str, source: str) -> Table:
+def parse_toml(text: str, source: str) -> TomlTable:
     try:
-        return Table(tomllib.loads(text), source)
+        return TomlTable(tomllib.loads(text), source)
     except tomllib.TOMLDecodeError as error:
         raise DefinitionError(f"{source} is not valid TOML: {error}.") from None
 

@@ -43,3 +43,7 @@ def suggestion(name: str, known: Iterable[str], cutoff: float = 0.75) -> str:
     """A "did you mean" sentence with a leading space, or nothing when no name is close."""
     close = difflib.get_close_matches(name, list(known), n=1, cutoff=cutoff)
     return f" Did you mean {close[0]}?" if close else ""
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())

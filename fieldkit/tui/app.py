@@ -20,6 +20,8 @@ from fieldkit.survey.definition import SITES
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import Form
 from fieldkit.survey.survey import Survey
+from fieldkit.team import second_entry
+from fieldkit.team.sites import find_site
 from fieldkit.tui.draft import Draft
 from fieldkit.tui.form import FormScreen
 from fieldkit.tui.home import WELCOME, HomeScreen
@@ -27,8 +29,6 @@ from fieldkit.tui.paint import Look
 from fieldkit.tui.rescue import Leftover, leftovers
 from fieldkit.tui.screens import AskScreen, Item, KeyScreen, ListScreen
 from fieldkit.tui.starting import new_draft
-from fieldkit.workflows import second_entry
-from fieldkit.workflows.sites import find_site
 
 _BACKUP_WAIT_S = 3
 _WAIT_S = 0.15  # for a lock. Any longer and the screen would freeze; it says so and retries instead

@@ -7,25 +7,26 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from fieldkit.errors import AnswerError
-from fieldkit.reports.scores import score_lines
 from fieldkit.scoring import Rulebook, Score
+from fieldkit.scoring.wording import score_lines
 from fieldkit.store.change import DELETED
 from fieldkit.survey.photos import photo_values
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted
 from fieldkit.tui import guide
-from fieldkit.tui.choosing import ChoosingScreen, conflicts_of, differences_of
+from fieldkit.tui.checklist import LeavingScreen
 from fieldkit.tui.draft import Draft
 from fieldkit.tui.keyer import Keyer
 from fieldkit.tui.keys import FORM_KEYS, key_lines
 from fieldkit.tui.layout import Cell
-from fieldkit.tui.leaving import LeavingScreen
-from fieldkit.tui.offers import offers_for
 from fieldkit.tui.paint import Panel, Spans, fit, key_hints
 from fieldkit.tui.rescue import Safekeeper, rescue_to_csv
 from fieldkit.tui.screens import AskScreen, Item, KeyScreen, ListScreen, PageScreen
 from fieldkit.tui.sheet import Sheet
+from fieldkit.tui.side_by_side import ChoosingScreen, conflicts_of, differences_of
 from fieldkit.tui.starting import ask_site, header_of_site
+from fieldkit.tui.suggestions import offers_for
+from fieldkit.writers.text import Line, strong
 
 _WIDE = 120  # from this many columns the guide and scores stand beside the page
 _CHANGING = ("delete", "f2", "f6", "ctrl+z", "ctrl+y", "ctrl+p", "ctrl+o")
@@ -232,7 +233,7 @@ class FormScreen(KeyScreen):
 
     def _show_keys(self) -> None:
         field = self.keyer.cell.field
-        about = [(0, f"This cell: {field.label} ({field.key})", "bold"), (1, guide.advice(self.keyer), "")]
+        about = [strong(f"This cell: {field.label} ({field.key})"), Line(guide.advice(self.keyer), indent=1)]
         self.fieldkit.open_screen(PageScreen("Keys", [*key_lines(FORM_KEYS), *about]))
 
     def _show_working(self) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 
 from fieldkit.errors import AnswerError
-from fieldkit.reports.scores import headline
 from fieldkit.scoring import Score
+from fieldkit.scoring.wording import headline
 from fieldkit.survey.checks import label_of
 from fieldkit.survey.fields import Field
 from fieldkit.survey.positions import parse_position

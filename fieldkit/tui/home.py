@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import cast
 
 from fieldkit.errors import FieldkitError, FileError, StoreError
-from fieldkit.reports.scores import NOT_OFFICIAL, recorded_text, score_lines, summary_cell
+from fieldkit.scoring.wording import NOT_OFFICIAL, recorded_text, score_lines, summary_cell
 from fieldkit.store import Entry, Store
 from fieldkit.store.forms import find_form, form_names
 from fieldkit.store.settings import read_settings
@@ -16,6 +16,7 @@ from fieldkit.tui.keys import HOME_KEYS, key_lines
 from fieldkit.tui.paint import Spans, fit, wrap
 from fieldkit.tui.screens import AskScreen, Item, ListScreen, PageScreen
 from fieldkit.tui.starting import ask_site
+from fieldkit.writers.text import aside
 
 WELCOME = """fieldkit is for keying River Habitat Surveys, QHEI sheets and trout-reach visits, with no network.
 
@@ -131,7 +132,7 @@ class HomeScreen(ListScreen):
 
     def _working(self, store: Store, survey: Survey) -> None:
         lines = score_lines(survey, self.fieldkit.rulebook.score(survey), explain=True)
-        self.fieldkit.open_screen(PageScreen(f"Scores: {survey.title}", [*lines, (0, NOT_OFFICIAL, "dim")]))
+        self.fieldkit.open_screen(PageScreen(f"Scores: {survey.title}", [*lines, aside(NOT_OFFICIAL)]))
 
     def _ask_form(self) -> None:
         app = self.fieldkit

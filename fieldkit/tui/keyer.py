@@ -21,7 +21,7 @@ from fieldkit.tui.cursor import Cursor
 from fieldkit.tui.draft import Draft
 from fieldkit.tui.layout import Cell
 from fieldkit.tui.line import TypedLine
-from fieldkit.tui.offers import Offer
+from fieldkit.tui.suggestions import Offer
 
 CONFIRMED = "Confirmed at entry"
 

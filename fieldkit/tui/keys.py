@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from fieldkit.writers.text import BLANK, Line, strong
+
 Keys = Mapping[str, Sequence[tuple[str, str]]]
 
 _EVERYWHERE = (
@@ -73,8 +75,8 @@ HOME_KEYS: Keys = {
 }
 
 
-def key_lines(keys: Keys) -> Iterator[tuple[int, str, str]]:
+def key_lines(keys: Keys) -> Iterator[Line]:
     for heading, entries in keys.items():
-        yield 0, heading, "bold"
-        yield from ((1, f"{key:<12}  {does}", "") for key, does in entries)
-        yield 0, "", ""
+        yield strong(heading)
+        yield from (Line(f"{key:<12}  {does}", indent=1) for key, does in entries)
+        yield BLANK

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from fieldkit.survey.fields import Field
-from fieldkit.survey.form import MOST_ROWS, Form, Line, Section
+from fieldkit.survey.form import MOST_ROWS, Form, FormLine, Section
 
 
 @dataclass(eq=False)
@@ -51,7 +51,7 @@ class Layout:
             size = next(sizes) if section.repeats or section.archive else 1
             if section.repeats:
                 numbers = range(1, (size + 1 if size < MOST_ROWS else size) + 1)  # with a blank row to type into
-                self._add(section, [Line(str(n), form.row(section, n)) for n in numbers])
+                self._add(section, [FormLine(str(n), form.row(section, n)) for n in numbers])
                 self.order[-len(section.fields)].starts_blank_row = size < MOST_ROWS
             elif size:
                 self._add(section, section.lines)
@@ -59,7 +59,7 @@ class Layout:
             cell.order = place
         self.cells = {cell.key: cell for cell in self.order}
 
-    def _add(self, section: Section, lines: Sequence[Line]) -> None:
+    def _add(self, section: Section, lines: Sequence[FormLine]) -> None:
         page = self.pages.setdefault(section.page, [])
         grid: list[list[Cell | None]] = []
         title = section.heading

@@ -138,7 +138,7 @@ def leftovers(store_path: Path, store: Store | None) -> Iterator[Leftover]:
 
 def rescue_to_csv(draft: Draft) -> str:
     """For a store that may never work again. Returns what to tell the user; if no disk will do, that holds them."""
-    from fieldkit.reports.cells import write_csv
+    from fieldkit.writers.cells import write_csv
 
     survey = draft.survey
     cells = {"id": survey.id, "form": survey.form.name, "site": survey.site, **draft.unsaved}

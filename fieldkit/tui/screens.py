@@ -10,6 +10,7 @@ from textual.screen import Screen
 from fieldkit.errors import FieldkitError
 from fieldkit.tui.line import TypedLine
 from fieldkit.tui.paint import Panel, Spans, banner, fit, key_hints, wrap
+from fieldkit.writers.text import Line
 
 if TYPE_CHECKING:
     from fieldkit.tui.app import FieldkitApp
@@ -216,7 +217,7 @@ class PageScreen(PlainScreen):
 
     hints = (("Esc", "back"), ("Up Down PgUp PgDn", "scroll"))
 
-    def __init__(self, heading: str, lines: Iterable[tuple[int, str, str]]) -> None:
+    def __init__(self, heading: str, lines: Iterable[Line]) -> None:
         super().__init__()
         self.heading, self.lines = heading, list(lines)
         self.top = self._last = 0
@@ -230,7 +231,8 @@ class PageScreen(PlainScreen):
 
     def body(self, width: int, height: int) -> list[Spans]:
         lines: list[Spans] = []
-        for indent, text, style in self.lines:
+        for each in self.lines:
+            indent, text, style = each.indent, each.text, each.style
             style = "title" if "bold" in style and not indent else {"bold": "value", "dim": "faint"}.get(style, "")
             # Whatever stands before a double space is a column of keys or points; the rest wraps beside it.
             lead = text[: text.rindex("  ", 0, 24) + 2] if "  " in text[:24].lstrip() else ""

@@ -10,9 +10,9 @@ from fieldkit.store import Store, new_id
 from fieldkit.store.settings import read_settings
 from fieldkit.survey.form import Form
 from fieldkit.survey.survey import Survey
+from fieldkit.team.sites import STATES, progress, site_list
 from fieldkit.tui.draft import Draft
 from fieldkit.tui.screens import Item, ListScreen
-from fieldkit.workflows.sites import STATES, progress, site_list
 
 if TYPE_CHECKING:
     from fieldkit.tui.app import FieldkitApp

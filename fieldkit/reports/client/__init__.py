@@ -13,10 +13,11 @@ from fieldkit.reports.export import write_data_sheet
 from fieldkit.reports.paper import add_form_sheet, check_number
 from fieldkit.reports.selection import datasets
 from fieldkit.reports.template import Template, template_beside
-from fieldkit.reports.xlsx import Book, SheetWriter, check_workbook_name, new_workbook
 from fieldkit.scoring import Rulebook
 from fieldkit.store import Store
 from fieldkit.survey.wording import counted
+from fieldkit.writers.endings import WORKBOOKS, check_ending
+from fieldkit.writers.workbook import Book, SheetWriter, new_workbook
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def write_report(
     progress: Progress | None = None,
 ) -> Written:
     """`chosen_by` says how `ids` were picked. `printable` overrules the template on whether to add the forms."""
-    check_workbook_name(path)
+    check_ending(path, WORKBOOKS)
     rulebook, template = rulebook or Rulebook.beside(store.path), template or template_beside(store.path)
     chosen = datasets(store, form, ids, progress, passes=4)
     total, held = sum(len(data.ids) for data in chosen), len(store.entries())

@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from fieldkit.reports.cells import Value
 from fieldkit.reports.client.results import FormResults, Result
-from fieldkit.reports.marks import score_kind
-from fieldkit.reports.styles import COLOURS
+from fieldkit.reports.styled_cells import score_kind
 from fieldkit.reports.template import ChartPlan
-from fieldkit.reports.xlsx import ROW_PX, SheetWriter
 from fieldkit.scoring import RuleSet
 from fieldkit.survey.wording import counted, folded
+from fieldkit.writers.cells import Value
+from fieldkit.writers.styles import COLOURS
+from fieldkit.writers.workbook import ROW_PX, SheetWriter
 
 SITES_IN_A_CHART, MOST_SITES, MOST_RIVERS = 40, 400, 30
 
@@ -131,7 +131,7 @@ class Charts:
             )
             return
         # Points add up to their score, and so are stacked. An index is a bar, with its parts as markers.
-        stacked = not (rules.decimals or rules.predicted)
+        stacked = not (rules.is_suitability or rules.predicted)
         parts = {part.name: part.title for result in results for part in result.scores[name].parts}
         names, charts = _names(results, plan.scores), math.ceil(len(results) / SITES_IN_A_CHART)
         size, shared = math.ceil(len(results) / charts), _shared_marks(results, plan.scores)
@@ -218,7 +218,7 @@ def _marker(number: int) -> dict[str, Any]:
 
 
 def _value_axis(rules: RuleSet) -> dict[str, Any]:
-    limits = {"min": 0, "max": 1, "num_format": "0.0"} if rules.decimals else {}
+    limits = {"min": 0, "max": 1, "num_format": "0.0"} if rules.is_suitability else {}
     return _text(rules.full_label) | {"major_gridlines": _GRID} | limits
 
 

@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 from fieldkit import __version__
-from fieldkit.reports.cells import number_or_text
 from fieldkit.reports.client.results import FormResults, Result, survey_table
 from fieldkit.reports.client.score_sheets import Sheets
-from fieldkit.reports.marks import answer_cell
-from fieldkit.reports.scores import NOT_OFFICIAL
-from fieldkit.reports.styles import KINDS_OF_VALUE
-from fieldkit.reports.xlsx import Book, Row, SheetWriter, Styled
+from fieldkit.reports.styled_cells import answer_cell
 from fieldkit.scoring import Rulebook
 from fieldkit.scoring.method import Method
+from fieldkit.scoring.wording import NOT_OFFICIAL
 from fieldkit.survey.form import INFERRED
 from fieldkit.survey.wording import counted, some_of
+from fieldkit.writers.cells import number_or_text
+from fieldkit.writers.styles import KINDS_OF_VALUE
+from fieldkit.writers.workbook import Book, Row, SheetWriter, Styled
 
 _IAC = (
     "Suggested by an Interactive Activation and Competition network from the other surveys, and then accepted. Its"

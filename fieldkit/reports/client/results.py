@@ -5,19 +5,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
 
-from fieldkit.reports.cells import Value, typed
 from fieldkit.reports.filters import river_of
-from fieldkit.reports.marks import state_cell
 from fieldkit.reports.selection import Dataset
+from fieldkit.reports.styled_cells import state_cell
 from fieldkit.reports.template import Template
-from fieldkit.reports.xlsx import Book, Row, SheetWriter, Styled
 from fieldkit.scoring import Rulebook, Score
 from fieldkit.scoring.catch import Catch, summarise_catch
 from fieldkit.survey.checks import Review
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import INFERRED, RECORDED, Form
 from fieldkit.survey.survey import Survey
-from fieldkit.workflows.sites import far_from_site, site_list
+from fieldkit.team.sites import far_from_site, site_list
+from fieldkit.writers.cells import Value, typed
+from fieldkit.writers.workbook import Book, Row, SheetWriter, Styled
 
 WHO = {"Site": 30, "River": 26, "Date": 12, "State": 10, "Id": 13}
 FIGURE_WIDTH = 15  # a column this wide or narrower holds figures, which are centred

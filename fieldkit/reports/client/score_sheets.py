@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from fieldkit.reports.client.results import FIGURE_WIDTH, FormResults, Result, survey_table
-from fieldkit.reports.marks import answer_cell, class_cell, score_cell, score_kind
-from fieldkit.reports.scores import recorded_text, remarks, why_withheld
-from fieldkit.reports.xlsx import Book, Row, SheetWriter, Styled
+from fieldkit.reports.styled_cells import answer_cell, class_cell, score_cell, score_kind
 from fieldkit.scoring import RuleSet, Score
 from fieldkit.scoring.catch import Catch
+from fieldkit.scoring.wording import recorded_text, remarks, why_withheld
+from fieldkit.writers.workbook import Book, Row, SheetWriter, Styled
 
 Sheets = Iterator[tuple[SheetWriter, str]]  # each with what it holds
 
@@ -18,14 +18,14 @@ _CATCH = [("Trout", 10), ("Juveniles", 12), ("Adults", 10), ("Not measured", 13)
 def _score_headings(rules: RuleSet) -> list[tuple[str, float]]:
     headings: list[tuple[str, float]] = [(f"{rules.short}\n{rules.label}", FIGURE_WIDTH)]
     headings += [(rules.class_label, 32)] * rules.graded
-    return headings + [(f"{rules.short} limiting factor", 22)] * bool(rules.decimals)
+    return headings + [(f"{rules.short} limiting factor", 22)] * bool(rules.is_suitability)
 
 
 def _score_cells(rules: RuleSet, score: Score | None) -> Row:
     if score is None:  # it was entered with a version of the form that these rules do not score
         return [None] * len(_score_headings(rules))
     row: Row = [score_cell(score), *[class_cell(score)] * rules.graded]
-    return row + [", ".join(score.limiting) or None] * bool(rules.decimals)
+    return row + [", ".join(score.limiting) or None] * bool(rules.is_suitability)
 
 
 def _catch_cells(catch: Catch | None) -> Row:
@@ -120,7 +120,7 @@ def _working(result: Result) -> Iterator[Row]:
             continue
         rules, total = score.rules, score_cell(score)
         for part in score.parts:
-            style = f"{'index' if rules.decimals else 'figure'}+{score_kind(score, part)}"
+            style = f"{'index' if rules.is_suitability else 'figure'}+{score_kind(score, part)}"
             for award in part.awards:
                 yield [*who, rules.label, part.title, Styled(round(award.points, 9), style), award.reason]
         said = " ".join([f"{score.grade_text}.".capitalize() * bool(score.grade), *remarks(score)]).strip()

@@ -9,12 +9,12 @@ from fieldkit import __version__
 from fieldkit.reports.client.charts import Charts
 from fieldkit.reports.client.quality_sheets import add_key
 from fieldkit.reports.client.results import FormResults, Result
-from fieldkit.reports.marks import score_cell, score_kind
-from fieldkit.reports.scores import NOT_OFFICIAL
+from fieldkit.reports.styled_cells import score_cell, score_kind
 from fieldkit.reports.template import Template
-from fieldkit.reports.xlsx import Book, Row, SheetWriter, Styled
 from fieldkit.scoring import Score
+from fieldkit.scoring.wording import NOT_OFFICIAL
 from fieldkit.survey.wording import counted, some_of
+from fieldkit.writers.workbook import Book, Row, SheetWriter, Styled
 
 _WIDTHS = (27, 11, 11, 12, 12, 12, 12, 12, 12)
 _LOGO_PX, _LOGO_WIDTH_PX = 64, 230
@@ -90,7 +90,7 @@ def _add_spread(sheet: SheetWriter, each: FormResults) -> None:
         rules, scores = example.rules, [score for _, score in each.scored(name)]
         values = sorted(score.value for score in scores if isinstance(score.value, int | float))
         kinds = {score_kind(score) for score in scores}
-        style = f"{'index' if rules.decimals else 'figure'}+{kinds.pop() if len(kinds) == 1 else ''}"
+        style = f"{'index' if rules.is_suitability else 'figure'}+{kinds.pop() if len(kinds) == 1 else ''}"
         row = _spread(rules.full_label, len(scores), len(each.results) - len(scores), values, style)
         for number, (grade, count) in enumerate(_class_counts(scores) if rules.graded and scores else [("", None)]):
             rule = "+ruled off" * (not number)

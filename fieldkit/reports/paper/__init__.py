@@ -9,11 +9,12 @@ from fieldkit.reports.code_list import add_code_sheet
 from fieldkit.reports.paper.blocks import PAGE
 from fieldkit.reports.paper.pages import Page, lay_out
 from fieldkit.reports.template import Template
-from fieldkit.reports.xlsx import Book, SheetWriter, check_workbook_name, new_workbook
 from fieldkit.scoring import Rulebook, Score
 from fieldkit.store import Store
 from fieldkit.survey.form import Form
 from fieldkit.survey.survey import Survey
+from fieldkit.writers.endings import WORKBOOKS, check_ending
+from fieldkit.writers.workbook import Book, SheetWriter, new_workbook
 
 MOST_SHEETS = 1000
 
@@ -35,7 +36,7 @@ def write_forms(
     template: Template,
     progress: Progress | None = None,
 ) -> None:
-    check_workbook_name(path)
+    check_ending(path, WORKBOOKS)
     check_number(len(ids))
     with new_workbook(path, "printed forms", template.look, streamed=False) as book:
         for done, survey in enumerate(store.surveys(ids), 1):
@@ -52,7 +53,7 @@ def check_number(surveys: int) -> None:
 
 def write_blank_form(form: Form, path: Path, template: Template) -> None:
     """The form, and the key to its codes."""
-    check_workbook_name(path)
+    check_ending(path, WORKBOOKS)
     pages = lay_out(Survey("", form, {}), {}, template.blank.get(form.name), blank=True)
     with new_workbook(path, "blank form", template.look, streamed=False) as book:
         _write(book, f"{form.name} form", form.title, pages, None)

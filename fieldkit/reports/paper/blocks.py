@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from fieldkit.reports.cells import Value, typed
-from fieldkit.reports.marks import answer_kind, score_kind
-from fieldkit.reports.scores import headline, remarks
-from fieldkit.reports.xlsx import lines_needed
+from fieldkit.reports.styled_cells import answer_kind, score_kind
 from fieldkit.scoring import Score
+from fieldkit.scoring.wording import headline, remarks
 from fieldkit.survey.codes import CodeList, codes_in
 from fieldkit.survey.fields import Field
-from fieldkit.survey.form import Line, Section
+from fieldkit.survey.form import FormLine, Section
 from fieldkit.survey.survey import Survey
+from fieldkit.writers.cells import Value, typed
+from fieldkit.writers.workbook import lines_needed
 
 PAGE, LANE = 16, 8  # a page has two lanes
 CHARACTERS = 8.0  # in a column
@@ -67,7 +67,7 @@ def _choices(cell: Field) -> str:
     return " / ".join(cell.codes.meanings.values())
 
 
-def _label(line: Line) -> str:
+def _label(line: FormLine) -> str:
     unit = next(cell.unit for cell in line.fields if cell)
     return f"{line.label} ({unit})" if unit else line.label
 
@@ -98,7 +98,7 @@ class Blocks:
             for first in range(0, len(section.columns), _MOST_GRID_COLUMNS):
                 yield self._grid(title, some, section.columns, slice(first, first + _MOST_GRID_COLUMNS))
 
-    def _lines_to_print(self, section: Section) -> Sequence[Line]:
+    def _lines_to_print(self, section: Section) -> Sequence[FormLine]:
         """All of them; but of a section that is optional, a filled form has only those with answers."""
         if self.blank:
             return [] if section.archive else [line for line in section.lines if not _is_file(line)]
@@ -129,7 +129,7 @@ class Blocks:
         self.long_texts[cell.label] = text
         return "See the end of the form"
 
-    def _list(self, title: str, lines: Sequence[Line], label_width: int) -> Block:
+    def _list(self, title: str, lines: Sequence[FormLine], label_width: int) -> Block:
         strips = [_heading(title, LANE)]
         for line in lines:
             [cell], room = line.fields, 1
@@ -143,7 +143,7 @@ class Blocks:
             strips.append(_strip(Box(label_width, _label(line), "paper label"), answer, at_least=room))
         return Block(strips)
 
-    def _grid(self, title: str, lines: Sequence[Line], names: Sequence[str], part: slice) -> Block:
+    def _grid(self, title: str, lines: Sequence[FormLine], names: Sequence[str], part: slice) -> Block:
         count = len(names[part])
         width, each = (PAGE, 1) if len(names) > 4 else (LANE, 2 if count <= 2 else 1)
         strips = [_heading(title, width, names[part], each)]
@@ -186,11 +186,11 @@ class Blocks:
                 yield Block([_heading(label + " (continued)" * bool(start), PAGE), *strips], PAGE)
 
 
-def _first(line: Line) -> Field:
+def _first(line: FormLine) -> Field:
     return next(cell for cell in line.fields if cell)
 
 
-def _is_file(line: Line) -> bool:
+def _is_file(line: FormLine) -> bool:
     return _first(line).kind == "file"
 
 
@@ -205,7 +205,7 @@ def score_block(scores: Mapping[str, Score]) -> Block:
             continue
         for part in score.parts:
             if part.value is not None:
-                value = round(part.value, rules.decimals or 6)
+                value = round(part.value, 2 if rules.is_suitability else 6)
                 strips.append(_strip(Box(4, f"   {part.title}", "paper label"), Box(4, value, answer)))
         if text := " ".join(remarks(score)):
             strips.append(_strip(Box(LANE, text, "paper answer+remark")))

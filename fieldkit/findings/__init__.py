@@ -1,0 +1,1 @@
+"""What the surveys say when they are set side by side."""

@@ -1,0 +1,1 @@
+"""Curves, the two kinds of model, and their validation: arrays in, results out."""

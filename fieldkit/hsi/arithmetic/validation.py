@@ -1,0 +1,48 @@
+"""Cross-validation: curves, variables and threshold are all fitted again without the records that test them."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from fieldkit.errors import ModelError
+from fieldkit.hsi.arithmetic.additive import fit_additive
+from fieldkit.hsi.arithmetic.curves import Flags, Integers
+from fieldkit.hsi.arithmetic.ensemble import fit_ensemble
+from fieldkit.hsi.arithmetic.metrics import Metrics, evaluate
+from fieldkit.hsi.arithmetic.model import Model, Records
+
+FOLDS = 5
+NO_GROUP = -1
+
+Fit = Callable[..., tuple[Model, list[Metrics]]]
+METHODS: dict[str, Fit] = {"ensemble": fit_ensemble, "additive": fit_additive}
+
+
+def assign_folds(groups: Integers, present: Flags, folds: int = FOLDS, random_state: int = 0) -> Integers:
+    """A fold for each record, with no group split, and presences and absences shared out as evenly as that allows.
+
+    A record with `NO_GROUP` gets no fold: it might belong with any of them.
+    """
+    grouped = groups != NO_GROUP
+    codes = np.unique(groups[grouped], return_inverse=True)[1]
+    counts = np.array([np.bincount(codes, present[grouped]), np.bincount(codes, ~present[grouped])]).T
+    shares = counts / np.maximum(counts.sum(axis=0), 1)
+    shuffled = np.random.default_rng(random_state).permutation(len(shares))
+    fold_of, loads = np.zeros(len(shares), dtype=np.intp), np.zeros((folds, 2))
+    for turn, group in enumerate(shuffled[np.argsort(-shares[shuffled].sum(axis=1), kind="stable")]):
+        fold_of[group] = turn if turn < folds else (loads @ shares[group]).argmin()
+        loads[fold_of[group]] += shares[group]
+    assigned = np.full(len(groups), NO_GROUP, dtype=np.intp)
+    assigned[grouped] = fold_of[codes]
+    return assigned
+
+
+def held_out(records: Records, folds: Integers, fit: Fit) -> Iterator[Metrics | None]:
+    """Each fold's figures under a model fitted to the other folds, or None where those cannot give a model."""
+    for fold in np.unique(folds[folds != NO_GROUP]):
+        training, test = records[(folds != fold) & (folds != NO_GROUP)], records[folds == fold]
+        try:
+            model = fit(training)[0] if len(training.present) else None
+        except ModelError:
+            model = None
+        yield evaluate(model.assess(test.columns).hsi, test.present, model.threshold) if model else None

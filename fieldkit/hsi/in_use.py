@@ -1,0 +1,83 @@
+"""Switching a fitted model on and off as a store's `hsi`, and finding the model that needs no training."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from fieldkit.errors import DefinitionError
+from fieldkit.hsi.arithmetic.saved import SavedModel
+from fieldkit.hsi.reaches import FORM
+from fieldkit.hsi.scorer import save_hsi_model
+from fieldkit.overwrite import remove, replacing, together
+from fieldkit.scoring import Rulebook
+from fieldkit.scoring.own_rules import OwnRules
+from fieldkit.scoring.suitability import GeometricMean
+from fieldkit.store import project
+from fieldkit.store.forms import find_form_at
+from fieldkit.store.project_folder import RULES
+from fieldkit.survey.form import Form
+
+_NAME, _RULE_KIND = "hsi-fitted", "hsi in use"
+
+
+def _own_hsi_rules(own: OwnRules) -> list[OwnRules]:
+    """The user's other rule files for this score, each read alone so that a fault in ours cannot get in the way."""
+    names = [name for name in sorted(own.files) if name.endswith(".toml") and name != f"{_NAME}.toml"]
+    alone = [replace(own, files={name: own.files[name]}) for name in names]
+    return [
+        each
+        for each in alone
+        if any(rules.own_file and (rules.form, rules.score) == (FORM, "hsi") for rules in Rulebook(each).rule_sets)
+    ]
+
+
+def model_in_use(store_path: Path) -> Path | None:
+    own = OwnRules.beside(store_path)
+    return own.folder / f"{_NAME}.json" if f"{_NAME}.toml" in own.files else None
+
+
+def switch_on(store_path: Path, saved: SavedModel) -> list[str]:
+    """Keep a copy of the model beside the store, so that retraining the original changes no score. Gives any notes."""
+    rule_file = project.catch_up_at(store_path) / RULES / f"{_NAME}.toml"
+    for own in _own_hsi_rules(OwnRules.beside(store_path)):
+        file = own.folder / next(iter(own.files))
+        raise DefinitionError(f"{file} already gives this store's HSI. Move it out of that folder first.")
+    settings = {
+        "name": f"hsi-{saved.model.method}",
+        "score": "hsi",
+        "title": "Habitat suitability from a fitted model",
+        "short": "HSI",
+        "form": FORM,
+        "method": "hsi-model",
+        "model": f"{_NAME}.json",
+        "trust": "".join(filter(str.isprintable, saved.trust)),
+    }
+    lines = [f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in settings.items()]
+    heading = "# Written by 'fieldkit hsi use'. To go back to the shipped HSI: fieldkit hsi use --off"
+    with together(), replacing(rule_file, _RULE_KIND, make_folder=True) as draft:
+        draft.write_text("\n".join([heading, *lines, "order = 10", ""]), encoding="utf-8")
+        save_hsi_model(rule_file.with_suffix(".json"), saved)
+    form = find_form_at(FORM, store_path)
+    extras = [name for name in saved.model.used if form.fields.keys().isdisjoint(saved.keys[name])]
+    notes = [f"Not on the form, so skipped unless imported or set: {', '.join(extras)}."] * bool(extras)
+    fields = [(name, form.fields[key]) for name in saved.model.used for key in saved.keys[name] if key in form.fields]
+    units = [f"{name} in {field.unit}" for name, field in fields if field.unit and not saved.training.from_store]
+    return notes + [f"The training table must have had the form's units: {', '.join(units)}."] * bool(units)
+
+
+def switch_off(store_path: Path) -> Path | None:
+    """Gives the copy of the model that was in use. It is kept, since it may be the only one."""
+    project.catch_up_at(store_path)
+    if model := model_in_use(store_path):
+        remove(model.with_suffix(".toml"), _RULE_KIND)
+    return model
+
+
+def untrained_model(store_path: Path, form: Form) -> GeometricMean:
+    """The shipped model, or the user's edited copy of it, whether or not a fitted model is switched on."""
+    rulebook = Rulebook(next(iter(_own_hsi_rules(OwnRules.beside(store_path))), None))
+    methods = (*rulebook.methods(form), *Rulebook().methods(form))
+    model = next(method for method in methods if isinstance(method, GeometricMean) and method.rules.score == "hsi")
+    if dispute := rulebook.dispute(model.rules):
+        raise DefinitionError(dispute)
+    return model

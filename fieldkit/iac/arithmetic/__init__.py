@@ -1,0 +1,1 @@
+"""The network itself: records in, suggestions out."""

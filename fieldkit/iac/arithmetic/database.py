@@ -1,0 +1,159 @@
+"""A set of records with the networks that read it. In a grid, each spot-check is a record of its own.
+
+Spot-check 3 of one river says nothing special about spot-check 3 of another. So a grid cell is recalled from all
+spot-checks, given the rest of its column, the nearest answers along the river each way, and the site's other fields.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fieldkit.iac.arithmetic.dynamics import Parameters
+from fieldkit.iac.arithmetic.evaluation import Trial, try_field
+from fieldkit.iac.arithmetic.matching import Kinship
+from fieldkit.iac.arithmetic.network import Network
+from fieldkit.iac.arithmetic.records import UNKNOWN, Cluster, Indices
+from fieldkit.iac.arithmetic.suggestions import Suggestion, suggest, suspects
+
+Cell = tuple[int, str]  # a record and a field
+
+_MOST_DONORS = 20_000
+_COUNT_BANDS = np.array([0, 1, 2, 2, 3], np.int32)  # at no spot-check, one, two or three, and more
+
+
+@dataclass(frozen=True)
+class _Target:
+    """Some fields as one cluster of one network. Its record number is `record * len(fields) + field`."""
+
+    name: str
+    fields: Sequence[str]
+    cluster: Cluster
+    network: Network
+
+
+@dataclass(frozen=True, eq=False)
+class Database:
+    clusters: dict[str, Cluster]
+    grid: Mapping[str, Sequence[str]] = field(default_factory=dict)  # each row's fields, in order along the river
+    parameters: Parameters = field(default_factory=Parameters)
+    sites: Indices | None = None  # given these, a record is never recalled from another visit to its site
+    random_state: int = 0
+
+    def __len__(self) -> int:
+        return len(next(iter(self.clusters.values())).answers) if self.clusters else 0
+
+    def _network(self, clusters: Sequence[Cluster], places: int) -> Network:
+        survey = np.repeat(np.arange(len(self)), places)
+        kinship = None if self.sites is None else Kinship(self.sites[survey], survey)
+        # A form with a grid has hundreds of fields, so each gets a smaller share of the time.
+        effort = {"width": 16, "trials": 100, "most_donors": _MOST_DONORS} if self.grid else {}
+        return Network(clusters, self.parameters, kinship=kinship, random_state=self.random_state, **effort)
+
+    @cached_property
+    def _targets(self) -> list[_Target]:
+        in_grid = {name for names in self.grid.values() for name in names}
+        plain = [cluster for name, cluster in self.clusters.items() if name not in in_grid]
+        rows = [_stacked(row, [self.clusters[name] for name in names]) for row, names in self.grid.items()]
+        places = max(map(len, self.grid.values()), default=1)
+        whole = self._network([*plain, *(tally for row in rows for tally in _tallies(row, places))], 1)
+        targets = [_Target(cluster.name, [cluster.name], cluster, whole) for cluster in plain]
+        if rows:
+            beside = [neighbour for row in rows for neighbour in _neighbours(row, places)]
+            site = [cluster.with_answers(np.repeat(_small(cluster), places)) for cluster in plain if cluster.size > 1]
+            spots = self._network([*rows, *beside, *site], places)
+            targets += [_Target(row.name, self.grid[row.name], row, spots) for row in rows]
+        return targets
+
+    def _grouped(self, cells: Sequence[Cell]) -> Iterator[tuple[_Target, Indices]]:
+        records: dict[str, list[int]] = {}
+        for record, name in cells:
+            records.setdefault(name, []).append(record)
+        for target in self._targets:
+            size = len(target.fields)
+            numbers = [r * size + place for place, name in enumerate(target.fields) for r in records.get(name, ())]
+            if numbers:
+                yield target, np.array(numbers)
+
+    @staticmethod
+    def _as_cell(target: _Target, number: int, suggestion: Suggestion) -> tuple[Cell, Suggestion]:
+        size = len(target.fields)
+        supporters = list(dict.fromkeys(supporter // size for supporter in suggestion.supporters))
+        return (number // size, target.fields[number % size]), replace(suggestion, supporters=supporters)
+
+    def prepare(self) -> None:
+        """Weigh the fields for every target now, rather than as each is first needed."""
+        for target in self._targets:
+            if target.cluster.size and target.network.context(target.cluster):
+                target.network.tune(target.cluster)
+
+    def suggest(self, cells: Sequence[Cell]) -> Iterator[tuple[Cell, Suggestion]]:
+        """Suggestions for those of the cells that have a basis for one."""
+        for target, numbers in self._grouped(cells):
+            for number, suggestion in suggest(target.network, target.cluster, numbers):
+                if suggestion:
+                    yield self._as_cell(target, number, suggestion)
+
+    def suspects(self, cells: Sequence[Cell], min_confidence: float) -> Iterator[tuple[Cell, Suggestion]]:
+        for target, numbers in self._grouped(cells):
+            for number, suggestion in suspects(target.network, target.cluster, numbers, min_confidence):
+                yield self._as_cell(target, number, suggestion)
+
+    def usual_share(self, cell: Cell) -> float:
+        """How common a cell's answer is in its field; in a grid, at any spot-check."""
+        record, name = cell
+        target = next(target for target in self._targets if name in target.fields)
+        cluster = target.cluster
+        answer = cluster.answers[record * len(target.fields) + target.fields.index(name)]
+        return float(cluster.counts[answer] / cluster.counts.sum())
+
+    def without(self, cells: Sequence[Cell]) -> "Database":
+        answers = {name: cluster.answers.copy() for name, cluster in self.clusters.items()}
+        for record, name in cells:
+            answers[name][record] = UNKNOWN
+        return replace(self, clusters={name: self.clusters[name].with_answers(answers[name]) for name in answers})
+
+    def trials(self, cells: Sequence[Cell]) -> Iterator[Trial]:
+        """Take these answers out, all at once, and try to recall them."""
+        truths = {target.name: target.cluster.answers for target in self._targets}
+        for target, numbers in self.without(cells)._grouped(cells):
+            truth = truths[target.name][numbers].astype(np.intp)
+            yield from try_field(target.network, target.cluster, numbers, truth, target.name)
+
+
+def _small(cluster: Cluster) -> NDArray[np.int32]:
+    """Its answers in the narrowest type that holds them, since each is about to be repeated for every spot-check."""
+    return cluster.answers.astype(np.min_scalar_type(-len(cluster.values) - 1))
+
+
+def _stacked(name: str, clusters: Sequence[Cluster]) -> Cluster:
+    """One row of a grid as one cluster, with a record for each survey and place."""
+    kind, distinct = clusters[0].kind, {value for cluster in clusters for value in cluster.values}
+    values = sorted(distinct, key=float) if kind == "number" else sorted(distinct)
+    columns = [np.array([*map(values.index, c.values), UNKNOWN], np.int32)[c.answers] for c in clusters]
+    return Cluster(name, kind, values, np.stack(columns, axis=1).ravel())
+
+
+def _neighbours(row: Cluster, places: int) -> Iterator[Cluster]:
+    """The nearest answer before each place, and the nearest after it."""
+    answers = row.answers.reshape(-1, places)
+    for side, step in (("before", 1), ("after", -1)):
+        walked = answers[:, ::step]
+        nearest = np.full_like(walked, UNKNOWN)
+        for place in range(1, places):
+            nearest[:, place] = np.where(walked[:, place - 1] != UNKNOWN, walked[:, place - 1], nearest[:, place - 1])
+        yield row.with_answers(nearest[:, ::step].ravel(), f"{row.name} {side}")
+
+
+def _tallies(row: Cluster, places: int) -> Iterator[Cluster]:
+    """For each code of a row, at how many of a survey's spot-checks it stands: what the sweep-up goes by."""
+    if row.kind == "number":
+        return
+    answers = row.answers.reshape(-1, places)
+    unseen = (answers == UNKNOWN).all(axis=1)
+    for code in sorted({code for value in row.values for code in value.split("+")}):
+        has = np.array([*(code in value.split("+") for value in row.values), False])
+        bands = _COUNT_BANDS[np.minimum(has[answers].sum(axis=1), len(_COUNT_BANDS) - 1)]
+        yield Cluster(f"{row.name} {code}", "number", ("0", "1", "2", "3"), np.where(unseen, UNKNOWN, bands))

@@ -1,0 +1,1 @@
+"""Invertebrate indices from counts of taxa."""

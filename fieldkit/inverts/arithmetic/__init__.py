@@ -1,0 +1,1 @@
+"""The indices: counts in, results out."""

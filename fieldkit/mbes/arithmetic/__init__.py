@@ -1,0 +1,1 @@
+"""Features, classifiers and clusters: arrays in, results out."""

@@ -1,0 +1,82 @@
+"""A seabed model is its training rows and settings. The classifier is fitted from them whenever it is needed."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+import sklearn
+
+from fieldkit.mbes.arithmetic.classes import MOST_CLASSES, Classes
+from fieldkit.mbes.arithmetic.classifiers import TITLES, Fitted, fit
+from fieldkit.mbes.arithmetic.eigen import FEATURES
+from fieldkit.mbes.arithmetic.validation import Training, Validation
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class SeabedModel:
+    classes: Classes
+    radii_m: tuple[float, ...]
+    spacing_m: float
+    classifier: str
+    seed: int
+    training: Training
+    validation: Validation
+
+    def fitted(self) -> Fitted:
+        return fit(self.classifier, self.training.rows, self.training.labels, self.training.weights, self.seed)
+
+    def suits(self, spacing_m: float) -> bool:
+        """The same bed has other features at another spacing."""
+        return abs(spacing_m - self.spacing_m) <= self.spacing_m / 4
+
+    def to_data(self) -> dict[str, Any]:
+        return {
+            "versions": {"scikit-learn": sklearn.__version__, "numpy": np.__version__},
+            "classifier": self.classifier,
+            "seed": self.seed,
+            "radii_m": self.radii_m,
+            "spacing_m": self.spacing_m,
+            "features": FEATURES,
+            "classes": self.classes.names,
+            "colours": self.classes.colours,
+            "validation": asdict(self.validation),
+            "training": {name: np.asarray(values).tolist() for name, values in vars(self.training).items()},
+        }
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> Self:
+        held = data["training"]
+        training = Training(
+            np.array(held["rows"], np.float32),
+            np.array(held["labels"], np.int64),
+            np.array(held["stations"], np.int64),
+            np.array(held["xyz"], float),
+            [str(name) for name in held["station_names"]],
+        )
+        model = cls(
+            Classes(tuple(map(str, data["classes"])), tuple(f"#{int(c[1:], 16):06X}" for c in data["colours"])),
+            tuple(map(float, data["radii_m"])),
+            float(data["spacing_m"]),
+            data["classifier"],
+            int(data["seed"]),
+            training,
+            Validation.from_data(data["validation"]),
+        )
+        count, classes = len(training.labels), len(model.classes.names)
+        if not (
+            model.classifier in TITLES
+            and 0 <= model.seed < 2**32
+            and list(model.radii_m) == sorted(set(model.radii_m))
+            and training.rows.shape == (count, len(FEATURES) * len(model.radii_m))
+            and (training.stations.shape, training.xyz.shape) == ((count,), (count, 3))
+            and np.isfinite(training.rows).all()
+            and np.isfinite(training.xyz).all()
+            and 0 <= training.labels.min() <= training.labels.max() < classes <= MOST_CLASSES
+            and 0 <= training.stations.min() <= training.stations.max() < len(training.station_names)
+            and len(model.classes.colours) in (0, classes)
+            and np.shape(model.validation.confusion) in ((0,), (classes, classes))
+        ):
+            raise ValueError("its rows, labels and settings do not fit one another")
+        return model

@@ -1,0 +1,1 @@
+"""What the seabed commands say, draw and write."""

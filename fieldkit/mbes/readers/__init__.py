@@ -1,0 +1,1 @@
+"""Files of soundings in their several formats, and tables of ground-truth stations."""

@@ -1,0 +1,158 @@
+"""GeoTIFF, BAG and ESRI ASCII grids, through rasterio.
+
+GDAL can follow a name inside a file, or in a file beside it, to the network. So it is given one local file and the one
+driver that the file's first bytes call for, it is shown no neighbouring files, and its own downloads are turned off.
+"""
+
+import os
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import rasterio
+from rasterio.enums import ColorInterp
+from rasterio.errors import NotGeoreferencedWarning, RasterioError
+from rasterio.windows import Window
+
+from fieldkit.errors import FileError
+from fieldkit.mbes.arithmetic.compiled import Array
+from fieldkit.mbes.arithmetic.soundings import Frame, scratch
+from fieldkit.mbes.readers.source import MOST_POINTS, UNIT_NAMES, Source, is_no_data
+from fieldkit.survey.coordinates import crs_beside, parse_crs
+from fieldkit.survey.wording import squash
+
+_SETTINGS = {
+    "GDAL_DISABLE_READDIR_ON_OPEN": "EMPTY_DIR",
+    "GDAL_PAM_ENABLED": "NO",
+    "CPL_VSIL_CURL_ALLOWED_FILENAME": "none",
+    "GDAL_HTTP_PROXY": "offline://none",  # curl refuses this scheme before it looks up any host
+    "GDAL_HTTPS_PROXY": "offline://none",
+    "GDAL_CACHEMAX": 64 * 2**20,
+    "AAIGRID_DATATYPE": "Float64",
+}
+_PIECE_CELLS = 2**22
+ESRI_KEYS = (b"ncols", b"nrows", b"xllc", b"yllc", b"cellsize", b"dx", b"dy", b"nodata")
+
+
+@contextmanager
+def open_raster(path: Path, driver: str, mode: str = "r", **profile: Any) -> Iterator[Any]:
+    """The only way in which fieldkit opens a raster, to read or to write."""
+    local = path.resolve()  # an absolute path cannot be taken for a URL or a driver's prefix
+    if local.as_posix().startswith("/vsi"):
+        raise FileError(f"{path} is not a file on this computer.")
+    os.environ["PROJ_NETWORK"] = "OFF"  # rasterio has a PROJ of its own, which reads only this
+    with (
+        warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning),
+        rasterio.Env(**_SETTINGS),
+        rasterio.open(local, mode, driver=driver, **profile) as dataset,
+    ):
+        yield dataset
+
+
+def _refuse_unfit(path: Path, dataset: Any) -> None:
+    if dataset.tags(ns="OVERVIEWS"):
+        raise FileError(f"{path} refers to another file for its overviews. Export it again as a plain GeoTIFF.")
+    if "MIN_RESOLUTION_X" in dataset.tags() or "HAS_SUPERGRIDS" in dataset.tags():
+        raise FileError(
+            f"{path} is a variable-resolution BAG, which would open as only a coarse overview. Export it at one"
+            " resolution, as a GeoTIFF or a BAG, or as XYZ text."
+        )
+    coloured = dataset.colorinterp[0] in (ColorInterp.red, ColorInterp.palette)
+    if dataset.dtypes[0] == "uint8" and (coloured or dataset.scales[0] == 1):
+        raise FileError(
+            f"{path} is a picture, in colour or shades of grey, and holds no depths. Export the bathymetry itself, as a"
+            " floating-point GeoTIFF."
+        )
+
+
+def _transform(path: Path, dataset: Any) -> Any:
+    """GDAL has already moved a pixel-is-point file by half a cell, so this is always of the cells' corners."""
+    if not dataset.transform.is_identity:
+        return dataset.transform
+    try:
+        return rasterio.Affine.from_gdal(*_corner(*map(float, path.with_suffix(".tfw").read_bytes().split())))
+    except (OSError, ValueError, TypeError):
+        raise FileError(f"{path} does not say where it lies, nor does a .tfw beside it. Export a GeoTIFF.") from None
+
+
+def _corner(a: float, d: float, b: float, e: float, x: float, y: float) -> tuple[float, ...]:
+    """A world file gives the centre of the first cell."""
+    return x - (a + b) / 2, a, b, y - (d + e) / 2, d, e
+
+
+def _heights(dataset: Any) -> Array:
+    scale, offset = dataset.scales[0], dataset.offsets[0]
+    exact_in_float32 = dataset.dtypes[0] in ("float32", "int16", "uint16") and (scale, offset) == (1, 0)
+    z = scratch(dataset.shape, np.float32 if exact_in_float32 else np.float64)
+    step = max(_PIECE_CELLS // dataset.width, 1)
+    for top in range(0, dataset.height, step):
+        piece = dataset.read(1, window=Window(0, top, dataset.width, min(step, dataset.height - top)), masked=True)
+        values = piece.astype(z.dtype).filled(np.nan)
+        gaps = is_no_data(values) if scale == 1 else ~np.isfinite(values)
+        z[top : top + step] = np.where(gaps, np.nan, values) * scale + offset
+    return z
+
+
+def _check_esri_values(path: Path, cells: int) -> None:
+    """GDAL reads a word as a depth of 0, and ignores values beyond the number that the header promises."""
+    count = 0
+    with path.open("rb") as file:
+        for number, line in enumerate(file, 1):
+            if not count and line.lstrip().lower().startswith(ESRI_KEYS):
+                continue
+            if re.sub(rb"nan|null", b"", line.lower()).translate(None, b"0123456789+-.,e \t\r\n\x1a"):
+                raise FileError(f"{path}, line {number:,}, holds something that is not a number.")
+            count += len(line.rstrip(b"\x1a").split())
+    if count != cells:
+        fault = "is cut short (truncated)" if count < cells else "has a wrong ncols or nrows"
+        raise FileError(f"{path} {fault}: it holds {count:,} values, and its header promises {cells:,}.")
+
+
+def _source(path: Path, dataset: Any) -> Source:
+    _refuse_unfit(path, dataset)
+    if dataset.driver == "AAIGrid":
+        _check_esri_values(path, dataset.width * dataset.height)
+    t = _transform(path, dataset)
+    if t.is_degenerate or not np.isfinite(t[:6]).all():
+        raise FileError(f"{path} gives its cells no size.")
+    west, north = min(t.c, t.c + t.a * dataset.width), max(t.f, t.f + t.e * dataset.height)
+    frame = Frame(west, north, abs(t.a), abs(t.e), *dataset.shape)
+    z = _heights(dataset)
+    if t.b or t.d:
+        if z.size > MOST_POINTS:
+            raise FileError(f"{path} is rotated, and over the limit of {MOST_POINTS:,} points. Export it north up.")
+        rows, columns = np.nonzero(~np.isnan(z))
+        x, y = t.c + t.a * (columns + 0.5) + t.b * (rows + 0.5), t.f + t.d * (columns + 0.5) + t.e * (rows + 0.5)
+        source = Source(path, np.column_stack([x, y, z[rows, columns]]), notes=[f"{path.name} is a rotated grid."])
+    else:
+        source = Source(path, z[:: 1 if t.e < 0 else -1, :: 1 if t.a > 0 else -1], frame)
+    source.crs = parse_crs(dataset.crs.to_wkt(version="WKT2_2019"), path) if dataset.crs else crs_beside(path)
+    source.z_units = UNIT_NAMES.get(squash(dataset.units[0] or ""))
+    if dataset.driver == "BAG":  # the format fixes both
+        source.z, source.z_units = "up", "m"
+        source.vertical_datum = _bag_datum(dataset)
+    elif dataset.count > 1:
+        source.notes.append(f"Took band 1 of the {dataset.count} in {path.name}.")
+    return source
+
+
+def _bag_datum(dataset: Any) -> str:
+    metadata = " ".join(f"{key}={value}" for key, value in dataset.tags(ns="xml:BAG").items())
+    found = re.search(r'VERT_CS\["([^"]+)"|<verticalDatum>\s*<[^>]+>\s*<code>([^<]+)', metadata)
+    return (found[1] or found[2]).strip() if found else ""
+
+
+def read_raster(path: Path, driver: str) -> Source:
+    try:
+        with open_raster(path, driver) as dataset:
+            return _source(path, dataset)
+    except (RasterioError, UnicodeError) as error:
+        kind = {"GTiff": "a GeoTIFF", "AAIGrid": "an ESRI ASCII grid", "BAG": "a BAG"}[driver]
+        raise FileError(
+            f"{path} is cut short (truncated), damaged or not {kind}. Copy or export it again. GDAL says:"
+            f" {error.__cause__ or error}"
+        ) from None

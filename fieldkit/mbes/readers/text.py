@@ -1,0 +1,238 @@
+"""XYZ text in its dialects. These files run to gigabytes, past what the table reader holds, so they are streamed."""
+
+import csv
+import gzip
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+import chardet
+import numpy as np
+
+from fieldkit.errors import AmbiguousError, AnswerError, FileError
+from fieldkit.mbes.arithmetic.compiled import Array
+from fieldkit.mbes.readers.source import MOST_POINTS, UNIT_NAMES, SoundingOptions, Source, is_no_data
+from fieldkit.survey.numbers import MarkMeaning, decimal_marks, parse_number
+from fieldkit.survey.wording import counted, quoted, some_of, squash
+
+X_NAMES = (
+    "x",
+    "easting",
+    "eastings",
+    "east",
+    "e",
+    "utmx",
+    "utme",
+    "xcoord",
+    "pointx",
+    "longitude",
+    "long",
+    "lon",
+    "lng",
+)
+Y_NAMES = ("y", "northing", "northings", "north", "n", "utmy", "utmn", "ycoord", "pointy", "latitude", "lat")
+_Z_NAMES = ("z", "depth", "elevation", "elev", "height", "pointz", "bathymetry", "sounding")
+
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+_SEPARATORS = (";", "\t", "|", None, ",")  # None is any run of blanks
+_SAMPLE_LINES = 1000
+_PIECE_LINES = 20_000
+_LONGEST_LINE = 10_000
+_NUMBER = re.compile(r"[+\-\u2212]?(\d[\d.,' \u00a0\u202f\u2019]*\d|\d|[.,]\d+)\.?([eE][+-]?\d+)?")
+_UNIT = re.compile(r"\s*[(\[]([^)\]]*)[)\]]|_(m|ft|deg|dd)\b", re.IGNORECASE)
+
+
+def axis_name(heading: str) -> str:
+    """A heading without its unit, case or punctuation."""
+    return squash(_UNIT.sub("", heading))
+
+
+def _split(line: str, separator: str | None) -> list[str]:
+    if separator is None:
+        return [cell.strip('"') for cell in line.split()]
+    cells = (
+        next(csv.reader([line], delimiter=separator, skipinitialspace=True)) if '"' in line else line.split(separator)
+    )
+    return [cell.strip() for cell in cells]
+
+
+def _is_data(line: str, separator: str | None, least: int = 3) -> bool:
+    numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in _split(line, separator))
+    return numbers >= least and not line.lstrip().startswith("#")
+
+
+@dataclass(frozen=True)
+class _Dialect:
+    separator: str | None
+    columns: tuple[int, ...]
+    width: int
+    comma: MarkMeaning
+    point: MarkMeaning
+
+    def read_clean(self, lines: list[str]) -> Array | None:
+        """All the lines in one quick call, or None if any needs a closer look."""
+        text = "".join(lines)
+        if self.separator == "," and text.count(",") != len(lines) * (self.width - 1):
+            return None
+        if self.comma == "decimal":
+            if self.separator == "," or "." in text:
+                return None
+            lines = text.replace(",", ".").split("\n")
+        with suppress(ValueError):
+            if any(line.strip() and not line.lstrip().startswith("#") for line in lines):
+                return np.loadtxt(lines, delimiter=self.separator, usecols=self.columns, quotechar='"', ndmin=2)
+        return None
+
+    def read_line(self, line: str) -> list[float] | None:
+        cells = _split(line.partition(" #")[0], self.separator)
+        if self.separator == "," and any(cells[self.width :]):  # a decimal comma has split a value in two
+            return None
+        with suppress(AnswerError, IndexError):
+            return [float(parse_number(cells[n], comma=self.comma, point=self.point)) for n in self.columns]
+        return None
+
+
+def _headings(lines: Sequence[str], separator: str | None, width: int) -> list[str]:
+    """The line above the data that names most axes. It may be a comment, or have a line of units under it."""
+    best: list[str] = []
+    most = -1
+    for line in lines:
+        line = re.sub(r"\s+(?=[(\[])", "", line.strip().lstrip("#/%! "))
+        for cells in (_split(line, each) for each in (*_SEPARATORS, separator)):
+            known = sum(axis_name(cell) in (*X_NAMES, *Y_NAMES, *_Z_NAMES) for cell in cells)
+            if known >= most and (len(cells) == width or known == len(cells) >= 3):
+                best, most = cells, known
+    return best
+
+
+def _columns(path: Path, headings: list[str], rows: list[list[str]], asked: Sequence[str]) -> tuple[int, ...]:
+    names, width = [axis_name(heading) for heading in headings], len(rows[0])
+    advice = "Name those of x, y and z with --columns, such as --columns 2,3,4."
+    if asked:
+        found = [int(n) - 1 if n.isdecimal() else [*names, axis_name(n)].index(axis_name(n)) for n in asked]
+        known = all(n.isdecimal() or axis_name(n) in names for n in asked)
+        if not known or len(found) != 3 or len({n for n in found if 0 <= n < width}) != 3:
+            held = some_of([quoted(heading) for heading in headings], 12) or f"1 to {width}"
+            raise FileError(f"--columns needs three of the columns of {path}, for x, y and z. It has {held}.")
+        return tuple(found)
+    x, y, z = (next((names.index(n) for n in known if n in names), None) for known in (X_NAMES, Y_NAMES, _Z_NAMES))
+    numeric = [n for n in range(width) if 2 * sum(bool(_NUMBER.fullmatch(row[n])) for row in rows) > len(rows)]
+    if x is not None and y is not None:
+        rest = [n for n in numeric if n not in (x, y)] if z is None else [z]
+        if len(rest) != 1:
+            raise FileError(f"{path} has no column headed z, depth or elevation. {advice}")
+        return x, y, rest[0]
+    if len(numeric) > 3:
+        firsts = [row[numeric[0]] for row in rows]
+        if all(map(str.isdecimal, firsts)) and (len(set(firsts)) == len(rows) or "." not in "".join(chain(*rows))):
+            cause = "The first may be a point number, or decimal commas may have split the values"
+            raise FileError(f"{path} has {len(numeric)} columns of numbers, and none is headed x. {cause}. {advice}")
+    if len(numeric) < 3 or (z is not None and z != numeric[2]):
+        raise FileError(f"Cannot tell which columns of {path} are x and y. {advice}")
+    return tuple(numeric[:3])
+
+
+def _marks(path: Path, cells: list[str], decimal_comma: bool | None) -> tuple[MarkMeaning, MarkMeaning]:
+    marks = decimal_marks(cells)
+    if decimal_comma is None and marks != {","} and marks != {"."}:
+        for cell in cells:
+            try:
+                parse_number(cell)
+            except AmbiguousError as error:
+                raise FileError(f"{path}: {error}. Settle it with --decimal-comma or --decimal-point.") from None
+            except AnswerError:
+                continue
+    if decimal_comma or (decimal_comma is None and marks == {","}):
+        return "decimal", "thousands"
+    return "thousands", "decimal"
+
+
+def _sniff(path: Path, sample: list[str], options: SoundingOptions) -> tuple[_Dialect, int, list[str]]:
+    """The dialect, how many lines come before the data, and the headings."""
+    separator = max(_SEPARATORS, key=lambda each: sum(_is_data(line, each) for line in sample))
+    places = [n for n, line in enumerate(sample) if _is_data(line, separator)]
+    if not places:
+        first = next((f" It starts {quoted(line.strip())}." for line in sample if line.strip()), " It is empty.")
+        raise FileError(f"{path} holds no soundings: no line has numbers for x, y and z.{first}")
+    rows = {n: _split(sample[n], separator) for n in places}
+    width = Counter(map(len, rows.values())).most_common(1)[0][0]
+    rows = {n: row for n, row in rows.items() if len(row) == width}
+    start = next(n for n in places if n in rows or _NUMBER.fullmatch(_split(sample[n], separator)[0]))
+    while start and _is_data(sample[start - 1], separator, 2) and len(_split(sample[start - 1], separator)) == width:
+        start -= 1  # a spoilt first line is to be reported, not taken for a title
+    headings = _headings(sample[:start], separator, width)
+    if separator == "," and headings and any(any(row[len(headings) :]) for row in rows.values()):
+        raise FileError(f"{path} has more values on a line than headings. Are commas both separator and decimal mark?")
+    columns = _columns(path, headings, list(rows.values()), options.columns)
+    if max(columns) >= width:
+        raise FileError(f"{path} has more headings than values on a line. Give x, y and z by number with --columns.")
+    comma, point = _marks(path, [row[n] for row in rows.values() for n in columns], options.decimal_comma)
+    return _Dialect(separator, columns, width, comma, point), start, headings
+
+
+def _lines(path: Path, zipped: bool) -> Iterator[str]:
+    opener = gzip.open if zipped else open
+    try:
+        with opener(path, "rb") as binary:
+            encoding = chardet.detect(binary.read(2**16), include_encodings=_ENCODINGS)["encoding"]
+        if not encoding:
+            raise FileError(f"{path} is not XYZ text, GeoTIFF, ESRI ASCII, BAG, LAS or LAZ.")
+        with opener(path, "rt", encoding=encoding, errors="replace") as text:
+            yield from iter(lambda: str(text.readline(_LONGEST_LINE)), "")
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise FileError(f"{path} is cut short or damaged: it cannot be unzipped to its end. Copy it again.") from None
+
+
+def _check_last_line(path: Path, dialect: _Dialect, lines: list[str], number: int) -> None:
+    """A copy that stops in mid-number still parses, as a wrong depth. The lines before it show what is lacking."""
+    *before, last = (_split(line, dialect.separator) for line in lines[-200:])
+    if lines[-1].endswith("\n") or not last or not re.match(r"[+-]?\d", last[0]):
+        return
+    decimals = {len(re.sub(r"^[^.,]*", "", row[-1])) for row in before if len(row) == dialect.width}
+    clipped = len(before) >= 20 and len(decimals) == 1 and len(re.sub(r"^[^.,]*", "", last[-1])) < min(decimals)
+    if dialect.read_line(lines[-1]) is None or (clipped and len(last) == max(dialect.columns) + 1):
+        raise FileError(
+            f"{path} is cut short (truncated): line {number:,} ends at {quoted(lines[-1])}. Copy the file again, or"
+            " delete that line to import the rest."
+        )
+
+
+def read_text(path: Path, options: SoundingOptions, *, zipped: bool = False) -> Source:
+    lines = _lines(path, zipped)
+    sample = list(islice(lines, _SAMPLE_LINES))
+    dialect, number, headings = _sniff(path, sample, options)
+    lines, pieces, count = chain(sample[number:], lines), [], 0
+    tail: list[str] = []
+    bad, first_bad = 0, ""
+    while piece := list(islice(lines, _PIECE_LINES)):
+        if (xyz := dialect.read_clean(piece)) is None:
+            rows = []
+            for place, line in enumerate(piece, number + 1):
+                if line.strip(" \t\n,;|\x1a")[:1] in ("", "#"):
+                    continue
+                if row := dialect.read_line(line):
+                    rows.append(row)
+                else:
+                    bad, first_bad = bad + 1, first_bad or f"line {place:,}: {quoted(line.strip())}"
+            xyz = np.array(rows).reshape(-1, 3)
+        pieces.append(xyz[np.isfinite(xyz[:, 0] + xyz[:, 1]) & ~is_no_data(xyz[:, 2])])
+        number, count, tail = number + len(piece), count + len(xyz), tail[-200:] + piece[-200:]
+        if count > MOST_POINTS:
+            raise FileError(f"{path} is over the limit of {MOST_POINTS:,} points. Grid it, or split it.")
+    _check_last_line(path, dialect, tail, number)
+    unreadable = f"{counted(bad, 'unreadable line')} in {path.name}; the first is {first_bad}."
+    if bad > count:
+        raise FileError(f"Most lines are not soundings: there are {unreadable}")
+    source = Source(path, np.concatenate(pieces), notes=[f"Passed over {unreadable}"] * bool(bad))
+    if gaps := count - len(source.values):
+        source.notes.append(f"Passed over {counted(gaps, 'line')} in {path.name} with a no-data value.")
+    if dialect.columns != (0, 1, 2) or dialect.width > 3:
+        source.notes.append(f"Took x, y and z from columns {', '.join(str(n + 1) for n in dialect.columns)}.")
+    if headings[dialect.columns[2] :] and (unit := _UNIT.search(headings[dialect.columns[2]])):
+        source.z_units = UNIT_NAMES.get(squash(unit[0]))
+    return source

@@ -1,0 +1,141 @@
+"""Scores in words and as JSON. The shell, the screens and the workbook all say the same thing."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from typing import Any
+
+from fieldkit.scoring import Score
+from fieldkit.scoring.catch import summarise_catch
+from fieldkit.survey.survey import Survey
+from fieldkit.survey.wording import counted, some_of
+from fieldkit.writers.text import Line, aside, strong
+
+NOT_OFFICIAL = "Scores follow the published methods as far as those could be confirmed. None is official."
+
+
+def why_withheld(survey: Survey, *scores: Score, limit: int = 6) -> str:
+    """The reason that some scores have no value, with the first of their gaps by name."""
+    gaps = {key for score in scores for key in score.gaps}
+    disputed = [key for key in survey.conflicts if key in gaps]
+    unanswered = [key for key in survey.form.fields if key in gaps and key not in survey.conflicts]
+    reasons = list(dict.fromkeys(fault for score in scores for fault in score.faults))
+    if disputed:
+        reasons.append(f"In conflict: {some_of(disputed, limit)}.")
+    if unanswered and limit < len(unanswered) and survey.recorded:
+        reasons.append(f"It has recorded scores, but lacks {len(unanswered)} observations, such as {unanswered[0]}.")
+    elif unanswered:
+        reasons.append(f"{counted(len(unanswered), 'gap')}: {some_of(unanswered, limit)}.")
+    return " ".join(reasons)
+
+
+def remarks(score: Score) -> list[str]:
+    """What must be read beside a value."""
+    limiting = [f"Limited by {', '.join(score.limiting)}."] if score.limiting else []
+    skipped = [f"Not observed: {', '.join(score.skipped)}."] if score.skipped else []
+    inferred = [f"Inferred: {some_of(score.inferred, 4)}."] if score.inferred else []
+    return [*score.caveats, *inferred, *score.notes, *limiting, *skipped]
+
+
+def recorded_text(survey: Survey) -> str:
+    """The recorded totals; or, where an archive gives only sub-scores, a count of those."""
+    totals, loose = [], 0
+    for key, value in survey.recorded.items():
+        if key.count(".") == 1:
+            totals.append(f"{survey.form.fields[key].label.removeprefix('Recorded ')} {value}")
+        elif key.rpartition(".")[0] not in survey.answers:
+            loose += 1
+    return ", ".join([*totals, *([f"{counted(loose, 'sub-score')} without a total"] if loose else [])])
+
+
+def headline(score: Score) -> str:
+    rules = score.rules
+    value = "withheld" if score.value is None else rules.show(score.value) + " (provisional)" * score.provisional
+    value += " (partly inferred)" * bool(score.inferred and score.value is not None)
+    return f"{rules.label}: {value}" + (f", {score.grade_text}" if score.grade else "")
+
+
+def score_lines(survey: Survey, scores: Mapping[str, Score], *, explain: bool) -> Iterator[Line]:
+    """One survey's scores, as (indent, text, style). With `explain`, every point has its line."""
+    for score in scores.values():
+        show = score.rules.show
+        yield strong(f"{score.rules.title}, {headline(score)}" if explain else headline(score))
+        if score.gaps or score.faults:
+            yield Line(why_withheld(survey, score, limit=10_000 if explain and not score.provisional else 6), indent=2)
+        if score.value is None:
+            continue
+        if explain:
+            for part in score.parts:
+                yield strong(f"{part.title}: {show(part.value) or 'not observed'}", indent=2)
+                yield from (Line(f"{show(award.points):>5}  {award.reason}", indent=4) for award in part.awards)
+        elif score.parts:
+            yield Line(
+                ", ".join(f"{p.title.lower()} {show(p.value)}" for p in score.parts if p.value is not None), indent=2
+            )
+        yield from (Line(remark, indent=2) for remark in remarks(score))
+        if explain:
+            yield aside(f"How far to trust it: {score.rules.trust}", indent=2)
+    if catch := summarise_catch(survey):
+        yield strong(f"Catch: {catch}")
+    if survey.recorded:
+        yield strong("Recorded with the survey, not computed:")
+        for key, value in survey.recorded.items():
+            yield Line(f"{survey.form.fields[key].label.removeprefix('Recorded ')} {value}", indent=2)
+
+
+def _number(value: float | str | None) -> float | str | None:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def score_json(survey: Survey, score: Score, *, explain: bool) -> dict[str, Any]:
+    rules = score.rules
+    data: dict[str, Any] = {
+        "value": _number(score.value),
+        "class": score.grade,
+        "class_name": score.grade_name or score.grade,
+        "rule_set": rules.name,
+        "own_rules": rules.own_file,
+        "estimate": rules.estimate,
+        "predicted": rules.predicted,
+        "sub_scores": {part.name: _number(part.value) for part in score.parts},
+        "gaps": score.gaps,
+        "inferred": score.inferred,
+        "notes": score.caveats + score.notes if score.value is not None else [why_withheld(survey, score)],
+    }
+    if rules.is_suitability:
+        data |= {"limiting": score.limiting, "not_observed": score.skipped}
+    data |= score.details
+    if explain:
+        data["working"] = [
+            {"part": part.name, "points": _number(award.points), "reason": award.reason}
+            for part in score.parts
+            for award in part.awards
+        ]
+    return data
+
+
+def survey_json(survey: Survey) -> dict[str, Any]:
+    return {
+        "id": survey.id,
+        "form": survey.form.name,
+        "site": survey.site,
+        "date": survey.date,
+        "status": survey.status,
+    }
+
+
+def scored_json(survey: Survey, scores: Mapping[str, Score], *, explain: bool) -> dict[str, Any]:
+    data = survey_json(survey)
+    data["scores"] = {name: score_json(survey, score, explain=explain) for name, score in scores.items()}
+    data["recorded"] = {key.partition(".")[2]: _number(float(value)) for key, value in survey.recorded.items()}
+    if catch := summarise_catch(survey):
+        data["catch"] = asdict(catch)
+    return data
+
+
+def summary_cell(score: Score, *, graded: bool = True) -> str:
+    if score.value is None:
+        return "withheld"
+    value = "~" * bool(score.inferred) + score.rules.show(score.value)
+    if score.grade is None or not graded:
+        return value
+    return f"{value} {score.grade_name}" if score.grade == score.value else f"{value} ({score.grade})"

@@ -1,0 +1,146 @@
+"""Coordinate systems, for every command: reading them, converting, checking data against them, and true metres."""
+
+import math
+import re
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pyproj import CRS, Proj, Transformer
+from pyproj.exceptions import ProjError
+from pyproj.network import set_network_enabled  # type: ignore[attr-defined]
+
+from fieldkit.errors import FileError
+from fieldkit.survey.wording import quoted
+
+Array = NDArray[Any]
+
+WGS84 = CRS.from_epsg(4326)
+_MOST_STRETCH = 0.01
+_NEAR_DEGREES = 4  # a zone's grid is often used a little way outside it
+
+
+def find_crs(text: str) -> CRS:
+    """A map's coordinate system, from an EPSG code with or without its prefix, or from WKT. Else a ValueError."""
+    set_network_enabled(False)
+    code = re.fullmatch(r"(?:epsg[: ]*)?([0-9]{4,6})", text.strip().lower())
+    try:
+        crs = CRS.from_epsg(code[1]) if code else CRS.from_user_input(text.strip())
+    except ProjError:
+        raise ValueError(f"{quoted(text)} is not a known coordinate system") from None
+    if not (crs.is_projected or crs.is_geographic or crs.is_engineering):
+        raise ValueError(f"{quoted(crs.name)} is not a map's coordinate system")
+    return crs
+
+
+def parse_crs(text: str, source: object) -> CRS:
+    """As `find_crs`, for a system that an option or a file names."""
+    try:
+        return find_crs(text)
+    except ValueError as error:
+        raise FileError(f"{source}: {error}. Give an EPSG code, such as EPSG:32619.") from None
+
+
+@lru_cache(maxsize=64)
+def _transformer(source: CRS, target: CRS) -> Transformer:
+    """x is always easting or longitude, whatever order the system's own definition has."""
+    set_network_enabled(False)
+    return Transformer.from_crs(source, target, always_xy=True)
+
+
+@lru_cache(maxsize=64)
+def to_degrees(epsg: int) -> Transformer:
+    """For converting positions one at a time, to WGS84. A code that will not do raises a ValueError."""
+    try:
+        return _transformer(find_crs(f"EPSG:{epsg}"), WGS84)
+    except ProjError:
+        raise ValueError(f"EPSG:{epsg} cannot be converted to latitude and longitude") from None
+
+
+def crs_beside(path: Path) -> CRS | None:
+    for sidecar in (path.with_suffix(".prj"), path.with_suffix(".PRJ")):
+        if sidecar.is_file():
+            return parse_crs(sidecar.read_text(encoding="utf-8-sig", errors="replace"), sidecar)
+    return None
+
+
+def horizontal(crs: CRS) -> CRS:
+    """The map part alone, under its EPSG code if it is the same as one."""
+    flat = crs.to_2d()
+    code = flat.to_epsg(min_confidence=70)
+    return CRS.from_epsg(code) if code else flat
+
+
+def crs_title(wkt: str) -> str:
+    if not wkt:
+        return "none (local metres)"
+    crs = CRS.from_wkt(wkt)
+    return f"EPSG:{code}, {crs.name}" if (code := crs.to_epsg()) else crs.name
+
+
+def convert(source: CRS, target: CRS, x: Array, y: Array) -> tuple[Array, Array]:
+    """A position that cannot be converted becomes infinite."""
+    try:
+        xs, ys = _transformer(source, target).transform(x, y)
+    except ProjError:
+        raise FileError(f"There is no way to convert from {quoted(source.name)} to {quoted(target.name)}.") from None
+    return np.asarray(xs), np.asarray(ys)
+
+
+def degrees_of(crs: CRS, x: float, y: float) -> tuple[float, float]:
+    longitude, latitude = convert(crs, WGS84, np.array([x, x]), np.array([y, y]))
+    return (float(longitude[0]) + 180) % 360 - 180, float(latitude[0])
+
+
+def looks_like_degrees(x: Array, y: Array) -> bool:
+    """Either way round, and with longitudes up to 360 where the whole spread is under a degree."""
+    narrow, wide = sorted([np.abs(x).max(), np.abs(y).max()])
+    return bool(narrow <= 90 and (wide <= 180 or (wide <= 360 and max(np.ptp(x), np.ptp(y)) < 1)))
+
+
+def _is_at_home(crs: CRS, x: float, y: float) -> bool:
+    longitude, latitude = degrees_of(crs, x, y)
+    if not (abs(latitude) <= 90 and math.isfinite(longitude)) or (crs.is_geographic and abs(x) > 360):
+        return False
+    if not (area := crs.area_of_use):
+        return True
+    width = (area.east - area.west) % 360 or 360
+    along = (longitude - area.west + _NEAR_DEGREES) % 360 <= width + 2 * _NEAR_DEGREES
+    return along and area.south - _NEAR_DEGREES <= latitude <= area.north + _NEAR_DEGREES
+
+
+def check_place(path: Path, crs: CRS, x: float, y: float) -> list[str]:
+    """Refuse a survey whose middle is impossible in its CRS, or fits only with its axes swapped. Else, any warning."""
+    if _is_at_home(crs, x, y):
+        return []
+    outside = f"{path} lies at x {x:.9g}, y {y:.9g}, which is outside the area of {quoted(crs.name, 60)}"
+    if _is_at_home(crs, y, x):
+        raise FileError(f"{outside}. Its axes look swapped, with northing or latitude first. If so, add --swap-xy.")
+    if crs.is_geographic or not math.isfinite(sum(degrees_of(crs, x, y))):
+        raise FileError(f"{outside}. Give the right CRS with --crs.")
+    return [f"Warning: {outside}. Check the CRS."]
+
+
+def metric_crs(crs: CRS, x: float, y: float) -> tuple[CRS, float | None]:
+    """A CRS in true metres for data at this place, and the factor that takes x and y there, if one alone does."""
+    longitude, latitude = degrees_of(crs, x, y)
+    if crs.is_projected:
+        factors = Proj(crs).get_factors(longitude, latitude)
+        stretch = max(abs(factors.meridional_scale - 1), abs(factors.parallel_scale - 1))
+        web_mercator = "pseudomercator" in "".join(filter(str.isalpha, crs.to_wkt().lower()))
+        if stretch <= _MOST_STRETCH and not web_mercator:
+            unit = crs.axis_info[0].unit_conversion_factor
+            return (crs if unit == 1 else _in_metres(crs)), unit
+    return CRS.from_epsg((32601 if latitude >= 0 else 32701) + int((longitude + 180) // 6)), None
+
+
+def _in_metres(crs: CRS) -> CRS:
+    """The same projection, so that a grid in feet stays a grid."""
+    data = (crs.source_crs if crs.is_bound and crs.source_crs else crs).to_json_dict()
+    data.pop("id", None)
+    data["name"] += ", in metres"
+    for axis in data["coordinate_system"]["axis"]:
+        axis["unit"] = "metre"
+    return CRS.from_json_dict(data)

@@ -1,0 +1,1 @@
+"""A team's season: sites, settings, forms, conflicts, second entries and the check-up."""

@@ -1,0 +1,67 @@
+"""How cells look. A cell's style is one or more of these names joined by `+`, as in `index+predicted`.
+
+`as 0.00` among them gives a number format.
+"""
+
+from typing import Any
+
+INK = "#1F4E5F"
+# Okabe and Ito's colours, which stay distinct with colour blindness, then two of Paul Tol's.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#F0E442", "#000000", "#BBBBBB", "#882255")
+
+_RULED = {"border": 1, "border_color": "#808080"}
+_PAPER = {"font_size": 8, "valign": "vcenter", "text_wrap": True}
+
+# Each kind of value has its own type as well as its own shade, so that it survives a black-and-white printer.
+KINDS_OF_VALUE = {
+    "observed": "Seen in the field, or worked out from what was seen.",
+    "recorded": "A published score that came with the survey, or a total made from such scores.",
+    "inferred": "Suggested from other surveys and accepted, or resting on such a value.",
+    "predicted": "From a fitted model. It is not a measurement.",
+    "withheld": "Not given, because an answer that it needs is missing or in conflict.",
+    "draft": "The survey has gaps or open checks, and its values may change.",
+}
+
+
+def styles(ink: str) -> dict[str, dict[str, Any]]:
+    """XlsxWriter's format properties, by name. `ink` is the colour of headings."""
+    heading = {"bold": True, "font_color": text_colour_on(ink), "bg_color": ink, "text_wrap": True}
+    return {
+        "title": {"bold": True, "font_size": 20, "font_color": ink, "valign": "vcenter", "shrink": True},
+        "section": {"bold": True, "font_size": 14, "font_color": ink},
+        "heading": {**heading, "align": "left"},
+        "figure heading": {**heading, "align": "center"},
+        "number heading": {**heading, "align": "right"},
+        "band": {"bold": True, "font_color": "#000000", "bg_color": "#D9DFE2"},
+        "bold": {"bold": True},
+        "remark": {"italic": True, "font_color": "#555555"},
+        "faint": {"font_color": "#666666"},
+        "link": {"font_color": "#0563C1", "underline": 1},
+        "words": {"align": "left", "text_wrap": True},
+        "left": {"align": "left"},
+        "text": {"num_format": "@"},
+        "day": {"align": "left", "num_format": "yyyy-mm-dd"},
+        "number": {"align": "right"},
+        "figure": {"align": "center"},
+        "index": {"align": "center", "num_format": "0.00"},
+        "share": {"align": "center", "bold": True, "num_format": "0.0%"},
+        "limiting": {"bold": True, "bg_color": "#F4B183"},
+        "ruled off": {"top": 1, "top_color": "#999999"},
+        "observed": {},
+        "recorded": {"underline": 1, "font_color": "#17406D", "bg_color": "#DDEBF7"},
+        "inferred": {"italic": True, "font_color": "#5B2C83", "bg_color": "#EADCF5"},
+        "predicted": {"bold": True, "italic": True, "font_color": "#1E5631", "bg_color": "#E2F0D9"},
+        "withheld": {"italic": True, "font_color": "#9C5700"},
+        "draft": {"bold": True, "font_color": "#7A4A00", "bg_color": "#FFF2CC"},
+        "paper title": {"bold": True, "font_size": 12, "font_color": ink, "valign": "vcenter", "shrink": True},
+        "paper heading": {**_PAPER, **heading, **_RULED},
+        "paper label": {**_PAPER, **_RULED, "bg_color": "#F2F2F2"},
+        "paper answer": {**_PAPER, **_RULED, "align": "left"},
+        "paper line": {**_PAPER, "text_wrap": False},
+        "shrunk": {"text_wrap": False, "shrink": True},
+    }
+
+
+def text_colour_on(background: str) -> str:
+    red, green, blue = bytes.fromhex(background.removeprefix("#"))
+    return "#000000" if 0.299 * red + 0.587 * green + 0.114 * blue > 160 else "#FFFFFF"
