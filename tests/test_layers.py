@@ -83,3 +83,7 @@ def test_help_loads_nothing_heavy():
     loaded = loaded_by("fieldkit.cli")
     assert "typer" in loaded
     assert not loaded & {"textual", "pandas", "numpy", "openpyxl", "sqlite_utils", "pyproj", "chardet"}
+
+
+def test_opening_a_store_does_not_wait_for_pandas():
+    assert not loaded_by("fieldkit.store", "fieldkit.scoring.rulebook") & {"pandas", "numpy", "sqlite_utils"}

@@ -2,13 +2,13 @@
 
 import io
 import sys
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from typer.core import TyperGroup
 
 from fieldkit import __version__
 from fieldkit.cli import demo, entry, forms, importing, reports, scores, settings, sites, surveys, team, upkeep
+from fieldkit.cli.help import Commands
 from fieldkit.elm import commands as elm
 from fieldkit.errors import FieldkitError
 from fieldkit.hsi import commands as hsi
@@ -19,22 +19,9 @@ from fieldkit.notices import listening
 from fieldkit.shell.options import Db
 from fieldkit.shell.printing import say
 from fieldkit.shell.stores import store_path
-from fieldkit.survey.wording import printable
-
-
-class _Commands(TyperGroup):
-    """Usage errors quote what was given, which may be a file's name with escape codes in it."""
-
-    def invoke(self, ctx: Any) -> Any:
-        try:
-            return super().invoke(ctx)
-        except typer.TyperException as error:
-            error.message = printable(error.message)
-            raise
-
 
 app = typer.Typer(
-    cls=_Commands,
+    cls=Commands,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},

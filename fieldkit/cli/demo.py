@@ -16,6 +16,7 @@ from fieldkit.shell.printing import print_json, print_text, progress, say
 from fieldkit.writers.text import BLANK, Line, aside, heading, strong
 
 if TYPE_CHECKING:
+    from fieldkit.writers.results import ResultTable
     from fieldkit.writers.text import Line
 
 app = typer.Typer()
@@ -53,7 +54,7 @@ def demo(
     """
     from fieldkit.demo import STORE, build_store, write_inputs
 
-    def show(*lines: "Line") -> None:
+    def show(*lines: "Line | ResultTable") -> None:
         if not as_json:
             print_text(lines)
 
@@ -83,10 +84,10 @@ def demo(
         print_text(_ending(folder))
 
 
-def _scores(run: Run) -> Iterator["Line"]:
+def _scores(run: Run) -> Iterator["Line | ResultTable"]:
     from fieldkit.demo import SITE_LIST
     from fieldkit.scoring.wording import NOT_OFFICIAL
-    from fieldkit.writers.temporary import table_lines
+    from fieldkit.writers.results import ResultTable
 
     run(f"sites import {SITE_LIST}")
     rows = []
@@ -97,7 +98,7 @@ def _scores(run: Run) -> Iterator["Line"]:
         said = [f"{name} {_figure(score['value'])}" for name, score in scores if score["value"] is not None]
         if (survey["site"] or "").startswith("example"):
             rows.append([survey["site"], survey["form"], ", ".join(said) or "withheld: it has gaps"])
-    yield from table_lines(["site", "form", "scores"], rows, indent=2)
+    yield ResultTable.of_text("Scores", ["site", "form", "scores"], rows)
     yield Line(NOT_OFFICIAL, indent=2)
 
 
@@ -105,7 +106,7 @@ def _figure(value: float | str) -> str:
     return value if isinstance(value, str) else f"{round(value, 3):g}"
 
 
-def _inference(run: Run) -> Iterator["Line"]:
+def _inference(run: Run) -> Iterator[Line]:
     from fieldkit.demo.rivers import SMUDGED
 
     suggestions = run(f"iac fill {SMUDGED} --accept")[0]["suggestions"]
@@ -114,7 +115,7 @@ def _inference(run: Run) -> Iterator["Line"]:
     yield Line("Those are stored, and marked as inferred." if suggestions else "It has no gaps left.", indent=2)
 
 
-def _health(run: Run) -> Iterator["Line"]:
+def _health(run: Run) -> Iterator[Line]:
     samples = run("hbi demo-counts.csv")["samples"]
     indices = ", ".join(f"{each['site'].removeprefix('example-')} {each['hbi']:.2f}" for each in samples)
     yield Line(f"Measured biotic index, where lower is better: {indices}.", indent=2)
@@ -124,7 +125,7 @@ def _health(run: Run) -> Iterator["Line"]:
     yield Line(f"Held-out RMSE of HBI: {rmse}.", indent=2)
 
 
-def _habitat(run: Run) -> Iterator["Line"]:
+def _habitat(run: Run) -> Iterator[Line]:
     methods = run("hsi train --method additive --out demo-trout.json")["methods"]
     auc = ", ".join(f"{name} {each['mean']['auc']:.2f}" for name, each in methods.items())
     yield Line(f"Held-out AUC: {auc}.", indent=2)
@@ -133,7 +134,7 @@ def _habitat(run: Run) -> Iterator["Line"]:
     yield Line(f"Most often limiting: {'; '.join(f'{name}, at {count} reaches' for name, count in limits)}.", indent=2)
 
 
-def _seabed(run: Run) -> Iterator["Line"]:
+def _seabed(run: Run) -> Iterator[Line]:
     from fieldkit.demo.seabed import CRS, write_bay
 
     write_bay(Path("demo-bay.xyz"), Path("demo-camera.csv"))
@@ -147,7 +148,7 @@ def _seabed(run: Run) -> Iterator["Line"]:
     yield Line(f"The bay is {shares}.", indent=2)
 
 
-def _reports(run: Run) -> Iterator["Line"]:
+def _reports(run: Run) -> Iterator[Line]:
     surveys = run("report demo-report.xlsx --template demo-report.toml")["surveys"]
     run("export demo-data.xlsx")
     run("export demo-rhs-worksheet.xlsx --form rhs --layout rhs")
@@ -156,7 +157,7 @@ def _reports(run: Run) -> Iterator["Line"]:
     yield Line(f"The report has {', '.join(f'{count} {form}' for form, count in surveys.items())} surveys.", indent=2)
 
 
-_TOUR = {
+_TOUR: dict[str, Callable[[Run], Iterator["Line | ResultTable"]]] = {
     "1. Score the three forms": _scores,
     "2. Infer what a smudged sheet said (IAC)": _inference,
     "3. Predict stream health (ELM)": _health,
@@ -166,7 +167,7 @@ _TOUR = {
 }
 
 
-def _ending(folder: Path) -> Iterator["Line"]:
+def _ending(folder: Path) -> Iterator[Line]:
     yield BLANK
     yield strong(f"Open these, in {folder.resolve()}")
     yield from (Line(f"{name:25}{holds}", indent=2) for name, holds in _TO_OPEN.items())

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from fieldkit.shell.options import Db, FormName, Json
-from fieldkit.shell.printing import done, print_json_list, print_text
+from fieldkit.shell.printing import done, print_table
 from fieldkit.shell.stores import store_path
 
 app = typer.Typer()
@@ -23,15 +23,10 @@ def forms(context: typer.Context, db: Db = None, as_json: Json = False) -> None:
     context.obj = store_path(context, db)
     if context.invoked_subcommand:
         return
+    from fieldkit.reports.listings import form_list
     from fieldkit.team.forms import list_forms
-    from fieldkit.writers.temporary import table_lines
 
-    rows = list_forms(context.obj)
-    if as_json:
-        print_json_list(row._asdict() for row in rows)
-    else:
-        cells = [[row.name, str(row.version), row.source, str(row.surveys), row.title] for row in rows]
-        print_text(table_lines(["form", "version", "from", "surveys", "title"], cells))
+    print_table(form_list(list_forms(context.obj)), as_json)
 
 
 @app.command()

@@ -80,7 +80,7 @@ def run_import(
     as_json: bool,
 ) -> None:
     from fieldkit.importers import import_file
-    from fieldkit.reports.terminal import import_lines
+    from fieldkit.importers.report import import_lines
 
     with progress("Importing") as step:
         result = import_file(store, form, file, options, update=update, dry_run=dry_run, reason=reason, progress=step)

@@ -14,6 +14,7 @@ from fieldkit.shell import completion
 from fieldkit.shell.options import Db, Json, Rules, SurveyNames, With, rulebook_for
 from fieldkit.shell.printing import done, progress, say
 from fieldkit.shell.stores import store_path
+from fieldkit.writers.endings import check_ending, has_ending
 
 if TYPE_CHECKING:
     from fieldkit.reports.template import Template
@@ -61,17 +62,16 @@ def export(
 
     Example: fieldkit export season.xlsx --layout rhs
     """
-    from fieldkit.reports.export import export_file
+    from fieldkit.reports.export import EXPORTS, export_file
     from fieldkit.reports.site_points import write_site_points
     from fieldkit.survey.wording import counted, some_of
 
-    store, suffix = chosen.store, file.suffix.lower()
-    if suffix not in (".csv", ".xlsx", ".geojson"):
-        raise FileError(f"Cannot tell what to write for {file}. End its name with .csv, .xlsx or .geojson.")
+    store = chosen.store
+    check_ending(file, (*EXPORTS, ".geojson"))
     ids, rulebook = chosen.filter.ids(store), rulebook_for(store.path, rules, also)
     check_outputs([file], [store.path])
     notes = []
-    if suffix != ".geojson":
+    if has_ending(file, EXPORTS):
         with progress("Exporting") as step:
             export_file(
                 store,

@@ -27,7 +27,8 @@ def score(
 
     Example: fieldkit score example-lowland --explain
     """
-    from fieldkit.reports.terminal import detail_lines, overview_lines
+    from fieldkit.reports.listings import score_overview
+    from fieldkit.reports.survey_text import detail_lines
     from fieldkit.scoring.wording import NOT_OFFICIAL, scored_json
 
     store = chosen.store
@@ -41,7 +42,7 @@ def score(
         for survey, scores in scored:  # printed as they come, so there is no bar
             print_text(detail_lines(survey, scores, explain=explain))
     else:
-        print_text(overview_lines(tracked(scored, len(ids), "Scoring")))
+        print_text(score_overview(tracked(scored, len(ids), "Scoring")))
     if not as_json:
         say(NOT_OFFICIAL if ids else "No surveys.")
 

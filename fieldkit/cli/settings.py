@@ -28,7 +28,7 @@ def settings(
     Example: fieldkit settings season=2026 day_first=yes
     """
     from fieldkit.team import settings as project
-    from fieldkit.writers.temporary import table_lines
+    from fieldkit.writers.results import ResultTable
 
     found = project.settings(store_path(context, db), key_values(pairs or ()))
     defaults = project.defaults()
@@ -42,4 +42,4 @@ def settings(
             rows.append([key, f"in conflict: {' or '.join(value or '(not set)' for value in conflicts[key])}"])
         else:
             rows.append([key, found.values.get(key, f"(not set: {default})")])
-    print_text(table_lines(["setting", "value"], rows))
+    print_text([ResultTable.of_text("Settings", ["setting", "value"], rows)])

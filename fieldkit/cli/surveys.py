@@ -19,7 +19,7 @@ from fieldkit.shell.options import (
     key_values,
     rulebook_for,
 )
-from fieldkit.shell.printing import done, print_json, print_json_list, print_text, say, tracked
+from fieldkit.shell.printing import done, print_json, print_json_list, print_table, print_text, say, tracked
 from fieldkit.shell.stores import existing_store, store_path
 from fieldkit.writers.text import Line
 
@@ -37,15 +37,11 @@ def list_(
 
     Example: fieldkit list --form rhs
     """
-    from fieldkit.writers.temporary import table_lines
+    from fieldkit.reports.listings import survey_list
 
     entries = chosen.filter.entries(chosen.store, deleted=deleted)
-    columns = ("id", "form", "site", "date", "status")
-    if as_json:
-        print_json_list({name: getattr(entry, name) for name in (*columns, "percent")} for entry in entries)
-    elif entries:
-        rows = [[*(getattr(entry, name) or "" for name in columns), f"{entry.percent}%"] for entry in entries]
-        print_text(table_lines([*columns, "answered"], rows))
+    if entries or as_json:
+        print_table(survey_list(entries), as_json)
     else:
         say("No surveys.")
 
@@ -56,7 +52,7 @@ def show(context: typer.Context, name: SurveyName, db: Db = None, as_json: Json 
 
     Example: fieldkit show example-upland
     """
-    from fieldkit.reports.terminal import survey_lines
+    from fieldkit.reports.survey_text import survey_lines
     from fieldkit.scoring.wording import survey_json
 
     with existing_store(context, db) as store:
@@ -145,7 +141,7 @@ def check(
 
     Example: fieldkit check example-urban
     """
-    from fieldkit.reports.terminal import review_lines
+    from fieldkit.reports.survey_text import review_lines
     from fieldkit.scoring.wording import survey_json
     from fieldkit.survey.wording import counted
     from fieldkit.team.sites import far_from_site, site_list
@@ -170,8 +166,10 @@ def check(
             results.append(survey_json(survey) | {"passed": not fails, "far_from_site": far} | found)
         elif review.gaps or review.findings or withheld or far:
             lines += review_lines(survey, review, every_gap=bool(names))
-            lines += [Line(f"note: {far}", indent=2)] * bool(far)
-            lines += [Line(f"withheld: {', '.join(withheld)}", indent=2)] * bool(withheld)
+            if far:
+                lines.append(Line(f"note: {far}", indent=2))
+            if withheld:
+                lines.append(Line(f"withheld: {', '.join(withheld)}", indent=2))
     if as_json:
         print_json_list(results)
     else:
@@ -211,26 +209,13 @@ def fields(context: typer.Context, form_name: FormName, db: Db = None, as_json: 
 
     Example: fieldkit fields qhei
     """
+    from fieldkit.reports.listings import field_list, listed_fields
     from fieldkit.store.forms import find_form_at
-    from fieldkit.writers.temporary import table_lines
 
     form = find_form_at(form_name, store_path(context, db))
-    cells = [
-        cell for section in form.sections for cell in (form.row(section, 1) if section.repeats else section.fields)
-    ]
+    table = field_list(form)
     if as_json:
-        print_json_list(
-            {
-                "key": c.key,
-                "label": c.label,
-                "type": c.kind,
-                "need": c.need,
-                "accepts": c.accepts,
-                "codes": c.codes and c.codes.meanings,
-            }
-            for c in cells
-        )
+        codes = (cell.codes and cell.codes.meanings for cell in listed_fields(form))
+        print_json_list(row | {"codes": meanings} for row, meanings in zip(table.records(), codes, strict=True))
     else:
-        print_text(
-            table_lines(["key", "label", "need", "accepts"], [[c.key, c.label, c.need, c.accepts] for c in cells])
-        )
+        print_text([table.without("type")])

@@ -24,7 +24,7 @@ from fieldkit.shell.options import (
     matching_files,
     rulebook_for,
 )
-from fieldkit.shell.printing import done, print_json, print_json_list, print_text, say
+from fieldkit.shell.printing import done, print_json, print_json_list, print_table, print_text, say
 from fieldkit.shell.stores import existing_store, store_path, warn_of_syncing
 from fieldkit.writers.text import Line
 
@@ -235,18 +235,15 @@ def differences(
     Example: fieldkit differences Wye-3 --second spot.4.flow
     """
     from fieldkit.team import second_entry
-    from fieldkit.team.report import shown
-    from fieldkit.writers.temporary import table_lines
+    from fieldkit.team.report import difference_list
 
     if screen:
         open_screen(store_path(context, db), survey=name, task="differences")
     with existing_store(context, db) as store:
         survey = second_entry.settle(store, store.survey(name), listed(first), listed(second), reason)
         found = second_entry.differences(store, survey)
-    if as_json:
-        print_json_list({"key": key, "first": one, "second": other} for key, (one, other) in found.items())
-    elif found:
-        print_text(table_lines(["cell", "first", "second"], [[key, *map(shown, pair)] for key, pair in found.items()]))
+    if found or as_json:
+        print_table(difference_list(found), as_json)
     else:
         say("The two entries agree.")
 
@@ -268,7 +265,7 @@ def compare(
     Example: fieldkit compare example-lowland example-urban
     """
     from fieldkit.findings import compare as visits
-    from fieldkit.team.report import compare_lines
+    from fieldkit.findings.report import compare_lines
 
     with existing_store(context, db) as store:
         before, after = (

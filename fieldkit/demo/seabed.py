@@ -6,7 +6,8 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from fieldkit.overwrite import replacing
-from fieldkit.writers.temporary import write_table
+from fieldkit.writers.results import Column, ResultTable
+from fieldkit.writers.tables import write_table
 
 CRS = "EPSG:32630"
 
@@ -31,6 +32,5 @@ def write_bay(soundings: Path, stations: Path) -> None:
         np.savetxt(path, xyz, fmt="%d %d %.3f", header="Constructed, not surveyed.", encoding="utf-8")
     rows, columns = chance.integers(10, _SIDE_M - 10, (2, _STATIONS))
     seen = [_SUBSTRATES[each] for each in kind[rows, columns]]
-    write_table(
-        stations, {"x": (_WEST + columns).tolist(), "y": (_SOUTH + rows).tolist(), "substrate": seen}, "Demo stations"
-    )
+    x, y = Column("x", (_WEST + columns).tolist(), "number"), Column("y", (_SOUTH + rows).tolist(), "number")
+    write_table(stations, ResultTable("Demo stations", [x, y, Column("substrate", seen)]))

@@ -105,7 +105,7 @@ class DataTable:
             (place, value) for place, value in zip(self.places, values, strict=True) if isinstance(value, AnswerError)
         ]
         if bad:
-            advice = f" Settle it with {flags}." * any(isinstance(error, AmbiguousError) for _, error in bad)
+            advice = f" Settle it with {flags}." if any(isinstance(error, AmbiguousError) for _, error in bad) else ""
             cells = some_of([f"{place}: {error}" for place, error in bad], 5)
             raise FileError(
                 f"{self.source}, column {quoted(name)}, has {counted(len(bad), 'bad cell')}. {cells}.{advice}"

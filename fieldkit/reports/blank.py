@@ -48,7 +48,7 @@ def _add_row(sheet: SheetWriter, cell: Field, validation: Mapping[str, Any]) -> 
     style = "day" if cell.kind == "date" else "left" if cell.is_numeric else "left+text"
     sheet.sheet.set_row(sheet.rows, None, sheet.book.format(f"{style}+band" if cell.key in FROZEN else style))
     sheet.sheet.data_validation(sheet.rows, 2, sheet.rows, len(sheet.widths) - 1, validation)
-    label = cell.full_label + " [optional]" * (cell.need == "optional")
+    label = f"{cell.full_label} [optional]" if cell.need == "optional" else cell.full_label
     sheet.append([Styled(cell.key, "heading" if cell.key in FROZEN else "faint"), Styled(label, _weight(cell))])
 
 
@@ -59,7 +59,7 @@ def _weight(cell: Field) -> str:
 def _prompt(cell: Field) -> str:
     if not cell.codes:
         return f"{cell.accepts[0].upper()}{cell.accepts[1:]}. {cell.help}"
-    several = "Join several with +. " * (cell.most != 1)
+    several = "" if cell.most == 1 else "Join several with +. "
     meanings = "; ".join(
         value if value.replace("_", " ") == meaning else f"{value} {meaning}"
         for value, meaning in cell.codes.meanings.items()

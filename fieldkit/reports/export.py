@@ -12,8 +12,10 @@ from fieldkit.reports.worksheet import worksheet_rows, write_worksheet
 from fieldkit.scoring import Rulebook
 from fieldkit.store import Store
 from fieldkit.writers.cells import typed, write_csv
-from fieldkit.writers.temporary import check_table_name
+from fieldkit.writers.endings import WORKBOOKS, check_ending, has_ending
 from fieldkit.writers.workbook import Book, Row, SheetWriter, Styled, new_workbook
+
+EXPORTS = (".csv", *WORKBOOKS)  # the formats that import reads back
 
 Layout = Literal["table", "rhs"]
 
@@ -29,10 +31,10 @@ def export_file(
     progress: Progress | None = None,
 ) -> dict[str, int]:
     """Write the surveys, and return how many of each form. A workbook has a sheet for each form."""
-    check_table_name(path)
+    check_ending(path, EXPORTS)
     chosen = datasets(store, form, ids, progress)
     rulebook = rulebook or Rulebook.beside(store.path)
-    if path.suffix.lower() == ".xlsx":
+    if has_ending(path, WORKBOOKS):
         with new_workbook(path, "export") as book:
             for data in chosen:
                 if layout == "table":

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from fieldkit.reports.filters import river_of
-from fieldkit.reports.styled_cells import score_kind
+from fieldkit.reports.styled_cells import score_basis
 from fieldkit.scoring import Rulebook, Score
 from fieldkit.store import Store
 from fieldkit.survey.positions import parse_position
 from fieldkit.survey.survey import Survey
 from fieldkit.team.sites import listed_answer, site_list
-from fieldkit.writers.temporary import write_points
+from fieldkit.writers.geojson import write_points
+from fieldkit.writers.results import Column, ResultTable
 
 Properties = dict[str, str | float | None]
 
@@ -32,8 +33,8 @@ def write_site_points(store: Store, path: Path, ids: Iterable[str], rulebook: Ru
     for row in latest.values():
         row["latest"] = True
     names = dict.fromkeys(name for row in rows for name in row)
-    columns = {name: [row.get(name) for row in rows] for name in names}
-    write_points(path, (place[1] for place in places), (place[0] for place in places), columns, "sites")
+    table = ResultTable("Sites", [Column(name, [row.get(name) for row in rows]) for name in names])
+    write_points(path, (longitude for _, longitude in places), (latitude for latitude, _ in places), table)
     return unplaced
 
 
@@ -50,6 +51,7 @@ def _properties(survey: Survey, scores: Mapping[str, Score], river: str | None) 
         row[name] = round(score.value, 6) if isinstance(score.value, float) else score.value
         if score.rules.graded:
             row[f"{name}.class"] = score.grade
-        basis = [score_kind(score), *(mark for mark in score.rules.mark_words if mark != "predicted")]
-        row[f"{name}.basis"] = ", ".join(basis)
+        marks = [mark for mark in score.rules.mark_words if mark != "predicted" or score.value is not None]
+        basis = [score_basis(score), *marks]
+        row[f"{name}.basis"] = ", ".join(dict.fromkeys(basis))
     return row | {key: float(value) for key, value in survey.recorded.items()}

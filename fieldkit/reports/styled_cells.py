@@ -6,27 +6,30 @@ from fieldkit.survey.fields import Field
 from fieldkit.survey.form import RECORDED
 from fieldkit.survey.survey import Survey
 from fieldkit.writers.cells import typed
+from fieldkit.writers.results import Basis
 from fieldkit.writers.workbook import Styled
 
 
-def answer_kind(survey: Survey, key: str) -> str:
-    return "inferred" if key in survey.inferred else "recorded" if key.startswith(RECORDED) else "observed"
+def answer_basis(survey: Survey, key: str) -> Basis:
+    if key in survey.inferred:
+        return Basis.INFERRED
+    return Basis.RECORDED if key.startswith(RECORDED) else Basis.OBSERVED
 
 
-def score_kind(score: Score, part: Part | None = None) -> str:
+def score_basis(score: Score, part: Part | None = None) -> Basis:
     """A sub-score is marked as its whole is, unless only other sub-scores were recorded."""
     if score.value is None:
-        return "withheld"
+        return Basis.WITHHELD
+    if score.inferred:  # a prediction's label says that it is one
+        return Basis.INFERRED
     if score.rules.predicted:
-        return "predicted"
-    if score.inferred:
-        return "inferred"
-    return "recorded" if (part.name in score.recorded if part else score.recorded) else "observed"
+        return Basis.PREDICTED
+    return Basis.RECORDED if (part.name in score.recorded if part else score.recorded) else Basis.OBSERVED
 
 
 def answer_cell(survey: Survey, field: Field, style: str = "figure") -> Styled:
     answer = survey.answers.get(field.key)
-    return Styled(typed(field, answer), f"{style}+{answer_kind(survey, field.key)}" if answer else style)
+    return Styled(typed(field, answer), f"{style}+{answer_basis(survey, field.key)}" if answer else style)
 
 
 def score_cell(score: Score, part: Part | None = None) -> Styled:
@@ -34,14 +37,14 @@ def score_cell(score: Score, part: Part | None = None) -> Styled:
     if part and part.value is None:
         return Styled(None, style)
     value = part.value if part else "withheld" if score.value is None else score.value
-    return Styled(round(value, 9) if isinstance(value, float) else value, f"{style}+{score_kind(score, part)}")
+    return Styled(round(value, 9) if isinstance(value, float) else value, f"{style}+{score_basis(score, part)}")
 
 
 def class_cell(score: Score, style: str = "words") -> Styled:
     """The class in words."""
     if not score.grade:
         return Styled("none: see remarks" if score.caveats else None, f"{style}+remark")
-    return Styled(score.grade_text, f"{style}+{score_kind(score)}")
+    return Styled(score.grade_text, f"{style}+{score_basis(score)}")
 
 
 def state_cell(status: str) -> Styled:

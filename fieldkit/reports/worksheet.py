@@ -82,7 +82,7 @@ def _in_words(cell: Styled | None) -> str | None:
     if cell is None or value is None:
         return None
     text = format_number(round(value, 6)) if isinstance(value, float) else str(value)
-    return text + " (partly inferred)" * cell.style.endswith("inferred")
+    return f"{text} (partly inferred)" if cell.style.endswith("inferred") else text
 
 
 def worksheet_rows(data: Dataset, rulebook: Rulebook) -> Iterator[Sequence[str | None]]:

@@ -57,6 +57,13 @@ def print_json_list(items: Iterable[object]) -> None:
     print("[", *(f"{line}," for line in lines[:-1]), *lines[-1:], "]", sep="\n")
 
 
+def print_table(table: "ResultTable", as_json: bool) -> None:
+    if as_json:
+        print_json_list(table.records())
+    else:
+        print_text([table])
+
+
 def print_text(blocks: Iterable["Line | ResultTable"]) -> None:
     from rich.console import Console
 

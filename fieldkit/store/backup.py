@@ -143,7 +143,7 @@ def restore(store_path: Path, snapshot_path: Path) -> Path | None:
             # SQLite's own copy, into the live file: it waits for other windows, and is all or nothing.
             with connection.explained(store_path), closing(sqlite3.connect(store_path)) as target:
                 target.execute("BEGIN EXCLUSIVE").connection.rollback()
-                snapshot.db.conn.backup(target)
+                snapshot.db.backup(target)
     return kept
 
 

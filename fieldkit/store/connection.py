@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from sqlite_utils import Database
-
 from fieldkit.errors import DamagedStoreError, ReadOnlyStoreError, StoreError
 from fieldkit.overwrite import STORE_MARK
-from fieldkit.store import schema
+
+APPLICATION_ID = int.from_bytes(STORE_MARK)
+FORMAT_VERSION = 2
 
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "{} is locked by another program. Close that, or let it finish, and try again.",
@@ -42,10 +42,10 @@ def explained(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def transaction(db: Database, path: Path) -> Iterator[None]:
+def transaction(db: sqlite3.Connection, path: Path) -> Iterator[None]:
     """All or nothing, with the write lock taken first, so that what is read inside stays true."""
     with explained(path):
-        if db.conn.in_transaction:
+        if db.in_transaction:
             yield
             return
         db.execute("BEGIN IMMEDIATE")
@@ -75,7 +75,7 @@ def format_of(file: Path) -> int:
         return int.from_bytes(opened.read(64)[60:])
 
 
-def connect(file: Path, name: Path, *, create: bool, wait_s: float) -> Database:
+def connect(file: Path, name: Path, *, create: bool, wait_s: float) -> sqlite3.Connection:
     """Messages call the file by `name`."""
     if not create and is_blank(file):
         raise StoreError(
@@ -85,7 +85,7 @@ def connect(file: Path, name: Path, *, create: bool, wait_s: float) -> Database:
     if file.is_dir():
         raise StoreError(f"{name} is a folder, not a fieldkit store.")
     with explained(name):
-        db = Database(sqlite3.connect(file, timeout=wait_s), execute_plugins=False)
+        db = sqlite3.connect(file, timeout=wait_s, isolation_level=None)
         try:
             _check_format(db, name, may_be_new=create)
             # A commit must outlast a power cut. In the usual DELETE mode it is the removal of the journal, which
@@ -101,29 +101,29 @@ def connect(file: Path, name: Path, *, create: bool, wait_s: float) -> Database:
     return db
 
 
-def _check_format(db: Database, name: Path, *, may_be_new: bool) -> None:
+def _check_format(db: sqlite3.Connection, name: Path, *, may_be_new: bool) -> None:
     application, version, pages = db.execute(
         "SELECT * FROM pragma_application_id, pragma_user_version, pragma_page_count"
     ).fetchone()
     if may_be_new and not pages:
         return
-    if application != schema.APPLICATION_ID:
+    if application != APPLICATION_ID:
         raise DamagedStoreError(_CAUSES[sqlite3.SQLITE_NOTADB].format(name))
     [applied] = db.execute("SELECT count(*) FROM _sqlite_migrations").fetchone()
-    if max(version, applied) > schema.FORMAT_VERSION:
+    if max(version, applied) > FORMAT_VERSION:
         raise StoreError(
             f"{name} was written by a newer fieldkit (store format {max(version, applied)}; this release reads up"
-            f" to {schema.FORMAT_VERSION}). Upgrade fieldkit to open it."
+            f" to {FORMAT_VERSION}). Upgrade fieldkit to open it."
         )
 
 
-def moved_into_memory(db: Database, name: Path) -> Database:
-    with explained(name), closing(db.conn):
-        db.conn.backup(memory := sqlite3.connect(":memory:"))
-    return Database(memory, execute_plugins=False)
+def moved_into_memory(db: sqlite3.Connection, name: Path) -> sqlite3.Connection:
+    with explained(name), closing(db):
+        db.backup(memory := sqlite3.connect(":memory:", isolation_level=None))
+    return memory
 
 
-def close(db: Database, file: Path) -> None:
+def close(db: sqlite3.Connection, file: Path) -> None:
     """Close, and tidy away the empty journal. It is removed only under the write lock, when nobody is using it."""
     db.close()
     journal = Path(f"{file}-journal")

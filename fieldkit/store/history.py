@@ -83,7 +83,9 @@ def revert(
 def resolve(store: Store, survey: Survey, texts: Mapping[str, str], *, keep: bool | None = None) -> Survey:
     """Enter values for cells that are in conflict. `keep` settles a deletion that met an edit."""
     values = with_links(survey, parse_edits(survey, texts), store.folder)
-    named = [key for key in values if not key.startswith(ORIGINAL)] + [DELETED] * (keep is not None)
+    named = [key for key in values if not key.startswith(ORIGINAL)]
+    if keep is not None:
+        named.append(DELETED)
     if settled := [key.lstrip("@") for key in named if key not in survey.conflicts]:
         raise StoreError(f"{survey.title} has no conflict over '{settled[0]}'. 'fieldkit conflicts' lists them.")
     with store.transaction():

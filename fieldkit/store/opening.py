@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from fieldkit.errors import ReadOnlyStoreError
-from fieldkit.store import connection, schema
+from fieldkit.store import connection
 from fieldkit.store.photos import adopt_format_1_photos
 from fieldkit.store.soundness import check_file, rebuild_cache
 from fieldkit.store.store import Store
@@ -18,7 +18,7 @@ def open_store(path: Path | str, *, create: bool = False, wait_s: float = 3.0, s
     file = Path(path)
     store = Store(connection.connect(file, stands_for or file, create=create, wait_s=wait_s), file, stands_for)
     try:
-        if store.format() < schema.FORMAT_VERSION:
+        if store.format() < connection.FORMAT_VERSION:
             try:
                 _upgrade(store, is_own=stands_for is None)
             except ReadOnlyStoreError:  # such as last year's archive, which must still open
@@ -37,11 +37,13 @@ def store_if_any(path: Path) -> AbstractContextManager[Store | None]:
 
 
 def _upgrade(store: Store, *, is_own: bool) -> None:
+    from fieldkit.store.schema import migrate
+
     with store.transaction():
         was = store.format()  # another window may have got here first
         if was == 1:
             check_file(store)
-        schema.migrations.apply(store.db)
+        migrate(store.db)
         if was == 1:
             rebuild_cache(store)  # its answers had no seals, so they are worked out again and not trusted
             adopt_format_1_photos(store, is_own=is_own)

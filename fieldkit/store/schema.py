@@ -1,13 +1,19 @@
-"""The store's tables. A released migration is never edited: a change of format is a new one below it."""
+"""The store's tables. A released migration is never edited: a change of format is a new one below it.
+
+sqlite-utils loads pandas, which takes longer than most commands, so this is imported only to make or migrate a store.
+"""
+
+import sqlite3
 
 from sqlite_utils import Database, Migrations
 
-from fieldkit.overwrite import STORE_MARK
-
-APPLICATION_ID = int.from_bytes(STORE_MARK)
-FORMAT_VERSION = 2
+from fieldkit.store.connection import APPLICATION_ID
 
 migrations = Migrations("fieldkit")
+
+
+def migrate(connection: sqlite3.Connection) -> None:
+    migrations.apply(Database(connection, execute_plugins=False))
 
 
 @migrations()

@@ -39,11 +39,11 @@ def rebuild_cache(store: Store) -> list[str]:
     """Work out every record afresh from the log. Returns the ids of those that the cache had wrong."""
     with store.transaction():
         # Damaged text may not be UTF-8, so it is read here as bytes.
-        store.db.conn.text_factory = lambda text: text.decode(errors="replace")
+        store.db.text_factory = lambda text: text.decode(errors="replace")
         try:
             return _rebuild(store)
         finally:
-            store.db.conn.text_factory = str
+            store.db.text_factory = str
 
 
 def _rebuild(store: Store) -> list[str]:

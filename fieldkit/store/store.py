@@ -3,13 +3,12 @@
 import datetime
 import json
 import platform
+import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
-
-from sqlite_utils import Database
 
 from fieldkit.errors import DamagedCacheError, DamagedStoreError, StoreError
 from fieldkit.preferences import author_name
@@ -38,7 +37,7 @@ _PUT = (
 class Store:
     """Whatever is read is checked against its hash or seal first. A damaged store raises; it never misleads."""
 
-    def __init__(self, db: Database, file: Path, stands_for: Path | None = None) -> None:
+    def __init__(self, db: sqlite3.Connection, file: Path, stands_for: Path | None = None) -> None:
         self.db = db
         self.file = file
         self.path = stands_for or file
@@ -390,9 +389,7 @@ class Store:
     def insert_changes(self, changes: Iterable[Change]) -> None:
         rows = ((id_, record, canonical(parents), *rest) for id_, record, parents, *rest in changes)
         with self.transaction():
-            self.db.conn.executemany(
-                f"INSERT OR IGNORE INTO change ({_CHANGE}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
-            )
+            self.db.executemany(f"INSERT OR IGNORE INTO change ({_CHANGE}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     # The cache
 
@@ -411,7 +408,7 @@ class Store:
 
     def put_in_cache(self, rows: Iterable[Sequence[object]]) -> None:
         with self.transaction():
-            self.db.conn.executemany(_PUT, rows)
+            self.db.executemany(_PUT, rows)
 
     def drop_from_cache(self, ids: Iterable[str]) -> None:
         for id_ in ids:

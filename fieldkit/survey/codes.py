@@ -105,7 +105,9 @@ class CodeList:
                 return one
         parts = [part.strip() for part in _SEPARATORS.split(text) if part.strip()]
         if len(parts) == 1:
-            ways = [_JOINING_WORDS.split(parts[0]), *[re.split(r"[\s/]+", parts[0])] * (not extendable)]
+            ways = [_JOINING_WORDS.split(parts[0])]
+            if not extendable:  # or else the words may be one name
+                ways.append(re.split(r"[\s/]+", parts[0]))
             parts = next((words for words in ways if all(_spelling(w) in self._by_spelling for w in words)), parts)
         return self.join([self._one(part, extendable) for part in parts or [text]], most=most)
 

@@ -100,7 +100,8 @@ class Field:
         """What the field takes, in words."""
         if self.codes:
             how_many = {0: "any of", 1: "one of"}.get(self.most, f"up to {self.most} of")
-            return f"{how_many} {' '.join(self.codes.meanings)}{', or other words' * self.extendable}"
+            codes = f"{how_many} {' '.join(self.codes.meanings)}"
+            return f"{codes}, or other words" if self.extendable else codes
         if not self.is_numeric:
             return _ACCEPTS[self.kind]
         kind = "a whole number" if self.kind == "integer" else "a number"

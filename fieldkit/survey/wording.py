@@ -47,3 +47,8 @@ def suggestion(name: str, known: Iterable[str], cutoff: float = 0.75) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def shown(answer: str | None) -> str:
+    """An answer, or the lack of one, within a line of text."""
+    return "(empty)" if answer is None else one_line(answer)

@@ -2,32 +2,25 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from fieldkit.findings.compare import ScoreChange
-from fieldkit.scoring.wording import summary_cell, why_withheld
 from fieldkit.store.backup import Backup
 from fieldkit.store.change import DELETED
 from fieldkit.store.history import Event
 from fieldkit.store.merge import Merge
 from fieldkit.store.project import FOUND
-from fieldkit.survey.survey import Survey
-from fieldkit.survey.wording import counted, one_line, some_of
+from fieldkit.survey.wording import counted, shown, some_of
 from fieldkit.team.conflicts import Conflict
 from fieldkit.team.doctor import Checkup
 from fieldkit.team.sites import STATES, SiteProgress
-from fieldkit.writers.temporary import table_lines
+from fieldkit.writers.results import Column, ResultTable
 from fieldkit.writers.text import Line, aside, heading, strong
 
 Zone = datetime.tzinfo | None
 
 _MOST_CELLS = 8  # of one change; an import has hundreds
-
-
-def shown(value: str | None) -> str:
-    return "(empty)" if value is None else one_line(value)
 
 
 def side_value(event: Event) -> str:
@@ -136,39 +129,29 @@ def checkup_lines(checkup: Checkup) -> Iterator[Line]:
     yield from twin_lines(checkup.twins)
 
 
-def site_lines(sites: Sequence[SiteProgress]) -> Iterator[Line]:
-    rows = [
-        [site.site, site.river or "", site.assignee or "", site.state, str(len(site.surveys) or "")] for site in sites
-    ]
-    yield from table_lines(["site", "river", "assignee", "state", "visits"], rows)
+def site_lines(sites: Sequence[SiteProgress]) -> Iterator[Line | ResultTable]:
+    yield ResultTable(
+        "Sites",
+        [
+            Column("site", [site.site for site in sites]),
+            Column("river", [site.river for site in sites]),
+            Column("assignee", [site.assignee for site in sites]),
+            Column("state", [site.state for site in sites], classes=STATES[::-1]),
+            Column("visits", [len(site.surveys) or None for site in sites], "number"),
+        ],
+    )
     counts = Counter(site.state for site in sites)
     yield strong(", ".join(f"{counts[state]:,} {state}" for state in reversed(STATES)))
     yield from (Line(f"{site.site}: {flag}") for site in sites for flag in site.flags)
 
 
-def compare_lines(
-    before: Survey,
-    after: Survey,
-    changes: Mapping[str, ScoreChange],
-    cells: Mapping[str, tuple[str | None, str | None]],
-) -> Iterator[Line]:
-    yield heading(f"From {before.title} to {after.title}")
-    for each in changes.values():
-        show = each.after.rules.show
-
-        def signed(points: float, show: Callable[[float], str] = show) -> str:
-            return f"{'+' if points > 0 else ''}{show(points)}"
-
-        values = " -> ".join(summary_cell(score) for score in (each.before, each.after))
-        yield strong(f"{each.after.rules.label}: {values}{f', {signed(each.change)}' if each.change else ''}")
-        for survey, score in ((before, each.before), (after, each.after)):
-            if score.value is None:
-                yield Line(f"{survey.date or survey.id}: {why_withheld(survey, score, limit=3)}", indent=2)
-        for cause in each.causes:
-            yield Line(
-                f"{signed(cause.points):>6}  {cause.key}: {shown(cause.before)} -> {shown(cause.after)}", indent=2
-            )
-    causes = {cause.key for each in changes.values() for cause in each.causes}
-    others = [f"{key}: {shown(old)} -> {shown(new)}" for key, (old, new) in cells.items() if key not in causes]
-    yield strong(f"{counted(len(others), 'other cell')} changed{':' if others else '.'}")
-    yield from (Line(text, indent=2) for text in others)
+def difference_list(differences: Mapping[str, tuple[str | None, str | None]]) -> ResultTable:
+    """The cells in which a second entry differs from the first."""
+    return ResultTable(
+        "Differences",
+        [
+            Column("key", list(differences), heading="cell"),
+            Column("first", [first for first, _ in differences.values()], if_empty=shown(None)),
+            Column("second", [second for _, second in differences.values()], if_empty=shown(None)),
+        ],
+    )

@@ -13,7 +13,7 @@ from fieldkit.tui.keyer import Keyer
 from fieldkit.tui.screens import AskScreen, Item, ListScreen
 
 
-class LeavingScreen(ListScreen):
+class ChecklistScreen(ListScreen):
     hints = (
         ("Enter", "go to the cell"),
         ("^A", "accept a warning"),
@@ -78,7 +78,9 @@ class LeavingScreen(ListScreen):
             draft = self.keyer.draft
             draft.put(parse_edits(draft.survey, {ACCEPTED + finding.id: reason}), finding.keys[0])
 
-        text = finding.message + "\n\nClearing the reason opens the warning again." * bool(finding.reason)
+        text = finding.message
+        if finding.reason:
+            text += "\n\nClearing the reason opens the warning again."
         self.fieldkit.open_screen(AskScreen("Accept a warning", text, "Reason", accept, finding.reason or ""))
 
 

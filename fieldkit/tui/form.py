@@ -14,7 +14,7 @@ from fieldkit.survey.photos import photo_values
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted
 from fieldkit.tui import guide
-from fieldkit.tui.checklist import LeavingScreen
+from fieldkit.tui.checklist import ChecklistScreen
 from fieldkit.tui.draft import Draft
 from fieldkit.tui.keyer import Keyer
 from fieldkit.tui.keys import FORM_KEYS, key_lines
@@ -23,7 +23,7 @@ from fieldkit.tui.paint import Panel, Spans, fit, key_hints
 from fieldkit.tui.rescue import Safekeeper, rescue_to_csv
 from fieldkit.tui.screens import AskScreen, Item, KeyScreen, ListScreen, PageScreen
 from fieldkit.tui.sheet import Sheet
-from fieldkit.tui.side_by_side import ChoosingScreen, conflicts_of, differences_of
+from fieldkit.tui.side_by_side import SideBySideScreen, conflicts_of, differences_of
 from fieldkit.tui.starting import ask_site, header_of_site
 from fieldkit.tui.suggestions import offers_for
 from fieldkit.writers.text import Line, strong
@@ -104,12 +104,12 @@ class FormScreen(KeyScreen):
         self._react()
 
     def _own_keys(self) -> dict[str, Callable[[], None]]:
-        working, leaving = self._show_working, self._show_leaving
+        working, checklist = self._show_working, self._show_checklist
         return {
             "f3": working,
             "ctrl+w": working,
-            "f4": leaving,
-            "ctrl+l": leaving,
+            "f4": checklist,
+            "ctrl+l": checklist,
             "f5": self._toggle_offers,
             "f6": self._accept_offer,
             "f7": self.settle,
@@ -129,9 +129,9 @@ class FormScreen(KeyScreen):
     def _react(self) -> None:
         keyer = self.keyer
         if keyer.alarm:
-            self.fieldkit.bell()
+            self.app.bell()
         if keyer.finished:
-            self._show_leaving()
+            self._show_checklist()
         keyer.alarm = keyer.finished = False
 
     def paste(self, text: str) -> None:
@@ -172,7 +172,7 @@ class FormScreen(KeyScreen):
 
     def resume(self) -> None:
         if self.draft.survey.deleted:  # that was chosen in settling a conflict
-            self.may_leave(self.fieldkit.close_screen if self.fieldkit.has_home else self.fieldkit.exit)
+            self.may_leave(self.fieldkit.close_screen if self.fieldkit.has_home else self.app.exit)
 
     def _escape(self) -> None:
         if self.fieldkit.has_home:
@@ -240,8 +240,8 @@ class FormScreen(KeyScreen):
         lines = score_lines(self.draft.survey, self.scores, explain=True)
         self.fieldkit.open_screen(PageScreen(f"Working: {self.draft.survey.title}", lines))
 
-    def _show_leaving(self) -> None:
-        self.fieldkit.open_screen(LeavingScreen(self.keyer, self._go))
+    def _show_checklist(self) -> None:
+        self.fieldkit.open_screen(ChecklistScreen(self.keyer, self._go))
 
     def _go(self, key: str) -> None:
         if key == DELETED:
@@ -255,7 +255,7 @@ class FormScreen(KeyScreen):
         """Choose between the sides of each conflict, or between the first and second entries."""
         draft = self.draft
         heading, find = ("First and second entries", differences_of) if second_entry else ("Conflicts", conflicts_of)
-        self.fieldkit.open_screen(ChoosingScreen(f"{heading}: {draft.survey.title}", lambda: find(draft)))
+        self.fieldkit.open_screen(SideBySideScreen(f"{heading}: {draft.survey.title}", lambda: find(draft)))
         if second_entry and draft.needs_reason:
             self._ask_reason()
 
@@ -330,7 +330,13 @@ class FormScreen(KeyScreen):
         state = f" {survey.status} {review.percent}% · {saved} "
         name = " · ".join(
             filter(
-                None, (survey.form.name.upper(), survey.site, survey.date, "second entry" * (survey.kind == "second"))
+                None,
+                (
+                    survey.form.name.upper(),
+                    survey.site,
+                    survey.date,
+                    "second entry" if survey.kind == "second" else None,
+                ),
             )
         )
         bar = [(fit(f" {name}", width - len(state)), "bar"), (state, "error" if draft.pending else "bar")]

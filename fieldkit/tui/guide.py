@@ -32,7 +32,8 @@ def entry_line(keyer: Keyer, width: int) -> Spans:
     name = field.full_label
     spans = [(f" {fit(name, min(len(name), width * 2 // 3))}: ", "title")]
     if keyer.typed:
-        spans += [(f"{answer}+", "value")] * keyer.adding
+        if keyer.adding:
+            spans.append((f"{answer}+", "value"))
         return spans + keyer.typed.spans(width - width_of(spans))
     if field.key in survey.conflicts:
         both = " or ".join(value or "empty" for value in survey.conflicts[field.key])
@@ -57,13 +58,18 @@ def advice(keyer: Keyer) -> str:
     field = keyer.cell.field
     if field.codes:
         how = {1: "", 0: "+ adds a code.", 2: "+ adds a second tick."}.get(field.most, f"+ adds, up to {field.most}.")
-        how += " F2 takes other words." * field.extendable
-        how += " * marks the rest absent." * (len(field.codes.codes) <= 4 and bool(field.absent))
+        if field.extendable:
+            how += " F2 takes other words."
+        if field.absent and len(field.codes.codes) <= 4:
+            how += " * marks the rest absent."
     elif field.kind == "text":
         how = "Text; Enter ends it, and F2 edits it."
     else:
         how = f"Type {field.accepts}{f' (usually {field.usual})' if field.usual else ''}, then Enter."
-        how += " T is today." * (field.kind == "date") + " * makes the rest 0." * bool(field.absent)
+        if field.kind == "date":
+            how += " T is today."
+        if field.absent:
+            how += " * makes the rest 0."
         how += f" Also takes {', '.join(field.other_units)}." if field.other_units else ""
     return " ".join(filter(None, (how.strip(), _located(keyer), field.help)))
 
@@ -88,7 +94,8 @@ def _parts(score: Score, *, brief: bool) -> Iterator[tuple[str, str, str]]:
     for part in score.parts:
         limiting = part.name in score.limiting
         name = _BRIEF.get(part.name, part.title.lower()) if brief else part.title.lower()
-        yield name, (score.rules.show(part.value) or "?") + " limits" * limiting, "warning" if limiting else ""
+        value = score.rules.show(part.value) or "?"
+        yield (name, f"{value} limits", "warning") if limiting else (name, value, "")
 
 
 def score_strip(scores: Mapping[str, Score], width: int, height: int) -> list[Spans]:
@@ -103,8 +110,10 @@ def score_strip(scores: Mapping[str, Score], width: int, height: int) -> list[Sp
                 grade = (
                     f" {score.grade_name if score.grade == score.value else f'({score.grade})'}" if score.grade else ""
                 )
-                state += " partly inferred" * bool(score.inferred and score.parts)
-                state += " no verdict" * bool(score.skipped and score.value is not None and not score.grade)
+                if score.inferred and (score.parts or score.rules.predicted):
+                    state += " partly inferred"
+                if score.skipped and score.value is not None and not score.grade:
+                    state += " no verdict"
                 head = [
                     (f"{score.rules.short_label} {value}{grade}", "good" if score.grade else "value"),
                     (state, "key"),
@@ -170,7 +179,7 @@ def message_lines(keyer: Keyer, width: int) -> list[Spans]:
         return lines + banner(f"Suggested, not observed: {offer.words}. F6 accepts; F5 hides.", width, "inferred")
     if keyer.refused:
         key, typed = next(reversed(keyer.refused.items()))
-        more = f", and {len(keyer.refused) - 1} more" * (len(keyer.refused) > 1)
+        more = f", and {len(keyer.refused) - 1} more" if len(keyer.refused) > 1 else ""
         lines += banner(
             f"Refused and passed over: {typed} is not a code for {label_of(draft.survey.form, key)}{more}. F4 lists.",
             width,

@@ -217,11 +217,11 @@ class HomeScreen(ListScreen):
                 return str(error)
             cells = [
                 f"{s.rules.short_label} {summary_cell(s, graded=len(scores) == 1)}"
-                + " no verdict" * bool(s.skipped and not s.grade)
+                + (" no verdict" if s.skipped and not s.grade else "")
                 for s in scores
                 if s.value is not None
             ]
-            recorded = f"recorded: {recorded_text(survey)}" if survey.recorded else "withheld" * bool(scores)
+            recorded = f"recorded: {recorded_text(survey)}" if survey.recorded else "withheld" if scores else ""
             self._summaries[entry.id, entry.touched] = " ".join(cells) or recorded
         return self._summaries[entry.id, entry.touched]
 

@@ -155,7 +155,7 @@ class Keyer:
                 self._tail = value[len(run) :].lower()
         elif not codes.could_start(run) and len(run) >= codes.usual_keys:
             # The whole width of a code is taken first, so that the keys held after it start at a code.
-            other = ", or F2 for other words" * self.cell.field.extendable
+            other = ", or F2 for other words" if self.cell.field.extendable else ""
             self._refuse(f"{quoted(run)} is not a code here{other}")
 
     def _swallows(self, key: str) -> bool:

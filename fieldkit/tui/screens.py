@@ -2,20 +2,47 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, cast
+from pathlib import Path
+from typing import Protocol, cast
 
 from textual.app import ComposeResult
 from textual.screen import Screen
 
 from fieldkit.errors import FieldkitError
+from fieldkit.preferences import Preferences
+from fieldkit.scoring import Rulebook
+from fieldkit.store import Store
+from fieldkit.store.auto_backup import AutoBackup
+from fieldkit.survey.form import Form
+from fieldkit.survey.survey import Survey
+from fieldkit.tui.draft import Draft
 from fieldkit.tui.line import TypedLine
-from fieldkit.tui.paint import Panel, Spans, banner, fit, key_hints, wrap
+from fieldkit.tui.paint import Look, Panel, Spans, banner, fit, key_hints, wrap
 from fieldkit.writers.text import Line
 
-if TYPE_CHECKING:
-    from fieldkit.tui.app import FieldkitApp
-
 Hints = Sequence[tuple[str, str]]
+
+
+class Host(Protocol):
+    """What the application does for its screens."""
+
+    path: Path
+    look: Look
+    preferences: Preferences
+    rulebook: Rulebook
+    backups: AutoBackup
+    has_home: bool
+    last_opened: str | None
+    partings: list[str]
+
+    def store(self, *, create: bool = False) -> Store: ...
+    def existing_store(self) -> Store | None: ...
+    def open_screen(self, screen: "KeyScreen") -> None: ...
+    def close_screen(self) -> None: ...
+    def start_survey(self, form: Form, header_of: Survey | None = None) -> None: ...
+    def open_form(self, draft: Draft, at: str | None = None) -> "KeyScreen": ...
+    def route(self, key: str) -> None: ...
+    def act(self, action: Callable[[], None]) -> None: ...
 
 
 class KeyScreen(Screen[None]):
@@ -28,8 +55,8 @@ class KeyScreen(Screen[None]):
         self._stale = False
 
     @property
-    def fieldkit(self) -> "FieldkitApp":
-        return cast("FieldkitApp", self.app)
+    def fieldkit(self) -> Host:
+        return cast(Host, self.app)
 
     def press(self, key: str) -> None:
         raise NotImplementedError
@@ -59,7 +86,7 @@ class KeyScreen(Screen[None]):
     def redraw(self) -> None:
         """Draw once the keys that are already waiting have been handled."""
         if not self._stale:
-            self._stale = self.fieldkit.call_later(self._draw_panels)
+            self._stale = self.app.call_later(self._draw_panels)
 
     def _draw_panels(self) -> None:
         self._stale = False

@@ -10,8 +10,9 @@ from fieldkit.store.history import sides
 from fieldkit.survey.checks import label_of
 from fieldkit.survey.codes import codes_in
 from fieldkit.survey.form import Form
+from fieldkit.survey.wording import shown
 from fieldkit.team import second_entry
-from fieldkit.team.report import shown, side_source, side_value
+from fieldkit.team.report import side_source, side_value
 from fieldkit.tui.draft import Draft
 from fieldkit.tui.paint import Spans, fit, wrap
 from fieldkit.tui.screens import PlainScreen
@@ -67,7 +68,8 @@ def differences_of(draft: Draft) -> list[Dispute]:
     store, form = draft.store, draft.survey.form
 
     def choose(key: str, *, second: bool) -> None:
-        second_entry.settle(store, store.survey(draft.survey.id), [key] * (not second), [key] * second, draft.reason)
+        from_first, from_second = ([], [key]) if second else ([key], [])
+        second_entry.settle(store, store.survey(draft.survey.id), from_first, from_second, draft.reason)
         draft.poll()
         draft.notice = None
 
@@ -87,7 +89,7 @@ def differences_of(draft: Draft) -> list[Dispute]:
     ]
 
 
-class ChoosingScreen(PlainScreen):
+class SideBySideScreen(PlainScreen):
     hints = (("1 2", "choose"), ("Up Down", "another cell"), ("Esc", "to the form, to enter something else"))
 
     def __init__(self, heading: str, find: Callable[[], list[Dispute]]) -> None:

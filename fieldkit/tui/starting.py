@@ -3,7 +3,6 @@
 import datetime
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from fieldkit.errors import AnswerError
 from fieldkit.store import Store, new_id
@@ -12,10 +11,7 @@ from fieldkit.survey.form import Form
 from fieldkit.survey.survey import Survey
 from fieldkit.team.sites import STATES, progress, site_list
 from fieldkit.tui.draft import Draft
-from fieldkit.tui.screens import Item, ListScreen
-
-if TYPE_CHECKING:
-    from fieldkit.tui.app import FieldkitApp
+from fieldkit.tui.screens import Host, Item, ListScreen
 
 
 def header_of_site(form: Form, other: Survey) -> dict[str, str]:
@@ -46,7 +42,7 @@ def new_draft(store: Store, form: Form, surveyor: str = "", header_of: Survey | 
     return Draft(store, Survey(new_id(), form, {}), answers)
 
 
-def ask_site(app: "FieldkitApp", form: Form, chosen: Callable[[Survey | None], None]) -> bool:
+def ask_site(app: Host, form: Form, chosen: Callable[[Survey | None], None]) -> bool:
     """Offer the listed sites, with your own and those still to do first. False if there is no list."""
     store = app.existing_store()
     sites = site_list(store) if store else {}

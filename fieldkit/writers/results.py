@@ -88,6 +88,11 @@ class ResultTable:
     title: str  # it names the sheet of a workbook, and the kind of output for the overwrite guard
     columns: Sequence[Column]
 
+    @classmethod
+    def of_text(cls, title: str, headings: Sequence[str], rows: Sequence[Sequence[str | None]]) -> "ResultTable":
+        """A table that is all words, given row by row."""
+        return cls(title, [Column(name, [row[place] for row in rows]) for place, name in enumerate(headings)])
+
     def __len__(self) -> int:
         return len(self.columns[0].cells) if self.columns else 0
 

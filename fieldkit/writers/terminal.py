@@ -108,18 +108,19 @@ def _rich_table(columns: list[_Shown], console: Console) -> Table | None:
     has_room = any(can_wrap) or sum(widths) + 2 * (len(columns) - 1) <= console.width
     gap = 1 if has_room and least + 2 * (len(columns) - 1) <= console.width else 0
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, gap, 0, 0))
+    cells = []
     for column, wraps in zip(columns, can_wrap, strict=True):
-        heading = Text("\n".join(column.heading))
-        table.add_column(heading, justify="right" if column.is_number else "left", no_wrap=not wraps, overflow="fold")
-    for row in zip(*(map(_cell, column.cells, column.styles) for column in columns), strict=True):
+        # Numbers are padded here, since Rich would strip the spaces after a class, which keep the figures in line.
+        width = column.width if column.is_number else 0
+        table.add_column(Text("\n".join(_on_the_right(column.heading, width))), no_wrap=not wraps, overflow="fold")
+        cells.append(map(Text, _on_the_right(column.cells, width), column.styles))
+    for row in zip(*cells, strict=True):
         table.add_row(*row)
     return table
 
 
-def _cell(text: str, style: str) -> Text:
-    """Rich strips spaces from the end of a cell that it aligns right, and those keep numbers in line."""
-    kept = text.rstrip()
-    return Text(kept + "\N{NO-BREAK SPACE}" * (len(text) - len(kept)), style)
+def _on_the_right(texts: Iterable[str], width: int) -> list[str]:
+    return [" " * (width - cell_len(text)) + text for text in texts]
 
 
 def _aligned(columns: list[_Shown], console: Console) -> Iterator[tuple[str, str | None]]:
@@ -128,8 +129,10 @@ def _aligned(columns: list[_Shown], console: Console) -> Iterator[tuple[str, str
     gap = " " if sum(widths) + len(widths) <= window < sum(widths) + 2 * len(widths) - 2 else "  "
     padded = []
     for column, width in zip(columns, widths, strict=True):
-        texts = [(text, " " * (width - cell_len(text))) for text in (*column.heading, *column.cells)]
-        padded.append([room + text if column.is_number else text + room for text, room in texts])
+        texts = [*column.heading, *column.cells]
+        padded.append(
+            _on_the_right(texts, width) if column.is_number else [t + " " * (width - cell_len(t)) for t in texts]
+        )
     styles = [["bold"] * len(column.heading) + column.styles for column in columns]
     for texts_of_row, styles_of_row in zip(zip(*padded, strict=True), zip(*styles, strict=True), strict=True):
         if console.is_terminal:

@@ -160,7 +160,7 @@ class SheetWriter:
         """A sentence across the sheet's width, or across what `first` leaves of it."""
         start = int(first is not None)
         lines = lines_needed(text, _LETTERS_TO_A_FIGURE * sum(self.widths[start:]))
-        self.sheet.set_row(self.rows, min(_LINE_PT * lines + 2 * (lines > 1), _TALLEST_PT))
+        self.sheet.set_row(self.rows, min(_LINE_PT * lines + 2 if lines > 1 else _LINE_PT, _TALLEST_PT))
         if first:
             self.put(self.rows, 0, *first)
         self.merge(self.rows, start, 1, len(self.widths) - start, text, f"words+{style}")

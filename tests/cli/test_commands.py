@@ -7,7 +7,10 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+import typer
 
+from fieldkit.cli import app
+from fieldkit.cli.help import TASKS
 from fieldkit.store import open_store
 from tests.conftest import stored, write_csv
 from tests.examples import COOL, FULL_RHS, UPLAND, path_of
@@ -227,3 +230,10 @@ def test_confirming_an_inferred_value_is_said_and_is_in_its_history(run):
 
 def test_a_long_run_of_spaces_in_a_coded_cell_is_refused(run, examples):
     assert "not a code" in run("set", "example-urban", "spot.1.flow=a" + " " * 15_000 + "b\nc", status=1).err
+
+
+def test_help_groups_every_command_once_by_task(run):
+    grouped = [name for names in TASKS.values() for name in names]
+    assert sorted(grouped) == sorted(typer.main.get_command(app).commands)
+    said = run("--help").out
+    assert said.index("Work as a team:") < said.index("  merge  ") < said.index("Keep it safe:")

@@ -145,7 +145,7 @@ import sys
 from pathlib import Path
 sys.modules["pandas"] = None  # only to start sooner
 from fieldkit.importers import import_file
-from fieldkit.store import open_store, schema
+from fieldkit.store import connection, open_store, schema
 from fieldkit.store.merge import merge_into
 
 def m998_rewrite(db):
@@ -156,7 +156,7 @@ def m998_rewrite(db):
 print("ready", flush=True)
 if sys.argv[1] == "migration":
     schema.migrations()(m998_rewrite)
-    schema.FORMAT_VERSION = 3
+    connection.FORMAT_VERSION = 3
     open_store("victim.db")
 elif sys.argv[1] == "merge":
     merge_into(Path("victim.db"), [Path("other.db")])

@@ -167,7 +167,7 @@ def test_a_migration_that_fails_leaves_the_store_as_it_was(store, monkeypatch):
 
     before = Path("fieldkit.db").read_bytes()
     monkeypatch.setattr(schema, "migrations", later)
-    monkeypatch.setattr(schema, "FORMAT_VERSION", 999)
+    monkeypatch.setattr("fieldkit.store.connection.FORMAT_VERSION", 999)
     with pytest.raises(StoreError, match="nowhere"):
         open_store("fieldkit.db")
     assert Path("fieldkit.db").read_bytes() == before

@@ -46,7 +46,7 @@ def write_report(
     sections, notes = _sections(template, total, printable)
     forms = [gather(data, rulebook, template) for data in chosen]
     scope = f"{total:,} of the {held:,} surveys" if total < held else counted(total, "survey")
-    scope += f" in {store.path.name}" + f", with {chosen_by}" * bool(chosen_by) + "."
+    scope += f" in {store.path.name}, with {chosen_by}." if chosen_by else f" in {store.path.name}."
     with new_workbook(path, "report", template.look, streamed="forms" not in sections) as book:
         writers: dict[str, Callable[[], Sheets]] = {
             "scores": lambda: score_sheets.score_sheets(book, forms),
@@ -73,7 +73,9 @@ def write_report(
 
 
 def _sections(template: Template, surveys: int, printable: bool | None) -> tuple[list[str], list[str]]:
-    sections, notes = list(dict.fromkeys([*template.sections, *["forms"] * bool(printable)])), []
+    sections, notes = list(template.sections), []
+    if printable and "forms" not in sections:
+        sections.append("forms")
     if printable is None and "forms" in sections and surveys > template.most_printed:
         notes.append(f"Printable forms are left out above {template.most_printed:,} surveys; --printable adds them.")
     if notes or printable is False:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from fieldkit.reports.client.results import FormResults, Result
-from fieldkit.reports.styled_cells import score_kind
+from fieldkit.reports.styled_cells import score_basis
 from fieldkit.reports.template import ChartPlan
 from fieldkit.scoring import RuleSet
 from fieldkit.survey.wording import counted, folded
@@ -31,8 +31,8 @@ def _in_order_of_name(result: Result) -> tuple[list[tuple[int, str]], str]:
 
 def _marks(result: Result, names: Sequence[str]) -> str:
     """What sets a survey's point apart: that it is a draft, or is not wholly observed."""
-    kinds = {score_kind(result.scores[name]) for name in names} & {"inferred", "recorded"}
-    return ", ".join(["draft"] * (result.survey.status == "draft") + sorted(kinds))
+    kinds = sorted({score_basis(result.scores[name]) for name in names} & {"inferred", "recorded"})
+    return ", ".join(["draft", *kinds] if result.survey.status == "draft" else kinds)
 
 
 def _shared_marks(results: Sequence[Result], scores: Sequence[str]) -> str:
@@ -47,7 +47,9 @@ def _names(results: Sequence[Result], scores: Sequence[str]) -> list[str]:
     for result in results:
         site, marks = result.survey.site or result.survey.id, "" if shared else _marks(result, scores)
         name = site if len(site) <= _LONGEST_NAME else f"{site[:10]}...{site[-11:]}"
-        names.append(name + f" {result.survey.date or 'undated'}" * (visits[site] > 1) + f" ({marks})" * bool(marks))
+        if visits[site] > 1:
+            name += f" {result.survey.date or 'undated'}"
+        names.append(f"{name} ({marks})" if marks else name)
     return names
 
 
@@ -137,7 +139,8 @@ class Charts:
         size, shared = math.ceil(len(results) / charts), _shared_marks(results, plan.scores)
         for start in range(0, len(results), size):
             title = f"{rules.short_label} sub-scores by site{shared}"
-            title += f" ({start // size + 1} of {charts})" * (charts > 1)
+            if charts > 1:
+                title += f" ({start // size + 1} of {charts})"
             rows: list[list[Value]] = []
             for label, result in zip(names[start:], results[start : start + size], strict=False):
                 values = {part.name: part.value for part in result.scores[name].parts}
@@ -167,7 +170,9 @@ class Charts:
         what = " and ".join(rules.short_label for rules in rule_sets)
         for on in sorted(longest[:MOST_RIVERS], key=lambda on: (on[0].river or "").casefold()):
             latest = list({result.survey.site: result for result in on}.values())
-            title = f"{what} along {on[0].river}" + ", at the latest visits" * (len(latest) < len(on))
+            title = f"{what} along {on[0].river}"
+            if len(latest) < len(on):
+                title += ", at the latest visits"
             self._profile(title + _shared_marks(latest, plan.scores), plan, rule_sets, latest)
         if rest := longest[MOST_RIVERS:]:
             left = f"{counted(len(rest), 'river')} with fewer surveys"

@@ -50,7 +50,10 @@ def findings_sheet(book: Book, forms: Sequence[FormResults]) -> Sheets:
 
 def _findings(result: Result) -> Iterator[Row]:
     def row(kind: str, check: str | None, message: str, reason: str | None = None) -> Row:
-        centred = [Styled(result.survey.form.name, "figure"), Styled(kind, "figure" + "+bold" * (kind == "error"))]
+        centred = [
+            Styled(result.survey.form.name, "figure"),
+            Styled(kind, "figure+bold" if kind == "error" else "figure"),
+        ]
         return [*result.who, *centred, check, message, reason]
 
     if gaps := result.review.gaps:

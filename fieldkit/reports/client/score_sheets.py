@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from fieldkit.reports.client.results import FIGURE_WIDTH, FormResults, Result, survey_table
-from fieldkit.reports.styled_cells import answer_cell, class_cell, score_cell, score_kind
+from fieldkit.reports.styled_cells import answer_cell, class_cell, score_basis, score_cell
 from fieldkit.scoring import RuleSet, Score
 from fieldkit.scoring.catch import Catch
 from fieldkit.scoring.wording import recorded_text, remarks, why_withheld
@@ -17,15 +17,22 @@ _CATCH = [("Trout", 10), ("Juveniles", 12), ("Adults", 10), ("Not measured", 13)
 
 def _score_headings(rules: RuleSet) -> list[tuple[str, float]]:
     headings: list[tuple[str, float]] = [(f"{rules.short}\n{rules.label}", FIGURE_WIDTH)]
-    headings += [(rules.class_label, 32)] * rules.graded
-    return headings + [(f"{rules.short} limiting factor", 22)] * bool(rules.is_suitability)
+    if rules.graded:
+        headings.append((rules.class_label, 32))
+    if rules.is_suitability:
+        headings.append((f"{rules.short} limiting factor", 22))
+    return headings
 
 
 def _score_cells(rules: RuleSet, score: Score | None) -> Row:
     if score is None:  # it was entered with a version of the form that these rules do not score
         return [None] * len(_score_headings(rules))
-    row: Row = [score_cell(score), *[class_cell(score)] * rules.graded]
-    return row + [", ".join(score.limiting) or None] * bool(rules.is_suitability)
+    row: Row = [score_cell(score)]
+    if rules.graded:
+        row.append(class_cell(score))
+    if rules.is_suitability:
+        row.append(", ".join(score.limiting) or None)
+    return row
 
 
 def _catch_cells(catch: Catch | None) -> Row:
@@ -63,7 +70,10 @@ def _overview(book: Book, each: FormResults) -> SheetWriter:
     has_recorded = any(result.survey.recorded for result in each.results)
     headings = [heading for rules in rule_sets.values() for heading in _score_headings(rules)]
     headings += [(cell.label, FIGURE_WIDTH) for cell in each.beside]
-    headings += _CATCH * has_catch + [("Recorded, not computed", 36)] * has_recorded
+    if has_catch:
+        headings += _CATCH
+    if has_recorded:
+        headings.append(("Recorded, not computed", 36))
 
     def row(result: Result) -> Row:
         cells = result.who
@@ -120,9 +130,9 @@ def _working(result: Result) -> Iterator[Row]:
             continue
         rules, total = score.rules, score_cell(score)
         for part in score.parts:
-            style = f"{'index' if rules.is_suitability else 'figure'}+{score_kind(score, part)}"
+            style = f"{'index' if rules.is_suitability else 'figure'}+{score_basis(score, part)}"
             for award in part.awards:
                 yield [*who, rules.label, part.title, Styled(round(award.points, 9), style), award.reason]
-        said = " ".join([f"{score.grade_text}.".capitalize() * bool(score.grade), *remarks(score)]).strip()
+        said = " ".join([f"{score.grade_text}.".capitalize() if score.grade else "", *remarks(score)]).strip()
         label = [Styled(text, "words+bold") for text in (rules.label, "Result")]
         yield [*who, *label, Styled(total.value, f"{total.style}+bold"), said or None]

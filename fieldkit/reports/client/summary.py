@@ -9,7 +9,7 @@ from fieldkit import __version__
 from fieldkit.reports.client.charts import Charts
 from fieldkit.reports.client.quality_sheets import add_key
 from fieldkit.reports.client.results import FormResults, Result
-from fieldkit.reports.styled_cells import score_cell, score_kind
+from fieldkit.reports.styled_cells import score_basis, score_cell
 from fieldkit.reports.template import Template
 from fieldkit.scoring import Score
 from fieldkit.scoring.wording import NOT_OFFICIAL
@@ -35,7 +35,7 @@ def write_summary(
     if template.logo:
         sheet.picture(template.logo, height_px=_LOGO_PX, most_width_px=_LOGO_WIDTH_PX, in_flow=False)
     sheet.sheet.set_row(0, 52)
-    sheet.merge(0, 0, 1, len(_WIDTHS) - 3 * bool(template.logo), template.title, "title")
+    sheet.merge(0, 0, 1, len(_WIDTHS) - 3 if template.logo else len(_WIDTHS), template.title, "title")
     sheet.rows += 1
     if template.subtitle:
         sheet.say(template.subtitle, "bold")
@@ -89,11 +89,11 @@ def _add_spread(sheet: SheetWriter, each: FormResults) -> None:
     for name, example in each.examples.items():
         rules, scores = example.rules, [score for _, score in each.scored(name)]
         values = sorted(score.value for score in scores if isinstance(score.value, int | float))
-        kinds = {score_kind(score) for score in scores}
+        kinds = {score_basis(score) for score in scores}
         style = f"{'index' if rules.is_suitability else 'figure'}+{kinds.pop() if len(kinds) == 1 else ''}"
         row = _spread(rules.full_label, len(scores), len(each.results) - len(scores), values, style)
         for number, (grade, count) in enumerate(_class_counts(scores) if rules.graded and scores else [("", None)]):
-            rule = "+ruled off" * (not number)
+            rule = "+ruled off" if number == 0 else ""
             sheet.merge(sheet.rows, 6, 1, 2, grade, f"shrunk{rule}")
             sheet.append([*([None] * 6 if number else row), None, None, Styled(count, f"figure{rule}")])
     for key in (key for key in each.form.recorded_keys if key.count(".") == 1 and key in each.data.answered):
@@ -116,7 +116,7 @@ def _class_counts(scores: Sequence[Score]) -> list[tuple[str, int]]:
     def place(grade: str | None) -> tuple[bool, str, float]:
         value = examples[grade].value
         numbered = isinstance(value, str) or (grade or "").isdigit()
-        return grade is None, (grade or "") * numbered, -value if isinstance(value, int | float) else 0
+        return grade is None, (grade or "") if numbered else "", -value if isinstance(value, int | float) else 0
 
     def words(score: Score) -> str:
         if score.grade and score.grade == score.value:
@@ -142,7 +142,7 @@ def _add_caveats(sheet: SheetWriter, each: FormResults) -> None:
 def _add_surveys(sheet: SheetWriter, each: FormResults) -> None:
     """Each survey's main scores, as many as there is room for."""
     shown = [(name, score.rules) for name, score in each.examples.items() if not score.rules.estimate][:3]
-    headings = [text for _, rules in shown for text in (rules.short_label, "Class" * rules.graded)]
+    headings = [text for _, rules in shown for text in (rules.short_label, "Class" if rules.graded else "")]
     sheet.append_wrapped(["Site", "Date", "State", *(Styled(text, "figure heading") for text in headings)], "heading")
     for result in each.results:
         date, state = result.who[2:4]
@@ -150,7 +150,7 @@ def _add_surveys(sheet: SheetWriter, each: FormResults) -> None:
         for score in (result.scores.get(name) for name, _ in shown):
             if score:
                 grade = score.grade_name if score.grade == score.value else score.grade
-                row += [score_cell(score), Styled(grade, f"figure+shrunk+{score_kind(score)}" if grade else "")]
+                row += [score_cell(score), Styled(grade, f"figure+shrunk+{score_basis(score)}" if grade else "")]
             else:
                 row += [None, None]
         sheet.append(row)

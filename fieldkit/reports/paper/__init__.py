@@ -94,7 +94,7 @@ def _write_title(sheet: SheetWriter, title: str, page: str, survey: Survey | Non
             13,
             1,
             state.upper() if state == "draft" else state,
-            "paper line+figure+shrunk" + "+draft" * (state == "draft"),
+            "paper line+figure+shrunk+draft" if state == "draft" else "paper line+figure+shrunk",
         ),
         (14, 2, page, "paper line+figure"),
     )

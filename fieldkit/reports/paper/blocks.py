@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from fieldkit.reports.styled_cells import answer_kind, score_kind
+from fieldkit.reports.styled_cells import answer_basis, score_basis
 from fieldkit.scoring import Score
 from fieldkit.scoring.wording import headline, remarks
 from fieldkit.survey.codes import CodeList, codes_in
@@ -114,7 +114,7 @@ class Blocks:
             both = " or ".join(value or "empty" for value in survey.conflicts[cell.key])
             return Box(columns, self._boxed(cell, f"{both}?"), f"{style}+withheld")
         answer = survey.answers.get(cell.key)
-        value, kind = typed(cell, answer), answer_kind(survey, cell.key)
+        value, kind = typed(cell, answer), answer_basis(survey, cell.key)
         if answer is None:
             return Box(columns, None, style)
         if cell.codes and not _is_written_as_code(cell.codes):
@@ -157,7 +157,9 @@ class Blocks:
                     strips.append(_strip(Box(width, f"Below, write:  {_choices(cell)}", "paper answer+faint")))
                 elif self.blank and cell.codes and len(run) <= 4 and width == PAGE:
                     label = f"{label}:  {' '.join(_choices(cell).split())}"
-                answers = (self._answer(cell, each, "figure" + "+shrunk" * (each == 1)) for cell in line.fields[part])
+                answers = (
+                    self._answer(cell, each, "figure+shrunk" if each == 1 else "figure") for cell in line.fields[part]
+                )
                 strips.append(_strip(Box(width - each * count, label, "paper label"), *answers))
         return Block(strips, width)
 
@@ -175,7 +177,7 @@ class Blocks:
             for start in range(0, len(numbers), _ROWS_IN_A_BLOCK):
                 rows = (form.row(section, number)[first:] for number in numbers[start : start + _ROWS_IN_A_BLOCK])
                 strips = [_strip(*map(self._answer, row, widths)) for row in rows]
-                yield Block([_heading(title + " (continued)" * bool(start), width), labels, *strips], width)
+                yield Block([_heading(f"{title} (continued)" if start else title, width), labels, *strips], width)
 
     def in_full(self) -> Iterator[Block]:
         """The texts that were too long for their boxes, a line at a time so that no page cuts one."""
@@ -183,7 +185,7 @@ class Blocks:
             lines = [line for part in text.split("\n") for line in textwrap.wrap(part, int(PAGE * CHARACTERS)) or [""]]
             for start in range(0, len(lines), _ROWS_IN_A_BLOCK):
                 strips = [Strip(1, [Box(PAGE, line, "paper line")]) for line in lines[start : start + _ROWS_IN_A_BLOCK]]
-                yield Block([_heading(label + " (continued)" * bool(start), PAGE), *strips], PAGE)
+                yield Block([_heading(f"{label} (continued)" if start else label, PAGE), *strips], PAGE)
 
 
 def _first(line: FormLine) -> Field:
@@ -198,7 +200,7 @@ def score_block(scores: Mapping[str, Score]) -> Block:
     """Each score; and for those that are not estimates, the sub-scores and remarks."""
     strips = [_heading("Scores, worked out by fieldkit", LANE)]
     for score in scores.values():
-        rules, answer = score.rules, f"paper answer+{score_kind(score)}"
+        rules, answer = score.rules, f"paper answer+{score_basis(score)}"
         said = headline(score).removeprefix(f"{rules.label}: ")
         strips.append(_strip(Box(4, rules.full_label, "paper label+bold"), Box(4, said, f"{answer}+bold")))
         if score.value is None or rules.estimate:

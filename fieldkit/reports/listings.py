@@ -1,0 +1,144 @@
+"""The tables that list surveys, their scores, forms and fields."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from fieldkit.reports.styled_cells import score_basis
+from fieldkit.scoring import Score
+from fieldkit.scoring.wording import recorded_text, why_withheld
+from fieldkit.store import Entry
+from fieldkit.survey.fields import Field
+from fieldkit.survey.form import Form
+from fieldkit.survey.survey import STATUSES, Survey
+from fieldkit.survey.wording import counted, some_of
+from fieldkit.team.forms import Listed
+from fieldkit.writers.results import Basis, Column, ResultTable
+from fieldkit.writers.text import BLANK, Line, aside, heading
+
+
+def survey_list(entries: Sequence[Entry]) -> ResultTable:
+    return ResultTable(
+        "Surveys",
+        [
+            Column("id", [entry.id for entry in entries]),
+            Column("form", [entry.form for entry in entries]),
+            Column("site", [entry.site for entry in entries]),
+            Column("date", [entry.date for entry in entries], "date"),
+            Column("status", [entry.status for entry in entries], classes=STATUSES[::-1]),
+            Column("percent", [entry.percent for entry in entries], "number", heading="answered", unit="%"),
+        ],
+    )
+
+
+def form_list(forms: Sequence[Listed]) -> ResultTable:
+    return ResultTable(
+        "Forms",
+        [
+            Column("name", [form.name for form in forms], heading="form"),
+            Column("version", [form.version for form in forms], "number"),
+            Column("source", [form.source for form in forms], heading="from"),
+            Column("surveys", [form.surveys for form in forms], "number"),
+            Column("title", [form.title for form in forms]),
+        ],
+    )
+
+
+def listed_fields(form: Form) -> list[Field]:
+    """Every field, with the first row standing for a repeating section."""
+    rows = (form.row(section, 1) if section.repeats else section.fields for section in form.sections)
+    return [cell for row in rows for cell in row]
+
+
+def field_list(form: Form) -> ResultTable:
+    rows = [[cell.key, cell.label, cell.kind, cell.need, cell.accepts] for cell in listed_fields(form)]
+    return ResultTable.of_text("Fields", ["key", "label", "type", "need", "accepts"], rows)
+
+
+class _Figure(NamedTuple):
+    """As much of a score as an overview shows. The working of 10,000 surveys would fill the memory."""
+
+    value: float | str | None
+    grade: str | None
+    basis: Basis
+    limiting: Sequence[str]
+
+
+_NOT_SCORED = _Figure(None, None, Basis.WITHHELD, ())
+
+
+class _Overview:
+    """A row for each survey of one form, and under them why any score or class is missing."""
+
+    def __init__(self) -> None:
+        self.sites: list[str] = []
+        self.dates: list[str | None] = []
+        self.recorded: list[str | None] = []
+        self.figures: list[dict[str, _Figure]] = []
+        self.examples: dict[str, Score] = {}  # one of each score, for its rule set and its classes
+        self.remarks: dict[str, list[str]] = {}  # the sites to which each applies
+
+    def add(self, survey: Survey, scores: Mapping[str, Score]) -> None:
+        self.sites.append(site := survey.site or survey.id)
+        self.dates.append(survey.date)
+        self.recorded.append(recorded_text(survey) if survey.recorded else None)
+        self.figures.append(figures := {})
+        for name, score in scores.items():
+            grade = score.grade_name if score.grade == score.value else score.grade
+            figures[name] = _Figure(score.value, grade, score_basis(score), score.limiting)
+            if name not in self.examples or (score.scale and not self.examples[name].scale):
+                self.examples[name] = score
+            for caveat in score.caveats:
+                self.remarks.setdefault(caveat, []).append(site)
+        if withheld := [score for score in scores.values() if score.value is None]:
+            self.remarks.setdefault(f"Withheld. {why_withheld(survey, *withheld, limit=3)}", []).append(site)
+
+    def table(self, title: str) -> ResultTable:
+        columns = [Column("site", self.sites), Column("date", self.dates, "date")]
+        for name, example in self.examples.items():
+            columns += _score_columns(example, [figures.get(name, _NOT_SCORED) for figures in self.figures])
+        if any(self.recorded):
+            columns.append(Column("recorded", self.recorded, heading="recorded, not computed", basis=Basis.RECORDED))
+        return ResultTable(title, columns)
+
+    def footnotes(self) -> Iterator[Line]:
+        for remark, sites in self.remarks.items():
+            yield aside(f"{some_of(sites, 2) if len(sites) < 3 else counted(len(sites), 'survey')}: {remark}")
+
+
+def _score_columns(example: Score, figures: Sequence[_Figure]) -> Iterator[Column]:
+    rules = example.rules
+    under = rules.marks.strip() if rules.name == rules.score else rules.label
+    column = Column(
+        rules.score,
+        [figure.value for figure in figures],
+        "number",
+        heading=f"{rules.score}\n{under}".strip(),
+        shown_as=".2f" if rules.is_suitability else "",
+        if_empty="withheld",
+        basis=[figure.basis for figure in figures],
+        classes=example.scale,
+        grades=[figure.grade for figure in figures],
+    )
+    if any(isinstance(figure.value, str) for figure in figures):  # a class alone, as the status is: "II good"
+        words: dict[object, str] = {each.value: f"{each.value} {each.grade}" for each in figures if each.value}
+        cells, classes = (
+            [words.get(figure.value) for figure in figures],
+            [words.get(each, each) for each in example.scale],
+        )
+        column = replace(column, cells=cells, kind="text", classes=classes, grades=())
+    yield column
+    if rules.is_suitability:
+        limiting = [figure.limiting for figure in figures]
+        yield Column(f"{rules.score}_limiting", limiting, heading=f"{rules.short} limited by")
+
+
+def score_overview(scored: Iterable[tuple[Survey, Mapping[str, Score]]]) -> Iterator[Line | ResultTable]:
+    overviews: dict[str, _Overview] = {}
+    for survey, scores in scored:
+        overviews.setdefault(survey.form.title, _Overview()).add(survey, scores)
+    for title, overview in overviews.items():
+        yield heading(title)
+        yield overview.table(title)
+        yield from overview.footnotes()
+        yield BLANK
