@@ -9,7 +9,7 @@ from pathlib import Path
 from fieldkit.errors import AnswerError, FileError
 from fieldkit.importers.matching import Claim, Matcher, visit_of
 from fieldkit.importers.parsing import ImportOptions, ImportRefusedError, Incoming, ParsedFile, parse_file
-from fieldkit.importers.updating import as_the_file_had_it, edits_in, without_old_notes
+from fieldkit.importers.updating import as_the_file_had_it, edits_in, without_leftovers
 from fieldkit.progress import Progress
 from fieldkit.store import Store, open_store, store_if_any
 from fieldkit.store.change import DELETED, IMPORT
@@ -83,7 +83,7 @@ def import_file(
     if importer.namesakes:
         result.notes.append(
             f"{counted(len(importer.namesakes), 'id')} in this file, as at {importer.namesakes[0]}, came before with"
-            " another site or date, so those are taken as other surveys. To correct a site or date, use 'fieldkit set'."
+            " another site, date or river, so those are taken as other surveys. To correct those, use 'fieldkit set'."
         )
     return result
 
@@ -183,10 +183,12 @@ class _Importer:
 
     def _add(self, incoming: Incoming) -> None:
         namesakes = self.matcher.namesakes(incoming)
-        if not visit_of(incoming).site and (sited := [entry for entry in namesakes if entry.site]):
+        site, date = visit_of(incoming)
+        doubtful = [e for e in namesakes if (e.site and not site) or (e.date and not date and e.site == site)]
+        if doubtful:
             self.problems.append(
-                f"{incoming.place}: its id, {quoted(incoming.id or '')}, is only a number in this file, and it has no"
-                f" site. Give it a site and date; or, if it is {sited[0].site}, the id {sited[0].id}."
+                f"{incoming.place}: its id, {quoted(incoming.id or '')}, is only a number in this file. Give it a site"
+                f" and date; or, if it is {doubtful[0].site}, the id {doubtful[0].id}."
             )
             return
         answers = _answered(incoming.defaults.items()) | _answered(incoming.values.items())
@@ -200,7 +202,7 @@ class _Importer:
             self.namesakes.append(incoming.place)
 
     def _compare(self, incoming: Incoming, survey: Survey, *, update: bool) -> None:
-        incoming = without_old_notes(self.store, survey, incoming)
+        incoming = without_leftovers(self.store, survey, incoming)
         earlier = as_the_file_had_it(self.store, survey, incoming, self.origin)
         edits = {} if earlier.deleted else edits_in(incoming, earlier)
         values = effective(earlier, edits)

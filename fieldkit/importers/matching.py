@@ -1,12 +1,14 @@
 """Which stored survey, if any, a record of a file is."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from fieldkit.importers.parsing import Incoming
+from fieldkit.importers.updating import edits_in
 from fieldkit.store import Entry, Store
 from fieldkit.store.identity import id_from, is_issued, new_id, record_of
 from fieldkit.survey.form import Form
+from fieldkit.survey.wording import folded
 
 
 class Visit(NamedTuple):
@@ -34,7 +36,7 @@ class Claim(NamedTuple):
 class Matcher:
     """An id that fieldkit issued names its survey. Any other counts only while the site and date bear it out."""
 
-    def __init__(self, store: Store, form: Form, origin: str, claims: Iterable[Claim]) -> None:
+    def __init__(self, store: Store, form: Form, origin: str, claims: Sequence[Claim]) -> None:
         self.store, self.form, self.origin = store, form, origin
         self.by_id = {entry.id: entry for entry in store.entries(deleted=True, kind=form.kind)}
         of_form = [entry for entry in self.by_id.values() if entry.form == form.name]
@@ -48,6 +50,10 @@ class Matcher:
         named |= {
             e.id for c in claims for e in self.by_reference.get(c.id or "", ()) if Visit(e.site, e.date) == c.visit
         }
+        self.visits = {claim.visit for claim in claims}
+        self.first_visits: dict[Visit, list[str]] = {}
+        for id_, site, date in store.visits_imported(origin):
+            self.first_visits.setdefault(Visit(site, date), []).append(id_)
         self.by_visit: dict[Visit, list[Entry]] = {}
         for entry in of_form:
             # A deleted survey may be imported afresh, but a site that was joined to another must not come back.
@@ -56,7 +62,29 @@ class Matcher:
                     self.by_visit.setdefault(Visit(site, entry.date), []).append(entry)
 
     def candidates(self, incoming: Incoming) -> list[Entry]:
-        return self._named(incoming) or self.by_visit.get(visit_of(incoming), [])
+        visited = self.by_visit.get(visit_of(incoming), [])
+        if incoming.id and self.form.kind != "site":  # another file's survey, with an id of its own, is another survey
+            visited = [
+                e for e in visited if not e.reference or self._is_from_this_file(e) or self._is_same(incoming, e)
+            ]
+        return self._named(incoming) or visited or self._corrected_or_deleted(incoming)
+
+    def _is_from_this_file(self, entry: Entry) -> bool:
+        return any(change.origin == self.origin for change in self.store.changes(entry.id))
+
+    def _is_same(self, incoming: Incoming, entry: Entry) -> bool:
+        return not any(edits_in(incoming, survey) for survey in self.store.surveys([entry.id]))
+
+    def _corrected_or_deleted(self, incoming: Incoming) -> list[Entry]:
+        """The survey that this very file once brought in as this visit. A changed record replaces a deleted one."""
+        entries = [self.by_id[id_] for id_ in self.first_visits.get(visit_of(incoming), ()) if id_ in self.by_id]
+        return [
+            entry
+            for entry in entries
+            if entry.form == self.form.name
+            and not (incoming.id or entry.reference)
+            and (self._is_same(incoming, entry) if entry.deleted else Visit(entry.site, entry.date) not in self.visits)
+        ][-1:]
 
     def matched(self, incoming: Incoming, id_: str) -> None:
         others = self.by_visit.get(visit_of(incoming), [])
@@ -77,7 +105,11 @@ class Matcher:
 
     def _derived_id(self, incoming: Incoming) -> str:
         visit = visit_of(incoming)
-        facts = visit if all(visit) else {key: value for key, value in incoming.values.items() if value}
+        facts = (
+            [*visit, folded(incoming.values.get("river"))]
+            if all(visit)
+            else {key: value for key, value in incoming.values.items() if value}
+        )
         return id_from(self.form.name, incoming.id, facts)
 
     def _named(self, incoming: Incoming) -> list[Entry]:
@@ -89,9 +121,8 @@ class Matcher:
             return exported
         if (derived := self._derived_id(incoming)) in self.by_id:
             return [self.by_id[derived]]
-        namesakes = self.by_reference.get(incoming.id, [])
-        exact = [entry for entry in namesakes if all(visit := visit_of(incoming)) and visit == (entry.site, entry.date)]
-        return exact or [entry for entry in namesakes if self._bears_out(incoming, entry)]
+        namesakes = [entry for entry in self.by_reference.get(incoming.id, []) if self._bears_out(incoming, entry)]
+        return [entry for entry in namesakes if visit_of(incoming) == (entry.site, entry.date)] or namesakes
 
     def _exported(self, incoming: Incoming) -> list[Entry]:
         """The survey with a format 1 id of which this record is fieldkit's own export."""
@@ -101,16 +132,14 @@ class Matcher:
         return [e for e in entries if any(c.id.startswith(incoming.version) for c in self.store.changes(e.id))]
 
     def _bears_out(self, incoming: Incoming, entry: Entry) -> bool:
-        changes, given = self.store.changes(entry.id), Visit(incoming.values.get("site"), incoming.values.get("date"))
-        first = changes[0].values
-        now, at_first = Visit(entry.site, entry.date), Visit(first.get("site"), first.get("date"))
-        if given.site and given in (now, at_first):
-            return True
-        if not any(
-            all(None in pair or pair[0] == pair[1] for pair in zip(given, v, strict=True)) for v in (now, at_first)
-        ):
-            return False
-        # Nothing is at odds, but the site or the date is missing on one side.
-        if given.site and given.site in (now.site, at_first.site) and not given.date:
-            return True
-        return not is_number(incoming.id or "") or any(change.origin == self.origin for change in changes)
+        """Whether the site, date and river let a record be the survey that came with its id, as it was or as it is."""
+        [survey] = self.store.surveys([entry.id])
+        is_same_file = self._is_from_this_file(entry)
+        for answers in (survey.answers, self.store.changes(entry.id)[0].values):
+            known = [key for key in ("site", "date", "river") if incoming.values.get(key) and answers.get(key)]
+            at_odds = {key for key in known if folded(incoming.values[key]) != folded(answers[key])}
+            if at_odds - {"river"} or (at_odds and not is_same_file):
+                continue
+            if is_same_file or {"site", "date"} <= set(known) or not is_number(incoming.id or ""):
+                return True
+        return False

@@ -25,7 +25,7 @@ def import_lines(result: ImportResult) -> Iterator[Line]:
             yield Line(f"new answers: {some_of(added)}", indent=2)
     for difference in result.outdated[:_MOST_OUTDATED]:
         since = "was deleted" if difference.deleted else f"has changed in {some_of(list(difference.cells), 3)}"
-        yield Line(f"{difference.place} is older than {difference.title}, which {since}. That stands.")
+        yield Line(f"{difference.place} is older than {difference.title}, which {since} since. That stands.")
     added_count = counted(len(result.added), "site" if result.form == SITES else f"{result.form} survey")
     counts = [f"{add} {added_count} ({result.drafts:,} in draft)" if result.drafts else f"{add} {added_count}"]
     if result.updated:

@@ -17,6 +17,8 @@ from fieldkit.survey.survey import Survey
 
 Heads = tuple[str, ...]
 
+_NOTES = (INFERRED, ACCEPTED, ORIGINAL)
+
 
 def edits_in(incoming: Incoming, survey: Survey) -> dict[str, str | None]:
     """The record's cells that differ from a survey. Only the file's columns count; an empty cell is a difference."""
@@ -27,13 +29,22 @@ def edits_in(incoming: Incoming, survey: Survey) -> dict[str, str | None]:
     }
 
 
-def without_old_notes(store: Store, survey: Survey, incoming: Incoming) -> Incoming:
-    """A note that the survey has had before, such as "inferred", is only left over beside a cell that was corrected."""
-    notes = [key for key, value in incoming.values.items() if value and key.startswith((INFERRED, ACCEPTED, ORIGINAL))]
-    if not notes:
+def without_leftovers(store: Store, survey: Survey, incoming: Incoming) -> Incoming:
+    """Less the cells that differ from the survey without anyone having edited them.
+
+    A note that it has had before, such as "inferred", is only left over beside a cell that was corrected. And an export
+    that has no version has rows and photos under the numbers and names that they were first given.
+    """
+    form, is_unversioned = survey.form, incoming.is_export and not incoming.version
+    doubtful = [
+        key
+        for key, value in edits_in(incoming, survey).items()
+        if value and (key.startswith(_NOTES) or (is_unversioned and (form.row_key(key) or form.is_file(key))))
+    ]
+    if not doubtful:
         return incoming
-    past = {item for change in store.history(survey) for item in change.values.items()}
-    old = {key for key in notes if (key, incoming.values[key]) in past}
+    past = {item for change in (*store.changes(survey.id), *store.history(survey)) for item in change.values.items()}
+    old = {key for key in doubtful if (key, incoming.values[key]) in past}
     return replace(incoming, values={key: value for key, value in incoming.values.items() if key not in old})
 
 

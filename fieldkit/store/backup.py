@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fieldkit.errors import DamagedStoreError, FileError, StoreError
-from fieldkit.overwrite import replacing, together
+from fieldkit.notices import notify
+from fieldkit.overwrite import replacing, same_content, together
 from fieldkit.store import connection, project
 from fieldkit.store.change import RENAMING
 from fieldkit.store.copies import copy_of, fill_snapshot, verify_snapshot
@@ -24,6 +25,7 @@ _KEPT = 10
 class Backup:
     changes: int = 0
     photos: Brought = field(default_factory=Brought)
+    changed_photos: list[str] = field(default_factory=list)  # since the backup that this one replaces
     soundings: int = 0  # surveys whose arrays it holds
     missing_soundings: list[str] = field(default_factory=list)
 
@@ -54,8 +56,12 @@ def backup(store: Store, target: Path, *, photos: bool = True, soundings: bool =
             with open_store(draft, create=True, stands_for=target) as snapshot:
                 fill_snapshot(snapshot, store)
                 if photos:
-                    files = find_files(earlier) | find_files([snapshot], store.folder)
-                    result.photos = bring_photos(snapshot, files, is_backup=True)
+                    held, files = find_files(earlier), find_files([snapshot], store.folder)
+                    changed = [
+                        files[link] for link in files if link in held and not same_content(files[link], held[link])
+                    ]
+                    result.changed_photos = list(dict.fromkeys(file.name for file in changed))
+                    result.photos = bring_photos(snapshot, held | files, is_backup=True)
                 if soundings:
                     result.soundings, result.missing_soundings = bring_soundings(store, snapshot)
             result.changes = verify_snapshot(draft, target)
@@ -127,7 +133,7 @@ def restore(store_path: Path, snapshot_path: Path) -> Path | None:
             try:
                 with open_store(store_path) as current:
                     project.catch_up(current)
-                    files |= find_files([current])
+                    files = find_files([current]) | files
                     kept = _dated(store_path, "before-restore")
                     backup(current, kept, photos=False, soundings=False)
             except DamagedStoreError:
@@ -136,7 +142,7 @@ def restore(store_path: Path, snapshot_path: Path) -> Path | None:
         with together():
             with open_store(snapshot.file, stands_for=store_path) as restored:
                 bring_photos(restored, files)
-                bring_soundings(snapshot, restored)
+                _, missing = bring_soundings(snapshot, restored, replace=True)
                 project.put_in_folder(restored)
             if kept and is_damaged:
                 _set_aside(store_path, kept)
@@ -144,6 +150,8 @@ def restore(store_path: Path, snapshot_path: Path) -> Path | None:
             with connection.explained(store_path), closing(sqlite3.connect(store_path)) as target:
                 target.execute("BEGIN EXCLUSIVE").connection.rollback()
                 snapshot.db.backup(target)
+    for name in missing:
+        notify(f"Neither the backup nor the project has sound copies of the soundings of {name}. Import them again.")
     return kept
 
 

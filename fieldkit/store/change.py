@@ -13,6 +13,7 @@ FORM = "@form"
 DELETED = "@deleted"
 APPROVED = "@approved"
 ROWS_APART = "@rows"  # on a change with several parents: its writer saw their rows side by side, not fused
+CHECKSUM = "@checksum."  # then a key: of the file that the change links there, as it was then
 RENAMED = "@renamed."  # then a key: the new name of the file that the change's parent linked there
 
 IMPORT = "import:"  # an import's origin is this, then the file's name

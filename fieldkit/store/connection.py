@@ -17,7 +17,7 @@ _CAUSES = {
     sqlite3.SQLITE_IOERR: "{} cannot be written or read: its disk is full, faulty or unplugged.",
     sqlite3.SQLITE_READONLY: "{} is read-only, or was moved while it was open.",
     sqlite3.SQLITE_CANTOPEN: "{} cannot be opened. Check that its folder exists, and that you may write there.",
-    sqlite3.SQLITE_NOTADB: "{} is not a fieldkit store.",
+    sqlite3.SQLITE_NOTADB: "{} is not a fieldkit store. If it was one, it is damaged: 'fieldkit restore' a backup.",
     sqlite3.SQLITE_CORRUPT: "{} is damaged. Keep it as it is, and use a backup of it instead.",
 }
 

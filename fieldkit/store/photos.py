@@ -12,12 +12,12 @@ from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from fieldkit.overwrite import copy_file, same_content, together
-from fieldkit.store.change import IMPORT, RENAMED, RENAMING, Change, make_change
+from fieldkit.store.change import CHECKSUM, IMPORT, RENAMED, RENAMING, Change, make_change
 from fieldkit.store.identity import record_of
 from fieldkit.store.records import new_file_names
 from fieldkit.store.store import Store
 from fieldkit.survey.form import ROW
-from fieldkit.survey.photos import PHOTOS, is_picture, linked_file, marked_name, place_of
+from fieldkit.survey.photos import PHOTOS, is_picture, linked_checksum, linked_file, marked_name, place_of
 
 
 class Link(NamedTuple):
@@ -59,10 +59,8 @@ def links(store: Store, *, deleted: bool = False) -> Iterator[Link]:
     entries = [entry for entry in store.all_entries() if deleted or not entry.deleted]
     for survey in store.surveys(entry.id for entry in entries if store.form(entry.form_hash).file_keys):
         form = survey.form
-        keys = (*form.file_keys, *(survey.answers.keys() - form.fields.keys()), *survey.conflicts)
-        paths = {
-            path for key in filter(form.is_file, keys) for path in survey.conflicts.get(key, [survey.answers.get(key)])
-        }
+        keys = form.file_keys_among(survey.answers.keys() | survey.conflicts.keys())
+        paths = {path for key in keys for path in survey.conflicts.get(key, [survey.answers.get(key)])}
         if not paths - {None}:
             continue
         endings = [f'{key.rpartition(ROW)[2]}":' for key in form.file_keys]
@@ -84,8 +82,9 @@ def find_files(stores: Iterable[Store], folder: Path | None = None) -> Files:
     files: Files = {}
     for store in stores:
         for link in links(store, deleted=True):
-            if link.identity not in files and (file := linked_file(link.path, folder or store.folder)):
-                files[link.identity] = file
+            file = linked_file(link.path, folder or store.folder)
+            if file and file.stat().st_size:
+                files.setdefault(link.identity, file)
     return files
 
 
@@ -96,9 +95,16 @@ def bring_photos(store: Store, files: Files, *, is_backup: bool = False, copy: b
         by_name.setdefault(PureWindowsPath(link.path), []).append(link)
     every_link = [link for sharing in by_name.values() for link in sharing]
     given_up = {PureWindowsPath(link.first_path) for link in every_link if link.path != link.first_path}
+    spoken_for = {PureWindowsPath(link.path) for link in every_link if link.identity in files}
+    files = files | {
+        link.identity: file
+        for link in every_link
+        if link.identity not in files
+        and (file := _own_file_here(link, store, is_spoken_for=is_backup or PureWindowsPath(link.path) in spoken_for))
+    }
     brought, renamings, copies = Brought(), [], {}
     for name, sharing in by_name.items():
-        has_clash = name in given_up or _clash(sharing, files, store.folder, is_backup=is_backup)
+        has_clash = name in given_up or _clash(sharing, files, store.folder)
         for link in sharing:
             path, file = link.path, files.get(link.identity)
             if has_clash and path == link.first_path and place_of(path, store.folder):
@@ -120,15 +126,23 @@ def bring_photos(store: Store, files: Files, *, is_backup: bool = False, copy: b
     return brought
 
 
-def _clash(sharing: Sequence[Link], files: Files, folder: Path, *, is_backup: bool) -> bool:
+def _own_file_here(link: Link, store: Store, *, is_spoken_for: bool) -> Path | None:
+    """For a link that came without its file: the file of that name in the folder, if that can be shown to be it."""
+    if checksum := link.change.values.get(CHECKSUM + link.key):
+        is_own = checksum == linked_checksum(link.path, store.folder)
+    else:  # it was linked before its file was there, or in format 1
+        is_own = not is_spoken_for and link.change.device == store.device and is_picture(link.path)
+    return linked_file(link.path, store.folder) if is_own else None
+
+
+def _clash(sharing: Sequence[Link], files: Files, folder: Path) -> bool:
     """Whether some of the links that share a name would lead to a file that is not theirs."""
     path = sharing[0].path
     with_files = [link for link in sharing if link.identity in files]
     without = [link for link in sharing if link.identity not in files]
     here = linked_file(path, folder)
     if not with_files:
-        # A picture that no link accounts for was most likely copied here by hand. On a stick it may be anyone's.
-        return bool(here) and (is_backup or not is_picture(path))
+        return here is not None
     first = here or files[with_files[0].identity]
     if not all(same_content(first, files[link.identity]) for link in with_files):
         return True
@@ -159,10 +173,10 @@ def adopt_format_1_photos(store: Store, *, is_own: bool) -> None:
         folder = hashlib.sha256(f"{link.change.record}\n{link.key}\n{link.path}".encode()).hexdigest()[:12]
         merged = f"merged-photos/{folder}/{PureWindowsPath(link.path).name.replace(':', '').strip('. ') or 'photo'}"
         made_here = is_own and link.change.device == store.device and link.change.origin in ("keyed", "set")
-        on_this_disk = Path(link.path).is_absolute() and not link.path.startswith(("\\\\", "//"))
+        is_elsewhere = not place_of(link.path, store.folder) and not link.path.startswith(("\\\\", "//"))
         if linked_file(merged, store.folder):
             renamings.append(link.renaming(merged))
-        elif made_here and on_this_disk and is_picture(link.path) and os.path.isfile(link.path):  # noqa: PTH113
-            copy_file(Path(link.path), store.folder / link.own_name)
+        elif made_here and is_elsewhere and is_picture(link.path) and os.path.isfile(store.folder / link.path):  # noqa: PTH113
+            copy_file(store.folder / link.path, store.folder / link.own_name)
             renamings.append(link.renaming(link.own_name))
     _rename(store, renamings)

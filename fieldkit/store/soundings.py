@@ -81,27 +81,36 @@ def find(store: Store, name: str) -> SoundingSurvey:
     raise StoreError(f"No soundings are named {quoted(name)}.{hint}")
 
 
-def bring_soundings(source: Store, store: Store) -> tuple[int, list[str]]:
-    """Copy the arrays of the store's catalogue from beside the source. Gives how many it has, and those it lacks."""
+def bring_soundings(source: Store, store: Store, *, replace: bool = False) -> tuple[int, list[str]]:
+    """Copy the arrays of the store's catalogue from beside the source. Gives how many it has, and those it lacks.
+
+    Arrays never change, so a copy that is there and whole is left alone, unless told to `replace` it.
+    """
     held, missing = 0, []
     with together():
         for survey in catalogue(store):
-            theirs, ours = folder_of(source, survey.id), folder_of(store, survey.id)
-            files = _files_in(theirs)
-            for file in files:
-                if not same_content(file, ours / file.name):
-                    copy_file(file, ours / file.name)
-            if files or _files_in(ours):
+            theirs, ours = (
+                _whole_files(folder_of(source, survey.id)),
+                _whole_files(folder := folder_of(store, survey.id)),
+            )
+            for file in theirs if replace or not ours else ():
+                if not same_content(file, folder / file.name):
+                    copy_file(file, folder / file.name)
+            if theirs or ours:
                 held += 1
             else:
                 missing.append(survey.name)
     return held, missing
 
 
-def _files_in(folder: Path) -> list[Path]:
-    """A survey's layout and its arrays, or none if any is not there."""
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        arrays = json.loads((folder / "layout.json").read_bytes())["arrays"]
-        files = [linked_file(name, folder) for name in ("layout.json", *(f"{array}.npy" for array in arrays))]
-        return list(filter(None, files)) if all(files) else []
+def _whole_files(folder: Path) -> list[Path]:
+    """A survey's layout and its arrays, or none if any is missing or cut short."""
+    import numpy as np
+
+    with suppress(OSError, EOFError, ValueError, KeyError, TypeError):
+        names = json.loads((folder / "layout.json").read_bytes())["arrays"]
+        arrays = list(filter(None, (linked_file(f"{name}.npy", folder) for name in names)))
+        for file in arrays:
+            np.load(file, mmap_mode="r")
+        return [folder / "layout.json", *arrays] if len(arrays) == len(names) else []
     return []

@@ -14,7 +14,18 @@ from fieldkit.errors import DamagedCacheError, DamagedStoreError, StoreError
 from fieldkit.preferences import author_name
 from fieldkit.store import cache, connection
 from fieldkit.store.cache import Entry
-from fieldkit.store.change import APPROVED, DELETED, FORM, KIND, ROWS_APART, Change, canonical, change_id, make_change
+from fieldkit.store.change import (
+    APPROVED,
+    CHECKSUM,
+    DELETED,
+    FORM,
+    KIND,
+    ROWS_APART,
+    Change,
+    canonical,
+    change_id,
+    make_change,
+)
 from fieldkit.store.descent import leading_to
 from fieldkit.store.identity import new_id, record_of, separate, site_id
 from fieldkit.store.records import as_shown, survey_from
@@ -22,6 +33,7 @@ from fieldkit.store.rows import RowNumbers, has_branches
 from fieldkit.survey.definition import SITES, definition_hash, parse_form
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import Form
+from fieldkit.survey.photos import linked_checksum
 from fieldkit.survey.survey import Survey, Values, effective
 from fieldkit.survey.wording import quoted, some_of, suggestion
 
@@ -198,6 +210,11 @@ class Store:
         )
         return (self.survey(rows[0][0]), rows[0][1]) if rows else None
 
+    def visits_imported(self, origin: str) -> list[tuple[str, str | None, str | None]]:
+        """The id of each survey that one file brought in, with the site and date that it gave."""
+        visit = "json_extract(values_json, '$.site'), json_extract(values_json, '$.date')"
+        return self.rows(f"SELECT record, {visit} FROM change WHERE origin = ? AND parents = '[]'", [origin])
+
     def is_up_to_date(self, survey: Survey) -> bool:
         """Whether this view of a survey has every change that the store has."""
         stored = self.rows("SELECT heads FROM survey WHERE id = ?", [survey.id]) or [("[]",)]
@@ -359,6 +376,9 @@ class Store:
         if survey.approved and not reason and (edited or values.get(DELETED)):
             raise StoreError(f"{survey.title} is approved. To change it, give a reason: --reason TEXT.")
         logged = dict(values)
+        for key in survey.form.file_keys_among(values.keys()):
+            if (link := values[key]) and (checksum := linked_checksum(link, self.folder)):
+                logged[CHECKSUM + key] = checksum
         if not survey.heads:
             self.add_form(survey.form)
             logged |= {KIND: survey.kind, FORM: survey.form.hash}

@@ -1,7 +1,7 @@
 """A form as the rest of fieldkit sees it: sections of fields, with their conditions and checks."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -161,6 +161,9 @@ class Form:
         if not number:
             return None
         return RowKey(cell[: number.start()], int(number[0]), _ROW_NUMBER.sub(ROW, key, 1))
+
+    def file_keys_among(self, keys: Set[str]) -> list[str]:
+        return [key for key in (*self.file_keys, *(keys - self.fields.keys())) if key in keys and self.is_file(key)]
 
     def is_file(self, key: str) -> bool:
         return key in self.file_keys or _ROW_NUMBER.sub(ROW, key, 1) in self.file_keys

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from contextlib import suppress
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from fieldkit.errors import AnswerError
@@ -33,6 +34,17 @@ def linked_file(link: str, folder: Path) -> Path | None:
     return place if place and os.path.isfile(place) else None  # noqa: PTH113  (it takes any text)
 
 
+def checksum_of(file: Path) -> str:
+    with file.open("rb") as opened:
+        return hashlib.file_digest(opened, "sha256").hexdigest()[:16]
+
+
+def linked_checksum(link: str, folder: Path) -> str | None:
+    with suppress(OSError):
+        return checksum_of(file) if (file := linked_file(link, folder)) else None
+    return None
+
+
 def marked_name(link: str, mark: str) -> str:
     """A name among the project's photos that no other picture has: photos/IMG_0007-5e1c09ab.JPG."""
     name = PurePosixPath("".join("_" if c in '<>:"|?*' else c for c in PureWindowsPath(link).name) or "photo")
@@ -53,8 +65,7 @@ def link_to(written: str, folder: Path) -> str:
     if not is_picture(found.name):
         raise AnswerError(f"{quoted(found.name)} is not a picture; to link it, put it in the project's folder first")
     try:
-        with found.open("rb") as picture:
-            link = marked_name(found.name, hashlib.file_digest(picture, "sha256").hexdigest())
+        link = marked_name(found.name, checksum_of(found))
     except OSError as error:
         raise AnswerError(f"{quoted(found.name)} cannot be read: {error.strerror}") from None
     if not same_content(found, folder / link):

@@ -103,13 +103,16 @@ def backup_sentences(file: Path, backup: Backup) -> Iterator[str]:
     yield f"Wrote and verified {file}: {counted(backup.changes, 'change')}."
     if backup.photos.copied:
         yield f"Copied {counted(backup.photos.copied, 'photo')} beside it."
+    if backup.changed_photos:
+        changed = some_of(backup.changed_photos, 3)
+        yield f"Not the same picture as at the last backup: {changed}. The earlier ones are still beside it."
     if backup.soundings:
         yield f"It holds the soundings of {counted(backup.soundings, 'survey')}, in {file.name}.soundings."
     if backup.photos.missing:
         missing = counted(len(backup.photos.missing), "photo")
         yield f"Not found in the project, so not copied: {missing}. See 'fieldkit doctor'."
     if backup.missing_soundings:
-        yield f"Not found, so not copied: the soundings of {some_of(backup.missing_soundings, 3)}."
+        yield f"Missing or damaged, so not copied: the soundings of {some_of(backup.missing_soundings, 3)}."
 
 
 def twin_lines(twins: Sequence[Sequence[str]]) -> Iterator[Line]:

@@ -148,7 +148,10 @@ class FieldkitApp(App[None], inherit_bindings=False):
             if item.value:
                 self._put_back(leftover)
             self._leftovers.pop().file.close(keep=False)
-            self._offer_leftover()
+            if not item.value:
+                self._offer_leftover()
+            elif self._leftovers:
+                self.top.tell("Put back. There is more unsaved work, which will be offered at the next start.")
 
         choices = [Item("Put it back", True), Item("Throw it away", False)]
         self.open_screen(ListScreen("Unsaved work from last time", choices, chosen, str(leftover)))

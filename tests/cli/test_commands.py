@@ -168,8 +168,8 @@ def test_the_store_is_the_option_then_the_variable_then_the_default(run, monkeyp
     write_csv("in.csv", COOL)
     run("import", "trout", "in.csv")
     run("--db", "before.db", "import", "trout", "in.csv")
-    run("import", "trout", "in.csv", "--db", "after #1?.db")
-    assert sorted(path.name for path in Path().glob("*.db")) == ["after #1?.db", "before.db", "variable.db"]
+    run("import", "trout", "in.csv", "--db", "after #1%3F.db")
+    assert sorted(path.name for path in Path().glob("*.db")) == ["after #1%3F.db", "before.db", "variable.db"]
 
 
 def test_redirected_output_is_utf_8_whatever_the_code_page(run):
@@ -193,7 +193,7 @@ def test_escape_codes_never_reach_the_terminal(run, monkeypatch):
     title = json.dumps(f"Pond{ESCAPE}")
     Path("pond.toml").write_text(POND.replace('"Pond"', title).replace('"Depth"', title))
     monkeypatch.setenv("FIELDKIT_AUTHOR", f"Jo{ESCAPE}")
-    name = "in.csv" if os.name == "nt" else f"in{ESCAPE}.csv"  # which Windows does not allow
+    name = "in\x9b2J.csv" if os.name == "nt" else f"in{ESCAPE}.csv"  # Windows allows no escape in a name
     write_csv("counts.csv", {"site": f"a{ESCAPE}", "taxon": f"Baetidae{ESCAPE}", "count": "9"})
     said = [run("import", "pond.toml", write_csv(name, {"site": "p", "depth_m": "1"}))]
     said += [run(*command.split()) for command in ("forms", "show p", "history p", "fields pond", "hbi counts.csv")]
@@ -201,7 +201,7 @@ def test_escape_codes_never_reach_the_terminal(run, monkeypatch):
     said += [run("show", "p", ESCAPE, status=2)]
     for result in said:
         text = result.out + result.err
-        assert ("\\x1b" in text, set(text) & set("\x1b\x07\x9b")) == (True, set()), text
+        assert ("\\x9b" in text, set(text) & set("\x1b\x07\x9b")) == (True, set()), text
 
 
 def test_arguments_are_taken_as_typed_even_on_windows(run, examples):

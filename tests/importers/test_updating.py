@@ -124,3 +124,13 @@ def test_corrections_in_an_export_settle_conflicts_and_become_observations(run, 
     [after] = stored()
     assert (after.answers["depth"], after.answers["hiding"], after.conflicts, after.inferred) == ("0.3", "rare", {}, [])
     assert run("import", "trout", "out.csv", "--json").json["unchanged"] == 1
+
+
+def test_a_source_without_ids_brings_back_nothing_that_was_deleted_or_corrected(run):
+    run("import", "trout", write_csv("in.csv", COOL, SLOW))
+    run("delete", "example-slow")
+    run("set", "example-cool", "date=2026-08-21")
+    update(run, COOL | {"ph": "7"}, SLOW, name="in.csv")
+    assert (len(stored()), cool("date", "ph")) == (1, ["2026-08-21", "7"])
+    run("import", "trout", write_csv("in.csv", SLOW | {"ph": "6"}))  # put right, and imported afresh
+    assert len(stored()) == 2

@@ -1,6 +1,5 @@
 """A damaged store gives the right answers or a refusal, and backups never lose the last copy of anything."""
 
-import os
 import random
 import shutil
 import sqlite3
@@ -66,7 +65,7 @@ def test_flipped_bits_give_the_right_answers_or_a_refusal(run):
     definition = stored()[0].form.definition.encode()
     in_use = [n for n in range(len(data)) if any(data[n : n + 4]) and data[n : n + 12] not in definition]
     chance, refusals, verified = random.Random(12), 0, 0
-    for number in range(int(os.environ.get("FLIPS", "500"))):
+    for number in range(500):
         flipped = bytearray(data)
         place = chance.choice(in_use) if number % 2 else chance.randrange(len(data))
         flipped[place] ^= 1 << chance.randrange(8)

@@ -22,6 +22,11 @@ def unpack(name, folder="."):
         archive.extractall(folder)
 
 
+def scores_in(text):
+    """To 12 places, since the last bit of a power differs between systems."""
+    return json.loads(text, parse_float=lambda figures: round(float(figures), 12))
+
+
 def temperatures(path):
     return {s.site: s.answers.get("temperature") for s in stored(path) if s.site in ("Alder", "Birch", "Cedar")}
 
@@ -29,7 +34,7 @@ def temperatures(path):
 def test_the_demo_project_opens_whole(run):
     unpack("demo")
     changes = sql("SELECT * FROM change ORDER BY id")
-    assert run("score", "--json").json == json.loads(Path("scores.json").read_text(encoding="utf-8"))
+    assert scores_in(run("score", "--json").out) == scores_in(Path("scores.json").read_text(encoding="utf-8"))
     assert sql("SELECT * FROM change ORDER BY id") == changes
     for form in ("rhs", "qhei", "trout"):
         run("export", "new.csv", "--form", form)
@@ -49,8 +54,8 @@ def test_the_demo_project_merges_with_a_new_store(run, into_the_old):
     target, source = ("old/fieldkit.db", "fieldkit.db") if into_the_old else ("fieldkit.db", "old/fieldkit.db")
     before = Path(source).read_bytes()
     run("merge", source, "--db", target)
-    scored = [survey for survey in run("score", "--db", target, "--json").json if survey["site"] != "new"]
-    assert scored == json.loads(Path("old/scores.json").read_text(encoding="utf-8"))
+    scored = [survey for survey in scores_in(run("score", "--db", target, "--json").out) if survey["site"] != "new"]
+    assert scored == scores_in(Path("old/scores.json").read_text(encoding="utf-8"))
     assert (len(stored(target)), Path(source).read_bytes()) == (len(scored) + 1, before)
 
 
@@ -139,3 +144,26 @@ def test_a_read_only_store_opens_and_is_left_as_it_is(monkeypatch):
     with open_store(NORTH) as store:
         assert [survey.site for survey in store.surveys()] == ["Shared", "Alder", "Birch"]
     assert Path(NORTH).read_bytes() == before
+
+
+def test_an_unedited_export_of_rows_that_were_fused_adds_no_row(run):
+    unpack("laptops")
+    before = stored("fused/fieldkit.db")
+    shared, elm = (next(survey for survey in before if survey.site == site) for site in ("Shared", "Elm"))
+    fused = {"conflict.catch.1.species": '["eel", "minnow"]', "catch.1.count": "30", "catch.1.length_cm": "45"}
+    for survey, cells in ((shared, fused), (elm, {"photo.1.file": "photos/IMG_0007.JPG"})):
+        row = {"id": survey.id, "form": "trout", "site": survey.site, "date": survey.date} | cells
+        run("import", "trout", write_csv("old.csv", row), "--update", "--db", "fused/fieldkit.db")
+    assert stored("fused/fieldkit.db") == before
+
+
+def test_soundings_that_are_cut_short_never_replace_a_backups_and_a_restore_mends_them(run):
+    unpack("demo")
+    run("backup", "stick/a.db")
+    array = next(Path("fieldkit.db.soundings").glob("*/z.npy"))
+    whole = array.read_bytes()
+    array.write_bytes(whole[:300])
+    run("backup", "stick/a.db")
+    assert "damaged, so not copied" in run("backup", "stick/b.db").err
+    run("restore", "stick/a.db")
+    assert array.read_bytes() == whole

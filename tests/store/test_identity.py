@@ -89,8 +89,9 @@ def test_a_reference_is_kept_and_names_its_survey_while_only_one_has_it(run):
 def test_results_can_be_added_by_a_name_but_not_by_a_bare_number(run):
     run("import", "trout", write_csv("in.csv", LAST_YEAR[0], LAST_YEAR[1] | {"ID": "WYE-25-b"}))
     run("import", "trout", write_csv("lab.csv", {"id": "WYE-25-b", "oxygen": "9"}), "--update")
-    refusal = run("import", "trout", write_csv("lab.csv", {"id": "1", "oxygen": "3"}), "--update", status=1).err
-    assert stored()[0].id in refusal
+    for known in ({}, {"site": "Alder"}):
+        write_csv("lab.csv", {"id": "1", "oxygen": "3"} | known)
+        assert stored()[0].id in run("import", "trout", "lab.csv", "--update", status=1).err
     assert [survey.answers.get("oxygen") for survey in stored()] == [None, "9"]
 
 
@@ -252,3 +253,40 @@ def test_a_merged_link_can_neither_fetch_nor_plant_another_kind_of_file(run, lap
     run("backup", "stick/north.db", "--db", NORTH)
     assert [file.read_text() for file in Path("stick").rglob("*.t*")] == ["planted"]
     assert not Path("north/notes.toml").exists()
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({"id": 1, "date": "2026-06-01", "river": "Wye"}, {"id": 1, "date": "2026-06-01", "river": "Usk"}),
+        ({"id": 1}, {"id": 1}),
+        ({"id": 1, "date": "2026-06-01"}, {"id": 2, "date": "2026-06-01"}),
+    ],
+)
+def test_one_site_name_in_two_numbered_files_is_not_enough_to_fuse_them(run, first, second):
+    run("import", "trout", write_csv("a.csv", first | {"site": "S1", "ph": "6"}))
+    run("import", "trout", write_csv("b.csv", second | {"site": "S1", "ph": "7"}), "--db", "other.db")
+    shutil.copy("fieldkit.db", "copy.db")
+    run("import", "trout", "b.csv", "--update")
+    run("merge", "other.db", "--db", "copy.db")
+    assert [[s.answers["ph"] for s in stored(path)] for path in ("fieldkit.db", "copy.db")] == [["6", "7"]] * 2
+
+
+@pytest.mark.parametrize(("here", "shown"), [("north", None), ("south", "south")])
+def test_a_link_without_its_file_takes_an_unlinked_picture_only_if_that_is_the_one(run, laptops, here, shown):
+    link(run, SOUTH, "Birch", "south")
+    run("backup", "stick/south.db", "--no-photos", "--db", SOUTH)
+    Path("north/photos/IMG_0007.JPG").write_text(here)
+    run("merge", "stick/south.db", "--db", NORTH)
+    assert pictures_shown(run, NORTH) == {"Birch": shown}
+
+
+def test_a_picture_that_was_written_over_is_pointed_out_and_can_be_restored(run, laptops):
+    link(run, NORTH, "Alder", "good")
+    for name in ("friday", "again"):
+        run("backup", f"stick/{name}.db", "--db", NORTH)
+    Path("north/photos/IMG_0007.JPG").write_text("next week's")
+    assert "Not the same picture" in run("backup", "stick/again.db", "--db", NORTH).err
+    run("restore", "stick/friday.db", "--db", NORTH)
+    assert pictures_shown(run, NORTH) == {"Alder": "good"}
+    assert Path("north/photos/IMG_0007.JPG").read_text() == "next week's"
