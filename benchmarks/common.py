@@ -8,6 +8,10 @@ import sys
 import time
 from pathlib import Path
 
+from fieldkit.demo.rhs import constructed_surveys
+from fieldkit.store import new_id, open_store
+from fieldkit.store.forms import find_form
+from fieldkit.survey.survey import Survey
 from tests.examples import FULL_RHS
 
 FIELDKIT = [str(Path(sys.executable).with_name("fieldkit"))]
@@ -26,6 +30,15 @@ def write_surveys(path, count, seed=0):
                 source, start = random_state.choice(FULL_RHS), f"spot.{random_state.randint(1, 10)}."
                 survey |= {f"spot.{spot}.{k.removeprefix(start)}": v for k, v in source.items() if k.startswith(start)}
             writer.writerow(survey)
+
+
+def write_keyed_store(path, count, seed=0):
+    """RHS surveys that were keyed cell by cell. Returns how many changes that makes."""
+    form = find_form("rhs", None)
+    with open_store(path, create=True) as store, store.transaction():
+        for answers in constructed_surveys(form, count, seed, name=f"laptop{seed}"):
+            store.write(Survey(new_id(), form, {}), [("keyed", dict([cell])) for cell in answers.items()])
+        return store.version()
 
 
 def measure(*command):

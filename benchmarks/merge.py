@@ -4,11 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.common import FIELDKIT, measure, verdict
-from fieldkit.demo.rhs import constructed_surveys
-from fieldkit.store import new_id, open_store
-from fieldkit.store.forms import find_form
-from fieldkit.survey.survey import Survey
+from benchmarks.common import FIELDKIT, measure, verdict, write_keyed_store
 
 # The baseline: SQLite copying the same rows, with no checks, no backup and no answers worked out.
 BARE_UNION = """
@@ -23,14 +19,10 @@ db.commit()
 
 
 def main():
-    form = find_form("rhs", None)
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, f"{n}.db") for n in range(3)]
         for number, path in enumerate(paths):
-            with open_store(path, create=True) as store, store.transaction():
-                for answers in constructed_surveys(form, 200, number, name=f"laptop{number}"):
-                    store.write(Survey(new_id(), form, {}), [("keyed", dict([cell])) for cell in answers.items()])
-                changes = store.version()
+            changes = write_keyed_store(path, 200, number)
         copy = Path(folder, "copy.db")
         copy.write_bytes(paths[0].read_bytes())
         bare = measure(sys.executable, "-c", BARE_UNION, copy, *paths[1:])[0]
