@@ -11,15 +11,14 @@ INDEX_COLUMN = "hbi_index"  # says whether `hbi` holds an HBI or an FBI, so that
 
 @cache
 def _classes(index: str) -> Classes:
-    return Classes(
-        parse_toml(read_definition(packaged("fieldkit.forms", "tolerances")["classes"]), "classes.toml").table(index)
-    )
+    definition = read_definition(packaged("fieldkit.forms", "tolerances")["classes"])
+    return Classes(parse_toml(definition, "classes.toml").table(index))
 
 
 def class_limits(index: str) -> list[tuple[float, str]]:
     """Where each class starts."""
     classes = _classes(index)
-    return [(start, grade) for start, (grade, _) in zip(classes.limits, classes.classes, strict=True)]
+    return [(start, each.grade) for start, each in zip(classes.limits, classes.classes, strict=True)]
 
 
 def quality_class(value: float, index: str) -> tuple[str | None, str | None]:

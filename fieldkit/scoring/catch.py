@@ -1,7 +1,9 @@
 """What a trout visit's catch rows add up to."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from fieldkit.survey.conditions import Answers
 from fieldkit.survey.survey import Survey
 
 ADULT_FROM_CM = 15.0  # Boets et al. 2018; that 15.0 itself is adult is our choice
@@ -28,25 +30,31 @@ def summarise_catch(survey: Survey) -> Catch | None:
     section = form.section_of("catch.1.species")
     if section is None:
         return None
-    rows = [f"catch.{number}." for number in form.rows_in(section, [*answers, *survey.conflicts])]
-    trout = [row for row in rows if answers.get(row + "species") == "brown_trout"]
-    unnamed = any(row + "species" not in answers for row in rows)
-    if not trout:
-        if answers.get("trout_recorded") == "present":
-            return Catch("present")
-        if answers.get("fished") != "yes" or unnamed or "trout_recorded" in survey.conflicts:
-            return Catch("unknown")
-    if unnamed or any(row + "count" not in answers for row in trout):
+    rows = [f"catch.{number}" for number in form.rows_in(section, [*answers, *survey.conflicts])]
+    trout_rows = [row for row in rows if answers.get(f"{row}.species") == "brown_trout"]
+    every_species_named = all(f"{row}.species" in answers for row in rows)
+    if trout_rows:
+        if every_species_named and all(f"{row}.count" in answers for row in trout_rows):
+            return _counted_catch("present", trout_rows, answers)
         return Catch("present")
+    if answers.get("trout_recorded") == "present":
+        return Catch("present")
+    if answers.get("fished") == "yes" and every_species_named and "trout_recorded" not in survey.conflicts:
+        return _counted_catch("absent", [], answers)
+    return Catch("unknown")
+
+
+def _counted_catch(trout: str, trout_rows: Sequence[str], answers: Answers) -> Catch:
     juveniles = adults = unmeasured = 0
-    for row in trout:
-        count, length = int(answers[row + "count"]), answers.get(row + "length_cm")
-        if length is None:
+    for row in trout_rows:
+        count = int(answers[f"{row}.count"])
+        length_cm = answers.get(f"{row}.length_cm")
+        if length_cm is None:
             unmeasured += count
-        elif float(length) < ADULT_FROM_CM:
+        elif float(length_cm) < ADULT_FROM_CM:
             juveniles += count
         else:
             adults += count
-    area = answers.get("sampled_area")
-    density = 100 * (juveniles + adults + unmeasured) / float(area) if area else None
-    return Catch("present" if trout else "absent", juveniles, adults, unmeasured, density)
+    area_m2 = answers.get("sampled_area")
+    per_100m2 = 100 * (juveniles + adults + unmeasured) / float(area_m2) if area_m2 else None
+    return Catch(trout, juveniles, adults, unmeasured, per_100m2)

@@ -1,109 +1,154 @@
-"""Habitat Modification Score, 1998 rules: spot-checks, what only the sweep-up saw, and the whole site."""
+"""Habitat Modification Score, 1998 rules: spot-checks, what only the sweep-up saw, and the whole site.
 
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+Every number, with its evidence, is in forms/rules/hms-1998.toml. Letters name the sections of the form.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from fieldkit.scoring.method import stepped
 from fieldkit.scoring.result import Award, Score, tally
-from fieldkit.scoring.rhs import BANKS, SEEN, ModificationMethod, Modifications, at, count_of
+from fieldkit.scoring.rhs import BANKS, ModificationMethod, Modifications, any_seen, at, count_of
 from fieldkit.survey.codes import codes_in
 from fieldkit.survey.conditions import Answers
 from fieldkit.survey.tomlfile import TomlTable
 from fieldkit.survey.wording import counted
 
 _FOOTBRIDGES = "structure.footbridges"  # not on the paper form, so an empty cell means none
-_SPOT_CHECK_CODES = {"culverts": "CV", "weirs": "DA", "fords": "FO"}
 
 
-class _Profile(NamedTuple):
+@dataclass(frozen=True)
+class BankProfile:
+    """An artificial profile of section I. It scores on a bank where no spot-check has a code in `blocked_by`."""
+
     name: str
-    keys: dict[str, tuple[str, ...]]
-    blocked_by: tuple[str, ...]
-    points: tuple[float, float]
+    keys_by_bank: Mapping[str, Sequence[str]]
+    blocked_by: Sequence[str]
+    one_bank: float
+    both_banks: float
+
+
+@dataclass(frozen=True)
+class Structure:
+    """A structure that is counted in section D, and may also have been scored at a spot-check under its code."""
+
+    name: str
+    code: str
+    count_keys: Sequence[str]
+    points_each: float
 
 
 class Hms1998(ModificationMethod):
-    def prepare(self, table: TomlTable) -> None:
-        super().prepare(table)
-        spots, sweep_up, site = table.table("spot_checks"), table.table("sweep_up"), table.table("whole_site")
-        self.bank_points = self.points(spots, "bank", "spot.1.left.mods")
-        self.channel_points = self.points(spots, "channel", "spot.1.channel_mods")
-        self.reinforced_bed = spots.number("reinforced_bed")
-        self.poached = spots.steps("poached")
-        self.profiles = [
-            _Profile(
-                entry.text("name"),
-                {bank: self.keys(f"profile.{bank}.{item}" for item in entry.texts("items")) for bank in BANKS},
-                self.codes(entry, "blocked_by", "spot.1.left.mods"),
-                (entry.number("one_bank"), entry.number("both_banks")),
-            )
-            for entry in sweep_up.tables("profiles")
-        ]
-        self.field("extra_substrates")
-        self.artificial_bed = sweep_up.number("artificial_bed")
-        self.management = self.points(sweep_up, "management", "management")
-        self.structures = {
-            name: (
-                self.keys(["structure.culverts"], numeric=True) if name == "culverts" else self.sizes(name),
-                sweep_up.table("structures").number(name),
-            )
-            for name in _SPOT_CHECK_CODES
-        }
-        self.field(_FOOTBRIDGES, numeric=True)
-        self.bridges, self.bridge_steps = self.sizes("bridges"), site.steps("bridges")
-        self.deflectors, self.deflector_steps = self.sizes("deflectors"), site.steps("deflectors")
-        self.shares = {key: self.points(site, key, key) for key in ("impounded", "realigned")}
-
     def score(self, answers: Answers, earlier: Mapping[str, Score]) -> Score:
         mods = self.modifications(answers)
+        sweep_up = [
+            *self._bank_profiles(answers, mods),
+            *self._bed_and_management(answers, mods),
+            *self._structures(answers, mods),
+        ]
         parts = [
-            tally("spot_checks", "Spot-checks", [*self._spot_checks(mods)]),
-            tally("sweep_up", "Sweep-up only", [*self._profiles(answers, mods), *self._sweep_up(answers, mods)]),
-            tally("whole_site", "Whole site", [*self._whole_site(answers)]),
+            tally("spot_checks", "Spot-checks", list(self._spot_checks(mods))),
+            tally("sweep_up", "Sweep-up only", sweep_up),
+            tally("whole_site", "Whole site", list(self._whole_site(answers))),
         ]
         return self.total(parts, answers, optional=_FOOTBRIDGES)
 
     def _spot_checks(self, mods: Modifications) -> Iterator[Award]:
+        """Section E. Points for each record, except that poaching scores once, by its extent on either bank."""
         yield from mods.on_banks(self.bank_points)
-        if beds := sum(mods.reinforced_beds):
+        if beds := mods.reinforced_beds.count(True):
             yield Award(beds * self.reinforced_bed, f"bed reinforced {at(beds)}, {self.reinforced_bed} each")
         yield from mods.in_channel(self.channel_points)
-        if poached := sum(["PC" in left or "PC" in right for left, right in zip(*mods.banks.values(), strict=True)]):
-            yield Award(stepped(self.poached, poached), f"poached {at(poached)}")
+        poached = 0
+        for left, right in zip(mods.banks["left"], mods.banks["right"], strict=True):
+            if "PC" in left or "PC" in right:
+                poached += 1
+        if poached:
+            yield Award(stepped(self.poached_steps, poached), f"poached {at(poached)}")
 
-    def _profiles(self, answers: Answers, mods: Modifications) -> Iterator[Award]:
+    def _bank_profiles(self, answers: Answers, mods: Modifications) -> Iterator[Award]:
         for profile in self.profiles:
             banks = [
                 bank
-                for bank, keys in profile.keys.items()
-                if not SEEN.isdisjoint(map(answers.get, keys)) and mods.missed(bank, profile.blocked_by)
+                for bank, keys in profile.keys_by_bank.items()
+                if any_seen(answers, keys) and mods.missed(bank, profile.blocked_by)
             ]
-            if banks:
-                where = "both banks" if len(banks) == 2 else f"the {banks[0]} bank"
-                yield Award(profile.points[len(banks) - 1], f"{profile.name} on {where}")
+            if len(banks) == 2:
+                yield Award(profile.both_banks, f"{profile.name} on both banks")
+            elif banks:
+                yield Award(profile.one_bank, f"{profile.name} on the {banks[0]} bank")
 
-    def _sweep_up(self, answers: Answers, mods: Modifications) -> Iterator[Award]:
+    def _bed_and_management(self, answers: Answers, mods: Modifications) -> Iterator[Award]:
+        """An artificial bed that no spot-check had, and recent management (section P)."""
         if "AR" in codes_in(answers.get("extra_substrates")) and not any(mods.reinforced_beds):
             yield Award(self.artificial_bed, "artificial bed in column 11")
         for work in codes_in(answers.get("management")):
-            if work in self.management:
-                yield Award(self.management[work], work.replace("_", " "))
-        for name, (keys, points) in self.structures.items():
-            code = _SPOT_CHECK_CODES[name]
-            total, scored = count_of(answers, keys), mods.channel_counts.get(code, 0)
-            if total > scored:
-                yield Award(
-                    (total - scored) * points,
-                    f"{name}: {total} in section D less {scored} {code}, {points} each",
-                )
+            if work in self.management_points:
+                yield Award(self.management_points[work], work.replace("_", " "))
+
+    def _structures(self, answers: Answers, mods: Modifications) -> Iterator[Award]:
+        """Culverts, weirs and fords, less those that have scored at a spot-check."""
+        for each in self.structures:
+            in_section_d = count_of(answers, each.count_keys)
+            at_spot_checks = mods.channel_counts.get(each.code, 0)
+            if in_section_d > at_spot_checks:
+                counts = f"{in_section_d} in section D less {at_spot_checks} {each.code}"
+                points = (in_section_d - at_spot_checks) * each.points_each
+                yield Award(points, f"{each.name}: {counts}, {each.points_each} each")
 
     def _whole_site(self, answers: Answers) -> Iterator[Award]:
-        bridges, footbridges = count_of(answers, self.bridges), count_of(answers, [_FOOTBRIDGES])
-        if bridges:
+        """Section D. Bridges, deflectors, and the share of the site that is impounded or realigned."""
+        if bridges := count_of(answers, self.bridge_keys):
+            footbridges = count_of(answers, [_FOOTBRIDGES])
             reason = f"{counted(bridges, 'bridge')} less {counted(footbridges, 'footbridge')}"
             yield Award(stepped(self.bridge_steps, bridges - footbridges), reason)
-        if deflectors := count_of(answers, self.deflectors):
+        if deflectors := count_of(answers, self.deflector_keys):
             yield Award(stepped(self.deflector_steps, deflectors), counted(deflectors, "deflector"))
-        for key, points in self.shares.items():
-            if (share := answers.get(key, "")) in points:
-                yield Award(points[share], f"{key}: {self.codes_of(key)[share]}")
+        for key, points_by_share in self.share_points.items():
+            share = answers.get(key, "")
+            if share in points_by_share:
+                yield Award(points_by_share[share], f"{key}: {self.codes_of(key)[share]}")
+
+    # The rest reads the rule file, in the same order.
+
+    def prepare(self, table: TomlTable) -> None:
+        super().prepare(table)
+        self._read_spot_checks(table.table("spot_checks"))
+        self._read_sweep_up(table.table("sweep_up"))
+        self._read_whole_site(table.table("whole_site"))
+
+    def _read_spot_checks(self, table: TomlTable) -> None:
+        self.bank_points = self.points(table, "bank", "spot.1.left.mods")
+        self.channel_points = self.points(table, "channel", "spot.1.channel_mods")
+        self.reinforced_bed = table.number("reinforced_bed")
+        self.poached_steps = table.steps("poached")
+
+    def _read_sweep_up(self, table: TomlTable) -> None:
+        self.profiles = [self._read_profile(entry) for entry in table.tables("profiles")]
+        self.field("extra_substrates")
+        self.artificial_bed = table.number("artificial_bed")
+        self.management_points = self.points(table, "management", "management")
+        points = table.table("structures")
+        self.structures = [
+            Structure("culverts", "CV", self.keys(["structure.culverts"], numeric=True), points.number("culverts")),
+            Structure("weirs", "DA", self.sizes("weirs"), points.number("weirs")),
+            Structure("fords", "FO", self.sizes("fords"), points.number("fords")),
+        ]
+
+    def _read_profile(self, table: TomlTable) -> BankProfile:
+        items = table.texts("items")
+        return BankProfile(
+            name=table.text("name"),
+            keys_by_bank={bank: self.keys(f"profile.{bank}.{item}" for item in items) for bank in BANKS},
+            blocked_by=self.codes(table, "blocked_by", "spot.1.left.mods"),
+            one_bank=table.number("one_bank"),
+            both_banks=table.number("both_banks"),
+        )
+
+    def _read_whole_site(self, table: TomlTable) -> None:
+        self.field(_FOOTBRIDGES, numeric=True)
+        self.bridge_keys = self.sizes("bridges")
+        self.bridge_steps = table.steps("bridges")
+        self.deflector_keys = self.sizes("deflectors")
+        self.deflector_steps = table.steps("deflectors")
+        self.share_points = {key: self.points(table, key, key) for key in ("impounded", "realigned")}

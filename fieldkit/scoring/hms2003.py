@@ -1,14 +1,19 @@
-"""Habitat Modification Score, an estimate under the 2003 rules: the sum of nine sub-scores."""
+"""Habitat Modification Score, an estimate under the 2003 rules: the sum of nine sub-scores.
 
-from collections.abc import Iterator, Mapping, Sequence
+Every number, with its evidence, is in forms/rules/hms-2003.toml. Letters name the sections of the form.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from fieldkit.scoring.result import Award, Score, tally
 from fieldkit.scoring.rhs import BANKS, SIZES, ModificationMethod, Modifications, count_of
 from fieldkit.survey.conditions import Answers
 from fieldkit.survey.tomlfile import TomlTable
 
-_TITLES = {
-    "reinforcement": "Reinforcement",
+# Culverts and reinforcement come first, and have rules of their own.
+_OTHER_SUB_SCORES = {
     "resectioning": "Resectioning",
     "berms_embankments": "Berms, embankments",
     "weirs": "Weirs",
@@ -17,99 +22,148 @@ _TITLES = {
     "fords": "Fords",
     "outfalls_deflectors": "Outfalls, deflectors",
 }
-_UNSEEN = {"NV", "NK"}
+_UNSEEN = {"NV", "NK"}  # not visible, not known
 
 
-class _SubScore:
-    """Any mix of spot-check codes, section I profiles, section D structures and impoundment."""
+@dataclass(frozen=True)
+class BankProfile:
+    """An item of section I on one bank. It scores if no spot-check on that bank has a code in `blocked_by`."""
+
+    bank: str
+    item: str
+    key: str
+    blocked_by: Sequence[str]
+    points_by_extent: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Structure:
+    """One size of a structure that is counted in section D."""
+
+    name: str  # "major weirs"
+    key: str
+    points_each: float
+
+
+class SubScore:
+    """Any mix of spot-check codes (E), bank profiles (I), structures (D) and impoundment (D)."""
 
     def __init__(self, method: ModificationMethod, table: TomlTable) -> None:
-        def points(name: str, key: str) -> dict[str, float]:
+        def points_if_any(name: str, key: str) -> dict[str, float]:
             return method.points(table, name, key) if name in table else {}
 
-        self.bank, self.channel = points("bank", "spot.1.left.mods"), points("channel", "spot.1.channel_mods")
-        self.impounded = points("impounded", "impounded")
+        self.bank_points = points_if_any("bank", "spot.1.left.mods")
+        self.channel_points = points_if_any("channel", "spot.1.channel_mods")
+        self.impounded_points = points_if_any("impounded", "impounded")
         self.profiles = []
         for entry in table.tables("profiles"):
-            item, blocked_by = entry.text("item"), method.codes(entry, "blocked_by", "spot.1.left.mods")
+            item = entry.text("item")
+            blocked_by = method.codes(entry, "blocked_by", "spot.1.left.mods")
             for bank in BANKS:
                 key = f"profile.{bank}.{item}"
-                self.profiles.append((bank, item, key, blocked_by, method.points(entry, "points", key)))
+                self.profiles.append(BankProfile(bank, item, key, blocked_by, method.points(entry, "points", key)))
+        self.structures = []
         structures = table.table("structures", required=False)
-        self.structures = [
-            (key, f"{size} {name}", structures.table(name).number(size))
-            for name in structures
-            for size, key in zip(SIZES, method.sizes(name), strict=True)
-        ]
+        for name in structures:
+            for size, key in zip(SIZES, method.sizes(name), strict=True):
+                self.structures.append(Structure(f"{size} {name}", key, structures.table(name).number(size)))
 
-    def awards(self, answers: Answers, mods: Modifications) -> Iterator[Award]:
-        if self.bank or self.channel:
-            yield from mods.on_banks(self.bank)
-            yield from mods.in_channel(self.channel)
-        for bank, item, key, blocked_by, points in self.profiles:
-            if (extent := answers.get(key, "")) in points and mods.missed(bank, blocked_by):
-                yield Award(points[extent], f"{bank} bank {item} is {extent}, in the sweep-up only")
-        for key, name, each in self.structures:
-            if count := int(answers.get(key, 0)):
-                yield Award(count * each, f"{name}: {count}, {each} each")
-        if (share := answers.get("impounded", "")) in self.impounded:
-            yield Award(self.impounded[share], f"impounded: {share}")
+    def awards(self, answers: Answers, mods: Modifications) -> list[Award]:
+        awards: list[Award] = []
+        if self.bank_points:
+            awards += mods.on_banks(self.bank_points)
+        if self.channel_points:
+            awards += mods.in_channel(self.channel_points)
+        for profile in self.profiles:
+            extent = answers.get(profile.key, "")
+            if extent in profile.points_by_extent and mods.missed(profile.bank, profile.blocked_by):
+                reason = f"{profile.bank} bank {profile.item} is {extent}, in the sweep-up only"
+                awards.append(Award(profile.points_by_extent[extent], reason))
+        for structure in self.structures:
+            if count := int(answers.get(structure.key, 0)):
+                each = structure.points_each
+                awards.append(Award(count * each, f"{structure.name}: {count}, {each} each"))
+        share = answers.get("impounded", "")
+        if share in self.impounded_points:
+            awards.append(Award(self.impounded_points[share], f"impounded: {share}"))
+        return awards
+
+
+class Reinforced(NamedTuple):
+    """One bank, or the bed, at one spot-check."""
+
+    what: str
+    points: float
 
 
 class Hms2003(ModificationMethod):
     def prepare(self, table: TomlTable) -> None:
         super().prepare(table)
-        culverts, reinforcement = table.table("culverts"), table.table("reinforcement")
-        self.unseen, self.seen_extra = culverts.number("unseen"), culverts.number("seen_extra")
-        self.between = culverts.number("between_spot_checks")
-        self.culvert_count = self.keys(["structure.culverts"], numeric=True)
-        self.materials = {bank: self.row(f"{bank}.material") for bank in BANKS}
+        culverts = table.table("culverts")
+        self.unseen_culvert = culverts.number("unseen")
+        self.seen_culvert_extra = culverts.number("seen_extra")
+        self.culvert_between_spot_checks = culverts.number("between_spot_checks")
+        self.culvert_count_keys = self.keys(["structure.culverts"], numeric=True)
+        reinforcement = table.table("reinforcement")
+        self.material_rows = {bank: self.row(f"{bank}.material") for bank in BANKS}
         self.material_points = self.points(reinforcement, "materials", "spot.1.left.material")
-        self.other_material, self.bed = reinforcement.number("other_material"), reinforcement.number("bed")
-        self.sub_scores = {name: _SubScore(self, table.table(name)) for name in _TITLES}
+        self.other_material = reinforcement.number("other_material")
+        self.reinforced_bed = reinforcement.number("bed")
+        self.reinforcement_sweep_up = SubScore(self, reinforcement)
+        self.sub_scores = {name: SubScore(self, table.table(name)) for name in _OTHER_SUB_SCORES}
 
     def score(self, answers: Answers, earlier: Mapping[str, Score]) -> Score:
         mods = self.modifications(answers)
-        culverts: list[Award] = []
-        open_channel: dict[tuple[str, float], int] = {}
-        for spot, channel in enumerate(mods.channel):
-            items = self._reinforcement(answers, mods, spot)
-            if "CV" in channel:
-                culverts.append(self._culvert(answers, mods, spot, items))
-            else:
-                for item in items:
-                    open_channel[item] = open_channel.get(item, 0) + 1
-        total, at_spots = count_of(answers, self.culvert_count), len(culverts)
-        if total > at_spots:
-            reason = f"{total} in section D less {at_spots} CV, {self.between} each"
-            culverts.append(Award((total - at_spots) * self.between, reason))
-        parts = [tally("culverts", "Culverts", culverts)]
-        for name, sub_score in self.sub_scores.items():
-            awards = list(sub_score.awards(answers, mods))
-            if name == "reinforcement":
-                awards[:0] = [Award(n * each, f"{item}: {n}, {each} each") for (item, each), n in open_channel.items()]
-            parts.append(tally(name, _TITLES[name], awards))
+        parts = [
+            tally("culverts", "Culverts", self._culverts(answers, mods)),
+            tally("reinforcement", "Reinforcement", self._reinforcement(answers, mods)),
+        ]
+        for name, title in _OTHER_SUB_SCORES.items():
+            parts.append(tally(name, title, self.sub_scores[name].awards(answers, mods)))
         return self.total(parts, answers)
 
-    def _reinforcement(self, answers: Answers, mods: Modifications, spot: int) -> list[tuple[str, float]]:
-        """What is reinforced at one spot-check, out of its two banks and its bed."""
-        items = []
-        for bank, keys in self.materials.items():
-            material = answers.get(keys[spot], "")
-            if material in self.material_points:
-                items.append((f"bank of {material}", self.material_points[material]))
-            elif "RI" in mods.banks[bank][spot]:
-                items.append(("RI on a bank not of artificial material", self.other_material))
-        if mods.reinforced_beds[spot]:
-            items.append(("reinforced bed", self.bed))
-        return items
+    def _culverts(self, answers: Answers, mods: Modifications) -> list[Award]:
+        """Each CV spot-check, and then any further culverts that section D counts."""
+        awards = [self._culvert_at(index, answers, mods) for index, codes in enumerate(mods.channel) if "CV" in codes]
+        at_spot_checks = len(awards)
+        in_section_d = count_of(answers, self.culvert_count_keys)
+        if in_section_d > at_spot_checks:
+            each = self.culvert_between_spot_checks
+            reason = f"{in_section_d} in section D less {at_spot_checks} CV, {each} each"
+            awards.append(Award((in_section_d - at_spot_checks) * each, reason))
+        return awards
 
-    def _culvert(self, answers: Answers, mods: Modifications, spot: int, items: Sequence[tuple[str, float]]) -> Award:
-        """A culvert that can be seen into takes its reinforcement with it, out of the other sub-score."""
-        entries = {mods.substrate[spot], *(answers.get(keys[spot]) for keys in self.materials.values())}
-        entries.update(code for row in mods.banks.values() for code in row[spot])
+    def _culvert_at(self, index: int, answers: Answers, mods: Modifications) -> Award:
+        """A culvert that cannot be seen into has a fixed score. Any other has its reinforcement's, and extra."""
+        entries = {mods.substrate[index]}
+        for bank in BANKS:
+            entries.add(answers.get(self.material_rows[bank][index]))
+            entries.update(mods.banks[bank][index])
         if entries <= _UNSEEN:
-            return Award(self.unseen, f"spot-check {spot + 1}, not seen")
-        items = [*items, ("culvert", self.seen_extra)]
-        working = " + ".join(f"{item} {points}" for item, points in items)
-        return Award(sum(points for _, points in items), f"spot-check {spot + 1}, seen: {working}")
+            return Award(self.unseen_culvert, f"spot-check {index + 1}, not seen")
+        items = [*self._reinforced_at(index, answers, mods), Reinforced("culvert", self.seen_culvert_extra)]
+        working = " + ".join(f"{item.what} {item.points}" for item in items)
+        return Award(sum(item.points for item in items), f"spot-check {index + 1}, seen: {working}")
+
+    def _reinforcement(self, answers: Answers, mods: Modifications) -> list[Award]:
+        """The spot-checks, except those in a culvert, which have scored there; and then the sweep-up."""
+        counts: dict[Reinforced, int] = {}
+        for index, codes in enumerate(mods.channel):
+            if "CV" not in codes:
+                for item in self._reinforced_at(index, answers, mods):
+                    counts[item] = counts.get(item, 0) + 1
+        awards = [Award(n * item.points, f"{item.what}: {n}, {item.points} each") for item, n in counts.items()]
+        return awards + self.reinforcement_sweep_up.awards(answers, mods)
+
+    def _reinforced_at(self, index: int, answers: Answers, mods: Modifications) -> list[Reinforced]:
+        """What is reinforced at one spot-check, out of its two banks and its bed. The first has the index 0."""
+        items = []
+        for bank, keys in self.material_rows.items():
+            material = answers.get(keys[index], "")
+            if material in self.material_points:
+                items.append(Reinforced(f"bank of {material}", self.material_points[material]))
+            elif "RI" in mods.banks[bank][index]:
+                items.append(Reinforced("RI on a bank not of artificial material", self.other_material))
+        if mods.reinforced_beds[index]:
+            items.append(Reinforced("reinforced bed", self.reinforced_bed))
+        return items

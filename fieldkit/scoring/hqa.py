@@ -1,169 +1,237 @@
-"""Habitat Quality Assessment: Raven et al. 1998 on the 2003 form. The sum of ten parts, with no cap."""
+"""Habitat Quality Assessment: Raven et al. 1998 on the 2003 form. The sum of ten parts, with no cap.
 
-from collections.abc import Iterator, Mapping, Sequence
+Every number, with its evidence, is in forms/rules/hqa-1998.toml. Letters name the sections of the form.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from fieldkit.scoring.method import stepped
 from fieldkit.scoring.result import Award, Score, tally
-from fieldkit.scoring.rhs import BANKS, SEEN, SPOT_CHECKS, RhsMethod, at, cells, count_codes, count_of
+from fieldkit.scoring.rhs import (
+    BANKS,
+    SEEN,
+    SPOT_CHECKS,
+    RhsMethod,
+    RowKeys,
+    any_seen,
+    at,
+    cells,
+    count_codes,
+    count_of,
+)
 from fieldkit.survey.conditions import Answers
 from fieldkit.survey.tomlfile import TomlTable
 
 
+@dataclass(frozen=True)
+class CountedPart:
+    """A part that counts the spot-checks with each of its codes, such as the flow types."""
+
+    rows: Mapping[str, RowKeys]  # by where they are: "channel", or "left bank" and "right bank"
+    names: Mapping[str, str]  # of each code that scores: "RP (rippled)"
+    sweep_up_keys: Mapping[str, str]  # of the codes that also have an item in section K
+
+
+@dataclass(frozen=True)
+class VegetationGroup:
+    """Types of channel vegetation (section G) that score as one."""
+
+    name: str
+    spot_check_of: Mapping[str, int]  # the number of the spot-check, for each of its keys in the grid
+    column_11_keys: Sequence[str]
+
+
 class Hqa(RhsMethod):
-    def prepare(self, table: TomlTable) -> None:
-        counting = table.table("counting")
-        self.band = [stepped(counting.steps("spot_checks"), n) for n in range(len(SPOT_CHECKS) + 1)]
-        self.sweep_up_only = counting.number("sweep_up_only")
-        self._prepare_spot_checks(table)
-        self._prepare_vegetation(table.table("bank_veg"), table.table("channel_veg"))
-        self._prepare_land_use(table.table("land_use"))
-        self._prepare_trees(table.table("trees"))
-        self.point_bar_keys = self.keys(["count.unveg_point_bars", "count.veg_point_bars"], numeric=True)
-        self.point_bar_steps = table.table("point_bars").steps("count")
-        special = table.table("special")
-        self.special = {item: self.field(f"special.{item}").key for item in special.texts("items")}
-        self.special_each = special.each("each", TomlTable.number) if "each" in special else None
-        self.special_once = special.number("once") if self.special_each is None else 0
-
-    def _prepare_spot_checks(self, table: TomlTable) -> None:
-        # For each part: its rows of the grid by the bank they are on, and its codes with their section K keys.
-        self.counted: dict[str, tuple[dict[str, tuple[str, ...]], dict[str, tuple[str, str | None]]]] = {}
-        for part, rows in {
-            "flow": {"": self.row("flow")},
-            "substrates": {"": self.row("substrate")},
-            "channel_features": {"": self.row("channel_features")},
-            "bank_features": {f"{bank} bank ": self.row(f"{bank}.features") for bank in BANKS},
-        }.items():
-            first = next(iter(rows.values()))[0]
-            codes = {}
-            for code in self.codes(table.table(part), "codes", first):
-                # Chaotic flow has no item in section K, and substrates have none at all.
-                in_k = part != "substrates" and f"feature.{code}" in self.form.fields
-                codes[code] = (
-                    f"{code} ({self.codes_of(first)[code]})",
-                    self.field(f"feature.{code}").key if in_k else None,
-                )
-            self.counted[part] = rows, codes
-        items = table.table("flow").each("sweep_up", TomlTable.number)
-        self.flow_items = [(item, self.field(f"feature.{item}").key, points) for item, points in items.items()]
-        self.not_visible = table.table("substrates").steps("not_visible")
-
-    def _prepare_vegetation(self, bank_veg: TomlTable, channel_veg: TomlTable) -> None:
-        self.veg_rows = {
-            f"{bank} bank{zone}": self.row(f"{bank}.{zone}_veg") for bank in BANKS for zone in ("face", "top")
-        }
-        self.veg_codes = self.codes(bank_veg, "codes", "spot.1.left.face_veg")
-        self.veg_groups = {
-            group: ([self.row(f"veg.{kind}") for kind in kinds], self.keys(f"veg.{kind}" for kind in kinds))
-            for group, kinds in channel_veg.each("groups", TomlTable.texts).items()
-        }
-        self.veg_steps = channel_veg.steps("spot_checks")
-        self.column_11_only = channel_veg.number("column_11_only")
-
-    def _prepare_land_use(self, table: TomlTable) -> None:
-        self.land_keys = {}
-        for bank in BANKS:
-            keys = self.keys(key for key in self.form.fields if key.startswith(f"land_use.{bank}."))
-            self.land_keys[bank] = {key.rpartition(".")[2]: key for key in keys}
-        self.land_points = self.points(table, "points", "land_use.left.BL")
-        self.land_groups = table.each("groups", TomlTable.texts)
-        self.natural, self.if_treeless = set(table.texts("natural")), set(table.texts("natural_if_treeless"))
-        self.keys(f"land_use.left.{use}" for use in self.natural.union(self.if_treeless, *self.land_groups.values()))
-        self.wholly_natural = table.number("wholly_natural")
-
-    def _prepare_trees(self, table: TomlTable) -> None:
-        self.keys(f"trees.{bank}" for bank in BANKS)
-        self.tree_points = self.points(table, "banks", "trees.left")
-        features = table.table("features")
-        self.tree_features = {item: self.points(features, item, f"tree_feature.{item}") for item in features}
-
     def score(self, answers: Answers, earlier: Mapping[str, Score]) -> Score:
         parts = [
-            tally("flow", "Flow types", [*self._by_spot_checks("flow", answers), *self._flow_items(answers)]),
-            tally(
-                "substrates",
-                "Substrates",
-                [*self._by_spot_checks("substrates", answers), *self._hidden_bed(answers)],
-            ),
-            tally("channel_features", "Channel features", [*self._by_spot_checks("channel_features", answers)]),
-            tally("bank_features", "Bank features", [*self._by_spot_checks("bank_features", answers)]),
-            tally("bank_veg", "Bank vegetation", [*self._bank_vegetation(answers)]),
+            tally("flow", "Flow types", self._flow_types(answers)),
+            tally("substrates", "Substrates", self._substrates(answers)),
+            tally("channel_features", "Channel features", self._by_spot_checks(self.channel_features, answers)),
+            tally("bank_features", "Bank features", self._by_spot_checks(self.bank_features, answers)),
+            tally("bank_veg", "Bank vegetation", self._bank_vegetation(answers)),
             tally("point_bars", "Point bars", self._point_bars(answers)),
-            tally("channel_veg", "Channel vegetation", [*self._channel_vegetation(answers)]),
-            tally("land_use", "Land use", [award for bank in BANKS for award in self._land_use(answers, bank)]),
-            tally("trees", "Trees", [*self._trees(answers)]),
-            tally("special", "Special features", self._special(answers)),
+            tally("channel_veg", "Channel vegetation", self._channel_vegetation(answers)),
+            tally("land_use", "Land use", self._land_use(answers, "left") + self._land_use(answers, "right")),
+            tally("trees", "Trees", self._trees(answers)),
+            tally("special", "Special features", self._special_features(answers)),
         ]
         return self.total(parts, answers)
 
-    def _by_spot_checks(self, part: str, answers: Answers) -> Iterator[Award]:
-        """Points by the number of spot-checks with a code, or one for the site if only section K has it."""
-        rows, codes = self.counted[part]
-        found: set[str] = set()
-        for bank, keys in rows.items():
-            counts = count_codes(cells(answers, keys))
-            found.update(counts)
-            for code, (name, _) in codes.items():
-                if code in counts:
-                    yield Award(self.band[counts[code]], f"{bank}{name} {at(counts[code])}")
-        for code, (name, in_k) in codes.items():
-            if in_k and code not in found and answers.get(in_k) in SEEN:
-                yield Award(self.sweep_up_only, f"{name} in section K only")
-
-    def _flow_items(self, answers: Answers) -> Iterator[Award]:
-        for item, key, points in self.flow_items:
-            if answers.get(key) in SEEN:
-                yield Award(points, f"{item} in section K")
-
-    def _hidden_bed(self, answers: Answers) -> Iterator[Award]:
-        hidden = list(map(answers.get, self.counted["substrates"][0][""])).count("NV")
-        if points := stepped(self.not_visible, hidden):
-            yield Award(points, f"bed not visible {at(hidden)}")
-
-    def _bank_vegetation(self, answers: Answers) -> Iterator[Award]:
-        for place, keys in self.veg_rows.items():
-            row = list(map(answers.get, keys))
-            if count := sum(map(row.count, self.veg_codes)):
-                yield Award(self.band[count], f"{place} {' or '.join(self.veg_codes)} {at(count)}")
-
-    def _point_bars(self, answers: Answers) -> list[Award]:
-        count = count_of(answers, self.point_bar_keys)
-        return [Award(stepped(self.point_bar_steps, count), f"{count} counted in section C")] if count else []
-
-    def _channel_vegetation(self, answers: Answers) -> Iterator[Award]:
-        for group, (rows, whole_site) in self.veg_groups.items():
-            # A spot-check counts once, however many of the group's types it has.
-            count = len({n for keys in rows for n, extent in enumerate(map(answers.get, keys)) if extent in SEEN})
-            if count:
-                yield Award(stepped(self.veg_steps, count), f"{group} {at(count)}")
-            elif not SEEN.isdisjoint(map(answers.get, whole_site)):
-                yield Award(self.column_11_only, f"{group} in column 11 only")
-
-    def _land_use(self, answers: Answers, bank: str) -> Sequence[Award]:
-        present = {use: answers[key] for use, key in self.land_keys[bank].items() if answers.get(key) in SEEN}
-        treeless = answers.get(f"trees.{bank}") == "none"
-        if present and present.keys() <= (self.natural | self.if_treeless if treeless else self.natural):
-            because = "" if present.keys() <= self.natural else ", and is treeless"
-            return [Award(self.wholly_natural, f"{bank} bank has only {', '.join(present)}{because}")]
+    def _by_spot_checks(self, part: CountedPart, answers: Answers) -> list[Award]:
+        """Points by the number of spot-checks with a code (E), or once for the site if only the sweep-up (K) has it."""
         awards = []
-        for group, uses in self.land_groups.items():
-            if found := [(self.land_points.get(present[use], 0), use) for use in uses if use in present]:
-                points, use = max(found)
-                awards.append(Award(points, f"{bank} bank {group}: {use} is {present[use]}"))
+        at_a_spot_check: set[str] = set()
+        for place, keys in part.rows.items():
+            counts = count_codes(cells(answers, keys))
+            at_a_spot_check.update(counts)
+            for code, name in part.names.items():
+                if count := counts.get(code):
+                    what = name if place == "channel" else f"{place} {name}"
+                    awards.append(Award(self.points_by_count[count], f"{what} {at(count)}"))
+        for code, key in part.sweep_up_keys.items():
+            if code not in at_a_spot_check and answers.get(key) in SEEN:
+                awards.append(Award(self.sweep_up_only, f"{part.names[code]} in section K only"))
         return awards
 
-    def _trees(self, answers: Answers) -> Iterator[Award]:
+    def _flow_types(self, answers: Answers) -> list[Award]:
+        """Counted by spot-checks, with further points for items that only section K has, such as deadwater."""
+        awards = self._by_spot_checks(self.flow_types, answers)
+        for item, points in self.flow_item_points.items():
+            if answers.get(f"feature.{item}") in SEEN:
+                awards.append(Award(points, f"{item} in section K"))
+        return awards
+
+    def _substrates(self, answers: Answers) -> list[Award]:
+        """Counted by spot-checks. A bed that is mostly not visible scores too."""
+        awards = self._by_spot_checks(self.substrates, answers)
+        hidden = list(map(answers.get, self.substrates.rows["channel"])).count("NV")
+        if points := stepped(self.not_visible_steps, hidden):
+            awards.append(Award(points, f"bed not visible {at(hidden)}"))
+        return awards
+
+    def _bank_vegetation(self, answers: Answers) -> list[Award]:
+        """Section F. For each bank's face and top, the spot-checks with any scoring structure, counted together."""
+        awards = []
+        for place, keys in self.bank_veg_rows.items():
+            structures = list(map(answers.get, keys))
+            if count := sum([structures.count(code) for code in self.bank_veg_codes]):
+                reason = f"{place} {' or '.join(self.bank_veg_codes)} {at(count)}"
+                awards.append(Award(self.points_by_count[count], reason))
+        return awards
+
+    def _point_bars(self, answers: Answers) -> list[Award]:
+        """Section C. Vegetated and unvegetated bars are added."""
+        count = count_of(answers, self.point_bar_keys)
+        if not count:
+            return []
+        return [Award(stepped(self.point_bar_steps, count), f"{count} counted in section C")]
+
+    def _channel_vegetation(self, answers: Answers) -> list[Award]:
+        """Section G. A spot-check counts once for a group, however many of the group's types it has."""
+        awards = []
+        for group in self.vegetation_groups:
+            count = len({spot for key, spot in group.spot_check_of.items() if answers.get(key) in SEEN})
+            if count:
+                awards.append(Award(stepped(self.channel_veg_steps, count), f"{group.name} {at(count)}"))
+            elif any_seen(answers, group.column_11_keys):
+                awards.append(Award(self.column_11_only, f"{group.name} in column 11 only"))
+        return awards
+
+    def _land_use(self, answers: Answers, bank: str) -> list[Award]:
+        """Section H. A wholly natural bank has a fixed score. Any other has that of the best use in each group."""
+        extents = {use: answers[key] for use, key in self.land_use_keys[bank].items() if answers.get(key) in SEEN}
+        uses = extents.keys()
+        if uses and uses <= self.natural:
+            return [Award(self.wholly_natural, f"{bank} bank has only {', '.join(uses)}")]
+        if uses and answers.get(f"trees.{bank}") == "none" and uses <= self.natural | self.natural_if_treeless:
+            return [Award(self.wholly_natural, f"{bank} bank has only {', '.join(uses)}, and is treeless")]
+        awards = []
+        for group, members in self.land_use_groups.items():
+            if scored := [(self.land_use_points.get(extents[use], 0), use) for use in members if use in extents]:
+                points, use = max(scored)
+                awards.append(Award(points, f"{bank} bank {group}: {use} is {extents[use]}"))
+        return awards
+
+    def _trees(self, answers: Answers) -> list[Award]:
+        """Section J. The extent of trees on each bank, then their features for the whole site."""
+        awards = []
         for bank in BANKS:
             extent = answers.get(f"trees.{bank}", "")
             if points := self.tree_points.get(extent):
-                yield Award(points, f"{bank} bank trees: {extent}")
-        for item, by_extent in self.tree_features.items():
+                awards.append(Award(points, f"{bank} bank trees: {extent}"))
+        for item, points_by_extent in self.tree_feature_points.items():
             extent = answers.get(f"tree_feature.{item}", "")
-            if points := by_extent.get(extent):
-                yield Award(points, f"{item} is {extent}")
+            if points := points_by_extent.get(extent):
+                awards.append(Award(points, f"{item} is {extent}"))
+        return awards
 
-    def _special(self, answers: Answers) -> list[Award]:
-        present = {item: answers[key] for item, key in self.special.items() if answers.get(key) in SEEN}
-        if self.special_each is not None:
-            return [Award(self.special_each.get(extent, 0), f"{item} is {extent}") for item, extent in present.items()]
-        return [Award(self.special_once, f"qualifies through {', '.join(present)}")] if present else []
+    def _special_features(self, answers: Answers) -> list[Award]:
+        """Section M. One score however many there are; or, in hqa-ea, points for each."""
+        extents = {item: answers[key] for item, key in self.special_keys.items() if answers.get(key) in SEEN}
+        if not extents:
+            return []
+        if self.special_each is None:
+            return [Award(self.special_once, f"qualifies through {', '.join(extents)}")]
+        return [Award(self.special_each.get(extent, 0), f"{item} is {extent}") for item, extent in extents.items()]
+
+    # The rest reads the rule file, in the same order.
+
+    def prepare(self, table: TomlTable) -> None:
+        self.scale = self.classes.best_first(high_is_good=True)
+        counting = table.table("counting")
+        self.points_by_count = {count: stepped(counting.steps("spot_checks"), count) for count in SPOT_CHECKS}
+        self.sweep_up_only = counting.number("sweep_up_only")
+        self._read_counted_parts(table)
+        self._read_bank_vegetation(table.table("bank_veg"))
+        self.point_bar_keys = self.keys(["count.unveg_point_bars", "count.veg_point_bars"], numeric=True)
+        self.point_bar_steps = table.table("point_bars").steps("count")
+        self._read_channel_vegetation(table.table("channel_veg"))
+        self._read_land_use(table.table("land_use"))
+        self._read_trees(table.table("trees"))
+        self._read_special_features(table.table("special"))
+
+    def _read_counted_parts(self, table: TomlTable) -> None:
+        flow, substrates = table.table("flow"), table.table("substrates")
+        self.flow_types = self._counted_part(flow, {"channel": "flow"})
+        self.flow_item_points = flow.each("sweep_up", TomlTable.number)
+        self.keys(f"feature.{item}" for item in self.flow_item_points)
+        self.substrates = self._counted_part(substrates, {"channel": "substrate"}, in_sweep_up=False)
+        self.not_visible_steps = substrates.steps("not_visible")
+        self.channel_features = self._counted_part(table.table("channel_features"), {"channel": "channel_features"})
+        banks = {f"{bank} bank": f"{bank}.features" for bank in BANKS}
+        self.bank_features = self._counted_part(table.table("bank_features"), banks)
+
+    def _counted_part(self, table: TomlTable, row_names: Mapping[str, str], *, in_sweep_up: bool = True) -> CountedPart:
+        rows = {place: self.row(name) for place, name in row_names.items()}
+        first_key = f"spot.1.{next(iter(row_names.values()))}"
+        meanings = self.codes_of(first_key)
+        names = {code: f"{code} ({meanings[code]})" for code in self.codes(table, "codes", first_key)}
+        sweep_up_keys = {}
+        for code in names:
+            if in_sweep_up and f"feature.{code}" in self.form.fields:  # chaotic flow has no item in section K
+                sweep_up_keys[code] = self.field(f"feature.{code}").key
+        return CountedPart(rows, names, sweep_up_keys)
+
+    def _read_bank_vegetation(self, table: TomlTable) -> None:
+        self.bank_veg_rows = {
+            f"{bank} bank{zone}": self.row(f"{bank}.{zone}_veg") for bank in BANKS for zone in ("face", "top")
+        }
+        self.bank_veg_codes = self.codes(table, "codes", "spot.1.left.face_veg")
+
+    def _read_channel_vegetation(self, table: TomlTable) -> None:
+        self.vegetation_groups = []
+        for name, kinds in table.each("groups", TomlTable.texts).items():
+            spot_check_of: dict[str, int] = {}
+            for kind in kinds:
+                spot_check_of.update(zip(self.row(f"veg.{kind}"), SPOT_CHECKS, strict=True))
+            column_11_keys = self.keys(f"veg.{kind}" for kind in kinds)
+            self.vegetation_groups.append(VegetationGroup(name, spot_check_of, column_11_keys))
+        self.channel_veg_steps = table.steps("spot_checks")
+        self.column_11_only = table.number("column_11_only")
+
+    def _read_land_use(self, table: TomlTable) -> None:
+        self.land_use_keys: dict[str, dict[str, str]] = {}  # by bank, then by use
+        for bank in BANKS:
+            start = f"land_use.{bank}."
+            keys = self.keys(key for key in self.form.fields if key.startswith(start))
+            self.land_use_keys[bank] = {key.removeprefix(start): key for key in keys}
+        self.land_use_points = self.points(table, "points", "land_use.left.BL")
+        self.land_use_groups = table.each("groups", TomlTable.texts)
+        self.natural = set(table.texts("natural"))
+        self.natural_if_treeless = set(table.texts("natural_if_treeless"))
+        self.wholly_natural = table.number("wholly_natural")
+        named = self.natural.union(self.natural_if_treeless, *self.land_use_groups.values())
+        self.keys(f"land_use.left.{use}" for use in named)  # refuses a use that the form lacks
+
+    def _read_trees(self, table: TomlTable) -> None:
+        self.keys(f"trees.{bank}" for bank in BANKS)
+        self.tree_points = self.points(table, "banks", "trees.left")
+        features = table.table("features")
+        self.tree_feature_points = {item: self.points(features, item, f"tree_feature.{item}") for item in features}
+
+    def _read_special_features(self, table: TomlTable) -> None:
+        self.special_keys = {item: self.field(f"special.{item}").key for item in table.texts("items")}
+        self.special_each = table.each("each", TomlTable.number) if "each" in table else None
+        if self.special_each is None:
+            self.special_once = table.number("once")

@@ -18,22 +18,30 @@ class Matrix(Method):
     def prepare(self, table: TomlTable) -> None:
         self.sources = self.built_on(table)
         self.names = table.each("names", TomlTable.text)
-        self.cells = table.each(
-            "cells", lambda cells, row: cells.each(row, lambda t, column: t.choice(column, self.names))
-        )
+        self.scale = tuple(self.names)  # [names] lists them best first
+        cells = table.table("cells")
+        self.cells: dict[str, dict[str, str]] = {}  # by the row's class, then the column's
+        for row_class in cells:
+            row = cells.table(row_class)
+            self.cells[row_class] = {column_class: row.choice(column_class, self.names) for column_class in row}
 
     def depends_on(self, key: str, earlier: Mapping[str, Score]) -> bool:
         return any(key in earlier[name].inferred for name in self.sources)
 
     def score(self, answers: Answers, earlier: Mapping[str, Score]) -> Score:
-        if not earlier.keys() >= set(self.sources):
+        if any(name not in earlier for name in self.sources):
             raise self.table.fault(f"{' and '.join(self.sources)} must be scores of this form, with a lower 'order'.")
         row, column = (earlier[name] for name in self.sources)
-        if row.gaps or row.faults or column.gaps or column.faults:
-            gaps = list(dict.fromkeys(row.gaps + column.gaps))
-            return Score(self.rules, None, gaps=gaps, faults=list(dict.fromkeys(row.faults + column.faults)))
+        gaps = list(dict.fromkeys(row.gaps + column.gaps))
+        faults = list(dict.fromkeys(row.faults + column.faults))
+        if gaps or faults:
+            return Score(self.rules, None, gaps=gaps, faults=faults, scale=self.scale)
         status = self.cells.get(row.grade or "", {}).get(column.grade or "")
         if status is None:
             raise self.table.fault(f"'cells' has nothing in row {row.grade}, column {column.grade}.")
-        sources = [f"{s.rules.label} {s.rules.show(s.value)} ({s.grade_text})" for s in (row, column)]
-        return Score(self.rules, status, (), status, self.names[status], [f"From {' and '.join(sources)}."])
+        note = f"From {_with_class(row)} and {_with_class(column)}."
+        return Score(self.rules, status, grade=status, grade_name=self.names[status], notes=[note], scale=self.scale)
+
+
+def _with_class(score: Score) -> str:
+    return f"{score.rules.label} {score.rules.show(score.value)} ({score.grade_text})"

@@ -92,14 +92,14 @@ class Score:
 
     @property
     def grade_text(self) -> str:
+        """The class and its name, without saying either twice."""
         if self.grade is None or self.grade_name is None:
             return self.grade or ""
-        return (
-            self.grade_name
-            if self.grade in self.grade_name or self.grade == self.value
-            else f"class {self.grade}, {self.grade_name}"
-        )
+        if self.grade in self.grade_name or self.grade == self.value:
+            return self.grade_name
+        return f"class {self.grade}, {self.grade_name}"
 
 
 def tally(name: str, title: str, awards: Sequence[Award]) -> Part:
+    """A part that is the sum of its awards."""
     return Part(name, title, sum([award.points for award in awards]), awards)

@@ -12,30 +12,34 @@ from fieldkit.survey.tomlfile import TomlTable
 BANKS = ("left", "right")
 SIZES = ("major", "intermediate", "minor")
 SPOT_CHECKS = range(1, 11)
-SEEN = frozenset(("P", "E"))
+SEEN = frozenset(("P", "E"))  # present or extensive
+
+RowKeys = tuple[str, ...]  # the keys of one row of the grid, at spot-checks 1 to 10
+CellCodes = tuple[str, ...]  # the codes in one cell
 
 
 class RhsMethod(Method):
-    def row(self, name: str) -> tuple[str, ...]:
+    def row(self, name: str) -> RowKeys:
         """The keys of one row of the grid, such as `left.mods`, at the ten spot-checks."""
         return self.keys(f"spot.{number}.{name}" for number in SPOT_CHECKS)
 
     def sizes(self, structure: str) -> tuple[str, ...]:
+        """The keys of a structure's counts in section D: major, intermediate and minor."""
         return self.keys((f"structure.{structure}.{size}" for size in SIZES), numeric=True)
 
 
 @lru_cache(maxsize=1024)
-def _scored_codes(answer: str | None) -> tuple[str, ...]:
+def _scored_codes(answer: str | None) -> CellCodes:
     # Poached and bare is poached in every rule, and a cell that has both is poached once.
     return tuple(dict.fromkeys("PC" if code == "PC(B)" else code for code in codes_in(answer)))
 
 
-def cells(answers: Answers, keys: Sequence[str]) -> list[tuple[str, ...]]:
+def cells(answers: Answers, keys: RowKeys) -> list[CellCodes]:
     """The codes in each cell of a row."""
     return list(map(_scored_codes, map(answers.get, keys)))
 
 
-def count_codes(row: Sequence[tuple[str, ...]]) -> dict[str, int]:
+def count_codes(row: Sequence[CellCodes]) -> dict[str, int]:
     """In how many of these cells each code stands."""
     counts: dict[str, int] = {}
     for cell in row:
@@ -45,7 +49,13 @@ def count_codes(row: Sequence[tuple[str, ...]]) -> dict[str, int]:
 
 
 def count_of(answers: Answers, keys: Sequence[str]) -> int:
+    """The sum of some counts, with 0 for any that is unanswered."""
     return sum([int(answers.get(key, 0)) for key in keys])
+
+
+def any_seen(answers: Answers, keys: Sequence[str]) -> bool:
+    """Whether any of these items is present or extensive."""
+    return not SEEN.isdisjoint(map(answers.get, keys))
 
 
 def at(spot_checks: int) -> str:
@@ -53,13 +63,10 @@ def at(spot_checks: int) -> str:
 
 
 class Modifications:
-    """The modification rows of one survey's spot-checks, which both editions of the HMS start from."""
+    """The modification rows of one survey's spot-checks (section E), which both editions of the HMS start from."""
 
     def __init__(
-        self,
-        banks: dict[str, list[tuple[str, ...]]],
-        channel: list[tuple[str, ...]],
-        substrate: list[str | None],
+        self, banks: dict[str, list[CellCodes]], channel: list[CellCodes], substrate: list[str | None]
     ) -> None:
         self.banks = banks
         self.channel = channel
@@ -73,22 +80,32 @@ class Modifications:
         return self.bank_counts[bank].keys().isdisjoint(codes)
 
     def on_banks(self, points: Mapping[str, float]) -> Iterator[Award]:
+        """Points for a code at each spot-check, with each bank counted apart."""
         for code, each in points.items():
-            left, right = self.bank_counts["left"].get(code, 0), self.bank_counts["right"].get(code, 0)
+            left = self.bank_counts["left"].get(code, 0)
+            right = self.bank_counts["right"].get(code, 0)
             if left or right:
                 yield Award((left + right) * each, f"bank {code} at {left} left and {right} right, {each} each")
 
     def in_channel(self, points: Mapping[str, float]) -> Iterator[Award]:
+        """Points for a code in the channel at each spot-check."""
         for code, each in points.items():
             if count := self.channel_counts.get(code):
                 yield Award(count * each, f"channel {code} {at(count)}, {each} each")
 
 
 class ModificationMethod(RhsMethod):
+    """Either edition of the Habitat Modification Score."""
+
     def prepare(self, table: TomlTable) -> None:
+        self.scale = self.classes.best_first(high_is_good=False)
         self._bank_mods = {bank: self.row(f"{bank}.mods") for bank in BANKS}
-        self._channel_mods, self._substrate = self.row("channel_mods"), self.row("substrate")
+        self._channel_mods = self.row("channel_mods")
+        self._substrate = self.row("substrate")
 
     def modifications(self, answers: Answers) -> Modifications:
-        banks = {bank: cells(answers, keys) for bank, keys in self._bank_mods.items()}
-        return Modifications(banks, cells(answers, self._channel_mods), list(map(answers.get, self._substrate)))
+        return Modifications(
+            banks={bank: cells(answers, keys) for bank, keys in self._bank_mods.items()},
+            channel=cells(answers, self._channel_mods),
+            substrate=list(map(answers.get, self._substrate)),
+        )

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from importlib.resources.abc import Traversable
 from pathlib import Path
+from typing import NamedTuple
 
 from fieldkit.errors import DefinitionError
 from fieldkit.scoring.method import Method
@@ -18,6 +19,7 @@ from fieldkit.survey.wording import quoted
 
 # By name, so that a method and the libraries it needs are loaded only when a rule file calls for it.
 METHODS = {
+    "points": "scoring.points:Points",
     "hqa": "scoring.hqa:Hqa",
     "hms-1998": "scoring.hms1998:Hms1998",
     "hms-2003": "scoring.hms2003:Hms2003",
@@ -35,6 +37,13 @@ def _method(table: TomlTable) -> type[Method]:
     return method
 
 
+class _RuleFile(NamedTuple):
+    """A rule set, and the settings that its method has yet to read."""
+
+    rules: RuleSet
+    table: TomlTable
+
+
 def packaged_rules() -> dict[str, Traversable]:
     return packaged("fieldkit.forms", "rules")
 
@@ -47,26 +56,16 @@ class Rulebook:
 
     def __init__(self, own: Path | OwnRules | None = None, also: Collection[str] = ()) -> None:
         self._own = OwnRules.at(own) if isinstance(own, Path) else own or OwnRules()
-        tables = {name: parse_toml(read_definition(path), path.name) for name, path in packaged_rules().items()}
-        own_files: dict[str, str] = {}
-        seen: dict[str, TomlTable] = {}
-        for file, table in self._own.tables().items():
-            name = table.text("name")
-            if seen.setdefault(name, table) is not table:
-                raise table.fault(f"{seen[name].place} is also named {name}. Keep one of them.")
-            if name not in tables or table.data != tables[name].data or file in self._own.disputed:
-                tables[name], own_files[name] = table, file
-        entries = sorted(
-            (self._read(name, tables, own_files) for name in tables),
-            key=lambda entry: (entry[0].form, entry[1].integer("order", 100)),
-        )
+        tables, own_files = self._tables_in_force()
+        files = [self._read(name, tables, own_files) for name in tables]
+        files.sort(key=lambda file: (file.rules.form, file.table.integer("order", 100)))
         # A user's rule set takes the place of a shipped one that gives the same score under another name.
-        taken = {(rules.form, rules.score) for rules, _ in entries if rules.name in own_files}
-        self._entries: list[tuple[RuleSet, TomlTable]] = []
-        for rules, table in entries:
+        taken = {(rules.form, rules.score) for rules, _ in files if rules.name in own_files}
+        self._files: list[_RuleFile] = []
+        for rules, table in files:
             if rules.name in own_files or (rules.form, rules.score) not in taken:
-                self._entries.append((self._marked_as_its_sources(rules, table), table))
-        self.rule_sets = [rules for rules, _ in self._entries]
+                self._files.append(_RuleFile(self._with_own_file_of_sources(rules, table), table))
+        self.rule_sets = [file.rules for file in self._files]
         for name in also:
             if name not in tables:
                 raise DefinitionError(f"There is no rule set {quoted(name)}. There are: {', '.join(tables)}.")
@@ -78,25 +77,51 @@ class Rulebook:
         """The rules of the project that has this store."""
         return cls(OwnRules.beside(store_path), also)
 
-    def _marked_as_its_sources(self, rules: RuleSet, table: TomlTable) -> RuleSet:
+    def _tables_in_force(self) -> tuple[dict[str, TomlTable], dict[str, str]]:
+        """Every rule set's settings by its name; and, for those that are the user's own, the name of the file.
+
+        A copy of a shipped rule set is not the user's own until it differs.
+        """
+        tables = {name: parse_toml(read_definition(path), path.name) for name, path in packaged_rules().items()}
+        own_files: dict[str, str] = {}
+        seen: dict[str, TomlTable] = {}
+        for file, table in self._own.tables().items():
+            name = table.text("name")
+            if name in seen:
+                raise table.fault(f"{seen[name].place} is also named {name}. Keep one of them.")
+            seen[name] = table
+            if name not in tables or table.data != tables[name].data or file in self._own.disputed:
+                tables[name] = table
+                own_files[name] = file
+        return tables, own_files
+
+    def _with_own_file_of_sources(self, rules: RuleSet, table: TomlTable) -> RuleSet:
+        """A score that is worked out from one with the user's own rules is marked "own rules" too."""
+        if rules.own_file:
+            return rules
         sources = _method(table).built_on(table)
-        files = [each.own_file for each, _ in self._entries if each.form == rules.form and each.score in sources]
-        return replace(rules, own_file=next(filter(None, (rules.own_file, *files)), None))
+        for earlier, _ in self._files:
+            if earlier.form == rules.form and earlier.score in sources and earlier.own_file:
+                return replace(rules, own_file=earlier.own_file)
+        return rules
 
     def dispute(self, rules: RuleSet) -> str | None:
         """Why a rule set cannot be used, if the project has two versions of it."""
         part = self._own.disputed.get(rules.own_file or "")
-        return part and f"The project has two versions of {part}. 'fieldkit conflicts' shows them."
+        if part is None:
+            return None
+        return f"The project has two versions of {part}. 'fieldkit conflicts' shows them."
 
     @staticmethod
-    def _read(name: str, tables: dict[str, TomlTable], own_files: dict[str, str]) -> tuple[RuleSet, TomlTable]:
+    def _read(name: str, tables: dict[str, TomlTable], own_files: dict[str, str]) -> _RuleFile:
+        """One rule set, with whatever it inherits through `extends`."""
         table, own_file = tables[name], own_files.get(name)
         if "extends" in table:
             base = table.choice("extends", [other for other in tables if "extends" not in tables[other]])
             inherited = {key: value for key, value in tables[base].data.items() if key != "score"}
             own_file = own_file or own_files.get(base)
             table = TomlTable(inherited | table.data, table.place)
-            table.text("extends")
+            table.text("extends")  # read again, so that the merged table knows it as a setting
         method = _method(table)
         rules = RuleSet(
             score=table.text("score", name),
@@ -112,12 +137,13 @@ class Rulebook:
             is_suitability=method.is_suitability,
             own_file=own_file,
         )
-        return rules, table
+        return _RuleFile(rules, table)
 
     def methods(self, form: Form) -> list[Method]:
+        """The rule sets of a form, bound to it, in the order of scoring. A faulty rule file is refused here."""
         if form.hash not in self._methods:
             methods: dict[str, Method] = {}
-            for rules, table in self._entries:
+            for rules, table in self._files:
                 if rules.form == form.name and (not rules.on_request or rules.name in self._also):
                     if rules.score in methods:
                         raise table.fault(f"{methods[rules.score].rules.name} already gives the score '{rules.score}'.")
@@ -140,15 +166,21 @@ class Rulebook:
             score.faults += [error.message for error in failed if not method.reads.keys().isdisjoint(error.keys)]
             if self._own.disputed and (dispute := self.dispute(method.rules)) and dispute not in score.faults:
                 score.faults.append(dispute)
-            if survey.inferred and (guessed := [key for key in survey.inferred if method.depends_on(key, scores)]):
+            if survey.inferred and (inferred := [key for key in survey.inferred if method.depends_on(key, scores)]):
                 score.caveats.insert(0, "Rests on inferred values, not on observations alone.")
-                score.inferred = guessed
+                score.inferred = inferred
             if score.gaps or score.faults:
-                score = replace(
-                    score, grade=None, grade_name=None, notes=[], caveats=[], details={}, provisional=provisional
-                )
-                if not provisional:
-                    parts = [Part(part.name, part.title, None, ()) for part in score.parts]
-                    score = replace(score, value=None, parts=parts, limiting=())
+                score = _as_provisional(score) if provisional else _as_withheld(score)
             scores[method.rules.score] = score
         return scores
+
+
+def _as_provisional(score: Score) -> Score:
+    """The running figures, without a class or any remark."""
+    return replace(score, grade=None, grade_name=None, notes=[], caveats=[], details={}, provisional=True)
+
+
+def _as_withheld(score: Score) -> Score:
+    """No figures either: only the names of the parts, and the reasons."""
+    parts = [Part(part.name, part.title, None, ()) for part in score.parts]
+    return replace(_as_provisional(score), value=None, parts=parts, limiting=(), provisional=False)

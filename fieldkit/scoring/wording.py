@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from fieldkit.scoring import Score
 from fieldkit.scoring.catch import summarise_catch
+from fieldkit.scoring.result import Score
+from fieldkit.survey.form import RECORDED
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted, some_of
 from fieldkit.writers.text import Line, aside, strong
@@ -30,59 +31,96 @@ def why_withheld(survey: Survey, *scores: Score, limit: int = 6) -> str:
 
 def remarks(score: Score) -> list[str]:
     """What must be read beside a value."""
-    limiting = [f"Limited by {', '.join(score.limiting)}."] if score.limiting else []
-    skipped = [f"Not observed: {', '.join(score.skipped)}."] if score.skipped else []
-    inferred = [f"Inferred: {some_of(score.inferred, 4)}."] if score.inferred else []
-    return [*score.caveats, *inferred, *score.notes, *limiting, *skipped]
+    said = list(score.caveats)
+    if score.inferred:
+        said.append(f"Inferred: {some_of(score.inferred, 4)}.")
+    said += score.notes
+    if score.limiting:
+        said.append(f"Limited by {', '.join(score.limiting)}.")
+    if score.skipped:
+        said.append(f"Not observed: {', '.join(score.skipped)}.")
+    return said
+
+
+def _recorded_score(survey: Survey, key: str) -> str:
+    return f"{survey.form.fields[key].label.removeprefix('Recorded ')} {survey.recorded[key]}"
 
 
 def recorded_text(survey: Survey) -> str:
     """The recorded totals; or, where an archive gives only sub-scores, a count of those."""
-    totals, loose = [], 0
-    for key, value in survey.recorded.items():
+    said = []
+    without_total = 0
+    for key in survey.recorded:
+        total_key, _, _ = key.rpartition(".")  # recorded.qhei, for recorded.qhei.pool
         if key.count(".") == 1:
-            totals.append(f"{survey.form.fields[key].label.removeprefix('Recorded ')} {value}")
-        elif key.rpartition(".")[0] not in survey.answers:
-            loose += 1
-    return ", ".join([*totals, *([f"{counted(loose, 'sub-score')} without a total"] if loose else [])])
+            said.append(_recorded_score(survey, key))
+        elif total_key not in survey.answers:
+            without_total += 1
+    if without_total:
+        said.append(f"{counted(without_total, 'sub-score')} without a total")
+    return ", ".join(said)
 
 
 def headline(score: Score) -> str:
-    rules = score.rules
-    value = "withheld" if score.value is None else rules.show(score.value) + " (provisional)" * score.provisional
-    value += " (partly inferred)" * bool(score.inferred and score.value is not None)
-    return f"{rules.label}: {value}" + (f", {score.grade_text}" if score.grade else "")
+    """A score in one line: its name, value, marks and class."""
+    if score.value is None:
+        text = f"{score.rules.label}: withheld"
+    else:
+        text = f"{score.rules.label}: {score.rules.show(score.value)}"
+        if score.provisional:
+            text += " (provisional)"
+        if score.inferred:
+            text += " (partly inferred)"
+    if score.grade:
+        text += f", {score.grade_text}"
+    return text
 
 
 def score_lines(survey: Survey, scores: Mapping[str, Score], *, explain: bool) -> Iterator[Line]:
-    """One survey's scores, as (indent, text, style). With `explain`, every point has its line."""
+    """One survey's scores, catch and recorded scores. With `explain`, every point has its line."""
     for score in scores.values():
-        show = score.rules.show
-        yield strong(f"{score.rules.title}, {headline(score)}" if explain else headline(score))
-        if score.gaps or score.faults:
-            yield Line(why_withheld(survey, score, limit=10_000 if explain and not score.provisional else 6), indent=2)
-        if score.value is None:
-            continue
-        if explain:
-            for part in score.parts:
-                yield strong(f"{part.title}: {show(part.value) or 'not observed'}", indent=2)
-                yield from (Line(f"{show(award.points):>5}  {award.reason}", indent=4) for award in part.awards)
-        elif score.parts:
-            yield Line(
-                ", ".join(f"{p.title.lower()} {show(p.value)}" for p in score.parts if p.value is not None), indent=2
-            )
-        yield from (Line(remark, indent=2) for remark in remarks(score))
-        if explain:
-            yield aside(f"How far to trust it: {score.rules.trust}", indent=2)
+        yield from _explained_lines(survey, score) if explain else _brief_lines(survey, score)
     if catch := summarise_catch(survey):
         yield strong(f"Catch: {catch}")
     if survey.recorded:
         yield strong("Recorded with the survey, not computed:")
-        for key, value in survey.recorded.items():
-            yield Line(f"{survey.form.fields[key].label.removeprefix('Recorded ')} {value}", indent=2)
+        for key in survey.recorded:
+            yield Line(_recorded_score(survey, key), indent=2)
+
+
+def _brief_lines(survey: Survey, score: Score) -> Iterator[Line]:
+    yield strong(headline(score))
+    if score.gaps or score.faults:
+        yield Line(why_withheld(survey, score), indent=2)
+    if score.value is None:
+        return
+    if score.parts:
+        scored = [part for part in score.parts if part.value is not None]
+        yield Line(", ".join(f"{part.title.lower()} {score.rules.show(part.value)}" for part in scored), indent=2)
+    for remark in remarks(score):
+        yield Line(remark, indent=2)
+
+
+def _explained_lines(survey: Survey, score: Score) -> Iterator[Line]:
+    show = score.rules.show
+    yield strong(f"{score.rules.title}, {headline(score)}")
+    if score.provisional:
+        yield Line(why_withheld(survey, score), indent=2)
+    elif score.gaps or score.faults:
+        yield Line(why_withheld(survey, score, limit=len(score.gaps)), indent=2)
+    if score.value is None:
+        return
+    for part in score.parts:
+        yield strong(f"{part.title}: {show(part.value) or 'not observed'}", indent=2)
+        for award in part.awards:
+            yield Line(f"{show(award.points):>5}  {award.reason}", indent=4)
+    for remark in remarks(score):
+        yield Line(remark, indent=2)
+    yield aside(f"How far to trust it: {score.rules.trust}", indent=2)
 
 
 def _number(value: float | str | None) -> float | str | None:
+    """A whole number without its `.0`."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
@@ -126,16 +164,19 @@ def survey_json(survey: Survey) -> dict[str, Any]:
 def scored_json(survey: Survey, scores: Mapping[str, Score], *, explain: bool) -> dict[str, Any]:
     data = survey_json(survey)
     data["scores"] = {name: score_json(survey, score, explain=explain) for name, score in scores.items()}
-    data["recorded"] = {key.partition(".")[2]: _number(float(value)) for key, value in survey.recorded.items()}
+    data["recorded"] = {key.removeprefix(RECORDED): _number(float(value)) for key, value in survey.recorded.items()}
     if catch := summarise_catch(survey):
         data["catch"] = asdict(catch)
     return data
 
 
 def summary_cell(score: Score, *, graded: bool = True) -> str:
+    """A score for one cell of a table. A `~` marks one that rests on inferred values."""
     if score.value is None:
         return "withheld"
-    value = "~" * bool(score.inferred) + score.rules.show(score.value)
+    value = score.rules.show(score.value)
+    if score.inferred:
+        value = f"~{value}"
     if score.grade is None or not graded:
         return value
     return f"{value} {score.grade_name}" if score.grade == score.value else f"{value} ({score.grade})"
