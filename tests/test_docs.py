@@ -78,7 +78,10 @@ def test_the_documented_commands_run(run, demo, page):
     """Every `console` block, in order, in a copy of the demo's folder."""
     shutil.copytree(demo[0], ".", dirs_exist_ok=True)
     if page == "forms.md":
-        Path("pond.toml").write_text(blocks(page, "toml")[0])
+        form, rules = blocks(page, "toml")
+        Path("pond.toml").write_text(form)
+        Path("rules").mkdir(exist_ok=True)
+        Path("rules/pond.toml").write_text(rules)
     for line in (line for block in blocks(page, "console") for line in block.splitlines()):
         words = shlex.split(line, comments=True)
         assert words[0] == "fieldkit"

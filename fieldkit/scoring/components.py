@@ -107,7 +107,7 @@ class SteppedNumbers(Component):
         step = f"from {reached[-1]}" if reached else f"under {starts[0]}"
         points = stepped(self.steps, float(answer))
         measured = f"{answer} {unit}".rstrip()
-        return Award(points, f"{measured} ({step}) {points}")
+        return Award(points, f"{measured} ({step}: {points})")
 
 
 def read_component(method: Method, table: TomlTable) -> Component:

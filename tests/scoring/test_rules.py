@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.examples import path_of
+from tests.conftest import scores_of
+from tests.examples import COOL, QHEI_A, UPLAND, path_of
 
 
 def edit_rules(run, name, old, new):
@@ -66,3 +67,34 @@ def test_raleigh_is_scored_only_on_request(run):
     scores = run("score", "--json", "--with", "raleigh1986").json[0]["scores"]
     assert (scores["hsi-raleigh"]["value"], scores["hsi"]["rule_set"]) == (pytest.approx(0.8), "boets2018-approx")
     assert "no rule set" in run("score", "--with", "rally", status=1).err
+
+
+def test_a_users_edited_qhei_file_of_format_1_still_scores(run):
+    """The fixture is the file as `rules --copy qhei` first wrote it. It must never be brought up to date."""
+    run("import", "qhei", path_of("demo-qhei.csv"))
+    shipped = run("score", "--explain", "--json").json
+    text = Path(__file__).with_name("qhei-format-1.toml").read_text(encoding="utf-8")
+    Path("rules").mkdir()
+    Path("rules/qhei.toml").write_text(text, encoding="utf-8")
+    assert run("score", "--explain", "--json").json == shipped
+    Path("rules/qhei.toml").write_text(text.replace("cap = 12", "cap = 5"), encoding="utf-8")
+    scores = [row["scores"]["qhei"] for row in run("score", "--json").json]
+    # The worked examples total 98.5, 14 and 73, with pools of 12, 1 and 7.
+    assert sorted(score["value"] for score in scores) == [14, 71, 91.5]
+    assert {score["own_rules"] for score in scores} == {"qhei.toml"}
+
+
+@pytest.mark.parametrize(
+    ("form", "answers", "name", "scale"),
+    [
+        ("rhs", UPLAND, "hqa-1998", ["1", "2", "3", "4", "5"]),
+        ("rhs", UPLAND, "hms-1998", ["1", "2", "3", "4", "5"]),
+        ("rhs", UPLAND, "hms-2003", ["1", "2", "3", "4", "5"]),
+        ("rhs", UPLAND, "rhs-status", ["I", "II", "III", "IV", "V"]),
+        ("rhs", UPLAND, "hqa-ea", []),
+        ("qhei", QHEI_A, "qhei", ["Excellent", "Good", "Fair", "Poor", "Very poor"]),
+        ("trout", COOL, "hsi", ["suitable", "unsuitable"]),
+    ],
+)
+def test_a_score_lists_its_classes_best_first_even_when_withheld(form, answers, name, scale):
+    assert list(scores_of(form, answers)[name].scale) == list(scores_of(form, {})[name].scale) == scale
