@@ -21,9 +21,9 @@ from fieldkit.hsi.arithmetic.model import suitabilities
 from fieldkit.hsi.arithmetic.search import exact_search, genetic_search
 from fieldkit.hsi.arithmetic.validation import held_out
 from fieldkit.hsi.in_use import switch_on
-from fieldkit.hsi.reaches import Source
-from fieldkit.hsi.scoring import score
-from fieldkit.hsi.training import TrainOptions, train
+from fieldkit.hsi.reaches import Reaches
+from fieldkit.hsi.scoring import score_reaches
+from fieldkit.hsi.training import TrainOptions, train_model
 from fieldkit.importers.datatable import DataTable, read_data_table
 from fieldkit.scoring import Rulebook
 from fieldkit.survey.survey import Survey
@@ -88,7 +88,7 @@ def searching(records):
 def scoring(path):
     whole = read_data_table(path)
     columns = {name: cells[:10_000] for name, cells in whole.columns.items()}
-    source = Source.of_table(DataTable("visits", columns, whole.places[:10_000]))
+    source = Reaches.of_table(DataTable("visits", columns, whole.places[:10_000]))
     survey = Survey("", source.form, {"temperature": "12", "width": "3", "slope": "1", "substrate": "stone"})
 
     def rescoring_ms(rulebook):
@@ -97,8 +97,8 @@ def scoring(path):
 
     print(f"Scoring 10,000 rows, and one survey on the form (no-training model: {rescoring_ms(Rulebook()):.2f} ms)")
     for method in ("ensemble", "additive"):
-        saved = train(source, TrainOptions(method, folds=2))
-        seconds = timed(score, source, saved)[0]
+        saved = train_model(source, TrainOptions(method, folds=2)).saved
+        seconds = timed(score_reaches, source, saved)[0]
         with tempfile.TemporaryDirectory() as folder:
             switch_on(store := Path(folder, "fieldkit.db"), saved)
             one_ms = rescoring_ms(Rulebook.beside(store))

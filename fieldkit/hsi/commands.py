@@ -1,5 +1,7 @@
 """Commands that fit habitat suitability models, score reaches with them, and build scenarios."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -28,8 +30,10 @@ from fieldkit.writers.text import Line, strong
 
 if TYPE_CHECKING:
     from fieldkit.hsi.arithmetic.saved import SavedModel
-    from fieldkit.hsi.reaches import Source
-    from fieldkit.hsi.scoring import Scorer
+    from fieldkit.hsi.reaches import Reaches
+    from fieldkit.hsi.scoring import AnyModel
+    from fieldkit.importers.datatable import DataTable
+    from fieldkit.store import Store
 
 app = typer.Typer(
     help="Fit habitat models, and say what limits each reach.\n\nExample: fieldkit hsi train --out trout.json"
@@ -61,26 +65,30 @@ ModelOption = Annotated[
 Crs = Annotated[str | None, typer.Option(metavar="CODE", help="The system of x and y columns, such as EPSG:31370.")]
 
 
-def _surveys(context: typer.Context, db: Path | None, names: list[str] | None = None, *, inferred: bool) -> "Source":
-    from fieldkit.hsi.reaches import Source
+@contextmanager
+def _table_or_store(
+    context: typer.Context, db: Path | None, table: "DataTable | None"
+) -> Iterator["DataTable | Store"]:
+    if table:
+        yield table
+    else:
+        with existing_store(context, db) as store:
+            yield store
 
-    with existing_store(context, db) as store:
-        return Source.of_store(store, names or (), inferred=inferred)
 
-
-def _scorer(store: Path, model: Path | None, source: "Source") -> "Scorer":
+def _chosen_model(store: Path, model: Path | None, reaches: "Reaches") -> "AnyModel":
+    from fieldkit.hsi.fitted import load_hsi_model
     from fieldkit.hsi.in_use import model_in_use, untrained_model
-    from fieldkit.hsi.scorer import load_hsi_model
 
     if model:
         return load_hsi_model(model)
     if in_use := model_in_use(store):
         say(f"This is the no-training model. For the fitted one that is switched on, add --model {in_use}")
-    return untrained_model(store, source.form)
+    return untrained_model(store, reaches.form)
 
 
 def _describe(saved: "SavedModel", as_json: bool) -> None:
-    from fieldkit.hsi.report import model_json, model_lines
+    from fieldkit.hsi.model_report import model_json, model_lines
 
     if as_json:
         print_json(model_json(saved))
@@ -122,35 +130,42 @@ def train(
 
     Example: fieldkit hsi train --group river --out trout.json
     """
-    from fieldkit.hsi import training as hsi_train
-    from fieldkit.hsi.curve_tables import read_curves
-    from fieldkit.hsi.reaches import Source
-    from fieldkit.hsi.scorer import save_hsi_model
+    from fieldkit.hsi import api
+    from fieldkit.hsi.curve_tables import curve_columns_taken
 
     if stage is not Stage.pooled and (table or presence):
         raise typer.BadParameter(
             "--stage reads the store's catch. Otherwise, name that stage's column with --presence."
         )
     check_outputs([out], [table, curves, store_path(context, db)])
-    options = hsi_train.TrainOptions(
-        method=method.value,
-        presence=presence,
-        stage=stage.value,
-        features=listed(features),
-        classes=listed(classes),
-        group=group,
-        curves=read_curves(read_table_file(curves, None, None, decimal_comma)) if curves else {},
-        models=models,
-        folds=folds,
-        crs=crs,
-        seed=seed,
-    )
-    source = Source.of_table(read_table_file(table, sheet, encoding, decimal_comma)) if table else None
-    with progress("Fitting and cross-validating") as advance:
-        saved = hsi_train.train(source or _surveys(context, db, inferred=False), options, advance)
-    save_hsi_model(out, saved)
-    _describe(saved, as_json)
-    say(f"Wrote {out}. Next: fieldkit hsi score --model {out}{' --table FILE' * bool(table)}")
+    given_curves = read_table_file(curves, None, None, decimal_comma) if curves else None
+    if given_curves:
+        say(curve_columns_taken(given_curves))
+    rows = read_table_file(table, sheet, encoding, decimal_comma) if table else None
+    with _table_or_store(context, db, rows) as data, progress("Fitting and cross-validating") as advance:
+        model = api.train(
+            data,
+            presence=presence,
+            features=listed(features),
+            method=method.value,
+            group=group,
+            stage=stage.value,
+            curves=given_curves,
+            classes=listed(classes),
+            models=models,
+            folds=folds,
+            crs=crs,
+            seed=seed,
+            out=out,
+            progress=advance,
+        )
+    for sentence in model.columns_taken:
+        say(sentence)
+    _describe(model.saved, as_json)
+    scoring = f"fieldkit hsi score --model {out}"
+    if table:
+        scoring += " --table FILE"
+    say(f"Wrote {out}. Next: {scoring}")
 
 
 @app.command()
@@ -159,13 +174,13 @@ def score(
     names: SurveyNames = None,
     model: ModelOption = None,
     table: TableFile = None,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Every row with its results: .csv or .xlsx.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="A table of every row with its results.")] = None,
     changes: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="Try a restoration, and rank the gains. May be repeated."),
     ] = None,
     report: Annotated[Path | None, typer.Option(metavar="FILE.xlsx", help="The limiting-factor workbook.")] = None,
-    map_: Annotated[
+    figure: Annotated[
         Path | None, typer.Option("--figure", metavar="FILE", help="A site map: .png, .svg or .pdf.")
     ] = None,
     geojson: Annotated[Path | None, typer.Option(metavar="FILE", help="The sites, for a GIS.")] = None,
@@ -181,27 +196,28 @@ def score(
 
     Example: fieldkit hsi score --model trout.json --set pools=present --out gains.csv
     """
-    from fieldkit.hsi import scoring as hsi_score
     from fieldkit.hsi.files import ScoreFiles
-    from fieldkit.hsi.reaches import Source
-    from fieldkit.hsi.report import scored_json, scored_lines, scored_messages
+    from fieldkit.hsi.reaches import read_reaches
+    from fieldkit.hsi.score_report import scored_json, scored_lines, scored_messages
+    from fieldkit.hsi.scoring import score_reaches
 
     if names and table:
         raise typer.BadParameter("Name surveys of the store, or give --table, but not both.")
     pairs = key_values(pair for change in changes or () for pair in _pairs(change))
-    files, store = ScoreFiles(out, report, map_, geojson), store_path(context, db)
+    files, store = ScoreFiles(out, report, figure, geojson), store_path(context, db)
     files.check([table, model, store])
-    source = Source.of_table(read_table_file(table, sheet, encoding, decimal_comma)) if table else None
-    source = source or _surveys(context, db, names, inferred=True)
-    scorer = _scorer(store, model, source)
+    rows = read_table_file(table, sheet, encoding, decimal_comma) if table else None
+    with _table_or_store(context, db, rows) as data:
+        reaches = read_reaches(data, names=names or ())
+    chosen = _chosen_model(store, model, reaches)
     with progress("Scoring"):
-        scored = hsi_score.score(source, scorer, pairs)
-        files.write(scored, crs)
+        scored = score_reaches(reaches, chosen, pairs)
+        position_headings = files.write(scored, crs)
     if as_json:
         print_json_list(scored_json(scored))
     else:
         print_text(scored_lines(scored))
-    for message in (*scored_messages(scored), *(f"Wrote {path}." for path in files.paths)):
+    for message in (*scored_messages(scored, position_headings), *(f"Wrote {path}." for path in files.paths)):
         say(message)
 
 
@@ -217,7 +233,7 @@ def couple(
         Path | None, typer.Argument(metavar="[STATIONS]", help="Water-quality samples. Without them, surveys alone.")
     ] = None,
     table: Annotated[Path | None, typer.Option(metavar="FILE", help="Habitat surveys. Default: the store's.")] = None,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="A row for each site: .csv or .xlsx.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="A table with a row for each site.")] = None,
     within: Annotated[float, typer.Option(min=0, max=100_000, metavar="METRES", help="The greatest distance.")] = 100,
     first: Annotated[
         str | None, typer.Option("--from", metavar="DATE", help="The first day, month or year to count.")
@@ -241,38 +257,36 @@ def couple(
 
     Example: fieldkit hsi couple stations.csv --months 6,7,8 --out summer.csv
     """
-    from fieldkit.hsi import scenarios as hsi_couple
     from fieldkit.hsi.files import ScoreFiles
-    from fieldkit.hsi.reaches import Source
-    from fieldkit.hsi.report import scenario_json, scenario_lines
-    from fieldkit.survey.dates import period
-    from fieldkit.writers.temporary import write_table
+    from fieldkit.hsi.reaches import read_reaches
+    from fieldkit.hsi.scenario_report import scenario_json, scenario_lines
+    from fieldkit.hsi.scenarios import DateWindow, build_scenario
+    from fieldkit.writers.tables import write_table
 
     try:
-        first, last = first and period(first, day_first=day_first)[0], last and period(last, day_first=day_first)[1]
+        window = DateWindow.parse(first, last, listed(months), day_first=day_first)
     except AnswerError as error:
         raise typer.BadParameter(str(error)) from None
-    if first and last and first > last:
-        raise typer.BadParameter("--from is after --to.")
-    if not all(month.isdecimal() and 1 <= int(month) <= 12 for month in listed(months)):
-        raise typer.BadParameter("--months takes numbers from 1 to 12, such as 6,7,8.")
-    store, window = store_path(context, db), hsi_couple.Window(first, last, set(map(int, listed(months))))
+    store, samples = store_path(context, db), None
     ScoreFiles(out).check([stations, table, model, store])
-    base, habitat = (
-        Source.of_table(read_table_file(path, name, encoding, decimal_comma, day_first)) if path else None
-        for path, name in ((stations, stations_sheet), (table, sheet))
-    )
-    habitat = habitat or _surveys(context, db, inferred=True)
-    scenario = hsi_couple.couple(base, habitat, _scorer(store, model, habitat), within_m=within, window=window, crs=crs)
+    if stations:
+        samples = read_reaches(read_table_file(stations, stations_sheet, encoding, decimal_comma, day_first))
+    rows = read_table_file(table, sheet, encoding, decimal_comma, day_first) if table else None
+    with _table_or_store(context, db, rows) as data:
+        habitat = read_reaches(data)
+    chosen = _chosen_model(store, model, habitat)
+    scenario = build_scenario(samples, habitat, chosen, within_m=within, window=window, crs=crs)
     if out:
-        write_table(out, scenario.columns, "Scenario")
+        write_table(out, scenario.table)
     if as_json:
         print_json(scenario_json(scenario))
     else:
         print_text(scenario_lines(scenario))
-    for note in scenario.notes:
+    for note in (*scenario.columns_taken, *scenario.notes):
         say(note)
-    scoring = f"fieldkit hsi score --table {out}" + f" --model {model}" * bool(model)
+    scoring = f"fieldkit hsi score --table {out}"
+    if model:
+        scoring += f" --model {model}"
     say(f"Wrote {out}. Next: {scoring}" if out else "To write the scenario, add --out FILE.")
 
 
@@ -282,7 +296,7 @@ def show(model: ModelFile, as_json: Json = False) -> None:
 
     Example: fieldkit hsi show trout.json
     """
-    from fieldkit.hsi.scorer import load_hsi_model
+    from fieldkit.hsi.fitted import load_hsi_model
 
     _describe(load_hsi_model(model), as_json)
 
@@ -290,19 +304,19 @@ def show(model: ModelFile, as_json: Json = False) -> None:
 @app.command("curves")
 def export_curves(
     model: ModelFile,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="Ends in .csv or .xlsx.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The table to write, such as curves.xlsx.")],
     as_json: Json = False,
 ) -> None:
     """Write a model's curves, for an expert to edit.
 
     Example: fieldkit hsi curves trout.json --out curves.xlsx
     """
-    from fieldkit.hsi.curve_tables import curve_columns
-    from fieldkit.hsi.scorer import load_hsi_model
-    from fieldkit.writers.temporary import write_table
+    from fieldkit.hsi.curve_tables import curve_table
+    from fieldkit.hsi.fitted import load_hsi_model
+    from fieldkit.writers.tables import write_table
 
     check_outputs([out], [model])
-    write_table(out, curve_columns(load_hsi_model(model).model.curves), "Curves")
+    write_table(out, curve_table(load_hsi_model(model).model.curves))
     if as_json:
         print_json({"file": str(out)})
     say(f"Wrote {out}. Edit it, then add this to 'fieldkit hsi train': --curves {out}")
@@ -319,10 +333,9 @@ def plot(
 
     Example: fieldkit hsi plot trout.json --out plots
     """
-    from fieldkit.hsi.plots import write_model_plots
-    from fieldkit.hsi.scorer import load_hsi_model
+    from fieldkit.hsi import api
 
-    paths = list(map(str, write_model_plots(out, load_hsi_model(model), kind.value)))
+    paths = list(map(str, api.plot(model, out, format=kind.value)))
     if as_json:
         print_json({"files": paths})
     say(f"Wrote {', '.join(paths)}.")
@@ -342,22 +355,18 @@ def use(
 
     Example: fieldkit hsi use trout.json
     """
-    from fieldkit.hsi.in_use import model_in_use, switch_off, switch_on
-    from fieldkit.hsi.scorer import load_hsi_model
-    from fieldkit.scoring.own_rules import OwnRules
+    from fieldkit.hsi import api
 
     if model and off:
         raise typer.BadParameter("Give a model or --off, but not both.")
-    store = store_path(context, db)
-    if model:
-        for note in switch_on(store, load_hsi_model(model)):
-            say(note)
-    if off and (kept := switch_off(store)):
-        say(f"Switched off. A copy of the model stays at {kept}.")
-    in_use = model_in_use(store)
-    trust = load_hsi_model(in_use, OwnRules.beside(store).read).trust if in_use else None
+    in_use = api.use(store_path(context, db), model, off=off)
+    for note in in_use.notes:
+        say(note)
     if as_json:
-        print_json({"model": in_use and str(in_use), "trust": trust})
-    else:
-        which = f"the fitted model {in_use}" if in_use else "the model that needs no training"
-        print_text([strong(f"'score', 'report' and the form screen use {which}."), *[Line(trust or "")] * bool(trust)])
+        print_json({"model": str(in_use.model) if in_use.model else None, "trust": in_use.trust})
+        return
+    which = f"the fitted model {in_use.model}" if in_use.model else "the model that needs no training"
+    lines = [strong(f"'score', 'report' and the form screen use {which}.")]
+    if in_use.trust:
+        lines.append(Line(in_use.trust))
+    print_text(lines)

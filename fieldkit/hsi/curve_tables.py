@@ -5,15 +5,18 @@ from collections.abc import Mapping, Sequence
 
 from fieldkit.errors import FileError
 from fieldkit.hsi.arithmetic.curves import ClassCurve, Curve, Spline, Trapezoid
-from fieldkit.hsi.scorer import bare_name, class_name
+from fieldkit.hsi.spelling import bare_name, class_name
 from fieldkit.importers.datatable import DataTable
+from fieldkit.importers.roles import what_was_taken
 from fieldkit.survey.wording import quoted, some_of
+from fieldkit.writers.results import Column, ResultTable
 
 _CORNERS = ("a1", "a2", "a3", "a4")
 _NUMBERS = (*_CORNERS, "x", "si")
+_HEADINGS = ("variable", *_CORNERS, "class", "x", "si")
 
 
-def curve_columns(curves: Mapping[str, Curve]) -> dict[str, list[str | float | None]]:
+def curve_table(curves: Mapping[str, Curve]) -> ResultTable:
     rows: list[Mapping[str, str | float]] = []
     for name, curve in curves.items():
         if isinstance(curve, Trapezoid):
@@ -23,8 +26,14 @@ def curve_columns(curves: Mapping[str, Curve]) -> dict[str, list[str | float | N
             heading = "x" if isinstance(curve, Spline) else "class"
             pairs = zip(places, curve.suitabilities, strict=True)
             rows += [{"variable": name, heading: place, "si": round(si, 4)} for place, si in pairs]
-    headings = [name for name in ("variable", *_CORNERS, "class", "x", "si") if any(name in row for row in rows)]
-    return {heading: [row.get(heading) for row in rows] for heading in headings}
+    columns = [
+        Column(name, [row.get(name) for row in rows], "number" if name in _NUMBERS else "text") for name in _HEADINGS
+    ]
+    return ResultTable("Curves", columns).without_empty_columns()
+
+
+def curve_columns_taken(table: DataTable) -> str:
+    return what_was_taken(table.columns, {"the curves": map(table.find, _HEADINGS)})
 
 
 def read_curves(table: DataTable) -> dict[str, Curve]:

@@ -1,13 +1,13 @@
 """Switching a fitted model on and off as a store's `hsi`, and finding the model that needs no training."""
 
 import json
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fieldkit.errors import DefinitionError
 from fieldkit.hsi.arithmetic.saved import SavedModel
+from fieldkit.hsi.fitted import load_hsi_model, save_hsi_model
 from fieldkit.hsi.reaches import FORM
-from fieldkit.hsi.scorer import save_hsi_model
 from fieldkit.overwrite import remove, replacing, together
 from fieldkit.scoring import Rulebook
 from fieldkit.scoring.own_rules import OwnRules
@@ -18,6 +18,22 @@ from fieldkit.store.project_folder import RULES
 from fieldkit.survey.form import Form
 
 _NAME, _RULE_KIND = "hsi-fitted", "hsi in use"
+
+
+@dataclass(frozen=True)
+class ModelInUse:
+    model: Path | None  # the store's copy of a fitted model; None for the model that needs no training
+    trust: str | None
+    notes: list[str]
+
+
+def change_model_in_use(store_path: Path, saved: SavedModel | None, *, off: bool) -> ModelInUse:
+    """Switch a model on, or the fitted one off, or neither; and say which is then in use."""
+    notes = switch_on(store_path, saved) if saved else []
+    if off and (kept := switch_off(store_path)):
+        notes.append(f"Switched off. A copy of the model stays at {kept}.")
+    path = model_in_use(store_path)
+    return ModelInUse(path, load_hsi_model(path, OwnRules.beside(store_path).read).trust if path else None, notes)
 
 
 def _own_hsi_rules(own: OwnRules) -> list[OwnRules]:
@@ -58,11 +74,14 @@ def switch_on(store_path: Path, saved: SavedModel) -> list[str]:
         draft.write_text("\n".join([heading, *lines, "order = 10", ""]), encoding="utf-8")
         save_hsi_model(rule_file.with_suffix(".json"), saved)
     form = find_form_at(FORM, store_path)
-    extras = [name for name in saved.model.used if form.fields.keys().isdisjoint(saved.keys[name])]
-    notes = [f"Not on the form, so skipped unless imported or set: {', '.join(extras)}."] * bool(extras)
+    notes = []
+    if extras := [name for name in saved.model.used if form.fields.keys().isdisjoint(saved.keys[name])]:
+        notes.append(f"Not on the form, so skipped unless imported or set: {', '.join(extras)}.")
     fields = [(name, form.fields[key]) for name in saved.model.used for key in saved.keys[name] if key in form.fields]
     units = [f"{name} in {field.unit}" for name, field in fields if field.unit and not saved.training.from_store]
-    return notes + [f"The training table must have had the form's units: {', '.join(units)}."] * bool(units)
+    if units:
+        notes.append(f"The training table must have had the form's units: {', '.join(units)}.")
+    return notes
 
 
 def switch_off(store_path: Path) -> Path | None:
@@ -73,9 +92,10 @@ def switch_off(store_path: Path) -> Path | None:
     return model
 
 
-def untrained_model(store_path: Path, form: Form) -> GeometricMean:
+def untrained_model(store_path: Path | None, form: Form) -> GeometricMean:
     """The shipped model, or the user's edited copy of it, whether or not a fitted model is switched on."""
-    rulebook = Rulebook(next(iter(_own_hsi_rules(OwnRules.beside(store_path))), None))
+    own = _own_hsi_rules(OwnRules.beside(store_path)) if store_path else []
+    rulebook = Rulebook(next(iter(own), None))
     methods = (*rulebook.methods(form), *Rulebook().methods(form))
     model = next(method for method in methods if isinstance(method, GeometricMean) and method.rules.score == "hsi")
     if dispute := rulebook.dispute(model.rules):

@@ -1,50 +1,36 @@
 """Where a table's rows are: from a `position` column, from latitude and longitude, or from x and y."""
 
-import re
-from collections.abc import Collection
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import cached_property
 
 import numpy as np
 
 from fieldkit.errors import AnswerError, FileError
+from fieldkit.hsi.arithmetic.coupling import earth_centred_m
 from fieldkit.hsi.arithmetic.curves import Flags, Floats, Integers
-from fieldkit.hsi.reaches import Source, words_of
+from fieldkit.hsi.reaches import Reaches
 from fieldkit.importers.datatable import DataTable
-from fieldkit.survey.positions import WGS84, Position, parse_position
+from fieldkit.importers.roles import Role, has_role, headings_for, words_of
+from fieldkit.survey.positions import WGS84, parse_position
 from fieldkit.survey.wording import quoted, some_of
 
-if TYPE_CHECKING:
-    from pyproj import CRS
+# survey.coordinates is slow to import, so it is loaded only where there is a grid to look up or convert.
 
 UNSTATED = 0  # in place of an EPSG code
-
-_LONGITUDE, _LATITUDE = ("lon", "long", "lng", "longitude"), ("lat", "latitude")
-_EASTING, _NORTHING = ("easting", "xcoord"), ("northing", "ycoord")
-_WEB_MERCATOR = 3857  # its metres are not those of the ground
-_EQUATOR_M, _ECCENTRICITY_SQUARED = 6_378_137.0, 6.69437999014e-3  # WGS84
-
-
-def _crs(epsg: int) -> "CRS":
-    from pyproj import CRS
-
-    return CRS.from_epsg(epsg)
 
 
 def system_name(epsg: int) -> str:
     return {UNSTATED: "x and y in no stated system", WGS84: "latitude and longitude"}.get(epsg, f"EPSG:{epsg}")
 
 
-def parse_system(text: str | None) -> int:
+def _epsg_code(text: str | None, source: str) -> int:
     if not text:
         return UNSTATED
-    if not (code := re.fullmatch(r"(?:epsg[: ]*)?([0-9]{4,6})", text.strip().lower())):
-        raise FileError(f"{quoted(text)} is not a coordinate system. Give its code, such as EPSG:31370.")
-    try:
-        Position(0, 0, int(code[1])).latitude_longitude()
-    except ValueError as error:
-        raise FileError(f"{error}.") from None
-    return int(code[1])
+    from fieldkit.survey.coordinates import parse_crs
+
+    if code := parse_crs(text, source).to_epsg():
+        return code
+    raise FileError(f"{source}: {quoted(text)} has no EPSG code. Give one, such as EPSG:31370.")
 
 
 @dataclass(frozen=True)
@@ -55,7 +41,7 @@ class Places:
     y: Floats
     epsg: Integers
 
-    @property
+    @cached_property
     def placed(self) -> Flags:
         return ~np.isnan(self.x + self.y)
 
@@ -76,10 +62,12 @@ class Places:
     def longitude_latitude(self) -> tuple[Floats, Floats]:
         if UNSTATED in self.systems:
             raise FileError(f"Say which system the x and y of {self.source} are in, as with --crs EPSG:31370.")
-        longitude, latitude = np.full((2, len(self.x)), np.nan)
-        for row in np.flatnonzero(self.placed):
-            position = Position(float(self.x[row]), float(self.y[row]), int(self.epsg[row]))
-            latitude[row], longitude[row] = position.latitude_longitude()
+        longitude, latitude = np.where(self.placed, self.x, np.nan), np.where(self.placed, self.y, np.nan)
+        for system in set(self.systems) - {WGS84}:
+            from fieldkit.survey import coordinates
+
+            rows, grid = self.placed & (self.epsg == system), coordinates.find_crs(str(system))
+            longitude[rows], latitude[rows] = coordinates.convert(grid, coordinates.WGS84, self.x[rows], self.y[rows])
         if not (np.isfinite(longitude) & (np.abs(latitude) <= 90))[self.placed].all():
             raise FileError(f"Some positions in {self.source} lie outside their coordinate system. Check --crs.")
         return longitude, latitude
@@ -88,29 +76,28 @@ class Places:
     def is_flat(self) -> bool:
         """Whether x and y can be used as they are, as metres on one grid."""
         system, *others = self.systems or [UNSTATED]
-        if others or system in (WGS84, _WEB_MERCATOR):
+        if others or system == WGS84:
             return False
-        return system == UNSTATED or _crs(system).axis_info[0].unit_name == "metre"
+        if system == UNSTATED:
+            return True
+        from fieldkit.survey.coordinates import find_crs, metric_crs
+
+        self.longitude_latitude()  # refuses positions that the system cannot hold
+        first = int(self.placed.argmax())
+        _, metres_per_unit = metric_crs(find_crs(str(system)), self.x[first], self.y[first])
+        return metres_per_unit == 1
 
     def points_m(self) -> Floats:
         """Coordinates between which a straight line is the distance: on the grid, or a chord of the Earth."""
         if self.is_flat:
             return np.where(self.placed[:, None], np.column_stack([self.x, self.y]), np.nan)
-        longitude, latitude = np.radians(self.longitude_latitude())
-        radius_m = _EQUATOR_M / np.sqrt(1 - _ECCENTRICITY_SQUARED * np.sin(latitude) ** 2)
-        from_axis_m, along_axis_m = radius_m * np.cos(latitude), radius_m * np.sin(latitude)
-        return np.column_stack(
-            [
-                from_axis_m * np.cos(longitude),
-                from_axis_m * np.sin(longitude),
-                along_axis_m * (1 - _ECCENTRICITY_SQUARED),
-            ]
-        )
+        return earth_centred_m(*self.longitude_latitude())
 
 
-def _heading(table: DataTable, names: Collection[str]) -> str | None:
-    named = (heading for heading in table.columns if not set(words_of(heading)).isdisjoint(names))
-    return next(filter(table.is_numeric, sorted(named, key=lambda heading: len(words_of(heading)))), None)
+def _coordinate_heading(table: DataTable, role: Role) -> str | None:
+    """Never a guess, since a column N among habitat variables is likelier to be nitrogen than a northing."""
+    plain = (heading for heading in headings_for(role, table.columns) if has_role(heading, role))
+    return next(filter(table.is_numeric, plain), None)
 
 
 def grid_pairs(table: DataTable) -> list[tuple[str, str]]:
@@ -143,19 +130,25 @@ def _from_positions(table: DataTable, heading: str) -> Places | None:
     return Places(table.source, [heading], x, y, epsg.astype(np.intp))
 
 
-def find_places(source: Source, crs: str | None = None) -> Places:
+def find_places(reaches: Reaches, crs: str | None = None) -> Places:
     """`crs` is the system of x and y columns, for rows that state none in a `crs` or `epsg` column."""
-    table, system = source.table, parse_system(crs)
-    if (heading := table.find("position")) and (places := _from_positions(table, heading)):
+    table, given = reaches.table, _epsg_code(crs, "--crs")
+    if (heading := table.heading_for(Role.POSITION)) and (places := _from_positions(table, heading)):
         return places
-    degrees = _heading(table, _LONGITUDE), _heading(table, _LATITUDE)
-    for x, y in (degrees, (_heading(table, _EASTING), _heading(table, _NORTHING)), *grid_pairs(table)):
-        if x and y and x != y and table.is_numeric(x) and table.is_numeric(y):
-            stated, default = (None, WGS84) if (x, y) == degrees else (source.first_of(("crs", "epsg")), system)
-            systems = {text: parse_system(text) or default for text in set(source.cells(stated))}
-            epsg = np.array([systems[text] for text in source.cells(stated)], dtype=np.intp)
-            headings = [x, y, stated] if stated else [x, y]
-            return _checked(table, Places(table.source, headings, source.numbers([x]), source.numbers([y]), epsg))
+    degrees = _coordinate_heading(table, Role.LONGITUDE), _coordinate_heading(table, Role.LATITUDE)
+    grid = _coordinate_heading(table, Role.EASTING), _coordinate_heading(table, Role.NORTHING)
+    for x, y in (degrees, grid, *grid_pairs(table)):
+        if not (x and y and x != y and table.is_numeric(x) and table.is_numeric(y)):
+            continue
+        headings, epsg = [x, y], np.full(len(table), given, dtype=np.intp)
+        if (x, y) == degrees:
+            epsg[:] = WGS84
+        elif stated := table.heading_for(Role.CRS):
+            cells, source = reaches.cells(stated), f"{table.source}, column {quoted(stated)}"
+            systems = {text: _epsg_code(text, source) or given for text in set(cells)}
+            epsg[:] = [systems[text] for text in cells]
+            headings.append(stated)
+        return _checked(table, Places(table.source, headings, reaches.numbers([x]), reaches.numbers([y]), epsg))
     nowhere = np.full(len(table), np.nan)
     return Places(table.source, [], nowhere, nowhere, np.zeros(len(table), dtype=np.intp))
 

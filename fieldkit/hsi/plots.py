@@ -14,12 +14,14 @@ from fieldkit.hsi.arithmetic.curves import ClassCurve, Curve, Floats, Spline, Tr
 from fieldkit.hsi.arithmetic.ensemble import entropy
 from fieldkit.hsi.arithmetic.metrics import TITLES, mean_and_sd
 from fieldkit.hsi.arithmetic.saved import SavedModel
+from fieldkit.hsi.model_report import weights
 from fieldkit.hsi.places import UNSTATED, Places, system_name
-from fieldkit.hsi.report import weights
-from fieldkit.hsi.scoring import Scored
+from fieldkit.hsi.scored import Scored
 from fieldkit.overwrite import together
 from fieldkit.survey.form import EXTRA
+from fieldkit.writers.endings import PICTURES, check_ending
 from fieldkit.writers.plots import new_figure, plain, save_figure
+from fieldkit.writers.results import Basis
 from fieldkit.writers.styles import COLOURS
 
 _BLUE, _ORANGE, _GREY = COLOURS[0], COLOURS[1], "#999999"
@@ -33,6 +35,7 @@ def _label(name: str) -> str:
 def write_model_plots(folder: Path, saved: SavedModel, kind: str = "png") -> list[Path]:
     plots = {"curves": curves_figure, "support": support_figure, "metrics": metrics_figure}
     paths = [folder / f"{name}.{kind}" for name in plots]
+    check_ending(paths[0], PICTURES)
     with together():
         for path, draw in zip(paths, plots.values(), strict=True):
             save_figure(draw(saved), path, "hsi plot", make_folder=True)
@@ -50,7 +53,9 @@ def curves_figure(saved: SavedModel) -> Figure:
         axes = figure.add_subplot(rows, columns, number)
         _draw_curve(axes, model.curves[name])
         standing = f"support {weight:.1%}" if model.support else f"influence {weight:.2f}"
-        axes.set_title(f"{_label(name)}\n{standing}{', given' * (name in saved.training.given_curves)}", fontsize=10)
+        if name in saved.training.given_curves:
+            standing += ", given"
+        axes.set_title(f"{_label(name)}\n{standing}", fontsize=10)
         axes.set_ylim(0, 1.08 if model.support else 1.3)
         axes.spines[["top", "right"]].set_visible(False)
     return figure
@@ -63,9 +68,10 @@ def _draw_curve(axes: Axes, curve: Curve) -> None:
         places, names = [*map(ranked.index, curve.classes)], [plain(name[:14]) for name in curve.classes]
         axes.bar(places, curve.suitabilities, color=_BLUE, width=0.7)
         slanted = sum(map(len, names)) > 22
-        axes.set_xticks(places, names, rotation=35 * slanted, ha="right" if slanted else "center")
+        axes.set_xticks(places, names, rotation=35 if slanted else 0, ha="right" if slanted else "center")
         if curve.band:
-            axes.vlines(places, curve.band[0], curve.band[1], color="black")
+            low_edge, high_edge = curve.band
+            axes.vlines(places, low_edge, high_edge, color="black")
         return
     low, high = curve.span
     middle = float(np.median(curve.knots)) if isinstance(curve, Spline) else 0
@@ -135,7 +141,7 @@ def metrics_figure(saved: SavedModel) -> Figure:
 
 def map_figure(scored: Scored, places: Places) -> Figure:
     """Colour for HSI and size for uncertainty."""
-    figure, figures = new_figure(8, 7), scored.figures
+    figure, figures = new_figure(8, 7), scored.ratings.figures
     axes = figure.add_subplot()
     x, y = _map_axes(axes, places)
     ends = np.array([[np.nanmin(x), np.nanmin(y)], [np.nanmax(x), np.nanmax(y)]])
@@ -161,18 +167,23 @@ def map_figure(scored: Scored, places: Places) -> Figure:
         ec="black",
         lw=scale / 2,
     )
-    bar = figure.colorbar(marks, ax=axes, label=f"HSI (suitable above the line, {scored.threshold:g})", shrink=0.7)
-    bar.ax.axhline(scored.threshold, color=COLOURS[3], linewidth=3)
+    bar = figure.colorbar(
+        marks, ax=axes, label=f"HSI (suitable above the line, {scored.model.threshold:g})", shrink=0.7
+    )
+    bar.ax.axhline(scored.model.threshold, color=COLOURS[3], linewidth=3)
     if (unscored := np.isnan(figures.hsi) & places.placed).any():
         axes.scatter(x[unscored], y[unscored], 40 * scale, _GREY, marker="x", label="no HSI")
+    if (inferred := np.array([basis is Basis.INFERRED for basis in scored.bases]) & places.placed).any():
+        label = "rests on inferred values"
+        axes.scatter(x[inferred], y[inferred], 2 * area(spread[inferred]), "none", marker="s", ec="black", label=label)
     for uncertainty in np.array([0, widest / 2, widest]) if spread.any() else ():
         axes.scatter([], [], area(uncertainty), "white", ec="black", label=f"uncertainty {uncertainty:.2f}")
     if axes.get_legend_handles_labels()[1]:
         figure.legend(loc="outside lower center", ncols=4, frameon=False, borderpad=1)
     if places.placed.sum() <= _MOST_NAMED:
-        for name, *point in {(scored.names[row], x[row], y[row]) for row in np.flatnonzero(places.placed)}:
-            axes.annotate(plain(name[:20]), (point[0], point[1]), (9, 6), textcoords="offset points", fontsize=8)
-    axes.set_title(f"Habitat suitability, predicted by {plain(scored.name)}")
+        for name, east, north in {(scored.reaches.names[row], x[row], y[row]) for row in np.flatnonzero(places.placed)}:
+            axes.annotate(plain(name[:20]), (east, north), (9, 6), textcoords="offset points", fontsize=8)
+    axes.set_title(f"Habitat suitability, predicted by {plain(scored.model.name)}")
     return figure
 
 

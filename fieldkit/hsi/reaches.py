@@ -1,69 +1,124 @@
 """The store's trout surveys, or any table, as the columns that a habitat model reads."""
 
-import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fieldkit.errors import AnswerError, FileError, StoreError
-from fieldkit.hsi.arithmetic.curves import Column, Floats
-from fieldkit.hsi.scorer import bare_name, class_name
+from fieldkit.hsi.arithmetic.curves import Flags, Floats, Values
+from fieldkit.hsi.spelling import bare_name, class_name
+from fieldkit.importers import ImportOptions
 from fieldkit.importers.datatable import DataTable, survey_table
 from fieldkit.importers.maps import ImportMap, maps_to_try, recognise
+from fieldkit.importers.roles import Role, headings_for, what_was_taken
+from fieldkit.importers.sources import store_or_table
 from fieldkit.scoring.catch import summarise_catch
 from fieldkit.store import Store
 from fieldkit.store.forms import find_form
 from fieldkit.survey.fields import Field
-from fieldkit.survey.form import EXTRA, Form, extra_key
+from fieldkit.survey.form import EXTRA, INFERRED, Form, extra_key
 from fieldkit.survey.numbers import parse_number
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted, quoted, some_of, squash
+from fieldkit.writers.results import Basis, Column
+
+if TYPE_CHECKING:
+    from fieldkit.importers.sources import Data
 
 FORM = "trout"
+STAGES = ("pooled", "juvenile", "adult")
+BASIS_ENDING = "_basis"  # a table of results says in NAME_basis which values of NAME are inferred
 
-Stage = Literal["pooled", "juvenile", "adult"]
-
-_SITE = [
-    place + ending
-    for place in ("site", "station", "reach", "location", "point")
-    for ending in ("", "_id", "_code", "_name", "_no", "_number")
-]
-_PRESENCE = ("present", "presence", "presence_absence", "occurrence", "trout_present", "trout_recorded", "trout")
 _ANSWERS = {
     **dict.fromkeys(("present", "presence", "yes", "y", "true", "t", "p", "x", "+", "✓", "✔", "√", "☑"), 1.0),
     **dict.fromkeys(("absent", "absence", "no", "n", "false", "f", "a", "-", "none"), 0.0),
     **dict.fromkeys(("", "na", "n/a", "?", "unknown", "not fished", "unfished", "not sampled", "nv"), np.nan),
 }
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-
-
-def words_of(heading: str) -> list[str]:
-    """`siteID_2` is site and id."""
-    return [word.lower() for word in _WORD.findall(heading.removeprefix(EXTRA))]
 
 
 @dataclass(frozen=True)
-class Source:
+class Reaches:
+    """A row for each visit to a reach."""
+
     table: DataTable
     form: Form
-    surveys: list[Survey] = field(default_factory=list)  # one for each row, if it comes from the store
+    surveys: list[Survey] = field(default_factory=list)  # one for each row, if they come from a store
+    store_path: Path | None = None
 
     @classmethod
-    def of_table(cls, table: DataTable) -> "Source":
+    def of_table(cls, table: DataTable) -> "Reaches":
         return cls(table, find_form(FORM, None))
 
     @classmethod
-    def of_store(cls, store: Store, names: Sequence[str] = (), *, inferred: bool = False) -> "Source":
+    def of_store(cls, store: Store, names: Sequence[str] = ()) -> "Reaches":
         found = map(store.survey, names) if names else store.surveys([entry.id for entry in store.entries(FORM)])
         surveys = list(found)
         if other := next((survey for survey in surveys if survey.form.name != FORM), None):
             raise StoreError(f"{other.title} is not a trout survey.")
         if not surveys:
             raise StoreError(f"{store.path} has no trout surveys yet. Import some, or give --table FILE.")
-        return cls(survey_table(surveys, str(store.path), inferred=inferred), surveys[-1].form, surveys)
+        return cls(survey_table(surveys, str(store.path), inferred=True), surveys[-1].form, surveys, store.path)
+
+    @cached_property
+    def inferred_marks(self) -> dict[str, str]:
+        """The columns that say which cells of another are inferred, each with that other's heading.
+
+        Surveys and their exports have `inferred.KEY`, and tables of results have `NAME_basis`.
+        """
+        marks = {}
+        for mark in self.table.columns:
+            heading = mark.removeprefix(INFERRED) if mark.startswith(INFERRED) else mark.removesuffix(BASIS_ENDING)
+            if heading == mark or heading not in self.table.columns:
+                continue
+            if mark.startswith(INFERRED) or set(self.cells(mark)) <= {"", *Basis}:
+                marks[mark] = heading
+        return marks
+
+    def inferred_rows(self, headings: Sequence[str]) -> Flags:
+        """Whether each row's first answer under these headings was inferred rather than observed."""
+        inferred = np.zeros(len(self.table), dtype=bool)
+        if set(headings).isdisjoint(self.inferred_marks.values()):
+            return inferred
+        unanswered = ~inferred
+        for heading in headings:
+            answered = np.array(self.cells(heading)) != ""
+            for mark in (mark for mark, marked in self.inferred_marks.items() if marked == heading):
+                cells = np.array(self.cells(mark))
+                is_marked = cells != "" if mark.startswith(INFERRED) else cells == Basis.INFERRED.value
+                inferred |= unanswered & answered & is_marked
+            unanswered &= ~answered
+        return inferred
+
+    def observed_only(self) -> "Reaches":
+        """The reaches without their inferred values: all that a model may learn from."""
+        if not self.inferred_marks:
+            return self
+        if self.surveys:
+            return replace(self, table=survey_table(self.surveys, self.table.source))
+        blanked = {
+            heading: np.where(self.inferred_rows([heading]), "", self.cells(heading)).tolist()
+            for heading in self.inferred_marks.values()
+        }
+        return replace(self, table=self.table.with_columns(blanked))
+
+    def as_result(self, heading: str) -> Column:
+        """One of the table's own columns, with its inferred cells marked."""
+        column, inferred = self.table.as_result(heading), self.inferred_rows([heading])
+        if not inferred.any():
+            return column
+        return replace(column, basis=[Basis.INFERRED if flag else Basis.OBSERVED for flag in inferred])
+
+    def columns_taken(self, headings_by_use: Mapping[str, Iterable[str | None]]) -> list[str]:
+        """A sentence on what each column of a table was taken for. The fields of surveys need none."""
+        if self.surveys:
+            return []
+        return [
+            what_was_taken(self.table.columns, {**headings_by_use, "marks of inferred values": self.inferred_marks})
+        ]
 
     @cached_property
     def _maps(self) -> list[ImportMap]:
@@ -80,24 +135,34 @@ class Source:
     def field_for(self, keys: Iterable[str]) -> Field | None:
         return next((self.form.fields[key] for key in keys if key in self.form.fields), None)
 
-    def first_of(self, names: Iterable[str]) -> str | None:
-        return next(filter(None, map(self.table.find, names)), None)
+    @cached_property
+    def site_headings(self) -> list[str]:
+        """Every column that names the site, likeliest first."""
+        return headings_for(Role.SITE, self.table.columns)
+
+    @property
+    def site_heading(self) -> str | None:
+        return next(iter(self.site_headings), None)
+
+    @property
+    def name_heading(self) -> str | None:
+        return self.site_heading or self.table.heading_for(Role.ID) or self.table.heading_for(Role.SAMPLE)
 
     @cached_property
-    def site_heading(self) -> str | None:
-        ending = (name for name in self.table.columns if words_of(name)[-2:] in (["site", "id"], ["station", "id"]))
-        return self.first_of(_SITE) or next(ending, None)
+    def names(self) -> list[str]:
+        """What to call each row in results."""
+        return [name or place for name, place in zip(self.cells(self.name_heading), self.table.places, strict=True)]
 
     @cached_property
     def date_heading(self) -> str | None:
-        return self.table.find("date") or next((name for name in self.table.columns if "date" in words_of(name)), None)
+        return self.table.heading_for(Role.DATE)
 
     @cached_property
     def dates(self) -> list[str]:
         return self.table.dates_to_show(self.date_heading) if self.date_heading else self.cells(None)
 
     def cells(self, heading: str | None) -> list[str]:
-        return self.table.columns.get(heading or "", [""] * len(self.table))
+        return self.table.columns[heading] if heading else [""] * len(self.table)
 
     def keys_of(self, heading: str, *, numeric: bool) -> list[str]:
         """Where a survey would hold this column. An import keeps the original as an extra when it recodes one."""
@@ -114,10 +179,11 @@ class Source:
             return [key for key in keys if key in table.columns]
         extras = [key for key in keys if key.startswith(EXTRA) and key in table.columns]
         same_field = (heading for heading in table.columns if (own := self.field_of(heading)) and own.key in keys)
-        found = self.first_of([*extras, name, name.removeprefix(EXTRA)]) or next(same_field, None)
+        same_name = filter(None, map(table.find, [*extras, name, name.removeprefix(EXTRA)]))
+        found = next(same_name, None) or next(same_field, None)
         return [found] if found else []
 
-    def gathered(self, headings: Sequence[str]) -> tuple[DataTable, str]:
+    def _first_answers(self, headings: Sequence[str]) -> tuple[DataTable, str]:
         """A table of one column, which holds the first answer that each row has under these headings."""
         columns = [self.cells(heading) for heading in headings] or [self.cells(None)]
         cells = columns[0] if len(columns) == 1 else [next(filter(None, row), "") for row in zip(*columns, strict=True)]
@@ -125,21 +191,24 @@ class Source:
         return replace(self.table, columns={name: cells}), name
 
     def numbers(self, headings: Sequence[str]) -> Floats:
-        table, name = self.gathered(headings)
+        table, name = self._first_answers(headings)
         return np.array(table.numbers(name), dtype=float)
 
     def classes(
         self, headings: Sequence[str], known: Collection[str], own: Field | None, *, as_imported: bool = False
-    ) -> Column:
+    ) -> Values:
         """With `as_imported`, a known source's classes are recoded as `import` would recode them."""
-        table, name = self.gathered(headings)
+        table, name = self._first_answers(headings)
         recoded = recognise(self._maps, self.table.columns).replacements(own.key) if own and as_imported else {}
         cells = table.columns[name]
         names = {text: class_name(recoded.get(text.casefold(), text), known, own) for text in set(cells)}
         return np.array([names[text] for text in cells])
 
-    def column(self, heading: str, *, as_classes: bool = False) -> Column:
-        """A column as its cells suggest. Classes take the form's spelling if it knows them all; 0 and 1 are classes."""
+    def column(self, heading: str, *, as_classes: bool = False) -> Values:
+        """A column as numbers or as classes. One of only 0 and 1 is classes, unless the form has it as a number.
+
+        Classes take the form's spelling if the form knows all of them.
+        """
         own = self.field_of(heading)
         if not as_classes and self.table.is_numeric(heading):
             numbers = self.numbers([heading])
@@ -149,11 +218,11 @@ class Source:
         classes = self.classes([heading], codes, own)
         return classes if not codes or set(classes.tolist()) <= {"", *codes} else self.classes([heading], (), None)
 
-    def outcomes(self, heading: str | None, stage: Stage = "pooled") -> tuple[Floats, str | None]:
-        """1 for present, 0 for absent and NaN for unknown, with the column that says so; or none, for the catch."""
+    def outcomes(self, heading: str | None, stage: str = "pooled") -> tuple[Floats, str | None]:
+        """1 for present, 0 for absent and NaN for unknown; and the column read, which is None for a store's catch."""
         if self.surveys and heading is None:
             return np.array([_caught(survey, stage) for survey in self.surveys]), None
-        heading = self.table.require(heading) if heading else self.first_of(_PRESENCE)
+        heading = self.table.require(heading) if heading else self.table.heading_for(Role.PRESENCE)
         if heading is None:
             raise FileError(
                 f"Which column of {self.table.source} says whether the species was found? Name it with --presence."
@@ -177,6 +246,16 @@ class Source:
         return np.array([values[text] for text in cells], dtype=float)
 
 
+def read_reaches(data: "Data", options: ImportOptions | None = None, names: Sequence[str] = ()) -> Reaches:
+    """A table's rows, or a store's trout surveys: those that are named, or else all."""
+    with store_or_table(data, options) as opened:
+        if isinstance(opened, Store):
+            return Reaches.of_store(opened, names)
+        if names:
+            raise FileError("Surveys can be named in a store, but not in a table.")
+        return Reaches.of_table(opened)
+
+
 def _yes_or_no(text: str) -> float | None:
     word = bare_name(text).replace("_", " ")
     if word in _ANSWERS:
@@ -188,7 +267,7 @@ def _yes_or_no(text: str) -> float | None:
     return float(count > 0) if count >= 0 else None
 
 
-def _caught(survey: Survey, stage: Stage) -> float:
+def _caught(survey: Survey, stage: str) -> float:
     """A stage is absent only if every trout was measured and none was of that stage."""
     catch = summarise_catch(replace(survey, answers=survey.observed))
     if catch is None or catch.trout == "unknown" or survey.answers.get("fished") == "no":

@@ -1,33 +1,51 @@
 """One scenario row for each site: water-quality stations, with the habitat surveys that lie beside them."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
 import numpy as np
 
-from fieldkit.errors import FileError
-from fieldkit.hsi.arithmetic.coupling import WITHIN_M, Match, Site, nearest_sites, typical_class
-from fieldkit.hsi.arithmetic.curves import ClassCurve, Column, holds_numbers, observed
+from fieldkit.errors import AnswerError, FileError
+from fieldkit.hsi.arithmetic.coupling import WITHIN_M, NearestSite, Site, nearest_sites, typical_class
+from fieldkit.hsi.arithmetic.curves import ClassCurve, Flags, Values, holds_numbers, observed
 from fieldkit.hsi.arithmetic.saved import SavedModel
 from fieldkit.hsi.places import UNSTATED, Places, find_places, system_name
-from fieldkit.hsi.reaches import Source
-from fieldkit.hsi.scorer import bare_name
-from fieldkit.hsi.scoring import Scorer, variables_of
+from fieldkit.hsi.reaches import Reaches
+from fieldkit.hsi.scoring import AnyModel, inputs_of
+from fieldkit.hsi.spelling import bare_name
 from fieldkit.hsi.variables import is_label, not_habitat
+from fieldkit.importers.roles import Role
+from fieldkit.survey.dates import period
 from fieldkit.survey.form import EXTRA
 from fieldkit.survey.wording import counted, quoted, some_of, squash
-
-_RIVER = ("river", "river_name", "stream", "stream_name", "watercourse")
+from fieldkit.writers.results import Basis, Column, Kind, ResultTable
 
 
 @dataclass(frozen=True)
-class Window:
+class DateWindow:
     """ISO dates, both included, and months of any year."""
 
     first: str | None = None
     last: str | None = None
     months: Collection[int] = ()
+
+    @classmethod
+    def parse(
+        cls, first: str | None, last: str | None, months: Iterable[int | str], *, day_first: bool | None
+    ) -> "DateWindow":
+        """`first` and `last` may each be a day, a month or a year."""
+        first_day = last_day = None
+        if first:
+            first_day, _ = period(str(first), day_first=day_first)
+        if last:
+            _, last_day = period(str(last), day_first=day_first)
+        if first_day and last_day and first_day > last_day:
+            raise AnswerError("--from is after --to.")
+        texts = list(map(str, months))
+        if not all(month.isdecimal() and 1 <= int(month) <= 12 for month in texts):
+            raise AnswerError("--months takes numbers from 1 to 12, such as 6,7,8.")
+        return cls(first_day, last_day, set(map(int, texts)))
 
     def __bool__(self) -> bool:
         return bool(self.first or self.last or self.months)
@@ -40,57 +58,81 @@ class Window:
 
 @dataclass(frozen=True)
 class Scenario:
-    columns: dict[str, list[str | float | None]]  # a row for each base site
-    matches: dict[str, Match]
+    table: ResultTable  # a row for each station, or with no stations for each surveyed site
+    has_stations: bool
+    matches: dict[str, NearestSite]
     unmatched_stations: list[str]
     unmatched_habitat: list[str]
     notes: list[str]
+    columns_taken: list[str]
 
 
-@dataclass
+@dataclass(eq=False)
 class _Network:
     """One table's sites."""
 
-    source: Source
+    reaches: Reaches
     places: Places
+    site_heading: str
+    river_heading: str | None
     rows: dict[str, list[int]] = field(default_factory=dict)  # each site's, in the window or not
     in_window: dict[str, list[int]] = field(default_factory=dict)
+    pooled_rows: dict[str, list[int]] = field(default_factory=dict)  # those that go into each site of the scenario
+    variable_headings: list[str] = field(default_factory=list)
 
-    def first(self, site: str, heading: str | None) -> str:
-        cells = self.source.cells(heading)
+    def river(self, site: str) -> str:
+        cells = self.reaches.cells(self.river_heading)
         return next((cells[row] for row in self.rows[site] if cells[row]), "")
 
-    def placed_row(self, site: str) -> int:
-        return next((row for row in self.rows[site] if np.isfinite(self.places.x[row] + self.places.y[row])), -1)
+    def position_row(self, site: str) -> int:
+        """A site's first row that has a position, or else its first row."""
+        rows = self.rows[site]
+        return next((row for row in rows if self.places.placed[row]), rows[0])
 
-    def positions(self) -> dict[str, list[str | float | None]]:
+    def position_columns(self) -> list[Column]:
         """Coordinates are written as numbers: as typed, 100.000 could mean something else in the new file."""
-        headings, rows = self.places.headings, [max(self.placed_row(site), own[0]) for site, own in self.rows.items()]
-        cells: dict[str, Sequence[str | float]] = {heading: self.source.cells(heading) for heading in headings}
-        if len(headings) > 1:
-            cells[headings[0]], cells[headings[1]] = self.places.x.tolist(), self.places.y.tolist()
-        return {heading: [column[row] for row in rows] for heading, column in cells.items()}
+        places, rows = self.places, [self.position_row(site) for site in self.rows]
+        columns = {heading: Column(heading, self.reaches.cells(heading)) for heading in places.headings}
+        if len(places.headings) > 1:
+            x, y, *_ = places.headings
+            columns[x], columns[y] = Column(x, places.x.tolist(), "number"), Column(y, places.y.tolist(), "number")
+        return [column.at(rows) for column in columns.values()]
 
     def sites(self, within_m: float, notes: list[str]) -> list[Site]:
-        points_m, river = self.places.points_m(), self.source.first_of(_RIVER)
+        points_m = self.places.points_m()
         sites, moved, unplaced = [], [], []
         for name, rows in self.rows.items():
-            row = self.placed_row(name)
-            sites.append(
-                site := Site(name, squash(bare_name(self.first(name, river))), points_m[rows[0] if row < 0 else row])
-            )
-            unplaced += [name] * (row < 0)
-            moved += [name] * bool((np.linalg.norm(points_m[rows] - site.point_m, axis=1) > within_m).any())
+            row = self.position_row(name)
+            sites.append(Site(name, squash(bare_name(self.river(name))), points_m[row]))
+            if not self.places.placed[row]:
+                unplaced.append(name)
+            if (np.linalg.norm(points_m[rows] - points_m[row], axis=1) > within_m).any():
+                moved.append(name)
         if unplaced:
             notes.append(f"No position in {self.places.source}, so never matched: {some_of(unplaced)}.")
         if moved:
             notes.append(f"Visits lie over {within_m:g} m apart, and the first position is used: {some_of(moved)}.")
         return sites
 
+    def headings_by_use(self) -> dict[str, Sequence[str | None]]:
+        return {
+            "the site": [self.site_heading],
+            "the date": [self.reaches.date_heading],
+            "the river": [self.river_heading],
+            "the position": self.places.headings,
+            "variables": self.variable_headings,
+        }
 
-def _network(source: Source, window: Window, crs: str | None, notes: list[str]) -> _Network:
-    table, network = source.table, _Network(source, find_places(source, crs))
-    heading = source.site_heading or table.find("id")
+    def not_habitat(self) -> list[str]:
+        """The columns that have no place in a scenario."""
+        read = {heading for headings in self.headings_by_use().values() for heading in headings}
+        read.update(self.reaches.inferred_marks)
+        return [name for name in self.reaches.table.columns if name not in read and not_habitat(self.reaches, name)]
+
+
+def _network(reaches: Reaches, window: DateWindow, crs: str | None, notes: list[str]) -> _Network:
+    table, places = reaches.table, find_places(reaches, crs)
+    heading = reaches.site_heading or table.heading_for(Role.ID)
     if heading is None:
         raise FileError(
             f"{table.source} needs a column 'site' or 'station'. It has {some_of(list(table.columns), 12)}."
@@ -98,28 +140,29 @@ def _network(source: Source, window: Window, crs: str | None, notes: list[str]) 
     if nameless := [place for place, name in zip(table.places, table.columns[heading], strict=True) if not name]:
         raise FileError(f"{table.source} names no site at {some_of(nameless, 3)}. Fill in {quoted(heading)}.")
     inside = [True] * len(table)
-    if window and source.date_heading:
-        inside = [date in window for date in table.dates(source.date_heading)]
+    if window and reaches.date_heading:
+        inside = [date in window for date in table.dates(reaches.date_heading)]
         notes.append(f"{sum(inside):,} of the {counted(len(table), 'row')} of {table.source} lie in the date window.")
     elif window:
         notes.append(f"{table.source} has no dates, so the window does not apply to it.")
+    network = _Network(reaches, places, heading, table.heading_for(Role.RIVER))
     spellings: dict[str, str] = {}
     for row, written in enumerate(table.columns[heading]):
         name = spellings.setdefault(bare_name(written), written)
         network.rows.setdefault(name, []).append(row)
-        network.in_window.setdefault(name, []).extend([row] * inside[row])
+    network.in_window = {name: [row for row in rows if inside[row]] for name, rows in network.rows.items()}
     return network
 
 
-def _check_systems(networks: Sequence[_Network]) -> None:
-    places = [network.places for network in networks]
+def _check_systems(places: Sequence[Places]) -> None:
     for each in places:
         each.require("Coupling")
     if len({system for each in places for system in each.systems}) > 1:
         found = "; ".join(f"{each.source} has {', '.join(map(system_name, each.systems))}" for each in places)
-        advice = " If bare x and y are in the other's system, say so with --crs."
-        unstated = any(UNSTATED in each.systems for each in places)
-        raise FileError(f"The coordinate systems are mixed: {found}. Convert them to one.{advice * unstated}")
+        message = f"The coordinate systems are mixed: {found}. Convert them to one."
+        if any(UNSTATED in each.systems for each in places):
+            message += " If bare x and y are in the other's system, say so with --crs."
+        raise FileError(message)
     for each in places:
         if each.systems == [UNSTATED] and each.could_be_degrees[each.placed].all():
             raise FileError(
@@ -130,96 +173,132 @@ def _check_systems(networks: Sequence[_Network]) -> None:
 
 @dataclass
 class _Variable:
+    key: str
     heading: str
-    columns: dict[int, Column] = field(default_factory=dict)  # by network
-    suitability: Mapping[str, float] = field(default_factory=dict)
+    values: dict[_Network, Values] = field(default_factory=dict)
+    inferred: dict[_Network, Flags] = field(default_factory=dict)
+    suitability: Mapping[str, float] = field(default_factory=dict)  # of each class, where the model has a view
+
+    def typical(self, site: str) -> str | float | None:
+        pooled = np.concatenate([values[network.pooled_rows[site]] for network, values in self.values.items()])
+        seen = pooled[observed(pooled)].tolist()
+        if not seen:
+            return None
+        return fmean(seen) if holds_numbers(pooled) else typical_class(self.key, seen, self.suitability)
+
+    def basis(self, site: str) -> Basis:
+        """One inferred value among those pooled makes the site's value inferred."""
+        is_inferred = any(flags[network.pooled_rows[site]].any() for network, flags in self.inferred.items())
+        return Basis.INFERRED if is_inferred else Basis.OBSERVED
+
+    def as_result(self, sites: Sequence[str]) -> Column:
+        kind: Kind = "number" if any(map(holds_numbers, self.values.values())) else "text"
+        return Column(self.heading, list(map(self.typical, sites)), kind, basis=list(map(self.basis, sites)))
 
 
-def _variables(networks: Sequence[_Network], scorer: Scorer) -> dict[str, _Variable]:
+def _variables(networks: Sequence[_Network], model: AnyModel) -> list[_Variable]:
     """The habitat columns of both tables. Two headings for one field of the form are one variable."""
     variables: dict[str, _Variable] = {}
-    rated = _class_suitabilities(scorer)
-    for number, source in enumerate(network.source for network in networks):
-        inputs = {h: name for name, keys in variables_of(scorer).items() for h in source.headings_for(name, keys)}
-        for heading in source.table.columns:
-            if heading not in inputs and not_habitat(source, heading):
+    rated = _class_suitabilities(model)
+    for network in networks:
+        reaches = network.reaches
+        inputs = {h: name for name, keys in inputs_of(model).items() for h in reaches.headings_for(name, keys)}
+        for heading in reaches.table.columns:
+            if heading not in inputs and not_habitat(reaches, heading):
                 continue
-            own = source.field_of(heading)
-            column = source.column(heading, as_classes=inputs.get(heading) in rated)
-            if not observed(column).any() or (not own and heading not in inputs and is_label(source, heading, column)):
+            own = reaches.field_of(heading)
+            values = reaches.column(heading, as_classes=inputs.get(heading) in rated)
+            if not observed(values).any() or (not own and heading not in inputs and is_label(reaches, heading, values)):
                 continue
             key = own.key if own else EXTRA + squash(heading.removeprefix(EXTRA))
-            if number in variables.get(key, _Variable("")).columns:
+            if key in variables and network in variables[key].values:
                 key = heading
-            variable = variables.setdefault(key, _Variable(heading))
-            if any(holds_numbers(other) != holds_numbers(column) for other in variable.columns.values()):
+            variable = variables.setdefault(key, _Variable(key, heading))
+            if any(holds_numbers(other) != holds_numbers(values) for other in variable.values.values()):
                 raise FileError(f"{quoted(heading)} is numbers in one table and classes in the other. Rename one.")
-            variable.columns[number] = column
+            variable.values[network] = values
+            if (inferred := reaches.inferred_rows([heading])).any():
+                variable.inferred[network] = inferred
             variable.suitability = variable.suitability or rated.get(inputs.get(heading, key), {})
+            network.variable_headings.append(heading)
     if not variables:
         raise FileError("There is no habitat or water-quality column to make a scenario from.")
-    return variables
+    return list(variables.values())
 
 
-def _class_suitabilities(scorer: Scorer) -> dict[str, Mapping[str, float]]:
-    if not isinstance(scorer, SavedModel):
-        return {variable.key: variable.classes for variable in scorer.variables if variable.classes}
+def _class_suitabilities(model: AnyModel) -> dict[str, Mapping[str, float]]:
+    if not isinstance(model, SavedModel):
+        return {variable.key: variable.classes for variable in model.variables if variable.classes}
     return {
         name: dict(zip(curve.classes, curve.suitabilities, strict=True))
-        for name, curve in scorer.model.curves.items()
+        for name, curve in model.model.curves.items()
         if isinstance(curve, ClassCurve)
     }
 
 
-def _typical(key: str, variable: _Variable, rows: Sequence[list[int]]) -> str | float | None:
-    pooled = np.concatenate([column[rows[number]] for number, column in variable.columns.items()])
-    seen = pooled[observed(pooled)].tolist()
-    if not seen:
-        return None
-    return fmean(seen) if holds_numbers(pooled) else typical_class(key, seen, variable.suitability)
+def _match_stations(stations: _Network, habitat: _Network, within_m: float, notes: list[str]) -> dict[str, NearestSite]:
+    _check_systems([stations.places, habitat.places])
+    sites = [site for site in habitat.sites(within_m, notes) if habitat.in_window[site.name]]
+    matches = nearest_sites(stations.sites(within_m, notes), sites, within_m)
+    if not matches:
+        notes.append("Nothing matched. Check the river names, and that both tables use one coordinate system.")
+    return matches
 
 
-def couple(
-    stations: Source | None,
-    habitat: Source,
-    scorer: Scorer,
+def _match_columns(stations: _Network, matches: Mapping[str, NearestSite]) -> list[Column]:
+    nearest = [matches.get(name) for name in stations.rows]
+    distances_m = [round(each.distance_m, 1) if each else None for each in nearest]
+    return [
+        Column("habitat_site", [each.site if each else None for each in nearest], heading="habitat site"),
+        Column("habitat_distance_m", distances_m, "number", "distance", unit="m", shown_as=".1f"),
+        Column("station_visits", list(map(len, stations.pooled_rows.values())), "number"),
+    ]
+
+
+def build_scenario(
+    stations: Reaches | None,
+    habitat: Reaches,
+    model: AnyModel,
     *,
     within_m: float = WITHIN_M,
-    window: Window | None = None,
+    window: DateWindow | None = None,
     crs: str | None = None,
 ) -> Scenario:
-    """With no stations, the habitat surveys' own sites are the base. `scorer` says which of two classes is worse."""
+    """With no stations, each surveyed site gets a row. `model` says which of two classes is worse."""
+    if not within_m >= 0:
+        raise AnswerError("--within takes a distance of 0 m or more.")
     notes: list[str] = []
-    networks = [_network(source, window or Window(), crs, notes) for source in (stations, habitat) if source]
+    networks = [_network(reaches, window or DateWindow(), crs, notes) for reaches in (stations, habitat) if reaches]
     base, surveyed = networks[0], networks[-1]
     if not any(rows for network in networks for rows in network.in_window.values()):
         raise FileError("No observation lies in the date window.")
-    names, matches = list(base.rows), {}
-    columns: dict[str, list[str | float | None]] = {"site": list(names)}
-    if river := base.source.first_of(_RIVER):
-        columns["river"] = [base.first(name, river) for name in names]
-    columns |= base.positions()
-    rows = {name: [base.in_window[name]] for name in names}
+    names = list(base.rows)
+    base.pooled_rows = base.in_window
+    columns = [Column("site", names)]
+    if base.river_heading:
+        columns.append(Column("river", list(map(base.river, names))))
+    columns += base.position_columns()
+
+    matches, unmatched_stations, unmatched_habitat = {}, [], []
     if stations:
-        _check_systems(networks)
-        sites = [site for site in surveyed.sites(within_m, notes) if surveyed.in_window[site.name]]
-        matches = nearest_sites(base.sites(within_m, notes), sites, within_m)
-        for name in names:
-            rows[name].append(surveyed.in_window[matches[name].site] if name in matches else [])
-        columns["habitat_site"] = [matches[name].site if name in matches else None for name in names]
-        columns["habitat_distance_m"] = [round(matches[n].distance_m, 1) if n in matches else None for n in names]
-        columns["station_visits"] = [len(rows[name][0]) for name in names]
-        if not matches:
-            notes.append("Nothing matched. Check the river names, and that both tables use one coordinate system.")
-    columns["habitat_visits"] = [len(rows[name][-1]) for name in names]
-    for key, variable in _variables(networks, scorer).items():
-        columns.setdefault(variable.heading, [_typical(key, variable, rows[name]) for name in names])
+        matches = _match_stations(base, surveyed, within_m, notes)
+        surveyed.pooled_rows = {
+            name: surveyed.in_window[matches[name].site] if name in matches else [] for name in names
+        }
+        columns += _match_columns(base, matches)
+        serving = {nearest.site for nearest in matches.values()}
+        unmatched_stations = [name for name in names if name not in matches]
+        unmatched_habitat = [name for name in surveyed.rows if name not in serving]
+    columns.append(Column("habitat_visits", list(map(len, surveyed.pooled_rows.values())), "number"))
+
+    for variable in _variables(networks, model):
+        if all(column.name != variable.heading for column in columns):
+            columns.append(variable.as_result(names))
+    table = ResultTable("Scenario", columns)
     for network in networks:
-        source = network.source
-        read = {source.site_heading, source.date_heading, source.first_of(_RIVER), *network.places.headings}
-        others = [name for name in source.table.columns if name not in {*read, *columns} and not_habitat(source, name)]
-        if others and not source.surveys:
+        if not network.reaches.surveys and (others := [h for h in network.not_habitat() if h not in table.names]):
             notes.append(f"Not habitat, and left out of the scenario: {some_of(others)}.")
-    serving = {match.site for match in matches.values()}
-    unmatched = [name for name in names if name not in matches], [name for name in surveyed.rows if name not in serving]
-    return Scenario(columns, matches, *(unmatched if stations else ([], [])), notes)
+    if inferred := [column.name for column in columns if Basis.INFERRED in column.bases]:
+        notes.append(f"At some sites these rest on inferred values, and are marked so: {', '.join(inferred)}.")
+    taken = [said for network in networks for said in network.reaches.columns_taken(network.headings_by_use())]
+    return Scenario(table, stations is not None, matches, unmatched_stations, unmatched_habitat, notes, taken)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from numbers import Integral
 from pathlib import PurePath
 
 import numpy as np
@@ -11,12 +12,12 @@ from fieldkit.errors import FileError, ModelError
 from fieldkit.hsi.arithmetic.additive import influence
 from fieldkit.hsi.arithmetic.curves import (
     ClassCurve,
-    Column,
-    Columns,
     Curve,
     Flags,
     Floats,
     Integers,
+    Values,
+    ValuesByName,
     holds_numbers,
     observed,
 )
@@ -24,22 +25,25 @@ from fieldkit.hsi.arithmetic.metrics import Metrics, mean_and_sd
 from fieldkit.hsi.arithmetic.model import MODELS, Records
 from fieldkit.hsi.arithmetic.saved import SavedModel, Training
 from fieldkit.hsi.arithmetic.validation import FOLDS, METHODS, NO_GROUP, Fit, assign_folds, held_out
+from fieldkit.hsi.habitat_model import HabitatModel
 from fieldkit.hsi.places import Places, find_places, system_name
-from fieldkit.hsi.reaches import Source, Stage
-from fieldkit.hsi.scorer import bare_name, class_name
+from fieldkit.hsi.reaches import STAGES, Reaches
+from fieldkit.hsi.spelling import MISSING, bare_name, class_name
 from fieldkit.hsi.variables import choose_features
+from fieldkit.importers.roles import NAMES, has_role
 from fieldkit.progress import Progress
 from fieldkit.survey.form import extra_key
 from fieldkit.survey.wording import counted, quoted, some_of
 
 FEWEST, FEW = 10, 25  # presences, or absences: refuse below the first, and warn below the second
+_FEWEST_SITES = 10
 
 
 @dataclass(frozen=True)
 class TrainOptions:
     method: str = "ensemble"
     presence: str | None = None
-    stage: Stage = "pooled"
+    stage: str = "pooled"
     features: Sequence[str] = ()
     classes: Sequence[str] = ()  # columns of numbers that are codes, not amounts
     group: str | None = None
@@ -49,31 +53,49 @@ class TrainOptions:
     crs: str | None = None
     seed: int = 0
 
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise ModelError(f"The method is {' or '.join(METHODS)}, and not {quoted(str(self.method))}.")
+        if self.stage not in STAGES:
+            raise ModelError(f"The stage is one of {', '.join(STAGES)}, and not {quoted(str(self.stage))}.")
+        _check_whole_number("models", self.models, 2, 1000)
+        _check_whole_number("folds", self.folds, 2, 20)
+        _check_whole_number("seed", self.seed, 0, 2**32 - 1)
 
-def train(source: Source, options: TrainOptions | None = None, progress: Progress = lambda *_: None) -> SavedModel:
-    options, table = options or TrainOptions(), source.table
-    outcomes, target = source.outcomes(options.presence, options.stage)
+
+def _check_whole_number(name: str, value: object, least: int, most: int) -> None:
+    if not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise ModelError(f"'{name}' takes a whole number from {least} to {most:,}, and not {value!r}.")
+
+
+def train_model(reaches: Reaches, options: TrainOptions, progress: Progress | None = None) -> HabitatModel:
+    if options.stage != "pooled" and (options.presence or not reaches.surveys):
+        raise ModelError("--stage reads the store's catch. Otherwise, name that stage's column with --presence.")
+    reaches = reaches.observed_only()
+    table = reaches.table
+    outcomes, target = reaches.outcomes(options.presence, options.stage)
     what = quoted(target) if target else f"{options.stage} trout".removeprefix("pooled ")
     known = ~np.isnan(outcomes)
     present = outcomes[known] == 1
-    _require_both(source, what, present, unknown=int((~known).sum()))
+    _require_both(reaches, what, present, unknown=int((~known).sum()))
 
     group = table.require(options.group) if options.group else None
-    given = _by_heading(source, options.curves)
+    given = _by_heading(reaches, options.curves)
     classes = [*map(table.require, options.classes), *(name for name in given if isinstance(given[name], ClassCurve))]
     named = [table.require(name) for name in options.features]
     columns, left_out, notes = choose_features(
-        source, known, present, named=named, also=given, classes=classes, target=target, group=group
+        reaches, known, present, named=named, also=given, classes=classes, target=target, group=group
     )
-    given = {name: _suited(source, name, given[name], columns, known, notes) for name in given if name in columns}
+    given = {name: _suited(reaches, name, given[name], columns, known, notes) for name in given if name in columns}
     complete = np.all([observed(column) for column in columns.values()], axis=0)
     notes += _size_notes(options.method, columns, present, complete) + _outlier_notes(columns, present)
 
-    places = find_places(source, options.crs)
-    sites, folds_by = _sites(source, places)
+    places = find_places(reaches, options.crs)
+    sites, folds_by = _sites(reaches, places, notes)
     records = Records(columns, present, sites[known], places.points_m()[known] if places.placed.any() else None)
-    notes += _place_notes(places, known) if options.method == "ensemble" else []
-    groups = _groups(source, group, known, notes) if group else records.sites
+    if options.method == "ensemble":
+        notes += _place_notes(places, known)
+    groups = _groups(reaches, group, known, notes) if group else records.sites
     folds = assign_folds(groups, present, options.folds, options.seed)
     if given:
         notes.append("Cross-validation cannot refit given curves. If they came from these records, it flatters them.")
@@ -84,10 +106,10 @@ def train(source: Source, options: TrainOptions | None = None, progress: Progres
     tested = _cross_validate(records, folds, fits, progress, notes)
     training = Training(
         source=PurePath(table.source).name,
-        from_store=bool(source.surveys),
+        from_store=bool(reaches.surveys),
         target=what,
-        seed=options.seed,
-        models=options.models,
+        seed=int(options.seed),
+        models=int(options.models),
         presences=int(present.sum()),
         absences=int((~present).sum()),
         unknown=int((~known).sum()),
@@ -101,40 +123,50 @@ def train(source: Source, options: TrainOptions | None = None, progress: Progres
         influence=influence(model, columns) if model.support is None else {},
         notes=notes,
     )
-    keys = {name: source.keys_of(name, numeric=holds_numbers(columns[name])) for name in model.curves}
-    return SavedModel(model, keys, training)
+    keys = {name: reaches.keys_of(name, numeric=holds_numbers(columns[name])) for name in model.curves}
+    taken: dict[str, Sequence[str | None]] = {
+        "presence": [target],
+        "the effort": [table.find("fished")],
+        "the site": reaches.site_headings,
+        "the group": [group],
+        "the position": places.headings,
+        "variables": list(columns),
+    }
+    return HabitatModel(SavedModel(model, keys, training), reaches.columns_taken(taken))
 
 
-def _require_both(source: Source, what: str, present: Flags, unknown: int) -> None:
+def _require_both(reaches: Reaches, what: str, present: Flags, unknown: int) -> None:
     for noun, count in (("presence", int(present.sum())), ("absence", int((~present).sum()))):
         if count < FEWEST:
             found = f"only {counted(count, noun)}" if count else f"no {noun}s"
-            unused = f" Not counted: {counted(unknown, 'visit')} not fished, or with no result for {what}."
+            unused = ""
+            if unknown:
+                unused = f" Not counted: {counted(unknown, 'visit')} not fished, or with no result for {what}."
             raise ModelError(
-                f"{source.table.source} has {found} of {what}. A model needs at least {FEWEST} presences and {FEWEST}"
-                f" absences.{unused * bool(unknown)} Without --model, 'fieldkit hsi score' needs no training."
+                f"{reaches.table.source} has {found} of {what}. A model needs at least {FEWEST} presences and {FEWEST}"
+                f" absences.{unused} Without --model, 'fieldkit hsi score' needs no training."
             )
 
 
-def _by_heading(source: Source, curves: Mapping[str, Curve]) -> dict[str, Curve]:
+def _by_heading(reaches: Reaches, curves: Mapping[str, Curve]) -> dict[str, Curve]:
     found = {}
     for name, curve in curves.items():
-        own = source.field_of(name)
-        headings = source.headings_for(name, [extra_key(name), *([own.key] if own else [])])
-        exact = [name] if name in source.table.columns else []
-        found[next(iter(exact + headings), None) or source.table.require(name)] = curve
+        own = reaches.field_of(name)
+        headings = reaches.headings_for(name, [extra_key(name), *([own.key] if own else [])])
+        exact = [name] if name in reaches.table.columns else []
+        found[next(iter(exact + headings), None) or reaches.table.require(name)] = curve
     return found
 
 
 def _suited(
-    source: Source, name: str, curve: Curve, columns: dict[str, Column], known: Flags, notes: list[str]
+    reaches: Reaches, name: str, curve: Curve, columns: dict[str, Values], known: Flags, notes: list[str]
 ) -> Curve:
     """A given curve in the spelling of the data, which is read again as numbers if the curve is for numbers."""
     if not isinstance(curve, ClassCurve):
-        columns[name] = source.numbers([name])[known]
+        columns[name] = reaches.numbers([name])[known]
         return curve
     seen = set(columns[name].tolist()) - {""}
-    classes = tuple(class_name(each, seen, source.field_of(name)) for each in curve.classes)
+    classes = tuple(class_name(each, seen, reaches.field_of(name)) for each in curve.classes)
     if len(set(classes)) < len(classes):
         raise FileError(f"The given curve of {name} lists one class under two spellings: {some_of(curve.classes)}.")
     if lacking := sorted(seen - set(classes)):
@@ -143,7 +175,7 @@ def _suited(
     return replace(curve, classes=classes)
 
 
-def _size_notes(method: str, columns: Columns, present: Flags, complete: Flags) -> list[str]:
+def _size_notes(method: str, columns: ValuesByName, present: Flags, complete: Flags) -> list[str]:
     """The ensemble draws on complete records alone; the additive model uses them all."""
     usable = present[complete] if method == "ensemble" else present
     presences, absences = int(usable.sum()), int((~usable).sum())
@@ -155,11 +187,12 @@ def _size_notes(method: str, columns: Columns, present: Flags, complete: Flags) 
             f" {some_of([f'{name} {count:,}' for count, name in gaps if count], 4)}. Name fewer variables with"
             " --features, or use --method additive, which takes incomplete records."
         )
-    few = f"There are only {counts} to learn from. With under {FEW} of either, expect an unsteady model."
-    return [few] * (min(presences, absences) < FEW)
+    if min(presences, absences) < FEW:
+        return [f"There are only {counts} to learn from. With under {FEW} of either, expect an unsteady model."]
+    return []
 
 
-def _outlier_notes(columns: Columns, present: Flags) -> list[str]:
+def _outlier_notes(columns: ValuesByName, present: Flags) -> list[str]:
     """A curve runs out to the most extreme presence, so one slip, or a -999, stretches it."""
     notes = []
     for name, column in columns.items():
@@ -188,16 +221,49 @@ def _codes(labels: Sequence[object]) -> Integers:
     return np.array([numbers.setdefault(label, len(numbers)) for label in labels], dtype=np.intp)
 
 
-def _sites(source: Source, places: Places) -> tuple[Integers, str]:
-    """A row's site is its name, else its position, else the row itself."""
+def _sites(reaches: Reaches, places: Places, notes: list[str]) -> tuple[Integers, str]:
+    """A number for each row's site, and what told the sites apart: their names, else their positions, else the rows."""
     points: list[Floats] = np.column_stack([places.x, places.y]).tolist()
-    rows = enumerate(zip(source.cells(source.site_heading), places.placed, points, strict=True))
-    labels = [bare_name(name) or (tuple(point) if placed else row) for row, (name, placed, point) in rows]
-    return _codes(labels), "site" if source.site_heading else "position" if places.placed.any() else "row"
+    labels: list[object] = []
+    for row, name in enumerate(reaches.cells(reaches.site_heading)):
+        labels.append(bare_name(name) or (tuple(points[row]) if places.placed[row] else row))
+    sites = _codes(labels)
+    for heading in reaches.site_headings[1:]:
+        joined = _joined(sites, _names(reaches, heading))
+        if len(set(joined.tolist())) >= min(_FEWEST_SITES, len(set(sites.tolist()))):
+            sites = joined
+        else:  # such as reaches numbered 1, 2 and 3 within every site
+            notes.append(f"{heading} would join nearly all of the sites, so it is not used to group the visits.")
+    if reaches.site_heading:
+        return sites, "site"
+    return sites, "position" if places.placed.any() else "row"
 
 
-def _groups(source: Source, heading: str, known: Flags, notes: list[str]) -> Integers:
-    names = source.classes([heading], (), None)[known]
+def _names(reaches: Reaches, heading: str) -> Values:
+    """A column of names, in which 1.1 and 1.10 differ."""
+    return np.array(["" if name in MISSING else name for name in map(bare_name, reaches.cells(heading))])
+
+
+def _joined(sites: Integers, names: Values) -> Integers:
+    """The sites, with any that share one of these names made into one."""
+    parents = {site: site for site in sites.tolist()}
+
+    def root(site: int) -> int:
+        while parents[site] != site:
+            parents[site] = parents[parents[site]]
+            site = parents[site]
+        return int(site)
+
+    first_site: dict[str, int] = {}
+    for site, name in zip(sites.tolist(), names.tolist(), strict=True):
+        if name:
+            parents[root(site)] = root(first_site.setdefault(name, site))
+    return _codes([root(site) for site in sites.tolist()])
+
+
+def _groups(reaches: Reaches, heading: str, known: Flags, notes: list[str]) -> Integers:
+    every = _names(reaches, heading) if has_role(heading, *NAMES) else reaches.classes([heading], (), None)
+    names = every[known]
     groups = np.where(names == "", NO_GROUP, _codes(names.tolist()))
     if len(set(groups.tolist()) - {NO_GROUP}) < 2:
         raise ModelError(f"--group needs two or more groups, and {quoted(heading)} does not have them.")
@@ -210,15 +276,17 @@ def _cross_validate(
     records: Records,
     folds: Integers,
     fits: Mapping[str, Fit],
-    progress: Progress,
+    progress: Progress | None,
     notes: list[str],
 ) -> dict[str, list[Metrics]]:
     count, tested = len(set(folds.tolist()) - {NO_GROUP}), {}
     for done, (method, fit) in enumerate(fits.items()):
         runs: list[Metrics] = []
         for number, run in enumerate(held_out(records, folds, fit), 1):
-            runs += [run] if run else []
-            progress(done * count + number, len(fits) * count)
+            if run:
+                runs.append(run)
+            if progress:
+                progress(done * count + number, len(fits) * count)
         if untested := count - sum(run["auc"] is not None for run in runs):
             notes.append(f"{method}: {untested} of {count} folds lacked presences or absences, and gave no AUC.")
         tested[method] = runs

@@ -1,22 +1,24 @@
 """The limiting-factor table, laid out and shaded as Table 3 of Boets et al. 2018."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from fieldkit.hsi.arithmetic.metrics import exceeds
 from fieldkit.hsi.places import Places
-from fieldkit.hsi.report import summary_sentences
-from fieldkit.hsi.scoring import Scored
+from fieldkit.hsi.score_report import GAIN_CAUTION, gains_table, summary_sentences
+from fieldkit.hsi.scored import Scored
 from fieldkit.survey.wording import counted
-from fieldkit.writers.cells import Value, date_or_text
-from fieldkit.writers.temporary import add_table_sheet
-from fieldkit.writers.workbook import Book, SheetWriter, Styled, new_workbook
+from fieldkit.writers.results import Basis, Column, ResultTable
+from fieldkit.writers.tables import add_table_sheet, append_table
+from fieldkit.writers.workbook import Book, Row, SheetWriter, Styled, new_workbook
 
 SHADED_BELOW = 0.25
 
 _ABOUT_WIDTH, _WORDS_WIDTH = 110, 26
+_INFERRED_KEY = "Purple italics: it rests on an inferred value."
 
 
 def write_limiting_factors(path: Path, scored: Scored, places: Places) -> None:
@@ -24,69 +26,93 @@ def write_limiting_factors(path: Path, scored: Scored, places: Places) -> None:
         _write_limits(book, scored, places)
         if scored.restored:
             _write_gains(book, scored)
-        add_table_sheet(book, "All reaches", scored.columns())
+        add_table_sheet(book, replace(scored.table, title="All reaches"))
         _write_about(book, scored)
 
 
-def _index(value: float, style: str = "index") -> Styled:
-    return Styled(None if math.isnan(value) else float(value), style)
+def _headed(table: ResultTable, **headings: str) -> list[Column]:
+    """These columns, under the workbook's headings. A column that the table lacks is passed over."""
+    return [replace(column, heading=headings[column.name]) for column in table.only(*headings).columns]
+
+
+def _cells(column: Column, style: str) -> list[Styled]:
+    """Only an inferred value is set apart, so that the paper's shading stands out."""
+    return [
+        Styled(value, f"{style}+inferred" if basis is Basis.INFERRED and value is not None else style)
+        for value, basis in zip(column.typed(), column.bases, strict=True)
+    ]
+
+
+def _shaded(column: Column) -> list[Styled]:
+    return [
+        Styled(cell.value, f"{cell.style}+limiting")
+        if isinstance(cell.value, float) and cell.value < SHADED_BELOW
+        else cell
+        for cell in _cells(column, "index")
+    ]
+
+
+def _key(scored: Scored) -> str:
+    shaded = f"a suitability (SI) under {SHADED_BELOW}"
+    if max(scored.model.support.values(), default=0) > 0.5:
+        shaded += " for a variable in over half of the models"
+    key = f"Predicted by {scored.model.name}. Shaded: {shaded}. Empty: not observed."
+    if any(scored.inferred):
+        key += f" {_INFERRED_KEY}"
+    return f"{key} See the sheet 'About'."
 
 
 def _write_limits(book: Book, scored: Scored, places: Places) -> None:
-    figures, source = scored.figures, scored.source
-    dates = source.dates
-    who: dict[str, list[Value]] = {"Site": list(scored.names)}
-    if any(dates):
-        who["Date"] = list(map(date_or_text, dates))
+    model, hsi = scored.model, scored.ratings.figures.hsi
+    is_low = ~np.isnan(hsi) & ~exceeds(hsi, model.threshold)
+    rows = [row for row in np.argsort(hsi, kind="stable").tolist() if is_low[row]]
+
+    where = _headed(scored.identity.without_empty_columns(), site="Site", date="Date")
     if places.placed.any():
-        who |= {"X": [_index(x).value for x in places.x], "Y": [_index(y).value for y in places.y]}
-    spread = {} if np.isnan(figures.worst).all() else {"Uncertainty": figures.uncertainty, "Worst case": figures.worst}
-    indices = {"HSI": figures.hsi, **spread}
-    words = {"Verdict": 12, "Limiting factor": _WORDS_WIDTH, "Not observed": _WORDS_WIDTH}
-    titles = [f"SI {name.replace('_', ' ')}" for name in scored.variables]
-    widths = [min(max(*map(len, scored.names), 8) + 3, 40), *[12] * (len(who) - 1), *[13] * len(indices)]
+        where += [Column("X", places.x.tolist(), "number"), Column("Y", places.y.tolist(), "number")]
+    indices = _headed(scored.indices, hsi="HSI")
+    if model.is_fitted:
+        indices += _headed(scored.indices, hsi_uncertainty="Uncertainty", hsi_worst="Worst case")
+    verdicts = replace(
+        scored.indices["hsi_verdict"], heading="Verdict", cells=[each or "none" for each in scored.ratings.verdicts]
+    )
+    lists = _headed(
+        scored.indices, hsi_limiting="Limiting factor", hsi_not_observed="Not observed", hsi_inferred="Inferred"
+    )
+    titles = [f"SI {name.replace('_', ' ')}" for name in model.variables]
+    widths = [min(max(*map(len, scored.reaches.names), 8) + 3, 40), *[12] * (len(where) - 1), *[13] * len(indices)]
     widths += [max(*map(len, title.split()), 8) + 3 for title in titles]
 
-    sheet = SheetWriter(book, "Limiting factors", [*widths, *words.values()], freeze="B5")
+    sheet = SheetWriter(book, "Limiting factors", [*widths, 12, *[_WORDS_WIDTH] * len(lists)], freeze="B5")
     sheet.fit_page_width()
-    sheet.append([f"Reaches with an HSI of {scored.threshold:g} or less, lowest first"], "section")
-    which = " for a variable in over half of the models" * bool(scored.support and max(scored.support.values()) > 0.5)
-    key = f"Shaded: a suitability (SI) under {SHADED_BELOW}{which}. Empty: not observed."
-    sheet.append([f"Predicted by {scored.name}. {key} See the sheet 'About'."], "remark")
-    shares = [Styled(share, "share") for share in (scored.support or {}).values()]
-    sheet.append([Styled("Support", "bold"), *[None] * (len(who) + len(indices) - 1), *shares] if shares else [])
-    centred = [Styled(title, "figure heading") for title in (*indices, *titles)]
-    sheet.append([*who, *centred, *words], "heading", height=34 if max(map(len, titles)) < 24 else 50)
+    sheet.append([f"Reaches with an HSI of {model.threshold:g} or less, lowest first"], "section")
+    sheet.append([_key(scored)], "remark")
+    shares = [Styled(share, "share") for share in model.support.values()]
+    sheet.append([Styled("Support", "bold"), *[None] * (len(where) + len(indices) - 1), *shares] if shares else [])
+    centred = [Styled(title, "figure heading") for title in (*(column.label for column in indices), *titles)]
+    headings: Row = [*(column.label for column in where), *centred, *(column.label for column in (verdicts, *lists))]
+    sheet.append(headings, "heading", height=34 if max(map(len, titles)) < 24 else 50)
 
-    low = ~np.isnan(figures.hsi) & ~exceeds(figures.hsi, scored.threshold)
-    for row in (row for row in np.argsort(figures.hsi, kind="stable") if low[row]):
-        suitabilities = [
-            _index(si, "index+limiting" if si < SHADED_BELOW and name in scored.well_supported else "index")
-            for name, si in zip(scored.variables, figures.suitability[row], strict=True)
-        ]
-        said = [scored.verdicts[row] or "none", ", ".join(scored.limiting[row]), ", ".join(scored.not_observed[row])]
-        lines = math.ceil(max(map(len, said)) / (_WORDS_WIDTH - 4))
-        numbers = [_index(values[row]) for values in indices.values()]
-        cells = [*(column[row] for column in who.values()), *numbers, *suitabilities, *(text or None for text in said)]
-        sheet.append(cells, "words", height=15 * lines if lines > 1 else None)
+    body = [_cells(column.at(rows), "words") for column in where]
+    body += [_cells(column.at(rows), "index") for column in indices]
+    for name, column in scored.suitabilities.items():
+        body.append(_shaded(column.at(rows)) if name in model.well_supported else _cells(column.at(rows), "index"))
+    body += [_cells(column.at(rows), "words") for column in (verdicts, *lists)]
+    for cells in zip(*body, strict=True):
+        sheet.append_wrapped(cells)
     sheet.filter_from(4)
-    if not low.any():
+    if not rows:
         sheet.append(["No reach is at or under the threshold."], "remark")
 
 
 def _write_gains(book: Book, scored: Scored) -> None:
-    assert scored.restored is not None
-    sheet = SheetWriter(book, "Restoration", [8, 24, 12, 10, 10, 10, 16, 30], freeze="A4")
+    gains = gains_table(scored).at(range(int(np.isfinite(scored.ranks).sum())))
+    columns = [replace(column, heading=column.label[0].upper() + column.label[1:]) for column in gains.columns]
+    sheet = SheetWriter(book, gains.title, [8, 24, 12, 10, 10, 10, 16, 30], freeze="A4")
     sheet.fit_page_width()
     sheet.append([f"With {', '.join(f'{name} = {value}' for name, value in scored.changes.items())}"], "section")
-    sheet.append(["A gain is what the curves imply, not a measured effect of restoration."], "remark")
-    figures = [Styled(title, "figure heading") for title in ("HSI", "After", "Gain")]
-    sheet.append(["Rank", "Site", "Date", *figures, "Verdict after", "Then limited by"], "heading")
-    dates, after = scored.source.dates, scored.restored
-    for row in np.argsort(scored.ranks, kind="stable")[: np.isfinite(scored.ranks).sum()]:
-        values = map(_index, (scored.figures.hsi[row], after.figures.hsi[row], scored.gain[row]))
-        who = [int(scored.ranks[row]), scored.names[row], date_or_text(dates[row])]
-        sheet.append([*who, *values, after.verdicts[row] or None, ", ".join(after.limiting[row]) or None], "words")
+    sheet.append([f"{GAIN_CAUTION} {_INFERRED_KEY}" if any(scored.inferred) else GAIN_CAUTION], "remark")
+    append_table(sheet, replace(gains, columns=columns))
     sheet.filter_from(3)
 
 
@@ -96,7 +122,7 @@ def _write_about(book: Book, scored: Scored) -> None:
     remarks = [f"{counted(count, 'row')}: {remark}" for remark, count in scored.remark_counts.most_common(30)]
     sections = {
         "Results": summary_sentences(scored),
-        "How far to trust them": [scored.trust, *scored.notes, *remarks],
+        "How far to trust them": [scored.model.trust, *scored.notes, *remarks],
         "Terms": [
             "HSI: habitat suitability index, from 0 to 1. SI: the suitability of one variable.",
             "Uncertainty and worst case: the standard deviation and the minimum over a fitted model's members.",

@@ -5,7 +5,7 @@ import numpy as np
 from fieldkit.hsi.arithmetic.ensemble import Ensemble, fit_ensemble
 from fieldkit.hsi.arithmetic.model import Records
 from fieldkit.hsi.places import find_places
-from fieldkit.hsi.reaches import Source
+from fieldkit.hsi.reaches import Reaches
 from fieldkit.importers.datatable import read_data_table
 
 SWEDISH_VARIABLES = [
@@ -38,7 +38,7 @@ def reaches(count=240, seed=0):
 
 def swedish_benchmark(path):
     """Its records, and their catchment folds."""
-    source = Source.of_table(read_data_table(path))
+    source = Reaches.of_table(read_data_table(path))
     columns = {name: source.column(name) for name in SWEDISH_VARIABLES}
     present, rows = source.numbers(["present"]) == 1, source.numbers(["benchmark"]) == 1
     records = Records(columns, present, np.arange(len(present)), find_places(source).points_m())

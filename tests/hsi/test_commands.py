@@ -6,10 +6,10 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from fieldkit.hsi import scoring as hsi_score
-from fieldkit.hsi import training as hsi_train
-from fieldkit.hsi.reaches import Source
-from fieldkit.hsi.report import scored_json
+from fieldkit.hsi.reaches import Reaches
+from fieldkit.hsi.score_report import scored_json
+from fieldkit.hsi.scoring import score_reaches
+from fieldkit.hsi.training import TrainOptions, train_model
 from fieldkit.importers.datatable import survey_table
 from tests.conftest import ROOT, read_csv, survey_of, write_csv
 from tests.hsi.examples import reaches
@@ -329,10 +329,10 @@ def test_a_conflict_withholds_the_index_and_an_inferred_value_is_not_learnt():
     surveys[1] = surveys[1].with_values(
         {"temperature": "39", "inferred.temperature": "0.9", "trout_recorded": "present"}
     )
-    source = Source(survey_table(surveys, "the store"), surveys[0].form, surveys)
-    saved = hsi_train.train(source)
+    source = Reaches(survey_table(surveys, "the store", inferred=True), surveys[0].form, surveys)
+    saved = train_model(source, TrainOptions()).saved
     assert saved.model.curves["temperature"].span[1] < 20
-    first, *others = scored_json(hsi_score.score(source, saved))
+    first, *others = scored_json(score_reaches(source, saved))
     assert (first["hsi"], first["hsi_notes"]) == (None, ["Withheld. In conflict: pools."])
     assert all(row["hsi"] is not None for row in others)
 

@@ -16,13 +16,13 @@ from fieldkit.errors import ModelError
 from fieldkit.hsi.arithmetic.curves import (
     LEAST_SUITABILITY,
     ClassCurve,
-    Column,
-    Columns,
     Curve,
     Floats,
     Integers,
     Spline,
     Trapezoid,
+    Values,
+    ValuesByName,
     band_of,
     floored_log,
     holds_numbers,
@@ -46,7 +46,7 @@ class Additive(Model):
 
     method = "additive"
 
-    def member_scores(self, columns: Columns, suitability: Floats) -> Floats:
+    def member_scores(self, columns: ValuesByName, suitability: Floats) -> Floats:
         blank = np.isnan(suitability)
         log_odds = np.where(blank, self.typical, floored_log(suitability)).sum(axis=1)[:, None] + self.best_log_odds
         for name, curve in self.curves.items():
@@ -70,7 +70,7 @@ class _Term:
     kinds: list[int]  # coefficients of one kind share a penalty: 0 for the trend or the classes, 1 for the bends
 
 
-def _term(values: Column) -> _Term:
+def _term(values: Values) -> _Term:
     curve: Spline | ClassCurve
     if holds_numbers(values):
         shares = [0, *map(NormalDist().cdf, _KNOT_SCORES[1:-1]), 1]
@@ -174,7 +174,7 @@ def fit_additive(
     return model, [evaluate(hsi, records.present, model.threshold)]
 
 
-def influence(model: Model, columns: Columns) -> dict[str, float]:
+def influence(model: Model, columns: ValuesByName) -> dict[str, float]:
     """How far each variable moves the log odds among these records: the standard deviation of its term."""
     logs = floored_log(suitabilities(model.curves, columns)).T
     return {name: float(np.std(row[observed(row)])) for name, row in zip(model.curves, logs, strict=True)}

@@ -10,6 +10,7 @@ from fieldkit.hsi.arithmetic.curves import Floats
 
 WITHIN_M = 100.0  # Boets et al. 2018
 
+_EQUATOR_M, _ECCENTRICITY_SQUARED = 6_378_137.0, 6.69437999014e-3  # WGS84
 _PRESENCE = ("absent", "present")
 # The trout form's classes from worst to best, which settles a tie when the model does not. All our own choice,
 # except that algae count as present, which is the paper's example.
@@ -31,12 +32,23 @@ class Site(NamedTuple):
     point_m: Floats  # NaN if it is not known
 
 
-class Match(NamedTuple):
+class NearestSite(NamedTuple):
     site: str
     distance_m: float
 
 
-def nearest_sites(stations: Sequence[Site], sites: Sequence[Site], within_m: float = WITHIN_M) -> dict[str, Match]:
+def earth_centred_m(longitude_deg: Floats, latitude_deg: Floats) -> Floats:
+    """Points in three dimensions, so that the straight line between two near sites is their distance."""
+    longitude, latitude = np.radians(longitude_deg), np.radians(latitude_deg)
+    radius_m = _EQUATOR_M / np.sqrt(1 - _ECCENTRICITY_SQUARED * np.sin(latitude) ** 2)
+    from_axis_m = radius_m * np.cos(latitude)
+    along_axis_m = radius_m * np.sin(latitude) * (1 - _ECCENTRICITY_SQUARED)
+    return np.column_stack([from_axis_m * np.cos(longitude), from_axis_m * np.sin(longitude), along_axis_m])
+
+
+def nearest_sites(
+    stations: Sequence[Site], sites: Sequence[Site], within_m: float = WITHIN_M
+) -> dict[str, NearestSite]:
     """Each station's nearest site within the distance, that distance itself included. Ties go to the first name.
 
     Where both name a river, it must be the same one. A site may serve several stations.
@@ -58,7 +70,7 @@ def nearest_sites(stations: Sequence[Site], sites: Sequence[Site], within_m: flo
         ]
         if near:
             distance_m, name = min(near)
-            matches[station.name] = Match(name, distance_m)
+            matches[station.name] = NearestSite(name, distance_m)
     return matches
 
 

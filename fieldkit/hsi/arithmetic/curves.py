@@ -15,19 +15,19 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Integers = NDArray[np.intp]
-Column = NDArray[Any]
-Columns = Mapping[str, Column]
+Values = NDArray[Any]  # one variable at every reach: numbers, or the names of classes
+ValuesByName = Mapping[str, Values]
 Band = tuple[tuple[float, ...], ...]  # the 2.5th and the 97.5th percentile of each parameter; empty if not fitted
 
 RESAMPLES = 200  # Boets et al. 2018
 LEAST_SUITABILITY = 1e-4  # stands for 0 wherever suitabilities are joined on a log scale
 
 
-def holds_numbers(column: Column) -> bool:
+def holds_numbers(column: Values) -> bool:
     return column.dtype.kind == "f"
 
 
-def observed(column: Column) -> Flags:
+def observed(column: Values) -> Flags:
     seen: Flags = ~np.isnan(column) if holds_numbers(column) else column != ""
     return seen
 
@@ -55,7 +55,7 @@ class Trapezoid:
     def span(self) -> tuple[float, float]:
         return self.corners[0], self.corners[-1]
 
-    def __call__(self, column: Column) -> Floats:
+    def __call__(self, column: Values) -> Floats:
         a1, a2, a3, a4 = self.corners
         suitability: Floats = np.interp(column, self.corners, (0, 1, 1, 0))
         if a1 == a2 or a3 == a4:  # an upright side belongs to the plateau
@@ -80,11 +80,11 @@ class Spline:
     def span(self) -> tuple[float, float]:
         return self.knots[0], self.knots[-1]
 
-    def __call__(self, column: Column) -> Floats:
+    def __call__(self, column: Values) -> Floats:
         suitability: Floats = np.exp(np.interp(column, self.knots, floored_log(np.array(self.suitabilities))))
         return suitability
 
-    def basis(self, column: Column) -> Floats:
+    def basis(self, column: Values) -> Floats:
         """Each record's share in each knot. A record with no value has none."""
         knots = np.arange(len(self.knots))
         shares: Floats = np.fmax(1 - np.abs(np.interp(column, self.knots, knots)[:, None] - knots), 0)
@@ -104,11 +104,11 @@ class ClassCurve:
         if len(set(self.classes)) < len(self.classes) or not all(isinstance(c, str) and c for c in self.classes):
             raise ValueError("each class must be named, and listed once")
 
-    def __call__(self, column: Column) -> Floats:
+    def __call__(self, column: Values) -> Floats:
         known = dict(zip(self.classes, self.suitabilities, strict=True))
         return np.array([known.get(name, math.nan) for name in column.tolist()], dtype=float)
 
-    def basis(self, column: Column) -> Floats:
+    def basis(self, column: Values) -> Floats:
         return np.asarray(column[:, None] == np.array(self.classes), dtype=float)
 
 
@@ -153,7 +153,7 @@ def class_suitabilities(presences: NDArray[Any], records: NDArray[Any]) -> Float
     return scaled
 
 
-def fit_classes(column: Column, present: Flags, random_state: np.random.Generator) -> ClassCurve:
+def fit_classes(column: Values, present: Flags, random_state: np.random.Generator) -> ClassCurve:
     classes, codes, records = np.unique(column, return_inverse=True, return_counts=True)
     presences = np.bincount(codes[present], minlength=len(classes))
     drawn = random_state.multinomial(presences.sum(), presences / presences.sum(), RESAMPLES)
@@ -164,7 +164,7 @@ def fit_classes(column: Column, present: Flags, random_state: np.random.Generato
     return ClassCurve(tuple(classes.tolist()), tuple((medians / scale).tolist()), band)
 
 
-def fit_curve(column: Column, present: Flags, random_state: np.random.Generator) -> Curve:
+def fit_curve(column: Values, present: Flags, random_state: np.random.Generator) -> Curve:
     """Every record that has a value counts, whether or not it is complete."""
     seen = observed(column)
     if holds_numbers(column):

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from fieldkit.errors import ModelError
-from fieldkit.hsi.arithmetic.curves import Columns, Curve, Flags, Floats, Integers, fit_curve, observed
+from fieldkit.hsi.arithmetic.curves import Curve, Flags, Floats, Integers, ValuesByName, fit_curve, observed
 from fieldkit.hsi.arithmetic.metrics import Metrics, best_threshold, evaluate
 from fieldkit.hsi.arithmetic.model import MODELS, Model, Records, suitabilities
 from fieldkit.hsi.arithmetic.search import choose_subsets, geometric_means
@@ -26,7 +26,7 @@ class Ensemble(Model):
     def support(self) -> dict[str, float]:
         return dict(zip(self.curves, self.subsets.mean(axis=0).tolist(), strict=True))
 
-    def member_scores(self, columns: Columns, suitability: Floats) -> Floats:
+    def member_scores(self, columns: ValuesByName, suitability: Floats) -> Floats:
         return geometric_means(suitability, self.subsets)
 
 

@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from fieldkit.hsi.arithmetic.curves import Columns, Curve, Flags, Floats, Integers
+from fieldkit.hsi.arithmetic.curves import Curve, Flags, Floats, Integers, ValuesByName
 
 MODELS = 200  # Boets et al. 2018
 
@@ -19,7 +19,7 @@ _ROWS_AT_ONCE = 2000
 class Records:
     """Visits at which the species was looked for."""
 
-    columns: Columns
+    columns: ValuesByName
     present: Flags
     sites: Integers  # visits to one site share a number
     points_m: Floats | None = None  # a row of two or three coordinates for each; NaN where it has none
@@ -45,7 +45,7 @@ class Assessment(NamedTuple):
     models: Floats  # how many could score the reach
 
 
-def suitabilities(curves: dict[str, Curve], columns: Columns) -> Floats:
+def suitabilities(curves: dict[str, Curve], columns: ValuesByName) -> Floats:
     return np.array([curve(columns[name]) for name, curve in curves.items()]).T
 
 
@@ -78,7 +78,7 @@ class Model:
         least = min(low.values(), default=1)
         return [name for name, si in low.items() if math.isclose(si, least)]
 
-    def assess(self, columns: Columns) -> Assessment:
+    def assess(self, columns: ValuesByName) -> Assessment:
         rows = len(next(iter(columns.values())))
         if rows <= _ROWS_AT_ONCE:
             return self._assess(columns)
@@ -88,7 +88,7 @@ class Model:
         ]
         return Assessment(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def _assess(self, columns: Columns) -> Assessment:
+    def _assess(self, columns: ValuesByName) -> Assessment:
         suitability = suitabilities(self.curves, columns)
         members = self.member_scores(columns, suitability)
         scored = ~np.isnan(members)
@@ -98,6 +98,6 @@ class Model:
         spread = np.sqrt(np.square(members - mean[:, None]).sum(axis=1, where=scored) / divisor)
         return Assessment(suitability, mean, spread, np.fmin.reduce(members, axis=1), count)
 
-    def member_scores(self, columns: Columns, suitability: Floats) -> Floats:
+    def member_scores(self, columns: ValuesByName, suitability: Floats) -> Floats:
         """Each reach's index under each of the models."""
         raise NotImplementedError

@@ -1,0 +1,217 @@
+"""The `hsi` commands as Python functions. Keyword arguments are the commands' options; see docs/python.md."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fieldkit.errors import ModelError
+from fieldkit.hsi.arithmetic.coupling import WITHIN_M
+from fieldkit.hsi.arithmetic.model import MODELS
+from fieldkit.hsi.arithmetic.saved import SavedModel
+from fieldkit.hsi.arithmetic.validation import FOLDS
+from fieldkit.hsi.curve_tables import curve_table, read_curves
+from fieldkit.hsi.files import ScoreFiles
+from fieldkit.hsi.fitted import load_hsi_model
+from fieldkit.hsi.habitat_model import HabitatModel
+from fieldkit.hsi.in_use import ModelInUse, change_model_in_use, untrained_model
+from fieldkit.hsi.reaches import Reaches, read_reaches
+from fieldkit.hsi.scenarios import DateWindow, build_scenario
+from fieldkit.hsi.score_report import scored_messages
+from fieldkit.hsi.scoring import AnyModel, score_reaches
+from fieldkit.hsi.training import TrainOptions, train_model
+from fieldkit.importers import ImportOptions
+from fieldkit.importers.sources import as_table
+from fieldkit.overwrite import check_outputs
+from fieldkit.progress import Progress
+from fieldkit.store import Store
+from fieldkit.writers.tables import write_table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from fieldkit.importers.sources import Data, TableData
+
+FilePath = str | os.PathLike[str]
+Names = str | Iterable[str]
+
+
+def train(
+    data: "Data",
+    *,
+    presence: str | None = None,
+    features: Names = (),
+    method: str = "ensemble",
+    group: str | None = None,
+    stage: str = "pooled",
+    curves: "TableData | None" = None,
+    classes: Names = (),
+    models: int = MODELS,
+    folds: int = FOLDS,
+    crs: str | int | None = None,
+    seed: int = 0,
+    out: FilePath | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    decimal_comma: bool | None = None,
+    progress: Progress | None = None,
+) -> HabitatModel:
+    """Fit a model to presences and absences, and cross-validate both methods. `out` saves it too."""
+    check_outputs([_path(out)], [_path(data), _path(curves)])
+    options = TrainOptions(
+        method=method,
+        presence=presence,
+        stage=stage,
+        features=_names(features),
+        classes=_names(classes),
+        group=group,
+        curves={} if curves is None else read_curves(as_table(curves, ImportOptions(decimal_comma=decimal_comma))),
+        models=models,
+        folds=folds,
+        crs=_code(crs),
+        seed=seed,
+    )
+    reaches = read_reaches(data, ImportOptions(encoding=encoding, sheet=sheet, decimal_comma=decimal_comma))
+    model = train_model(reaches, options, progress)
+    if out:
+        model.save(out)
+    return model
+
+
+def score(
+    data: "Data",
+    model: HabitatModel | FilePath | None = None,
+    *,
+    surveys: Names = (),
+    set: Mapping[str, str | float] | None = None,
+    out: FilePath | None = None,
+    report: FilePath | None = None,
+    figure: FilePath | None = None,
+    geojson: FilePath | None = None,
+    crs: str | int | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    decimal_comma: bool | None = None,
+    db: Store | FilePath | None = None,
+) -> "pd.DataFrame":
+    """Each reach with its HSI and what limits it, in the order given. `attrs["notes"]` holds the command's messages.
+
+    With no `model` it is the one that needs no training, under the rules of the store that is scored, or of `db`.
+    `set` tries a restoration, as in `set={"pools": "present"}`.
+    """
+    files = ScoreFiles(_path(out), _path(report), _path(figure), _path(geojson))
+    files.check([_path(data), _path(model), _path(db)])
+    options = ImportOptions(encoding=encoding, sheet=sheet, decimal_comma=decimal_comma)
+    reaches = read_reaches(data, options, _names(surveys))
+    changes = {name: str(value) for name, value in (set or {}).items()}
+    scored = score_reaches(reaches, _chosen_model(model, reaches, _path(db)), changes)
+    position_headings = files.write(scored, _code(crs))
+    frame = scored.table.frame()
+    frame.attrs["notes"] = scored_messages(scored, position_headings)
+    return frame
+
+
+def couple(
+    data: "Data",
+    stations: "TableData | None" = None,
+    *,
+    within: float = WITHIN_M,
+    from_: str | None = None,
+    to: str | None = None,
+    months: int | Iterable[int] = (),
+    model: HabitatModel | FilePath | None = None,
+    out: FilePath | None = None,
+    crs: str | int | None = None,
+    sheet: str | None = None,
+    stations_sheet: str | None = None,
+    encoding: str | None = None,
+    day_first: bool | None = None,
+    decimal_comma: bool | None = None,
+    db: Store | FilePath | None = None,
+) -> "pd.DataFrame":
+    """Join water-quality `stations` to the habitat surveys in `data`: a row for each site, which `score` takes.
+
+    `attrs` holds `notes`, `unmatched_stations` and `unmatched_habitat`.
+    """
+
+    def read(table: "Data", sheet: str | None) -> Reaches:
+        options = ImportOptions(encoding=encoding, sheet=sheet, day_first=day_first, decimal_comma=decimal_comma)
+        return read_reaches(table, options)
+
+    window = DateWindow.parse(from_, to, [months] if isinstance(months, int | str) else months, day_first=day_first)
+    target = _path(out)
+    ScoreFiles(target).check([_path(data), _path(stations), _path(model), _path(db)])
+    habitat = read(data, sheet)
+    scenario = build_scenario(
+        None if stations is None else read(stations, stations_sheet),
+        habitat,
+        _chosen_model(model, habitat, _path(db)),
+        within_m=within,
+        window=window,
+        crs=_code(crs),
+    )
+    if target:
+        write_table(target, scenario.table)
+    frame = scenario.table.frame()
+    frame.attrs["notes"] = [*scenario.columns_taken, *scenario.notes]
+    frame.attrs["unmatched_stations"] = scenario.unmatched_stations
+    frame.attrs["unmatched_habitat"] = scenario.unmatched_habitat
+    return frame
+
+
+def show(model: HabitatModel | FilePath) -> HabitatModel:
+    """A saved model, with its accuracy and variables."""
+    return model if isinstance(model, HabitatModel) else HabitatModel(_saved(model))
+
+
+def curves(model: HabitatModel | FilePath, *, out: FilePath | None = None) -> "pd.DataFrame":
+    """A model's curves, for an expert to edit and give back to `train`."""
+    check_outputs([_path(out)], [_path(model)])
+    table = curve_table(_saved(model).model.curves)
+    if out:
+        write_table(Path(out), table)
+    return table.frame()
+
+
+def plot(model: HabitatModel | FilePath, out: FilePath, *, format: str = "png") -> list[Path]:
+    """Draw a model's curves, support and accuracy in the folder `out`. Gives the three files."""
+    from fieldkit.hsi.plots import write_model_plots  # Matplotlib is slow to load
+
+    return write_model_plots(Path(out), _saved(model), format)
+
+
+def use(store: Store | FilePath, model: HabitatModel | FilePath | None = None, *, off: bool = False) -> ModelInUse:
+    """Make a fitted model a store's HSI, or stop that with `off`. With neither, say which is in use."""
+    path = _path(store)
+    if path is None:
+        raise ModelError(f"This takes a store or its path, and not a {type(store).__name__}.")
+    if model and off:
+        raise ModelError("Give a model or off=True, but not both.")
+    return change_model_in_use(path, _saved(model) if model else None, off=off)
+
+
+def _path(given: object) -> Path | None:
+    """The file behind an argument, if it has one."""
+    if isinstance(given, Store):
+        return given.path
+    return Path(given) if isinstance(given, str | os.PathLike) else None
+
+
+def _names(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _code(crs: str | int | None) -> str | None:
+    return None if crs is None else str(crs)
+
+
+def _saved(model: HabitatModel | FilePath) -> SavedModel:
+    if isinstance(model, HabitatModel):
+        return model.saved
+    if not isinstance(model, str | os.PathLike):
+        raise ModelError(f"This takes a model from hsi.train, or its path, and not a {type(model).__name__}.")
+    return load_hsi_model(Path(model))
+
+
+def _chosen_model(model: HabitatModel | FilePath | None, reaches: Reaches, db: Path | None) -> AnyModel:
+    return untrained_model(db or reaches.store_path, reaches.form) if model is None else _saved(model)
