@@ -11,7 +11,6 @@ from fieldkit.hsi.arithmetic.model import MODELS
 from fieldkit.hsi.arithmetic.saved import SavedModel
 from fieldkit.hsi.arithmetic.validation import FOLDS
 from fieldkit.hsi.curve_tables import curve_table, read_curves
-from fieldkit.hsi.files import ScoreFiles
 from fieldkit.hsi.fitted import load_hsi_model
 from fieldkit.hsi.habitat_model import HabitatModel
 from fieldkit.hsi.in_use import ModelInUse, change_model_in_use, untrained_model
@@ -25,12 +24,13 @@ from fieldkit.importers.sources import as_table
 from fieldkit.overwrite import check_outputs
 from fieldkit.progress import Progress
 from fieldkit.store import Store
-from fieldkit.writers.tables import write_table
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from fieldkit.importers.sources import Data, TableData
+
+# The writers of files are slow to load, so each is imported by the function that needs it.
 
 FilePath = str | os.PathLike[str]
 Names = str | Iterable[str]
@@ -99,6 +99,8 @@ def score(
     With no `model` it is the one that needs no training, under the rules of the store that is scored, or of `db`.
     `set` tries a restoration, as in `set={"pools": "present"}`.
     """
+    from fieldkit.hsi.files import ScoreFiles
+
     files = ScoreFiles(_path(out), _path(report), _path(figure), _path(geojson))
     files.check([_path(data), _path(model), _path(db)])
     options = ImportOptions(encoding=encoding, sheet=sheet, decimal_comma=decimal_comma)
@@ -133,6 +135,8 @@ def couple(
 
     `attrs` holds `notes`, `unmatched_stations` and `unmatched_habitat`.
     """
+    from fieldkit.hsi.files import ScoreFiles
+    from fieldkit.writers.tables import write_table
 
     def read(table: "Data", sheet: str | None) -> Reaches:
         options = ImportOptions(encoding=encoding, sheet=sheet, day_first=day_first, decimal_comma=decimal_comma)
@@ -166,6 +170,8 @@ def show(model: HabitatModel | FilePath) -> HabitatModel:
 
 def curves(model: HabitatModel | FilePath, *, out: FilePath | None = None) -> "pd.DataFrame":
     """A model's curves, for an expert to edit and give back to `train`."""
+    from fieldkit.writers.tables import write_table
+
     check_outputs([_path(out)], [_path(model)])
     table = curve_table(_saved(model).model.curves)
     if out:
@@ -175,7 +181,7 @@ def curves(model: HabitatModel | FilePath, *, out: FilePath | None = None) -> "p
 
 def plot(model: HabitatModel | FilePath, out: FilePath, *, format: str = "png") -> list[Path]:
     """Draw a model's curves, support and accuracy in the folder `out`. Gives the three files."""
-    from fieldkit.hsi.plots import write_model_plots  # Matplotlib is slow to load
+    from fieldkit.hsi.plots import write_model_plots
 
     return write_model_plots(Path(out), _saved(model), format)
 
