@@ -40,7 +40,7 @@ def real_sites(folder):
 def rmse(inputs, target, rivals, *, repeats=1, seed=0):
     trial = Trial(inputs, target, np.arange(len(target)), seed, repeats)
     held_out = {name: trial.held_out(BASELINES[name]) for name in rivals}
-    held_out[ELM] = trial.held_out_elm(EnsembleElm(random_state=seed))[0]
+    held_out[ELM] = trial.held_out_elm(EnsembleElm(random_state=seed)).predicted
     return {name: errors(target, predicted).rmse for name, predicted in held_out.items()}
 
 

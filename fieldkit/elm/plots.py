@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 from scipy.stats import norm
 
-from fieldkit.elm.report import figure as shown
 from fieldkit.elm.training import Assessment
+from fieldkit.elm.wording import significant
 from fieldkit.overwrite import together
 from fieldkit.writers.plots import new_figure, plain, save_figure
 from fieldkit.writers.styles import COLOURS
@@ -72,7 +72,7 @@ def observed_against_predicted(each: Assessment) -> Figure:
     axes.scatter(each.predicted, each.study.observed, **_dots(each))
     limits = ends + np.array([-0.03, 0.03]) * np.ptp(ends)
     axes.set(xlabel=f"Predicted {target}, held out", ylabel=f"Observed {target}", xlim=limits, ylim=limits)
-    axes.set_title(f"{target}: {each.name}, RMSE {shown(each.errors()[each.name].rmse)}")
+    axes.set_title(f"{target}: {each.name}, RMSE {significant(each.errors()[each.name].rmse)}")
     axes.legend(loc="upper left")
     return figure
 

@@ -1,23 +1,25 @@
-"""Which columns of a table must not be predictors unless a user names them. It goes by the words of their headings."""
+"""Which columns of a table are not predictors unless a user names them."""
 
 import re
 from collections.abc import Collection
 
 from fieldkit.importers.datatable import DataTable
+from fieldkit.importers.roles import NAMES, Role, has_role, words_of
+from fieldkit.survey.form import INFERRED
 from fieldkit.survey.wording import squash
 
 AN_ID = "an id or label"
-_ID_ENDINGS = {"id", "ids", "uid", "uuid", "code", "key", "ref", "no", "nr", "num", "number"}
-_NOT_AN_ID = re.compile(r"no[23]$|froude|reynolds|curve")  # nitrate, nitrite, and the numbers of hydraulics
-_LABEL = re.compile(
-    r"(site|station|sample|survey|reach|plot|record|row|obs|object|stream|river|location|transect|visit|rep"
-    r"|replicate|pass|crew|team|surveyor|region|ecoregion|state|county|basin|storet|huc|index|unnamed|fold|batch)"
-    r"(id|no|number|num|code|name)?\d*|(com|f|g|o)id|rivermile|rm|column[a-z]{1,2}"
+A_DATE = "a date or time"
+
+_LABEL_ROLES = (*NAMES, Role.REPLICATE, Role.SURVEYOR)
+_MEASURED_NUMBERS = re.compile(r"no[23]$|froude|reynolds|curve")  # nitrate, nitrite, and the numbers of hydraulics
+# Numbers that have no role, and say how a survey was organised rather than what the habitat is like.
+_SURVEY_DESIGN = re.compile(
+    r"obs|object|stream|transect|pass|crew|team|region|ecoregion|state|county|basin|huc|index|unnamed|fold|batch"
+    r"|comid|gid|oid|rivermile|rm|column[a-z]{1,2}"
 )
-_WHEN = re.compile(
-    r"(sample|sampling|sampled|survey|collection|visit|start|end|julian)?"
-    r"(year|yr|month|day|week|season|time|timestamp|datetime|doy|dayofyear|julian)(sampled|collected)?"
-)
+_TIMING = re.compile(r"yr|day|week|time|timestamp|datetime|doy|dayofyear|julian")
+_OF_THE_VISIT = re.compile(r"^(sampled?|sampling|survey|collection|visit|start|end|julian)(?=.)|(sampled|collected)$")
 _BIOLOGY = re.compile(
     r"\w*(hbi|fbi|ibi|richness|rich|taxa|idae|optera)|ept\w*|\w*ept(?<!cept)(?<!kept)|hilsenhoff|biotic|ici|mmi|bmwp"
     r"|aspt|whpt|mci|taxon|species|genera|families|individuals|totlnind|abundance|shannon|simpson|margalef|evenness"
@@ -28,30 +30,62 @@ _BIOLOGY = re.compile(
 _HABITAT = {"cover", "habitat", "substrate", "flow", "barrier", "barriers", "passage", "soil", "land", "landscape"}
 _BIOLOGY_ALONE = {"diversity", "density", "dominance", "count", "totalcount", "nind", "oe"}
 _RESULT_ENDINGS = {"predicted", "prediction", "pred", "fitted", "residual"}
-
-
-def _words(heading: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).casefold())
+_EIGHT_DIGIT_DATE = re.compile(r"(19|20)\d\d(0\d|1[012])[0-3]\d")
 
 
 def why_not_a_predictor(table: DataTable, heading: str, targets: Collection[str]) -> str | None:
-    words, whole = _words(heading) or [""], squash(heading)
-    if any(_words(target) == words[: len(_words(target))] != words for target in targets if len(squash(target)) > 2):
+    """The reason, to follow "Left out as". None for a column that may be a predictor."""
+    words = words_of(heading) or [""]
+    if any(_is_made_from(words, target) for target in targets):
         return "made from a target"
     if words[-1] in _RESULT_ENDINGS:
         return "an earlier prediction"
-    if "date" in (words[0], words[-1]) or _WHEN.fullmatch(whole):
-        return "a date or time"
-    if (words[-1] in _ID_ENDINGS and not _NOT_AN_ID.search(whole)) or words[0] == "id" or _LABEL.fullmatch(whole):
+    if heading.startswith(INFERRED):
+        return "the mark of an inferred value"
+    if _is_time(heading):
+        return A_DATE
+    if _is_label(heading, words):
         return AN_ID
-    if whole in _BIOLOGY_ALONE or (any(map(_BIOLOGY.fullmatch, words)) and _HABITAT.isdisjoint(words)):
+    if squash(heading) in _BIOLOGY_ALONE or (any(map(_BIOLOGY.fullmatch, words)) and _HABITAT.isdisjoint(words)):
         return "a biological result"
-    if not any(table.columns[heading]):
+    return _why_not_by_its_cells(table, heading)
+
+
+def _is_made_from(words: list[str], target: str) -> bool:
+    """As `hbi_low` is from `hbi`. A name as short as `y` starts too many headings to tell."""
+    start = words_of(target)
+    return len(squash(target)) > 2 and len(words) > len(start) and words[: len(start)] == start
+
+
+def _is_time(heading: str) -> bool:
+    bare = _OF_THE_VISIT.sub("", squash(heading))
+    return has_role(heading, Role.DATE) or has_role(bare, Role.PERIOD) or bool(_TIMING.fullmatch(bare))
+
+
+def _is_label(heading: str, words: list[str]) -> bool:
+    without_digits = "".join(words)
+    if has_role(heading, *_LABEL_ROLES) or has_role(without_digits, *_LABEL_ROLES, Role.PERIOD):
+        return True
+    design = _SURVEY_DESIGN.match(without_digits)
+    if design and (design[0] == without_digits or _makes_an_id(without_digits[design.end() :])):
+        return True
+    is_id = _makes_an_id(words[-1].removesuffix("s")) or words[0] == Role.ID
+    return is_id and not _MEASURED_NUMBERS.search(squash(heading))
+
+
+def _makes_an_id(ending: str) -> bool:
+    """Whatever can follow "record" to make an id, such as "no" or "code", makes an id of any other word too."""
+    return bool(ending) and (has_role(f"record {ending}", Role.ID) or has_role(ending, Role.ID))
+
+
+def _why_not_by_its_cells(table: DataTable, heading: str) -> str | None:
+    cells = table.columns[heading]
+    if not any(cells):
         return "empty"
     if not table.is_numeric(heading):
         return "text"
-    if all(re.fullmatch(r"((19|20)\d\d(0\d|1[012])[0-3]\d)?", cell) for cell in table.columns[heading]):
-        return "a date or time"
-    if any(all(cell == str(n) for n, cell in enumerate(table.columns[heading], start)) for start in (0, 1)):
+    if all(_EIGHT_DIGIT_DATE.fullmatch(cell) for cell in cells if cell):
+        return A_DATE
+    if any(all(cell == str(n) for n, cell in enumerate(cells, start)) for start in (0, 1)):
         return "the row's number"
     return None

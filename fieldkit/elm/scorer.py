@@ -6,32 +6,24 @@ from pathlib import Path
 import numpy as np
 
 from fieldkit.elm.arithmetic.model import FORMAT, KIND, Model, TargetModel
+from fieldkit.elm.inputs import (
+    POINTS_INPUTS,
+    TOTAL_INPUT,
+    input_label,
+    is_made_from,
+    key_of,
+    paper_inputs,
+    usual_spelling,
+)
 from fieldkit.errors import AnswerError, ModelError
-from fieldkit.modelfile import Reader, load_model
+from fieldkit.modelfile import Reader, load_model, save_model
+from fieldkit.scoring.biotic_classes import class_limits
 from fieldkit.scoring.method import Method
-from fieldkit.scoring.qhei import COMPONENTS, GRADIENT_INPUT, HECTARES_IN_A_SQUARE_MILE, drainage_mi2
 from fieldkit.scoring.result import Award, Part, Score
 from fieldkit.survey.conditions import Answers
-from fieldkit.survey.form import Form, extra_key
 from fieldkit.survey.numbers import parse_number
 from fieldkit.survey.tomlfile import TomlTable
-from fieldkit.survey.wording import some_of, squash
-
-AREA_INPUT = "X22"
-WATERSHED = {
-    AREA_INPUT: ("drainage area", "watershed.drainage_ha"),
-    "X23": ("shape factor", "watershed.shape_factor"),
-    "X24": ("main channel slope", "watershed.slope_pct"),
-    "X25": ("% water", "watershed.water_pct"),
-    "X26": ("% treed", "watershed.treed_pct"),
-    "X27": ("% community", "watershed.community_pct"),
-    "X28": ("% agriculture", "watershed.agriculture_pct"),
-    "X29": ("base flow index", "watershed.base_flow_index"),
-    "X30": ("1:2-year flood", "watershed.flood_2yr_m3s"),
-    "X31": ("low flow 7Q2", "watershed.low_flow_7q2_m3s"),
-}
-INPUTS = {name: words[0] for name, words in (COMPONENTS | {GRADIENT_INPUT: ("gradient score",)} | WATERSHED).items()}
-TOTAL_INPUT = "qhei"
+from fieldkit.survey.wording import some_of
 
 SCREENING = "A prediction is a screening aid, and does not replace a sample."
 NO_SKILL = "In cross-validation this model did no better than the mean, beyond chance. Do not rely on it."
@@ -41,30 +33,13 @@ def load_elm(path: Path, read: Reader = Path.read_bytes) -> Model:
     return load_model(path, KIND, FORMAT, Model.from_data, read)
 
 
-def input_label(name: str) -> str:
-    """`X7 sinuosity` for one of the paper's inputs. Any other name stays as it is."""
-    return f"{name} {INPUTS[name]}" if name in INPUTS else name
+def save_elm(path: Path, model: Model) -> None:
+    save_model(path, KIND, FORMAT, model.to_data())
 
 
-def paper_inputs(components: Mapping[str, float], answers: Answers) -> dict[str, float]:
-    """As many of X1-X31 as a survey has. The sheet's drainage area stands in for the watershed's."""
-    inputs = dict(components) | {name: float(answers[key]) for name, (_, key) in WATERSHED.items() if key in answers}
-    if AREA_INPUT not in inputs and (area := drainage_mi2(answers)) is not None:
-        inputs[AREA_INPUT] = float(area * HECTARES_IN_A_SQUARE_MILE)
-    return inputs
-
-
-def key_of(feature: str, form: Form) -> str:
-    """The key of the answer that holds a predictor, for one that is not made of QHEI points."""
-    if feature in WATERSHED:
-        return WATERSHED[feature][1]
-    cell = form.match(feature)
-    return cell.key if cell else extra_key(feature)
-
-
-def _usual_spelling(feature: str) -> str:
-    """A model that learnt from a table may know X7 as x7."""
-    return next((name for name in (*INPUTS, TOTAL_INPUT) if squash(name) == squash(feature)), feature)
+def classes_of(model: TargetModel) -> list[str]:
+    """The quality classes that a target can have, best first: a low HBI is clean water."""
+    return [grade for _, grade in class_limits(model.classes)] if model.classes else []
 
 
 class Predicted(Method):
@@ -81,14 +56,19 @@ class Predicted(Method):
         except ModelError as error:  # a lost model must not keep anyone from keying and scoring
             fault = str(error)
         self.fault = f"{fault} Run 'fieldkit elm use' again, with a model or with --off."
-        features = self.features = list(map(_usual_spelling, self.model.features if self.model else []))
-        from_points = [name for name in features if name in (*COMPONENTS, GRADIENT_INPUT, TOTAL_INPUT)]
-        self.needs_points = bool(from_points)
-        self.sources = {name: key_of(name, self.form) for name in features if name not in from_points}
-        self.reads = dict.fromkeys(self.sources.values())
+        self.features = list(map(usual_spelling, self.model.features)) if self.model else []
+        self.scale = classes_of(self.model) if self.model else []
+        self.needs_points = any(name in POINTS_INPUTS for name in self.features)
+        self.answer_keys = {name: key_of(name, self.form) for name in self.features if name not in POINTS_INPUTS}
+        self.reads = dict.fromkeys(self.answer_keys.values())
+
+    def depends_on(self, key: str, earlier: Mapping[str, Score]) -> bool:
+        """This is asked only of inferred answers, and the QHEI's score lists those that it read."""
+        qhei_reads_it = "qhei" in earlier and key in earlier["qhei"].inferred
+        return any(is_made_from(name, key, self.form, qhei_reads_it=qhei_reads_it) for name in self.features)
 
     def score(self, answers: Answers, earlier: Mapping[str, Score]) -> Score:
-        score = Score(self.rules, None, self._interval(None, None))
+        score = Score(self.rules, None, self._interval(None, None), scale=self.scale)
         if self.model is None:
             score.faults.append(self.fault)
             return score
@@ -106,10 +86,10 @@ class Predicted(Method):
             score.faults += qhei.faults
             if isinstance(qhei.value, int | float):
                 known[TOTAL_INPUT] = qhei.value
-        unticked = [name for name in self.features if name not in known and name not in self.sources]
+        unticked = [name for name in self.features if name not in known and name not in self.answer_keys]
         if unticked and not score.gaps and not score.faults:
             score.faults.append(f"The model needs the ticks behind {some_of(unticked)}; recorded scores will not do.")
-        for name, key in self.sources.items():
+        for name, key in self.answer_keys.items():
             try:
                 if name not in known:
                     known[name] = float(parse_number(answers.get(key, "")))
@@ -122,7 +102,9 @@ class Predicted(Method):
 
     def _predict(self, model: TargetModel, known: Mapping[str, float], score: Score) -> None:
         result = model.predict(np.array([[known[name] for name in self.features]], dtype=float))
-        value, low, high = (round(float(figures[0]), model.decimals) for figures in result[:3])
+        value, low, high = (
+            round(float(figures[0]), model.decimals) for figures in (result.value, result.low, result.high)
+        )
         outside = [name for name, beyond in zip(self.features, result.outside[0], strict=True) if beyond]
         score.value, score.parts = value, self._interval(low, high)
         score.details = {"low": low, "high": high, "outside_range": outside}

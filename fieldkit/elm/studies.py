@@ -1,4 +1,4 @@
-"""From a table, or the store's QHEI surveys, to the rows and predictors that a model learns from."""
+"""From a table to the rows and predictors that a model learns from."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,75 +8,20 @@ import numpy as np
 
 from fieldkit.elm.arithmetic.model import too_many_gaps
 from fieldkit.elm.arithmetic.network import Floats, Integers
+from fieldkit.elm.cells import numbers, without_inferred, without_percent_signs
+from fieldkit.elm.inputs import INPUTS, input_label
 from fieldkit.elm.predictors import AN_ID, why_not_a_predictor
-from fieldkit.elm.scorer import INPUTS, TOTAL_INPUT, input_label, paper_inputs
-from fieldkit.errors import FileError, ModelError, StoreError
-from fieldkit.importers.datatable import DataTable, survey_table
-from fieldkit.importers.headings import NOT_A_NUMBER
-from fieldkit.inverts.counts import SITE_NAMES, first_column
-from fieldkit.scoring import Rulebook
+from fieldkit.elm.sites import LEAST_SITES, site_columns, site_numbers
+from fieldkit.errors import ModelError
+from fieldkit.importers.datatable import DataTable
 from fieldkit.scoring.biotic_classes import INDEX_COLUMN
-from fieldkit.scoring.qhei import COMPONENTS, Qhei
-from fieldkit.store import Store
-from fieldkit.survey.form import Form
-from fieldkit.survey.numbers import format_number
-from fieldkit.survey.survey import Survey
+from fieldkit.scoring.qhei import COMPONENTS
 from fieldkit.survey.wording import counted, quoted, some_of, squash
 
 DEFAULT_TARGETS = ("hbi", "richness")
-LEAST_ROWS, LEAST_SITES, MOST_PREDICTORS = 15, 5, 300
+LEAST_ROWS, MOST_PREDICTORS = 15, 300
 
-_LARGEST = 1e30  # far past any measurement, and small enough to be cubed
 _NEAR_COPY = 0.98  # a correlation with the target
-_PLACES = (*SITE_NAMES, "location", "location id", "locality", "plot", "plot id", "stn")
-
-
-def qhei_surveys(store: Store, names: Sequence[str] = ()) -> list[Survey]:
-    surveys = list(map(store.survey, names) if names else store.surveys(entry.id for entry in store.entries("qhei")))
-    if others := [survey.title for survey in surveys if survey.form.name != "qhei"]:
-        raise StoreError(f"The model reads QHEI surveys, and {some_of(others)} is not one.")
-    if not surveys:
-        raise StoreError(f"{store.path} has no QHEI surveys. To work on a table instead, give --table FILE.")
-    return surveys
-
-
-def qhei_method(rulebook: Rulebook, form: Form) -> Qhei:
-    for method in rulebook.methods(form):
-        if isinstance(method, Qhei):
-            return method
-    raise ModelError("No rule set in force gives the QHEI points that the model reads.")
-
-
-def qhei_table(surveys: Sequence[Survey], rulebook: Rulebook, source: str, *, inferred: bool = False) -> DataTable:
-    """The surveys' answers, followed by X1-X31 and the QHEI total."""
-    rows = []
-    for survey in surveys:
-        answers = survey.answers if inferred else survey.observed
-        method = qhei_method(rulebook, survey.form)
-        total = method.score(answers, {})
-        row = paper_inputs(method.component_points(answers), answers)
-        rows.append(row if total.gaps or total.value is None else row | {TOTAL_INPUT: float(total.value)})
-    columns = {n: [format_number(row[n]) if n in row else "" for row in rows] for n in (*INPUTS, TOTAL_INPUT)}
-    return survey_table(surveys, source, inferred=inferred).with_columns(columns)
-
-
-def _without_percent_signs(table: DataTable, columns: Iterable[str]) -> DataTable:
-    """45% is read as 45, where the whole column is written so. Beside a bare 0.45 it stays an error."""
-    bare = {}
-    for name in columns:
-        cells = table.columns[name]
-        if all(cell.endswith("%") or cell.lower() in ("", *NOT_A_NUMBER) for cell in cells):
-            bare[name] = [cell.removesuffix("%").rstrip() for cell in cells]
-    return table.with_columns(bare)
-
-
-def numbers(table: DataTable, columns: Sequence[str]) -> Floats:
-    """Rows by columns, with NaN for a gap."""
-    table = _without_percent_signs(table, columns)
-    values = np.column_stack([table.numbers(name) for name in columns])
-    for row, column in np.argwhere(np.abs(values) > _LARGEST)[:1]:
-        raise FileError(f"{table.source}, column {quoted(columns[column])}, {table.places[row]}: it is far too large.")
-    return values
 
 
 @dataclass(frozen=True)
@@ -85,7 +30,7 @@ class Choice:
 
     targets: Sequence[str] = ()
     features: Sequence[str] = ()
-    exclude: Sequence[str] = ()
+    ignore: Sequence[str] = ()
     group: str | None = None  # "none" makes every row a site of its own
     classes: str | None = None
 
@@ -100,7 +45,7 @@ class Study:
     observed: Floats
     sites: Integers
     places: list[str]
-    group: str | None
+    site_columns: list[str]
     classes: str | None
     left_out: dict[str, list[str]]  # columns, by the reason
     notes: list[str]
@@ -109,6 +54,11 @@ class Study:
     @property
     def labels(self) -> list[str]:
         return list(map(input_label, self.features)) if self.is_qhei else self.features
+
+    @property
+    def group(self) -> str | None:
+        """The site columns, as `--group` takes them."""
+        return ",".join(self.site_columns) or None
 
     @property
     def site_count(self) -> int:
@@ -121,26 +71,44 @@ class Study:
 
 def studies(table: DataTable, choice: Choice, *, from_store: bool = False) -> list[Study]:
     """One for each target, from the rows that have a value of it."""
-    table = _without_percent_signs(table, table.columns)
+    table = without_percent_signs(without_inferred(table), table.columns)
     targets = list(dict.fromkeys(map(table.require, choice.targets))) or _default_targets(table, from_store)
-    excluded = set(map(table.require, choice.exclude))
-    group = _group(table, choice.group)
+    ignored = set(map(table.require, choice.ignore))
+    if from_store and choice.group is None:
+        by_site = ["site"] if "site" in table.columns else []
+    else:
+        by_site = site_columns(table, choice.group)
     left_out: dict[str, list[str]] = defaultdict(list)
     features = list(dict.fromkeys(map(table.require, choice.features)))
     if both := [name for name in features if name in targets]:
         raise ModelError(f"{quoted(both[0])} is a target, so it cannot be a predictor too.")
-    if not features:
-        for name in INPUTS if from_store else table.columns:
-            if name in (*targets, *excluded):
+    if not features and from_store:
+        features = [name for name in INPUTS if name not in targets]
+    elif not features:
+        for name in table.columns:
+            if name in (*targets, *ignored):
                 continue
-            reason = AN_ID if name == group else why_not_a_predictor(table, name, targets)
-            (left_out[reason] if reason and not from_store else features).append(name)
-    features = [name for name in features if name not in excluded]
+            if reason := AN_ID if name in by_site else why_not_a_predictor(table, name, targets):
+                left_out[reason].append(name)
+            else:
+                features.append(name)
+    features = [name for name in features if name not in ignored]
     if len(features) > MOST_PREDICTORS:
         raise ModelError(f"{len(features):,} predictors are over the limit of {MOST_PREDICTORS}. Use --features.")
     _need_predictors(table, features, left_out)
-    inputs, sites, is_qhei = numbers(table, features), _sites(table, group), COMPONENTS.keys() <= table.columns.keys()
-    whole = Study("", features, inputs, np.empty(0), sites, table.places, group, None, left_out, [], is_qhei)
+    whole = Study(
+        target="",
+        features=features,
+        inputs=numbers(table, features),
+        observed=np.empty(0),
+        sites=site_numbers(table, by_site),
+        places=table.places,
+        site_columns=by_site,
+        classes=None,
+        left_out=left_out,
+        notes=[],
+        is_qhei=COMPONENTS.keys() <= table.columns.keys(),
+    )
     return [_study(table, whole, target, choice) for target in targets]
 
 
@@ -152,19 +120,6 @@ def _default_targets(table: DataTable, from_store: bool) -> list[str]:
     return targets
 
 
-def _group(table: DataTable, name: str | None) -> str | None:
-    if name is None:
-        return first_column(table, _PLACES)
-    return None if name.casefold() == "none" else table.require(name)
-
-
-def _sites(table: DataTable, group: str | None) -> Integers:
-    """A number for each row's site. A row that names none stands alone."""
-    seen: dict[str | int, int] = {}
-    names = table.columns[group] if group else [""] * len(table)
-    return np.array([seen.setdefault(name.casefold() or row, len(seen)) for row, name in enumerate(names)], np.intp)
-
-
 def _need_predictors(table: DataTable, features: Sequence[str], left_out: dict[str, list[str]]) -> None:
     if not features:
         why = "".join(f" Left out as {reason}: {some_of(names)}." for reason, names in left_out.items())
@@ -172,6 +127,7 @@ def _need_predictors(table: DataTable, features: Sequence[str], left_out: dict[s
 
 
 def _study(table: DataTable, whole: Study, target: str, choice: Choice) -> Study:
+    """`whole` has every row and every candidate predictor. Keep those that are of use for this target."""
     observed = numbers(table, [target])[:, 0]
     measured = ~np.isnan(observed)
     _need_rows(table, target, whole, measured)
@@ -187,7 +143,9 @@ def _study(table: DataTable, whole: Study, target: str, choice: Choice) -> Study
     features = [whole.features[n] for n in kept]
     _need_predictors(table, features, left_out)
     rows = measured & ~too_many_gaps(inputs[:, kept])
-    notes = [f"Passed over {counted(int((~measured).sum()), 'row')} with no {target}."] * (not measured.all())
+    notes = []
+    if not measured.all():
+        notes.append(f"Passed over {counted(int((~measured).sum()), 'row')} with no {target}.")
     if sparse := [table.places[row] for row in np.flatnonzero(measured & ~rows)]:
         notes.append(f"Passed over {counted(len(sparse), 'row')} lacking most predictors: {some_of(sparse, 3)}.")
     _need_rows(table, target, whole, rows)

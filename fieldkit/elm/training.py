@@ -1,9 +1,9 @@
 """Training, comparing and explaining a model of each target. Each result is worked out when it is first asked for."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +12,11 @@ from scipy.stats import shapiro
 from fieldkit.elm.arithmetic import explain
 from fieldkit.elm.arithmetic.baselines import BASELINES, MEAN, RIDGE
 from fieldkit.elm.arithmetic.measures import Errors, errors
-from fieldkit.elm.arithmetic.model import FORMAT, KIND, Model, Settings, TargetModel
+from fieldkit.elm.arithmetic.model import ElmSettings, TargetModel
 from fieldkit.elm.arithmetic.network import Floats
-from fieldkit.elm.arithmetic.validation import Trial, Verdict, fit_copy
+from fieldkit.elm.arithmetic.validation import HeldOut, SplitSide, Trial, Verdict, fit_copy
 from fieldkit.elm.estimators import Elm, EnsembleElm, PlainElm
 from fieldkit.elm.studies import Study
-from fieldkit.modelfile import save_model
 
 ELM_NAMES = {"ensemble": "ELM ensemble", "plain": "plain ELM"}
 
@@ -25,7 +24,7 @@ _FEW_ROWS, _REPEATS_WHEN_FEW = 300, 3  # with few rows, one shuffle of the folds
 _MOST_FOR_SHAPIRO = 5000
 
 
-def estimator_for(settings: Settings) -> Elm:
+def estimator_for(settings: ElmSettings) -> Elm:
     if settings.method == "plain":
         return PlainElm(settings.neurons, settings.activation, settings.seed)
     given = {"neurons": settings.neurons, "activation": settings.activation}
@@ -43,8 +42,10 @@ class Reduced(NamedTuple):
 
 @dataclass(frozen=True)
 class Assessment:
+    """One target's model, and every result that tests or explains it."""
+
     study: Study
-    settings: Settings = field(default_factory=Settings)
+    settings: ElmSettings = field(default_factory=ElmSettings)
     on_fold: Callable[[], None] = lambda: None
 
     @property
@@ -68,25 +69,25 @@ class Assessment:
     # How well it predicts
 
     @cached_property
-    def _held_out_elm(self) -> tuple[Floats, float]:
+    def _held_out_elm(self) -> HeldOut:
         return self.trial.held_out_elm(self.estimator)
 
     @property
     def coverage(self) -> float:
         """The share of held-out rows inside their 90% interval."""
-        return self._held_out_elm[1]
+        return self._held_out_elm.coverage
 
     @cached_property
     def held_out(self) -> dict[str, Floats]:
         """By model: the ELM, the mean and ridge."""
-        return {self.name: self._held_out_elm[0]} | {n: self.trial.held_out(BASELINES[n]) for n in (MEAN, RIDGE)}
+        return {self.name: self._held_out_elm.predicted} | {n: self.trial.held_out(BASELINES[n]) for n in (MEAN, RIDGE)}
 
     @cached_property
     def compared(self) -> dict[str, Floats]:
         """The same with every other baseline, and the other kind of ELM."""
         other = next(method for method in ELM_NAMES if method != self.settings.method)
         rest = {name: self.trial.held_out(learn) for name, learn in BASELINES.items() if name not in self.held_out}
-        rival = self.trial.held_out_elm(estimator_for(Settings(other, "sigmoid", seed=self.settings.seed)))[0]
+        rival = self.trial.held_out_elm(estimator_for(ElmSettings(other, "sigmoid", seed=self.settings.seed))).predicted
         return self.held_out | rest | {ELM_NAMES[other]: rival}
 
     def errors(self, *, every: bool = False) -> dict[str, Errors]:
@@ -113,10 +114,11 @@ class Assessment:
     @property
     def normality_p(self) -> float:
         """Shapiro-Wilk's p for the held-out residuals; for an even sample of them past the test's own limit."""
-        return float(shapiro(self.residuals[:: -(-len(self.residuals) // _MOST_FOR_SHAPIRO)]).pvalue)
+        step = math.ceil(len(self.residuals) / _MOST_FOR_SHAPIRO)
+        return float(shapiro(self.residuals[::step]).pvalue)
 
     @cached_property
-    def split(self) -> dict[str, tuple[int, Errors]]:
+    def split(self) -> dict[str, SplitSide]:
         return self.trial.split_errors(self.estimator)
 
     @cached_property
@@ -172,6 +174,7 @@ class Assessment:
         fitted = fit_copy(self.estimator, inputs, self.study.observed, self.study.sites)
         return explain.sensitivity(fitted.predict, inputs)
 
+    @cached_property
     def target_model(self) -> TargetModel:
         study, network, measured = self.study, self.fitted.network_, self.errors()
         return TargetModel(
@@ -196,11 +199,3 @@ class Assessment:
 def _is_count(study: Study) -> bool:
     """Whether the target is of a kind that is never negative."""
     return any(word in study.target.casefold() for word in ("rich", "taxa", "count", "pct", "%", "abundance"))
-
-
-def save_elm(path: Path, assessments: Sequence[Assessment], table: Path | None = None) -> Model:
-    first = assessments[0]
-    targets = [assessment.target_model() for assessment in assessments]
-    model = Model(targets, first.settings, table.name if table else None, first.study.group)
-    save_model(path, KIND, FORMAT, model.to_data())
-    return model

@@ -135,12 +135,12 @@ def test_nothing_in_a_held_out_row_reaches_its_fold():
     inputs, target = linear()
     inputs[::4, 0] = np.nan
     trial = Trial(inputs, target, np.arange(60))
-    test = trial.folds[0][1][1]
+    test = trial.folds[0].test
     gap = next(row for row in test if row % 4 == 0)
     moved, others = inputs.copy(), test[test != gap]
     moved[others] += 100
     altered = Trial(moved, np.where(np.isin(np.arange(60), test), 99, target), np.arange(60))
-    assert altered.held_out_elm(SMALL)[0][0, gap] == pytest.approx(trial.held_out_elm(SMALL)[0][0, gap])
+    assert altered.held_out_elm(SMALL).predicted[0, gap] == pytest.approx(trial.held_out_elm(SMALL).predicted[0, gap])
 
 
 def test_selection_inside_the_folds_finds_nothing_in_noise():

@@ -6,51 +6,19 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 import pytest
-from threadpoolctl import threadpool_limits
 
 from fieldkit.demo.qhei import add_qhei_season
-from fieldkit.elm.arithmetic.model import Settings
+from fieldkit.elm.arithmetic.model import ElmSettings
+from fieldkit.elm.plan import make_plan
 from fieldkit.elm.predictors import why_not_a_predictor
-from fieldkit.elm.scorer import load_elm
-from fieldkit.elm.studies import Choice, studies
-from fieldkit.elm.training import Assessment, save_elm
+from fieldkit.elm.scorer import load_elm, save_elm
+from fieldkit.elm.studies import Choice
+from fieldkit.elm.training import Assessment
 from fieldkit.importers.datatable import DataTable, read_data_table
 from fieldkit.store import open_store
 from tests.conftest import ROOT, read_csv, scores_of, stored, write_csv
+from tests.elm.examples import NEW, PREDICT, QUICK, TRAIN, sites
 from tests.examples import QHEI_A, QHEI_B, QHEI_C
-
-QUICK = ("--neurons", 10, "--repeats", 1)
-TRAIN = ("elm", "train", "--table", "sites.csv", "--out", "m.json", *QUICK)
-PREDICT = ("elm", "predict", "m.json", "--table", "new.csv")
-NEW = {"silt": 5, "shade": 5, "depth": 5}
-
-
-@pytest.fixture(autouse=True, scope="module")
-def one_thread():
-    with threadpool_limits(1):
-        yield
-
-
-def sites(count=40, **more):
-    """HBI is 2 + 0.8 silt - 0.2 shade, with noise."""
-    chance, rows = np.random.default_rng(0), []
-    for n in range(count):
-        silt, shade, depth = chance.uniform(2, 8, 3).round(2)
-        hbi = round(2 + 0.8 * silt - 0.2 * shade + chance.normal(0, 0.6), 2)
-        rows.append({"site": f"{n:03}", "silt": silt, "shade": shade, "depth": depth, "hbi": hbi} | more)
-    return rows
-
-
-@pytest.fixture
-def model(run):
-    write_csv("sites.csv", *sites())
-    run(*TRAIN)
-
-
-@pytest.fixture
-def season(run, store):
-    add_qhei_season(store)
-    return run("elm", "train", "--out", "m.json", *QUICK)
 
 
 def test_components_are_the_worked_examples_points_before_caps():
@@ -70,6 +38,7 @@ def test_components_are_the_worked_examples_points_before_caps():
     [
         *((name, False) for name in ("SiteID", "sample_no", "Survey Date", "YEAR", "river_mile", "OBJECTID", "HUC8")),
         *((name, False) for name in ("pct_ept", "%EPT", "fish_ibi", "TotalTaxa", "Baetidae", "BMWP", "log_hbi")),
+        *((name, False) for name in ("regionid", "transectno", "site_ids", "sample_year", "station_id")),
         *((name, False) for name in ("hbi_low", "health_predicted", "health_high", "individuals", "ici")),
         *((name, True) for name in ("depth", "fish_cover", "site_elevation", "flood_2_year", "X12", "f1", "intercept")),
         *((name, True) for name in ("number_of_pools", "flow_diversity", "road_density", "qhei", "no3", "low_flow")),
@@ -168,9 +137,10 @@ def test_what_if_in_a_table(run, model):
 
 @pytest.mark.parametrize("method", ["ensemble", "plain"])
 def test_a_saved_model_predicts_identically(method):
-    [study] = studies(read_data_table(Path(write_csv("sites.csv", *sites()))), Choice())
-    assessment = Assessment(study, Settings(method, repeats=1))
-    save_elm(Path("m.json"), [assessment])
+    plan = make_plan(read_data_table(Path(write_csv("sites.csv", *sites()))), Choice(), ElmSettings(method, repeats=1))
+    [study] = plan.studies
+    assessment = Assessment(study, plan.settings)
+    save_elm(Path("m.json"), plan.model([assessment]))
     loaded = load_elm(Path("m.json")).targets[0].predict(study.inputs).value
     assert loaded.tolist() == assessment.fitted.predict(study.inputs).tolist()
 

@@ -76,7 +76,7 @@ class Importance(NamedTuple):
 
 def permutation_importance(trial: Trial, estimator: Elm) -> Importance:
     generator, rises = np.random.default_rng(trial.seed), []
-    for _, (train, test) in trial.folds:
+    for _, train, test in trial.folds:
         network, rows = trial.fit(estimator, train).network_, generator.permutation(test)[:_MOST_SHUFFLED_ROWS]
         inputs, target = np.tile(trial.inputs[rows], (_SHUFFLES, 1)), np.tile(trial.target[rows], _SHUFFLES)
         donors = trial.inputs[np.concatenate([generator.permutation(rows) for _ in range(_SHUFFLES)])]

@@ -75,7 +75,7 @@ class TargetModel:
 
 
 @dataclass(frozen=True)
-class Settings:
+class ElmSettings:
     method: str = "ensemble"  # or "plain"
     activation: str | None = None  # None is the method's own: sigmoid for the ensemble, swept for the plain ELM
     neurons: int | None = None  # likewise: 200, or swept
@@ -86,9 +86,14 @@ class Settings:
 @dataclass(frozen=True)
 class Model:
     targets: list[TargetModel]
-    settings: Settings
+    settings: ElmSettings
     table: str | None  # the name of the file that it learnt from; None for a store
-    group: str | None  # the column that named the sites
+    group: str | None  # the columns that named the sites, with commas between
+
+    @property
+    def features(self) -> list[str]:
+        """Every predictor that any of its targets reads."""
+        return list(dict.fromkeys(name for target in self.targets for name in target.features))
 
     def to_data(self) -> dict[str, Any]:
         return dict(_plain(self))
@@ -98,7 +103,7 @@ class Model:
         """Raises ValueError, LookupError or TypeError when the data are not a whole model."""
         if not (targets := [_target_model(each) for each in data["targets"]]):
             raise ValueError("it has no targets")
-        return cls(targets, Settings(**data["settings"]), data["table"], data["group"])
+        return cls(targets, ElmSettings(**data["settings"]), data["table"], data["group"])
 
 
 def _plain(value: Any) -> Any:

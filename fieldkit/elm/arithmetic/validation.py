@@ -3,17 +3,33 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
 
 from fieldkit.elm.arithmetic.baselines import Learner
-from fieldkit.elm.arithmetic.measures import Errors, Split, errors, paper_split, site_folds
+from fieldkit.elm.arithmetic.measures import Errors, errors, paper_split, site_folds
 from fieldkit.elm.arithmetic.network import Floats, Integers
 from fieldkit.elm.estimators import Elm
 
 Verdict = Literal["better", "level", "not better"]
+
+
+class HeldOut(NamedTuple):
+    predicted: Floats  # repeats by rows
+    coverage: float  # the share of the rows that fell inside their 90% interval
+
+
+class SplitSide(NamedTuple):
+    rows: int
+    errors: Errors
+
+
+class Fold(NamedTuple):
+    repeat: int
+    train: Integers  # the rows to fit on
+    test: Integers  # the rows held out
 
 
 def fit_copy(estimator: Elm, inputs: Floats, target: Floats, sites: Integers) -> Elm:
@@ -33,10 +49,9 @@ class Trial:
     on_fold: Callable[[], None] = lambda: None
 
     @cached_property
-    def folds(self) -> list[tuple[int, Split]]:
-        """Each fold, with the number of its repeat."""
+    def folds(self) -> list[Fold]:
         generator = np.random.default_rng(self.seed)
-        return [(repeat, split) for repeat in range(self.repeats) for split in site_folds(self.sites, generator)]
+        return [Fold(repeat, *split) for repeat in range(self.repeats) for split in site_folds(self.sites, generator)]
 
     def fit(self, estimator: Elm, rows: Integers) -> Elm:
         self.on_fold()
@@ -45,26 +60,26 @@ class Trial:
     def held_out(self, learner: Learner) -> Floats:
         """Repeats by rows: each row's prediction by a model that never saw its site."""
         predicted = np.empty((self.repeats, len(self.target)))
-        for repeat, (train, test) in self.folds:
+        for repeat, train, test in self.folds:
             self.on_fold()
             predict = learner(self.inputs[train], self.target[train], self.sites[train], self.seed)
             predicted[repeat, test] = predict(self.inputs[test])
         return predicted
 
-    def held_out_elm(self, estimator: Elm) -> tuple[Floats, float]:
-        """As `held_out`, with the share of the rows that fell inside their 90% interval."""
+    def held_out_elm(self, estimator: Elm) -> HeldOut:
+        """As `held_out`, with a check of the interval."""
         predicted, widths = np.empty((2, self.repeats, len(self.target)))
-        for repeat, (train, test) in self.folds:
+        for repeat, train, test in self.folds:
             fitted = self.fit(estimator, train)
             predicted[repeat, test], widths[repeat, test] = fitted.predict(self.inputs[test]), fitted.half_width_
-        return predicted, float((np.abs(predicted - self.target) <= widths).mean())
+        return HeldOut(predicted, float((np.abs(predicted - self.target) <= widths).mean()))
 
-    def split_errors(self, estimator: Elm) -> dict[str, tuple[int, Errors]]:
+    def split_errors(self, estimator: Elm) -> dict[str, SplitSide]:
         """The paper's 70/30 split: the number of rows on each side, and their errors."""
         train, test = paper_split(self.sites, np.random.default_rng(self.seed))
         fitted = self.fit(estimator, train)
         return {
-            side: (len(rows), errors(self.target[rows], fitted.predict(self.inputs[rows])))
+            side: SplitSide(len(rows), errors(self.target[rows], fitted.predict(self.inputs[rows])))
             for side, rows in (("train", train), ("test", test))
         }
 

@@ -1,0 +1,302 @@
+"""The elm commands as functions. Each keyword is the command's option of that name; see docs/elm.md."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from numbers import Integral
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from fieldkit.elm import tables, wording
+from fieldkit.elm.arithmetic.model import ElmSettings, Model
+from fieldkit.elm.arithmetic.network import ACTIVATIONS
+from fieldkit.elm.estimators import one_thread
+from fieldkit.elm.in_scores import switch
+from fieldkit.elm.limits import LARGEST_SEED, MOST_NEURONS, MOST_REPEATS
+from fieldkit.elm.plan import Plan, fitting, make_plan
+from fieldkit.elm.predicting import forecast
+from fieldkit.elm.prediction_report import cautions, predictions_table
+from fieldkit.elm.scorer import load_elm, save_elm
+from fieldkit.elm.studies import Choice
+from fieldkit.elm.training import ELM_NAMES, Assessment
+from fieldkit.errors import ModelError
+from fieldkit.importers import ImportOptions
+from fieldkit.importers.sources import as_store, store_or_table
+from fieldkit.overwrite import check_outputs
+from fieldkit.store import Store
+from fieldkit.writers.results import ResultTable
+from fieldkit.writers.tables import write_table
+
+if TYPE_CHECKING:
+    from fieldkit.importers.sources import Data
+
+FilePath = str | os.PathLike[str]
+Names = str | Iterable[str]
+
+
+class TrainedElm:
+    """A model of each target, and how it did. Every table has a `target` column."""
+
+    def __init__(self, plan: Plan, assessments: Sequence[Assessment]) -> None:
+        self.model = plan.model(assessments)
+        self._plan, self._assessments = plan, assessments
+
+    def save(self, path: FilePath) -> None:
+        check_outputs([Path(path)], [self._plan.source])
+        save_elm(Path(path), self.model)
+
+    @property
+    def features(self) -> dict[str, list[str]]:
+        """The predictors of each target."""
+        return {each.target: each.features for each in self.model.targets}
+
+    @property
+    def errors(self) -> pd.DataFrame:
+        """Cross-validated MAE, MAPE, RMSE and SI, of the ELM, the mean and ridge."""
+        return _frame(tables.errors_table, self._assessments)
+
+    @property
+    def held_out(self) -> pd.DataFrame:
+        """Each row's observed value, and its prediction by a model that never saw its site."""
+        return _frame(tables.held_out_table, self._assessments)
+
+    @property
+    def split(self) -> pd.DataFrame:
+        """The errors on each side of the paper's 70/30 split."""
+        return _frame(tables.split_table, self._assessments)
+
+    @property
+    def sweep(self) -> pd.DataFrame:
+        """A plain ELM's cross-validated MAE, by neuron count and activation."""
+        return _frame(tables.sweep_table, self._assessments)
+
+    @property
+    def notes(self) -> list[str]:
+        """What the command says: the columns and rows left out, the verdict, and the interval."""
+        return [
+            f"{each.study.target}: {sentence}"
+            for each in self._assessments
+            for sentence in (
+                *wording.data_sentences(each),
+                *wording.verdict_sentences(each),
+                wording.interval_sentence(each),
+            )
+        ]
+
+    def __repr__(self) -> str:
+        records = " ".join(f"{each.target}: {each.record}" for each in self.model.targets)
+        return f"<{ELM_NAMES[self.model.settings.method]}. {records}>"
+
+
+@dataclass(frozen=True)
+class Explanation:
+    inputs: pd.DataFrame  # importance, VIF, the paper's rank, Sc and Sn; the most important first
+    reduced: pd.DataFrame  # the errors and predictors of the whole model, and of each model of ten inputs
+    reduced_sensitivity: pd.DataFrame  # of the ten chosen by slope; empty for a model with no more than ten
+    notes: list[str]
+
+
+def train(
+    data: "Data",
+    *,
+    target: Names = (),
+    features: Names = (),
+    ignore: Names = (),
+    group: Names | None = None,
+    index: str | None = None,
+    method: str = "ensemble",
+    activation: str | None = None,
+    neurons: int | None = None,
+    repeats: int | None = None,
+    seed: int = 0,
+    plots: FilePath | None = None,
+    report: FilePath | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    decimal_comma: bool | None = None,
+    out: FilePath | None = None,
+) -> TrainedElm:
+    """Train a model, and cross-validate it beside the mean and ridge. It is saved only if `out` is given."""
+    choice = _choice(target, features, ignore, group, index)
+    settings = _settings(method, activation, neurons, seed, repeats)
+    reading = ImportOptions(encoding=encoding, sheet=sheet, decimal_comma=decimal_comma)
+    with store_or_table(data, reading) as opened:
+        plan = make_plan(opened, choice, settings)
+    with fitting(plan, plots=_path(plots), report=_path(report), out=_path(out)) as assessments:
+        trained = TrainedElm(plan, assessments)
+        if out:
+            trained.save(out)
+    return trained
+
+
+def compare(
+    data: "Data",
+    model: TrainedElm | FilePath | None = None,
+    *,
+    target: Names = (),
+    features: Names = (),
+    ignore: Names = (),
+    group: Names | None = None,
+    index: str | None = None,
+    method: str = "ensemble",
+    activation: str | None = None,
+    neurons: int | None = None,
+    repeats: int | None = None,
+    seed: int = 0,
+    plots: FilePath | None = None,
+    report: FilePath | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    decimal_comma: bool | None = None,
+) -> pd.DataFrame:
+    """The cross-validated errors of the ELM and every baseline, the best first. `attrs["notes"]` has the verdicts.
+
+    Given a `model`, its targets, predictors and settings are fitted again to `data`.
+    """
+    choice = _choice(target, features, ignore, group, index)
+    settings = _settings(method, activation, neurons, seed, repeats)
+    reading = ImportOptions(encoding=encoding, sheet=sheet, decimal_comma=decimal_comma)
+    with _refitting(data, reading, model, choice, settings, plots, report) as assessments:
+        errors = _frame(tables.comparison_table, assessments)
+        errors.attrs["notes"] = [
+            f"{each.study.target}: {wording.verdict_sentence(each, each.best_baseline, every=True)}"
+            for each in assessments
+        ]
+    return errors
+
+
+def explain(
+    data: "Data",
+    model: TrainedElm | FilePath | None = None,
+    *,
+    target: Names = (),
+    features: Names = (),
+    ignore: Names = (),
+    group: Names | None = None,
+    index: str | None = None,
+    method: str = "ensemble",
+    activation: str | None = None,
+    neurons: int | None = None,
+    repeats: int | None = None,
+    seed: int = 0,
+    plots: FilePath | None = None,
+    report: FilePath | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    decimal_comma: bool | None = None,
+) -> Explanation:
+    """Which inputs matter. Given a `model`, its targets, predictors and settings are fitted again to `data`."""
+    choice = _choice(target, features, ignore, group, index)
+    settings = _settings(method, activation, neurons, seed, repeats)
+    reading = ImportOptions(encoding=encoding, sheet=sheet, decimal_comma=decimal_comma)
+    with _refitting(data, reading, model, choice, settings, plots, report) as assessments:
+        return Explanation(
+            inputs=_frame(tables.inputs_table, assessments),
+            reduced=_frame(tables.reduced_errors_table, assessments),
+            reduced_sensitivity=_frame(tables.reduced_sensitivity_table, assessments),
+            notes=list(dict.fromkeys(note for each in assessments for note in wording.explanation_sentences(each))),
+        )
+
+
+def predict(
+    model: TrainedElm | FilePath,
+    data: "Data",
+    *,
+    surveys: Names = (),
+    set: Mapping[str, str | float] | None = None,
+    out: FilePath | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    decimal_comma: bool | None = None,
+) -> pd.DataFrame:
+    """The rows with their predictions, as `--out` writes them. `attrs["notes"]` has the cautions.
+
+    `set` asks what the model would say if every row had these answers or predictors.
+    """
+    check_outputs([_path(out)], [Path(each) for each in (model, data) if isinstance(each, str | os.PathLike)])
+    loaded, changes = _model(model), {key: str(value) for key, value in (set or {}).items()}
+    with store_or_table(data, ImportOptions(encoding=encoding, sheet=sheet, decimal_comma=decimal_comma)) as opened:
+        forecasts = forecast(loaded, opened, _names(surveys), changes)
+    table = predictions_table(forecasts)
+    if out:
+        write_table(Path(out), table)
+    predictions = table.frame()
+    predictions.attrs["notes"] = cautions(forecasts)
+    return predictions
+
+
+def use(store: Store | FilePath, model: TrainedElm | FilePath | None = None, *, off: bool = False) -> list[str]:
+    """Show a model's predictions among a store's scores, or with `off` hide them. Gives the names of those shown."""
+    if model and off:
+        raise ModelError("Give a model or off=True, but not both.")
+    with as_store(store) as opened:
+        return switch(opened, _model(model) if model else None, off=off)
+
+
+@contextmanager
+def _refitting(
+    data: "Data",
+    reading: ImportOptions,
+    model: TrainedElm | FilePath | None,
+    choice: Choice,
+    settings: ElmSettings,
+    plots: FilePath | None,
+    report: FilePath | None,
+) -> Iterator[list[Assessment]]:
+    with store_or_table(data, reading) as opened:
+        plan = make_plan(opened, choice, settings, _model(model) if model else None)
+    with fitting(plan, plots=_path(plots), report=_path(report)) as assessments:
+        yield assessments
+
+
+def _frame(table_of: Callable[[Assessment], ResultTable], assessments: Sequence[Assessment]) -> pd.DataFrame:
+    with one_thread():
+        return tables.for_every_target(table_of, assessments).frame()
+
+
+def _model(model: TrainedElm | FilePath) -> Model:
+    if not isinstance(model, TrainedElm | str | os.PathLike):
+        raise ModelError(f"A model is what elm.train gives, or the path of one, and not a {type(model).__name__}.")
+    return model.model if isinstance(model, TrainedElm) else load_elm(Path(model))
+
+
+def _path(path: FilePath | None) -> Path | None:
+    return Path(path) if path else None
+
+
+def _names(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else [str(name) for name in names]
+
+
+def _choice(target: Names, features: Names, ignore: Names, group: Names | None, index: str | None) -> Choice:
+    if index:
+        _check_among("index", index.lower(), ["hbi", "fbi"])
+    sites = None if group is None else ",".join(_names(group))
+    return Choice(_names(target), _names(features), _names(ignore), sites, index.upper() if index else None)
+
+
+def _settings(method: str, activation: str | None, neurons: int | None, seed: int, repeats: int | None) -> ElmSettings:
+    _check_among("method", method, list(ELM_NAMES))
+    if activation is not None:
+        _check_among("activation", activation, list(ACTIVATIONS))
+    return ElmSettings(
+        method,
+        activation,
+        neurons=None if neurons is None else _whole_number("neurons", neurons, 1, MOST_NEURONS),
+        seed=_whole_number("seed", seed, 0, LARGEST_SEED),
+        repeats=None if repeats is None else _whole_number("repeats", repeats, 1, MOST_REPEATS),
+    )
+
+
+def _check_among(option: str, value: str, accepted: list[str]) -> None:
+    if value not in accepted:
+        raise ModelError(f"{option} cannot be {value!r}. Choose from {', '.join(accepted)}.")
+
+
+def _whole_number(option: str, value: object, least: int, most: int) -> int:
+    if not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise ModelError(f"{option} cannot be {value!r}. Give a whole number from {least} to {most:,}.")
+    return int(value)

@@ -1,0 +1,5 @@
+"""The limits of the options, which the commands and the Python functions share."""
+
+MOST_NEURONS = 2000
+MOST_REPEATS = 50
+LARGEST_SEED = 2**32 - 1

@@ -1,0 +1,88 @@
+"""A prediction that reads an inferred cell says so, wherever it is shown."""
+
+import openpyxl
+import pytest
+
+from fieldkit.elm.inputs import INPUTS, TOTAL_INPUT, is_made_from, paper_inputs
+from fieldkit.elm.surveys import qhei_method
+from fieldkit.scoring import Rulebook
+from fieldkit.store import open_store
+from tests.conftest import read_csv, stored, write_csv
+from tests.elm.examples import NEW, PREDICT, QUICK
+
+
+def infer(*keys):
+    with open_store("fieldkit.db") as store:
+        store.edit(store.survey("season-01"), {f"inferred.{key}": "0.9" for key in keys}, origin="test")
+
+
+def test_every_form_of_prediction_names_its_inferred_inputs(run, season):
+    keys = ["riparian.right.width", "watershed.treed_pct"]  # one through the QHEI's points, and one read directly
+    infer(*keys)
+    ask = ("elm", "predict", "m.json", "season-01", "season-02")
+    marked, plain = (row["predictions"]["hbi"] for row in run(*ask, "--json").json)
+    assert (marked["predicted_basis"], marked["inferred"]) == ("inferred", keys)
+    assert (plain["predicted_basis"], plain["inferred"]) == ("predicted", [])
+
+    printed = run(*ask).out
+    assert f"~{marked['predicted']:.2f}" in printed and f"~{plain['predicted']:.2f}" not in printed
+    assert ", ".join(keys) in printed
+
+    assert ", ".join(keys) in run(*ask, "--out", "out.csv").err
+    first, second = read_csv("out.csv")
+    assert (first["hbi_predicted_basis"], first["hbi_inferred"]) == ("inferred", ", ".join(keys))
+    assert (first["X12_basis"], second["X12_basis"], second["hbi_inferred"]) == ("inferred", "observed", "")
+
+    run(*ask, "--out", "out.xlsx")
+    headings, *rows = openpyxl.load_workbook("out.xlsx").active.rows
+    first, second = ({heading.value: cell for heading, cell in zip(headings, row, strict=True)} for row in rows)
+    assert first["hbi_inferred"].value == ", ".join(keys)
+    assert first["hbi_predicted"].fill.fgColor == first["X12"].fill.fgColor != second["hbi_predicted"].fill.fgColor
+
+    run("elm", "predict", "m.json", "--table", "out.csv", "--out", "again.csv")
+    assert [row["hbi_inferred"] for row in read_csv("again.csv")] == ["X12, X26", ""]
+
+
+@pytest.mark.parametrize(
+    ("features", "read"),
+    [
+        ("X7,X26", ["channel.sinuosity"]),
+        ("X1,X28", ["substrate.type2", "watershed.agriculture_pct"]),
+        ("qhei,X26", ["channel.sinuosity", "substrate.type2"]),
+        ("X6,X26", []),
+    ],
+)
+def test_scores_and_predictions_name_only_what_the_model_reads(run, season, features, read):
+    run("elm", "train", "--out", "m.json", "--target", "hbi", "--features", features, *QUICK)
+    run("elm", "use", "m.json")
+    infer("channel.sinuosity", "substrate.type2", "watershed.agriculture_pct")
+    assert run("score", "season-01", "--json").json[0]["scores"]["elm-hbi"]["inferred"] == read
+    predicted = run("elm", "predict", "m.json", "season-01", "--json").json[0]["predictions"]["hbi"]
+    assert predicted.get("inferred", []) == read
+
+
+def test_every_answer_that_moves_an_input_is_known_to(season):
+    for survey in stored()[:10]:
+        qhei, answers = qhei_method(Rulebook(), survey.form), survey.answers
+        whole = paper_inputs(qhei.component_points(answers), answers)
+        for key in answers:
+            rest = {other: value for other, value in answers.items() if other != key}
+            without = paper_inputs(qhei.component_points(rest), rest)
+            moved = {name for name in INPUTS if whole.get(name) != without.get(name)}
+            known = {
+                n for n in (*INPUTS, TOTAL_INPUT) if is_made_from(n, key, survey.form, qhei_reads_it=key in qhei.reads)
+            }
+            assert moved <= known, key
+
+
+def test_a_tables_own_marks_are_read(run, model):
+    write_csv("new.csv", NEW | {"inferred.silt": "0.8"}, NEW | {"inferred.silt": ""})
+    assert [row["predictions"]["hbi"]["inferred"] for row in run(*PREDICT, "--json").json] == [["silt"], []]
+
+
+def test_a_predicted_score_lists_its_classes_best_first(run, season):
+    run("elm", "use", "m.json")
+    with open_store("fieldkit.db") as store:
+        scores = Rulebook.beside(store.path).score(store.survey("season-01"))
+    assert (scores["elm-hbi"].scale[0], scores["elm-hbi"].scale[-1]) == ("Excellent", "Very poor")
+    assert not scores["elm-richness"].scale
