@@ -1,5 +1,6 @@
 """Applying a trained model to a table or to surveys, as they are or with some changes."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -78,7 +79,7 @@ def _forecasts(
             result, before = target.predict(_inputs(target, changed)), result.value
         read = set(map(table.require, target.features))
         rests_on = [
-            [] if np.isnan(value) else sorted({key for name in read & row.keys() for key in row[name]})
+            [] if math.isnan(value) else sorted({key for name in read & row.keys() for key in row[name]})
             for value, row in zip(result.value, inferred, strict=True)
         ]
         targets.append(Forecast(target, result, before, rests_on))

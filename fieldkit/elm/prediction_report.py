@@ -1,5 +1,6 @@
 """Predictions as a result table, and the views of it for files, JSON and the terminal."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -44,7 +45,7 @@ def target_table(each: Forecast) -> ResultTable:
         figures("high", "90%\nhigh", result.high),
     ]
     if model.classes:
-        grades = [None if np.isnan(value) else quality_class(value, model.classes)[0] for value in values]
+        grades = [None if math.isnan(value) else quality_class(value, model.classes)[0] for value in values]
         columns.append(
             Column("predicted_class", grades, heading="Class", basis=Basis.PREDICTED, classes=classes_of(model))
         )
@@ -57,7 +58,7 @@ def target_table(each: Forecast) -> ResultTable:
 
 
 def _basis(value: float, inferred: list[str]) -> Basis:
-    if np.isnan(value):
+    if math.isnan(value):
         return Basis.WITHHELD
     return Basis.INFERRED if inferred else Basis.PREDICTED
 
