@@ -72,11 +72,14 @@ def _for_surveys(model: Model, store: Store, names: Sequence[str], changes: Mapp
 def _forecasts(
     model: Model, table: DataTable, changed: DataTable, inferred: list[InferredByColumn], changes: Mapping[str, str]
 ) -> Forecasts:
+    as_it_is = _inputs(model, table)
+    with_changes = _inputs(model, changed) if changes else as_it_is
     targets = []
     for target in model.targets:
-        result, before = target.predict(_inputs(target, table)), None
+        own = [model.features.index(name) for name in target.features]
+        result, before = target.predict(as_it_is.take(own, axis=1)), None
         if changes:
-            result, before = target.predict(_inputs(target, changed)), result.value
+            result, before = target.predict(with_changes.take(own, axis=1)), result.value
         read = set(map(table.require, target.features))
         rests_on = [
             [] if math.isnan(value) else sorted({key for name in read & row.keys() for key in row[name]})
@@ -90,14 +93,14 @@ def _forecasts(
     return Forecasts(table, inferred, targets, changes)
 
 
-def _inputs(target: TargetModel, table: DataTable) -> Floats:
-    if missing := [name for name in target.features if not table.find(name)]:
-        hint = suggestion(missing[0], table.columns.keys() - set(target.features))
+def _inputs(model: Model, table: DataTable) -> Floats:
+    if missing := [name for name in model.features if not table.find(name)]:
+        hint = suggestion(missing[0], table.columns.keys() - set(model.features))
         raise ModelError(
             f"{table.source} lacks {counted(len(missing), 'predictor')} that the model needs: {some_of(missing, 12)}."
             f"{hint} Supply what is missing, or train again with --ignore."
         )
-    return numbers(table, [table.require(name) for name in target.features])
+    return numbers(table, [table.require(name) for name in model.features])
 
 
 def _with_numbers(model: Model, table: DataTable, changes: Mapping[str, str]) -> DataTable:
