@@ -6,18 +6,36 @@ from functools import cached_property
 
 import numpy as np
 
-from fieldkit.errors import ModelError
 from fieldkit.mbes.arithmetic.clustering import COUNTS, RADIUS_IN_SPACINGS, Clusters, find_clusters
 from fieldkit.mbes.arithmetic.compiled import Array
 from fieldkit.mbes.arithmetic.correspondence import Correspondence, correspond
-from fieldkit.mbes.arithmetic.features import choose_radii, predictors
+from fieldkit.mbes.arithmetic.eigen import FEATURES
+from fieldkit.mbes.arithmetic.features import EXTRAS, choose_radii, feature_table, predictors
 from fieldkit.mbes.arithmetic.mapping import Labels, label_soundings
 from fieldkit.mbes.arithmetic.model import SeabedModel
 from fieldkit.mbes.arithmetic.rasters import areas_m2, tally
 from fieldkit.mbes.surveys import Seabed
 from fieldkit.progress import Progress
 
-MOST_CLUSTERS = 20
+
+@dataclass(frozen=True)
+class SeabedFeatures:
+    seabed: Seabed
+    radii_m: tuple[float, ...]
+    names: Sequence[str]  # of the features at one radius
+    values: Array  # a row for each sounding: the features at the first radius, then at the second, and so on
+
+    @property
+    def headings(self) -> list[str]:
+        if len(self.radii_m) == 1:
+            return list(self.names)
+        return [f"{name}_r{radius:.10g}" for radius in self.radii_m for name in self.names]
+
+    @cached_property
+    def lacking(self) -> list[int]:
+        """At each radius, how many soundings have too few neighbours for features."""
+        sums_by_radius = self.values.T[self.names.index("sum") :: len(self.names)]
+        return [int(np.isnan(sums).sum()) for sums in sums_by_radius]
 
 
 @dataclass(frozen=True)
@@ -41,6 +59,24 @@ class SeabedMap:
         return int(np.count_nonzero(self.labels.edge))
 
 
+def describe(
+    seabed: Seabed,
+    radii_m: Sequence[float] = (),
+    *,
+    extras: bool = False,
+    for_raster: bool = False,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> SeabedFeatures:
+    """Every sounding's features. For a raster they are float32, and lack n, the count of neighbours."""
+    radii = choose_radii(seabed.soundings, radii_m)
+    names = [*FEATURES] if for_raster else ["n", *FEATURES]
+    if extras:
+        names += EXTRAS
+    dtype = np.float32 if for_raster else np.float64
+    return SeabedFeatures(seabed, radii, names, feature_table(seabed.soundings, radii, names, dtype, threads, progress))
+
+
 def classify(
     seabed: Seabed, model: SeabedModel, *, threads: int | None = None, progress: Progress | None = None
 ) -> SeabedMap:
@@ -60,8 +96,6 @@ def cluster(
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> tuple[SeabedMap, Clusters]:
-    if not counts or not 2 <= min(counts) <= max(counts) <= MOST_CLUSTERS:
-        raise ModelError(f"The number of clusters must be from 2 to {MOST_CLUSTERS}.")
     soundings = seabed.soundings
     radii = choose_radii(soundings, [radius_m or RADIUS_IN_SPACINGS * soundings.spacing])
     found = find_clusters(soundings, radii[0], counts, random_state=random_state, threads=threads, progress=progress)

@@ -1,43 +1,31 @@
-"""What the `mbes` commands share: their options, and the checking and writing of their files."""
+"""What the `mbes` commands share: their options, and how they end."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from enum import StrEnum
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from fieldkit import overwrite
-from fieldkit.errors import AnswerError, FileError
+from fieldkit.errors import AnswerError, ModelError
+from fieldkit.mbes import choices
 from fieldkit.shell.options import listed
-from fieldkit.shell.printing import print_json, print_text, progress, say
+from fieldkit.shell.printing import print_json, print_text, say
 
 if TYPE_CHECKING:
-    from fieldkit.mbes.outputs.workbook import Findings
+    from fieldkit.writers.results import ResultTable
     from fieldkit.writers.text import Line
 
-
-class Direction(StrEnum):
-    up = "up"
-    down = "down"
+CLASSIFIERS = f"{', '.join(choices.Classifier)}."
 
 
-class Units(StrEnum):
-    m = "m"
-    ft = "ft"
-    us_ft = "us-ft"
-
-
-class Classifier(StrEnum):
-    forest = "forest"
-    knn = "knn"
-    svm = "svm"
-    bayes = "bayes"
-    adaboost = "adaboost"
-    boosting = "boosting"
-
-
-CLASSIFIERS = f"{', '.join(Classifier)}."
+@contextmanager
+def as_usage_error() -> Iterator[None]:
+    """For the checks in `choices`: on the command line, what they refuse is a mistake in an option."""
+    try:
+        yield
+    except ModelError as error:
+        raise typer.BadParameter(str(error)) from None
 
 
 def metres(text: str) -> float:
@@ -47,28 +35,12 @@ def metres(text: str) -> float:
         length = float(parse_number(text))
     except AnswerError as error:
         raise typer.BadParameter(f"{error}.") from None
-    if not 1e-3 <= length <= 1e6:
-        raise typer.BadParameter(f"{text} is not a length from 0.001 to 1,000,000 m.")
-    return length
+    with as_usage_error():
+        return choices.length_m(length)
 
 
-def radii_of(text: str | None) -> tuple[float, ...]:
-    return tuple(map(metres, listed(text)))
-
-
-def counts_of(text: str) -> range:
-    low, _, high = (part.strip() for part in text.partition("-"))
-    if not (low.isdecimal() and (high or low).isdecimal() and 2 <= int(low) <= int(high or low) <= 20):
-        raise typer.BadParameter("Give --clusters a number from 2 to 20, or a range such as 2-7.")
-    return range(int(low), int(high or low) + 1)
-
-
-def classifiers_of(text: str) -> list[str]:
-    known = [each.value for each in Classifier]
-    names = {"all": known, "none": []}.get(text, listed(text))
-    if not set(names) <= set(known):
-        raise typer.BadParameter(f"Give --classifiers all, none, or some of {CLASSIFIERS}")
-    return names
+def radii_of(text: str | None) -> list[float]:
+    return [metres(radius) for radius in listed(text)]
 
 
 def length_option(flag: str, help_: str) -> Any:
@@ -83,7 +55,9 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="The name that the sou
 Radii = Annotated[
     str | None, typer.Option(metavar="METRES", help="One or more, as 2.5,10. Default: 2, 5, 10 and 20 spacings.")
 ]
-Threads = Annotated[int | None, typer.Option(min=1, max=256, metavar="N", help="Default: one for each core.")]
+Threads = Annotated[
+    int | None, typer.Option(min=1, max=choices.MOST_THREADS, metavar="N", help="Default: one for each core.")
+]
 MapOut = Annotated[Path | None, file_option("The map (.tif), or a line for each sounding (.csv).")]
 Points = Annotated[Path | None, file_option("Also write a line for each sounding (.csv).")]
 FigureOut = Annotated[Path | None, file_option("Draw the maps beside the bathymetry (.png, .svg, .pdf).")]
@@ -100,87 +74,23 @@ AllSoundings = Annotated[
     bool, typer.Option("--all-soundings", help="Train on every sounding that near, as the paper did.")
 ]
 Block = Annotated[float | None, length_option("--block", "A validation block's side. Default: 100, or the top radius.")]
-Repeats = Annotated[int, typer.Option(min=3, max=100, metavar="N", help="How many block origins to validate with.")]
-
-FEATURE_FILES = (".tif", ".tiff", ".csv")
-_SUFFIXES = {
-    "points": (".csv",),
-    "figure": (".png", ".svg", ".pdf"),
-    "report": (".xlsx",),
-    "stations-out": (".geojson", ".csv", ".xlsx"),
-}
-MAPS = (*FEATURE_FILES, *_SUFFIXES["figure"], *_SUFFIXES["report"])
-
-
-def is_raster(path: Path) -> bool:
-    return path.suffix.lower() in (".tif", ".tiff")
+Repeats = Annotated[
+    int,
+    typer.Option(
+        min=choices.FEWEST_REPEATS,
+        max=choices.MOST_REPEATS,
+        metavar="N",
+        help="How many block origins to validate with.",
+    ),
+]
 
 
-def check_outputs(
-    outputs: Mapping[str, Path | None],
-    inputs: Iterable[Path | str | None],
-    *,
-    out: Sequence[str] = MAPS,
-    map_: bool = True,
+def finish(
+    data: Mapping[str, Any], blocks: Iterable["Line | ResultTable"], written: Sequence[Path], as_json: bool
 ) -> None:
-    """Before a long calculation: each file can be written, and none is an input or another output."""
-    from fieldkit.mbes.outputs.report import companions
-
-    files: list[Path] = []
-    for option, path in outputs.items():
-        if path is None:
-            continue
-        if (suffixes := _SUFFIXES.get(option, out)) and path.suffix.lower() not in suffixes:
-            raise FileError(f"Cannot tell what to write for {path}. End --{option} with one of {' '.join(suffixes)}")
-        if path.is_dir():
-            raise FileError(f"Cannot write {path}: it is a folder.")
-        files += [path, *(companions(path).values() if map_ and is_raster(path) else ())]
-    overwrite.check_outputs(files, [Path(path) for path in inputs if path])
-
-
-@overwrite.together()
-def write_maps(found: "Findings", outputs: Mapping[str, Path | None]) -> list[Path]:
-    """A file's ending says what it gets. A GeoTIFF gets the agreement, else the one map that was made."""
-    from fieldkit.mbes.outputs.figure import write_figure
-    from fieldkit.mbes.outputs.points import write_points
-    from fieldkit.mbes.outputs.rasters import write_map
-    from fieldkit.mbes.outputs.report import NOT_SUBSTRATE
-    from fieldkit.mbes.outputs.validation import verdict
-    from fieldkit.mbes.outputs.workbook import write_workbook
-
-    maps, written = [each for each in (found.classes, found.clusters, found.agreement) if each], []
-    for option, path in outputs.items():
-        if path is None:
-            continue
-        with progress(f"Writing --{option}") as advance:
-            if is_raster(path):
-                written += write_map(path, maps[-1])
-                continue
-            if path.suffix.lower() in _SUFFIXES["figure"]:
-                write_figure(path, maps, verdict(found.model) if found.model else NOT_SUBSTRATE)
-            elif path.suffix.lower() in _SUFFIXES["report"]:
-                write_workbook(path, found)
-            else:
-                write_points(path, found.classes, found.clusters, advance)
-        written.append(path)
-    return written
-
-
-def show_preview(found: "Findings", wanted: bool | None, as_json: bool) -> None:
-    from rich.console import Console
-
-    from fieldkit.mbes.outputs.figure import preview
-
-    console = Console(stderr=as_json, highlight=False)
-    map_ = found.agreement or found.classes or found.clusters
-    if map_ and (console.is_terminal and not as_json if wanted is None else wanted):
-        console.print(preview(map_, min(console.width - 1, 120)), end="\n\n")
-
-
-def finish(data: Mapping[str, Any], lines: Iterable["Line"], written: Sequence[Path], as_json: bool) -> None:
     if as_json:
         print_json({**data, "written": [str(path) for path in written]})
     else:
-        print_text(lines)
+        print_text(blocks)
     if written:
         say(f"Wrote {', '.join(map(str, written))}.")

@@ -1,20 +1,30 @@
 """Importing soundings into a store, and opening them again."""
 
 import hashlib
+import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fieldkit.errors import StoreError
-from fieldkit.mbes import arrays as sounding_arrays
+from fieldkit.importers.sources import as_store
+from fieldkit.mbes import arrays
 from fieldkit.mbes.arithmetic.soundings import Grid, Soundings
-from fieldkit.mbes.readers.soundings import Reading, read_soundings
-from fieldkit.mbes.readers.source import SoundingOptions
-from fieldkit.store import open_store
+from fieldkit.mbes.readers.common import SoundingOptions
+from fieldkit.mbes.readers.frame import read_frame
+from fieldkit.mbes.readers.soundings import Reading, as_one_survey, read_soundings
+from fieldkit.store import Store, open_store
 from fieldkit.store.soundings import SoundingSurvey, find, named
 from fieldkit.survey.wording import quoted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+StoreOrPath = str | os.PathLike[str] | Store
 
 
 @dataclass(frozen=True)
@@ -23,17 +33,25 @@ class Seabed:
 
     survey: SoundingSurvey
     soundings: Soundings
+    store_path: Path
 
 
-def open_seabed(store_path: Path, name: str) -> Seabed:
-    with open_store(store_path) as store:
-        survey = find(store, name)
-        return Seabed(survey, sounding_arrays.load(store, survey))
+@dataclass(frozen=True)
+class Imported:
+    survey: SoundingSurvey
+    changed: bool  # importing the same soundings twice changes nothing
+    columns_taken: list[str]  # for each layout of text file, a sentence on which columns were used
+
+
+def open_seabed(store: StoreOrPath, name: str) -> Seabed:
+    with as_store(store) as opened:
+        survey = find(opened, name)
+        return Seabed(survey, arrays.load(opened, survey), opened.path)
 
 
 def _fingerprint(reading: Reading) -> str:
     digest = hashlib.sha256(repr((reading.soundings.frame, reading.crs and reading.crs.to_wkt())).encode())
-    for _, array in sounding_arrays.arrays_of(reading.soundings):
+    for _, array in arrays.arrays_of(reading.soundings):
         for start in range(0, len(array), step := 2**22 // array[0].size + 1):
             digest.update(np.ascontiguousarray(array[start : start + step]).data)
     return digest.hexdigest()[:32]
@@ -60,26 +78,38 @@ def _record(name: str, paths: Sequence[Path], reading: Reading) -> SoundingSurve
     )
 
 
+def _read(soundings: "Sequence[Path] | pd.DataFrame", options: SoundingOptions) -> Reading:
+    if isinstance(soundings, Sequence):
+        return read_soundings(soundings, options)
+    return as_one_survey([read_frame(soundings, options)], options)
+
+
 def import_soundings(
-    store_path: Path, paths: Sequence[Path], name: str, options: SoundingOptions | None = None, *, replace: bool = False
-) -> tuple[SoundingSurvey, bool]:
-    """The survey, and whether the store changed. Importing the same soundings twice changes nothing."""
+    destination: StoreOrPath,
+    soundings: "Sequence[Path] | pd.DataFrame",
+    name: str,
+    options: SoundingOptions,
+    *,
+    replace: bool = False,
+) -> Imported:
+    """A store that does not exist is made, but only once the soundings have been read."""
     name = name.strip()
     if not (name.isprintable() and 0 < len(name) <= 80):
         raise StoreError(f"{quoted(name)} will not do as a name. Use 1 to 80 printable characters.")
-    reading = read_soundings(paths, options)
-    survey = _record(name, paths, reading)
-    with open_store(store_path, create=True) as store:
+    reading = _read(soundings, options)
+    survey = _record(name, soundings if isinstance(soundings, Sequence) else [], reading)
+    opened = nullcontext(destination) if isinstance(destination, Store) else open_store(Path(destination), create=True)
+    with opened as store:
         earlier = named(store, name)
         if earlier and earlier.fingerprint == survey.fingerprint:
             try:
-                sounding_arrays.load(store, earlier)
-                return earlier, False
+                arrays.load(store, earlier)
+                return Imported(earlier, False, reading.columns_taken)
             except StoreError:  # the store came without its folder, so this import puts the arrays back
                 replace = True
         if earlier and not replace:
             raise StoreError(
                 f"Other soundings are already named {quoted(name)}. Choose another --name, or add --replace."
             )
-        sounding_arrays.add(store, survey, reading.soundings, earlier)
-        return find(store, name), True
+        arrays.add(store, survey, reading.soundings, earlier)
+        return Imported(find(store, name), True, reading.columns_taken)

@@ -2,19 +2,20 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from fieldkit.errors import ModelError
+from fieldkit.mbes import choices
 from fieldkit.mbes.arithmetic.classes import classes_for
 from fieldkit.mbes.arithmetic.classifiers import check_classifier
 from fieldkit.mbes.arithmetic.compiled import Array
 from fieldkit.mbes.arithmetic.eigen import FEWEST_NEIGHBOURS
 from fieldkit.mbes.arithmetic.features import at_edge, choose_radii, features_at, has_features, predictors
-from fieldkit.mbes.arithmetic.matching import Match, default_distance, match, outside_by
+from fieldkit.mbes.arithmetic.matching import NearSoundings, default_distance, match, outside_by
 from fieldkit.mbes.arithmetic.model import FORMAT, SeabedModel
 from fieldkit.mbes.arithmetic.validation import REPEATS, SMALLEST_BLOCK_M, Training, Validation, blocks_of, validate
 from fieldkit.mbes.readers.stations import Stations
@@ -41,6 +42,33 @@ class TrainingOptions:
     threads: int | None = None
 
 
+def checked_options(
+    classifier: str,
+    preset: str | None,
+    radius: float | Iterable[float] | None,
+    stations_crs: str | int | None,
+    within: float | None,
+    all_soundings: bool,
+    block: float | None,
+    repeats: int,
+    seed: int,
+    threads: int | None,
+) -> TrainingOptions:
+    """The options of `train` and `compare`, as a user gave them."""
+    return TrainingOptions(
+        classifier=check_classifier(classifier),
+        preset=preset,
+        radii_m=choices.radii_m(radius),
+        stations_crs=None if stations_crs is None else str(stations_crs),
+        within_m=choices.optional_length_m(within),
+        all_soundings=all_soundings,
+        block_m=choices.optional_length_m(block),
+        repeats=choices.whole_number("--repeats", repeats, choices.FEWEST_REPEATS, choices.MOST_REPEATS),
+        random_state=choices.random_seed(seed),
+        threads=choices.thread_count(threads),
+    )
+
+
 @dataclass
 class Station:
     name: str
@@ -48,7 +76,7 @@ class Station:
     y: float
     observed: str | None
     status: str
-    distance_m: float = math.nan
+    near: NearSoundings
     sounding: int | None = None
     edge: bool | None = None
     block: int | None = None
@@ -65,7 +93,12 @@ class Trained:
         return [station for station in self.stations if station.status == status]
 
     @property
+    def at_edge(self) -> int:
+        return sum(1 for station in self.with_status(MATCHED) if station.edge)
+
+    @property
     def conflicting_soundings(self) -> int:
+        """How many soundings have stations with different labels."""
         labels = defaultdict(set)
         for station in self.with_status(MATCHED):
             labels[station.sounding].add(station.observed)
@@ -80,83 +113,89 @@ def load_seabed_model(path: Path) -> SeabedModel:
     return load_model(path, "mbes", FORMAT, SeabedModel.from_data, Path.read_bytes)
 
 
-def _placed(seabed: Seabed, table: Stations, crs: str | None, within_m: float) -> tuple[Array, Array, int]:
-    """The stations' positions, by whichever reading of the table puts most of them on the survey; and how many."""
-    box = seabed.soundings.box
-    readings = (
-        (x, y, sum(outside_by(box, *position) <= within_m for position in zip(x, y, strict=True)))
-        for x, y in table.readings(seabed.survey.crs, seabed.survey.source_crs, crs)
-    )
-    return max(readings, key=lambda reading: reading[2])
+def _placed(seabed: Seabed, table: Stations, crs: str | None, within_m: float) -> tuple[Array, Array]:
+    """The stations' x and y on the survey. If the table's CRS is in doubt, it is the one that puts most there."""
+
+    def count_on_survey(positions: tuple[Array, Array]) -> int:
+        return sum(outside_by(seabed.soundings.box, x, y) <= within_m for x, y in zip(*positions, strict=True))
+
+    return max(table.possible_positions(seabed.survey.crs, seabed.survey.source_crs, crs), key=count_on_survey)
 
 
 def _none_matched(
     seabed: Seabed, table: Stations, options: TrainingOptions, within: float, nearest: float
 ) -> ModelError:
     start = f"No station of {table.source} is within {within:.4g} m of a sounding"
-    x, y, _ = _placed(seabed, replace(table, x=table.y, y=table.x), options.stations_crs, within)
-    if any(len(match(seabed.soundings, *position, within).numbers) for position in zip(x, y, strict=True)):
-        first, second = table.headings
+    xs, ys = _placed(seabed, replace(table, x=table.y, y=table.x), options.stations_crs, within)
+    if any(len(match(seabed.soundings, x, y, within).numbers) for x, y in zip(xs, ys, strict=True)):
         return ModelError(
-            f"{start}, but they match with their axes swapped. Exchange the headings {quoted(first)} and"
-            f' {quoted(second)}, or add --columns "{second},{first}".'
+            f"{start}, but they match with their axes swapped. Exchange the headings {quoted(table.x_heading)} and"
+            f' {quoted(table.y_heading)}, or add --columns "{table.y_heading},{table.x_heading}".'
         )
     distance = f"; the nearest is about {nearest:,.0f} m off" if math.isfinite(nearest) else ""
     return ModelError(f"{start}{distance}. Check the survey's CRS and --stations-crs, or raise --within.")
 
 
-def _matches(seabed: Seabed, table: Stations, options: TrainingOptions, within: float) -> list[tuple[Station, Match]]:
-    xs, ys, _ = _placed(seabed, table, options.stations_crs, within)
-    pairs, rows = [], 0
-    for name, label, x, y, given in zip(table.names, table.labels, xs, ys, table.x + table.y, strict=True):
-        found = match(seabed.soundings, x, y, within, every=options.all_soundings)
-        near = MATCHED if len(found.numbers) else TOO_FAR
-        status = NO_POSITION if math.isnan(given) else near if label else NO_LABEL
-        pairs.append((Station(name, float(x), float(y), label, status, found.distance_m), found))
-        if (rows := rows + len(found.numbers)) > MOST_ROWS:
+def _status(has_position: bool, label: str | None, near: NearSoundings) -> str:
+    if not has_position:
+        return NO_POSITION
+    if not label:
+        return NO_LABEL
+    return MATCHED if len(near.numbers) else TOO_FAR
+
+
+def _located(seabed: Seabed, table: Stations, options: TrainingOptions, within: float) -> list[Station]:
+    """Every station, with the soundings that lie at it."""
+    xs, ys = _placed(seabed, table, options.stations_crs, within)
+    have_position = ~np.isnan(table.x + table.y)
+    stations, rows = [], 0
+    for name, label, x, y, has_position in zip(table.names, table.labels, xs, ys, have_position, strict=True):
+        near = match(seabed.soundings, x, y, within, every=options.all_soundings)
+        stations.append(Station(name, float(x), float(y), label, _status(has_position, label, near), near))
+        rows += len(near.numbers)
+        if rows > MOST_ROWS:
             raise ModelError(f"That gives over {MOST_ROWS:,} training rows. Lower --within, or use fewer stations.")
-    if not any(station.status == MATCHED for station, _ in pairs):
-        nearest = min(station.distance_m for station, _ in pairs if station.observed)
+    if not any(station.status == MATCHED for station in stations):
+        nearest = min(station.near.distance_m for station in stations if station.observed)
         raise _none_matched(seabed, table, options, within, nearest)
-    return pairs
+    return stations
 
 
 def _rows(
-    seabed: Seabed, matched: Sequence[tuple[Station, Match]], radii: Sequence[float], threads: int | None
+    seabed: Seabed, matched: Sequence[Station], radii: Sequence[float], threads: int | None
 ) -> tuple[Array, Array, Array]:
     """The predictors, station and z of each row that has features. Stations that have none are marked so."""
-    owners = np.repeat(np.arange(len(matched)), [len(found.numbers) for _, found in matched])
-    features = features_at(seabed.soundings, np.concatenate([found.numbers for _, found in matched]), radii, threads)
+    numbers = [station.near.numbers for station in matched]
+    owners = np.repeat(np.arange(len(matched)), list(map(len, numbers)))
+    features = features_at(seabed.soundings, np.concatenate(numbers), radii, threads)
     usable, edge = has_features(features), at_edge(seabed.soundings, features, radii)
     firsts = np.searchsorted(owners, np.arange(len(matched)))
-    for (station, found), first, rows in zip(matched, firsts, np.bincount(owners, usable), strict=True):
+    for station, first, rows in zip(matched, firsts, np.bincount(owners, usable), strict=True):
         station.status = MATCHED if rows else NO_FEATURES
-        station.sounding, station.edge = int(found.numbers[0]), bool(edge[first])
+        station.sounding, station.edge = int(station.near.numbers[0]), bool(edge[first])
     if not usable.any():
         raise ModelError(
             f"No station has {FEWEST_NEIGHBOURS} soundings, off one line, within {min(radii):.4g} m. The spacing is"
             f" {seabed.soundings.spacing:.4g} m: give a larger --radius."
         )
-    z = np.concatenate([found.z for _, found in matched])
+    z = np.concatenate([station.near.z for station in matched])
     return predictors(features[usable]), np.unique(owners[usable], return_inverse=True)[1], z[usable]
 
 
 def train(
     seabed: Seabed,
     table: Stations,
-    options: TrainingOptions | None = None,
+    options: TrainingOptions,
     *,
     rivals: Sequence[str] = (),
     progress: Progress | None = None,
 ) -> Trained:
-    """Match, describe and validate. `rivals` are other classifiers to score on the same folds."""
-    options = options or TrainingOptions()
-    check_classifier(options.classifier)
+    """Train at the stations, and validate. `rivals` are other classifiers to score on the same folds."""
     radii = choose_radii(seabed.soundings, options.radii_m)
     within = options.within_m or default_distance(seabed.soundings)
-    pairs = _matches(seabed, table, options, within)
-    rows, owners, z = _rows(seabed, [pair for pair in pairs if pair[0].status == MATCHED], radii, options.threads)
-    used = [station for station, _ in pairs if station.status == MATCHED]
+    stations = _located(seabed, table, options, within)
+    rows, owners, z = _rows(seabed, [each for each in stations if each.status == MATCHED], radii, options.threads)
+    used = [each for each in stations if each.status == MATCHED]  # without those that proved to have no features
     classes, ids = classes_for((station.observed or "" for station in used), options.preset)
     labels = np.array([ids[station.observed or ""] for station in used])
     if len(set(labels)) < 2:
@@ -174,7 +213,7 @@ def train(
     for station, row in zip(used, np.searchsorted(owners, np.arange(len(used))), strict=True):
         station.observed, station.block = classes.names[training.labels[row]], int(blocks[row])
         station.predicted = None if predicted is None else classes.names[predicted[row]]
-    return Trained(model, [station for station, _ in pairs], within)
+    return Trained(model, stations, within)
 
 
 def validated(

@@ -20,7 +20,7 @@ from fieldkit.mbes.arithmetic.forest import FlatForest, grow_trees
 from fieldkit.mbes.arithmetic.rasters import bands, map_frame
 from fieldkit.mbes.arithmetic.soundings import Cloud
 from fieldkit.mbes.arithmetic.validation import Score, Training, Validation
-from fieldkit.mbes.outputs import rasters as mbes_rasters
+from fieldkit.mbes.outputs import rasters
 from tests.conftest import ROOT, read_csv, write_csv
 from tests.mbes.test_readers import text, write, write_tiff
 
@@ -125,6 +125,26 @@ def test_the_preset_has_the_papers_ids(train):
     found = train(stations(("Rocky", "sands")), "--preset", "cidco", "--json").json
     assert [each["stations"] for each in found["classes"]] == [0, 0, 0, 24, 24, 0]
     assert "no class 'kelp'" in train(stations(("kelp", "sand")), "--preset", "cidco", status=1).err
+
+
+@pytest.mark.parametrize("heading", ["site_id", "station_id", "Station code", "reach", "Sample no", "BIO_SITE_ID"])
+def test_stations_are_named_by_any_usual_heading(train, heading):
+    rows = [
+        {"Site": "bay", heading: row["Station"], "start_lon": row["Longitude"], "start_lat": row["Latitude"]}
+        | {"Bottom": row["Class"]}
+        for row in stations()[:4]
+    ]
+    said = train(rows, "--stations-out", "out.csv").err
+    assert f"Took start_lon, start_lat as position; Bottom as substrate; {heading} as name. Not used: Site." in said
+    assert [row["station"] for row in read_csv("out.csv")] == ["S0", "S1", "S2", "S3"]
+
+
+def test_workbooks_keep_stations_1_1_and_1_10_apart(train):
+    names = ["1.1", "1.10", "1.2", "1.20"]
+    rows = [row | {"Station": name} for row, name in zip(stations(), names, strict=False)]
+    train(rows, "--stations-out", "out.xlsx", "--report", "r.xlsx")
+    for book in ("out.xlsx", "r.xlsx"):
+        assert [cell.value for cell in openpyxl.load_workbook(book)["Stations"]["A"]] == ["station", *names]
 
 
 def test_station_faults_are_named(train):
@@ -257,7 +277,7 @@ def test_an_interrupted_run_leaves_the_old_map_whole(run, monkeypatch):
     def interrupt(_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(mbes_rasters, "_style", interrupt)
+    monkeypatch.setattr(rasters, "_style", interrupt)
     run("mbes", "classify", "bay", "--model", MODEL, "--out", "map.tif", status=130)
     assert {path: path.read_bytes() for path in Path().glob("*map*")} == before
 
@@ -267,7 +287,7 @@ def test_an_interrupted_run_leaves_the_old_map_whole(run, monkeypatch):
     [
         (["cluster", "bay", "--out", "bay.tif"], 1, "already uses bay.tif"),
         (["cluster", "bay", "--out", "c.tif", "--points", "c-legend.csv"], 1, "already uses c-legend.csv"),
-        (["cluster", "bay", "--out", "c.jpg"], 1, "one of .tif"),
+        (["cluster", "bay", "--out", "c.jpg"], 1, "End its name with .tif"),
         (["cluster", "bay", "--out", "nowhere/c.tif"], 1, "folder does not exist"),
         (["cluster", "bay", "--clusters", "1"], 2, "from 2 to 20"),
         (["cluster", "bay", "--radius", "1"], 1, "Try another --radius"),

@@ -70,6 +70,17 @@ def test_text_dialects_give_the_same_soundings(bring, dialect):
     assert points_of(soundings()).tolist() == XYZ.tolist()
 
 
+def test_the_import_says_which_columns_it_took(bring):
+    said = bring(write(DIALECTS["northing first"])).err
+    assert "Took Easting(m) as x; Northing(m) as y; Depth(m) as z. Not used: id, line." in said
+
+
+def test_a_count_headed_n_is_not_a_northing_beside_longitude(bring):
+    x, y = Transformer.from_crs(32619, 4326, always_xy=True).transform(*XYZ.T[:2])
+    bring(write(text("{x},{y},{z},{n}", np.c_[x, y, XYZ[:, 2]], "lon,lat,z,n\n")), "--crs", "EPSG:4326")
+    np.testing.assert_allclose(points_of(soundings()), XYZ, rtol=0, atol=1e-6)
+
+
 def test_unreadable_lines_are_counted_and_located(bring):
     lines = text().splitlines()
     lines[0], lines[20] = "n/a 5400001.5 -20", "400001.5 lost ping"
@@ -99,7 +110,7 @@ REFUSALS = {
     "point numbers": (text("{n} {x} {y} {z}"), [], "--columns"),
     "commas for both": (text("{x:.2f},{y:.2f},{z:.2f}").replace(".", ","), [], "decimal commas"),
     "binary": (bytes(range(256)) * 9, [], "is not XYZ text"),
-    "unknown CRS": (text(), ["--crs", "EPSG:1"], "is not a CRS"),
+    "unknown CRS": (text(), ["--crs", "EPSG:1"], "is not a known coordinate system"),
     "unknown column": (text(), ["--columns", "1,2,depth"], "--columns needs three"),
     "one place": ("500 500 -1\n" * 12, [], "same x and y"),
 }

@@ -10,8 +10,8 @@ import rasterio
 from fieldkit.mbes.arithmetic.features import features_at
 from fieldkit.mbes.arithmetic.matching import match
 from fieldkit.mbes.arithmetic.soundings import Box
+from fieldkit.mbes.readers.common import SoundingOptions
 from fieldkit.mbes.readers.soundings import read_soundings
-from fieldkit.mbes.readers.source import SoundingOptions
 from tests.conftest import read_csv, shared
 
 FERNANDINA, JD211, COLORADO = "fernandina_bathy_10m.tif", "jd211_2m.bag", "colorado_river_soundings.xyz"

@@ -45,7 +45,7 @@ class Fitted:
 
 
 def fit(name: str, rows: Array, labels: Array, weights: Array, random_state: int, trees: int = TREES) -> Fitted:
-    """Every setting is spelt out, because a saved model is fitted afresh by whichever scikit-learn opens it."""
+    """Fit a classifier. No setting is left to scikit-learn, since a saved model is fitted afresh by any release."""
     ids = np.unique(labels)
     shares = np.bincount(labels, weights)[ids] / weights.sum()
     commonest = Fitted(ids, lambda new: np.tile(shares, (len(new), 1)))

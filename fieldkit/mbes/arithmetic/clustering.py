@@ -28,7 +28,7 @@ def _measures(features: Array) -> Array:
 
 
 def _transformed(measures: Array, usual_offset: float) -> Array:
-    """On the raw 16, a mixture spends its clusters on the map's edges. These four are nearer to normal."""
+    """The four measures, made nearer to normal. Given all 16 features, a mixture mostly finds the map's edges."""
     roughness, slope, offset, height = measures.T
     return np.column_stack(
         [np.log(roughness + 0.001), np.log(slope + 0.05), np.arcsinh(offset / usual_offset), np.log(height + 0.001)]

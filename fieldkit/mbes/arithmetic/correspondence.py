@@ -31,7 +31,7 @@ class Correspondence:
 
     @property
     def adjusted_rand(self) -> float:
-        """From the table of counts: scikit-learn would need every sounding's labels in memory."""
+        """The adjusted Rand index, from the counts. scikit-learn would need every sounding's labels in memory."""
         both, classes, clusters, total = (
             sum(n * (n - 1) // 2 for n in np.ravel(counts).tolist())
             for counts in (self.counts, self.counts.sum(axis=1), self.counts.sum(axis=0), self.counts.sum())

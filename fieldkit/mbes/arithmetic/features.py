@@ -29,7 +29,7 @@ Batches = Iterator[tuple[Array, Array]]  # soundings' numbers, and their feature
 
 
 def reach(radius_m: float) -> float:
-    """A sounding on the circle is inside it. The 10 nm covers the rounding of a northing, whatever the origin."""
+    """The radius, widened so that a sounding on the circle is inside it despite the rounding of its northing."""
     return radius_m * (1 + 1e-9) + 1e-8
 
 

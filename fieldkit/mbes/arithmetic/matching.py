@@ -13,14 +13,14 @@ SEARCH_SPACINGS = 256  # beyond this, only a lower bound is given for the distan
 
 
 @dataclass(frozen=True)
-class Match:
+class NearSoundings:
     numbers: Array  # nearest first; empty when none is near enough
     z: Array
     distance_m: float  # to the nearest sounding
 
 
 def default_distance(soundings: Soundings) -> float:
-    """The paper's 3 m would miss most stations on a coarse grid."""
+    """The paper's 3 m, or one spacing on a coarser grid, where 3 m would miss most stations."""
     return max(PAPER_DISTANCE_M, soundings.spacing)
 
 
@@ -30,7 +30,7 @@ def outside_by(box: Box, x: float, y: float) -> float:
     return math.hypot(max(box.west - x, 0, x - box.east), max(box.south - y, 0, y - box.north))
 
 
-def match(soundings: Soundings, x: float, y: float, within_m: float, *, every: bool = False) -> Match:
+def match(soundings: Soundings, x: float, y: float, within_m: float, *, every: bool = False) -> NearSoundings:
     """The nearest sounding within a distance, or `every` one. A far station's distance is a lower bound."""
     farthest = max(within_m, SEARCH_SPACINGS * soundings.spacing)
     outside = outside_by(soundings.box, x, y)
@@ -40,5 +40,5 @@ def match(soundings: Soundings, x: float, y: float, within_m: float, *, every: b
         if (nearest := float(distances.min(initial=math.inf))) <= radius:
             near = np.flatnonzero(distances <= within_m)
             near = near[np.argsort(distances[near], kind="stable")][: None if every else 1]
-            return Match(numbers[near], xyz[near, 2], nearest)
-    return Match(np.empty(0, np.int64), np.empty(0), max(outside, farthest))
+            return NearSoundings(numbers[near], xyz[near, 2], nearest)
+    return NearSoundings(np.empty(0, np.int64), np.empty(0), max(outside, farthest))

@@ -28,7 +28,7 @@ class SeabedModel:
         return fit(self.classifier, self.training.rows, self.training.labels, self.training.weights, self.seed)
 
     def suits(self, spacing_m: float) -> bool:
-        """The same bed has other features at another spacing."""
+        """Whether a spacing is within a quarter of the model's. The features of a bed change with its spacing."""
         return abs(spacing_m - self.spacing_m) <= self.spacing_m / 4
 
     def to_data(self) -> dict[str, Any]:

@@ -6,6 +6,7 @@ out instead, and the squares are shifted and the test repeated to show how much 
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from statistics import fmean
 from typing import Any, Self
 
@@ -110,7 +111,8 @@ def _blocked_folds(xyz: Array, block_m: float, repeats: int, random_state: np.ra
 
 def _out_of_fold(training: Training, name: str, folds: Array, random_state: int) -> Array:
     position = training.xyz[:, :2] - training.xyz[:, :2].min(axis=0)  # float32 would round a northing to 0.5 m
-    rows = {"majority": position * 0, "depth": training.xyz[:, 2:], "position": position}.get(name, training.rows)
+    baseline_rows = {"majority": np.zeros_like(position), "depth": training.xyz[:, 2:], "position": position}
+    rows = baseline_rows.get(name, training.rows)
     classifier, trees = ("forest", _BASELINE_TREES) if name in BASELINES else (name, TREES)
     predicted, weights = np.empty_like(training.labels), training.weights
     for fold in range(FOLDS):
@@ -154,10 +156,8 @@ def validate(
     at_random = _folds(np.arange(len(training.labels)), random)
     splits = [*_blocked_folds(training.xyz, block_m, repeats, random), at_random]
     names = [*classifiers, *BASELINES]
-    jobs = [(name, split) for split in range(len(splits)) for name in names]
-    predictions = on_all_cores(
-        lambda job: _out_of_fold(training, job[0], splits[job[1]], random_state), jobs, threads, progress
-    )
+    jobs = [partial(_out_of_fold, training, name, folds, random_state) for folds in splits for name in names]
+    predictions = on_all_cores(lambda job: job(), jobs, threads, progress)
     confusions = {
         name: [confusion_of(training, predicted, classes) for predicted in predictions[place :: len(names)]]
         for place, name in enumerate(names)

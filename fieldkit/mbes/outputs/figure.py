@@ -17,7 +17,8 @@ from fieldkit.mbes.arithmetic.compiled import Array
 from fieldkit.mbes.arithmetic.rasters import NO_DATA, held_box, overview
 from fieldkit.mbes.arithmetic.soundings import Box
 from fieldkit.mbes.maps import SeabedMap
-from fieldkit.mbes.outputs.report import CAUTION, colours_of
+from fieldkit.mbes.outputs.report import CAUTION
+from fieldkit.mbes.outputs.tables import colours_of
 from fieldkit.survey.coordinates import crs_title
 from fieldkit.survey.wording import printable
 from fieldkit.writers.plots import new_figure, plain, save_figure
@@ -27,8 +28,8 @@ _SYMBOLS = string.digits + string.ascii_letters
 _PREVIEW_ROWS = 22
 
 
-def _dress(axes: Axes, title: str, box: Box) -> None:
-    """A title, and a scale bar under the map, where it hides nothing."""
+def _add_title_and_scale(axes: Axes, title: str, box: Box) -> None:
+    """Add a title, and a scale bar under the map, where it hides nothing."""
     quarter = max(box.east - box.west, (box.north - box.south) / 2) / 4
     power = 10 ** math.floor(math.log10(quarter))
     length = max(step * power for step in (1, 2, 5) if step * power <= quarter)
@@ -57,11 +58,11 @@ def write_figure(path: Path, maps: Sequence[SeabedMap], remark: str = "") -> Non
         handles, names = [Patch(color=colour) for colour in colours], [plain(name[:30]) for name in map_.names]
         beside = {"loc": "upper left", "bbox_to_anchor": (1, 1), "ncols": len(names) // 21 + 1}
         axes.legend(handles, names, frameon=False, fontsize=9, **beside)
-        _dress(axes, f"({letter}) {_TITLES[map_.kind]}", box)
+        _add_title_and_scale(axes, f"({letter}) {_TITLES[map_.kind]}", box)
     axes = panels[len(maps)]
     image = axes.imshow(z, extent=extent, cmap="cividis", interpolation="nearest")
     figure.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.04, 1)), label="Elevation, m")
-    _dress(axes, f"({'abcd'[len(maps)]}) Bathymetry", box)
+    _add_title_and_scale(axes, f"({'abcd'[len(maps)]}) Bathymetry", box)
     figure.suptitle(plain(f"Seabed of {survey.name}"), fontweight="bold")
     figure.supxlabel(plain(f"{remark}\n{CAUTION} North is up. CRS: {crs_title(survey.crs)}."), fontsize=9)
     save_figure(figure, path, f"figure of {maps[-1].kind}")
@@ -71,19 +72,22 @@ def _rows_of(ids: Array, styles: Sequence[str]) -> Text:
     text = Text(no_wrap=True)
     for row in ids.tolist():
         for id_ in row:
-            text.append(*((" ", "") if id_ == NO_DATA else (_SYMBOLS[id_], styles[id_])))
+            if id_ == NO_DATA:
+                text.append(" ")
+            else:
+                text.append(_SYMBOLS[id_], styles[id_])
         text.rstrip()
         text.append("\n")
     return text
 
 
 def preview(map_: SeabedMap, width: int) -> Text:
-    """Each character is a map's commonest id there, so the picture reads without its colours too."""
+    """A map in characters. Each is the commonest id there, so the picture reads without its colours too."""
     soundings = map_.seabed.soundings
     box = held_box(soundings)
     across, down = box.east - box.west, box.north - box.south
     longest = min(width / across, 2 * _PREVIEW_ROWS / down) * max(across, down)
-    _, _, [ids] = overview(soundings, max(int(longest), 2), map_.labels.ids, tall=2)  # as a character is
+    _, _, [ids] = overview(soundings, max(int(longest), 2), map_.labels.ids, tall=2)  # characters are tall
     styles = [
         f"{'black' if np.dot([*bytes.fromhex(colour[1:])], (0.3, 0.6, 0.1)) > 120 else 'white'} on {colour}"
         for colour in colours_of(map_)

@@ -1,27 +1,29 @@
-"""CSV files with a line for each sounding, in the order of the input; and the stations, as CSV, XLSX or GeoJSON."""
+"""A row for each sounding, in the order of the input: streamed to a CSV file, or as a pandas table."""
 
 import csv
 import io
-import json
-import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fieldkit.errors import FileError
 from fieldkit.mbes.arithmetic.compiled import Array
 from fieldkit.mbes.arithmetic.rasters import NO_DATA
-from fieldkit.mbes.maps import SeabedMap
-from fieldkit.mbes.outputs.report import UNCLASSIFIED
+from fieldkit.mbes.maps import SeabedFeatures, SeabedMap
+from fieldkit.mbes.outputs.tables import UNCLASSIFIED
 from fieldkit.mbes.surveys import Seabed
-from fieldkit.mbes.training import Trained
 from fieldkit.overwrite import replacing
 from fieldkit.progress import Progress
-from fieldkit.survey.coordinates import WGS84, convert, parse_crs
 from fieldkit.survey.spreadsheet_text import defuse
-from fieldkit.writers.temporary import write_table
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+STREAMED = (".csv",)  # a survey has more soundings than a result table or a sheet can hold
+
+_AXES = ("x", "y", "z")
+_MAP_HEADINGS = ("class_id", "class_name", "confidence", "edge", "cluster")
 _POSITION = "%.14g,%.14g,%.12g"
 
 
@@ -33,10 +35,10 @@ def _write_lines(
     lines: Callable[[Array, Array], str],
     progress: Progress | None,
 ) -> None:
-    """Lines are formatted thousands at a time. Cell by cell, a survey would take hours."""
+    """Write the lines thousands at a time. Cell by cell, a survey would take hours."""
     done = 0
     with replacing(path, kind) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
-        file.write(",".join(["x", "y", "z", *headings]) + "\r\n")
+        file.write(",".join([*_AXES, *headings]) + "\r\n")
         for numbers, xyz in seabed.soundings.in_input_order(10_000):
             file.write(lines(numbers, xyz))
             done += len(numbers)
@@ -44,20 +46,15 @@ def _write_lines(
                 progress(done, len(seabed.soundings))
 
 
-def feature_headings(names: Sequence[str], radii_m: Sequence[float]) -> list[str]:
-    return list(names) if len(radii_m) == 1 else [f"{name}_r{radius:.10g}" for radius in radii_m for name in names]
-
-
-def write_feature_points(
-    path: Path, seabed: Seabed, headings: Sequence[str], table: Array, progress: Progress | None = None
-) -> None:
+def write_feature_points(path: Path, features: SeabedFeatures, progress: Progress | None = None) -> None:
     """A sounding with no features keeps its line, with empty cells."""
-    line = _POSITION + ",%.12g" * len(headings) + "\r\n"
+    line = _POSITION + ",%.12g" * len(features.headings) + "\r\n"
 
     def lines(numbers: Array, xyz: Array) -> str:
-        return (line * len(xyz) % tuple(np.column_stack([xyz, table[numbers]]).ravel().tolist())).replace("nan", "")
+        cells = np.column_stack([xyz, features.values[numbers]])
+        return (line * len(xyz) % tuple(cells.ravel().tolist())).replace("nan", "")
 
-    _write_lines(path, "seabed features", seabed, headings, lines, progress)
+    _write_lines(path, "seabed features", features.seabed, features.headings, lines, progress)
 
 
 def _by_id(cells: Sequence[Sequence[str]], no_data: Sequence[str]) -> Array:
@@ -88,55 +85,38 @@ def write_points(
         cells[:, 6] = cluster_cells[clusters.labels.ids[numbers]] if clusters else ""
         return (_POSITION + ",%s,%s,%d,%s\r\n") * len(xyz) % tuple(cells.ravel())
 
-    _write_lines(
-        path,
-        f"points by {main.kind}",
-        main.seabed,
-        ["class_id", "class_name", "confidence", "edge", "cluster"],
-        lines,
-        progress,
-    )
+    _write_lines(path, f"points by {main.kind}", main.seabed, _MAP_HEADINGS, lines, progress)
 
 
-def station_table(trained: Trained, seabed: Seabed) -> dict[str, list[str | float | None]]:
-    stations = trained.stations
-
-    def rounded(values: Array, digits: int) -> list[str | float | None]:
-        return [round(value, digits) if math.isfinite(value) else None for value in values.tolist()]
-
-    x, y, distances = np.array([(each.x, each.y, each.distance_m) for each in stations]).T
-    table: dict[str, list[str | float | None]] = {"station": [each.name for each in stations]}
-    if seabed.survey.crs:
-        longitudes, latitudes = convert(parse_crs(seabed.survey.crs, "The survey"), WGS84, x, y)
-        table |= {"longitude": rounded(longitudes, 8), "latitude": rounded(latitudes, 8)}
-    return table | {
-        "x": rounded(x, 3),
-        "y": rounded(y, 3),
-        "observed": [each.observed for each in stations],
-        "predicted": [each.predicted for each in stations],
-        "block": [each.block for each in stations],
-        "edge": [None if each.edge is None else int(each.edge) for each in stations],
-        "status": [each.status for each in stations],
-        "distance_m": rounded(distances, 2),
-    }
+def _in_input_order(seabed: Seabed) -> tuple[Array, Array]:
+    """Every sounding's number and position."""
+    numbers, xyz = zip(*seabed.soundings.in_input_order(2**20), strict=True)
+    return np.concatenate(numbers), np.concatenate(xyz)
 
 
-def check_station_file(path: Path | None, seabed: Seabed) -> None:
-    if path and path.suffix.lower() == ".geojson" and not seabed.survey.crs:
-        raise FileError(f"{path} would need longitude and latitude, and the soundings have no CRS. Write a .csv.")
+def feature_frame(features: SeabedFeatures) -> "pd.DataFrame":
+    import pandas as pd
+
+    numbers, xyz = _in_input_order(features.seabed)
+    return pd.DataFrame(np.column_stack([xyz, features.values[numbers]]), columns=[*_AXES, *features.headings])
 
 
-def write_stations(path: Path, trained: Trained, seabed: Seabed) -> None:
-    check_station_file(path, seabed)
-    table = station_table(trained, seabed)
-    if path.suffix.lower() != ".geojson":
-        write_table(path, table, "Stations")
-        return
-    features = []
-    for values in zip(*table.values(), strict=True):
-        properties = dict(zip(table, values, strict=True))
-        position = [properties.pop("longitude"), properties.pop("latitude")]
-        geometry = None if None in position else {"type": "Point", "coordinates": position}
-        features.append({"type": "Feature", "geometry": geometry, "properties": properties})
-    with replacing(path, "Stations") as draft:
-        draft.write_text(json.dumps({"type": "FeatureCollection", "features": features}, indent=1), encoding="utf-8")
+def point_frame(classes: SeabedMap | None, clusters: SeabedMap | None) -> "pd.DataFrame":
+    """The columns of `write_points`, with the confidence unrounded."""
+    import pandas as pd
+
+    main = classes or clusters
+    assert main
+    numbers, xyz = _in_input_order(main.seabed)
+
+    def ids_of(map_: SeabedMap | None) -> "pd.Series":
+        ids = map_.labels.ids[numbers] if map_ else np.full(len(numbers), NO_DATA)
+        return pd.Series(ids, dtype="Int64").mask(ids == NO_DATA)
+
+    names = np.full(256, None, object)
+    if classes:
+        names[: len(classes.names)], names[NO_DATA] = classes.names, UNCLASSIFIED
+    class_names = names[main.labels.ids[numbers]]
+    confidence, edge = main.labels.confidence[numbers].astype(float), main.labels.edge[numbers].astype(int)
+    columns = [*xyz.T, ids_of(classes), class_names, confidence, edge, ids_of(clusters)]
+    return pd.DataFrame(dict(zip([*_AXES, *_MAP_HEADINGS], columns, strict=True)))

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
@@ -13,12 +14,29 @@ from rasterio.windows import Window
 
 from fieldkit.mbes.arithmetic.compiled import Array
 from fieldkit.mbes.arithmetic.rasters import NO_DATA, Band, bands, map_frame
-from fieldkit.mbes.maps import SeabedMap
-from fieldkit.mbes.outputs.report import CAUTION, area_table, colours_of, companions
+from fieldkit.mbes.maps import SeabedFeatures, SeabedMap
+from fieldkit.mbes.outputs.report import CAUTION
+from fieldkit.mbes.outputs.tables import area_table, colours_of
 from fieldkit.mbes.readers.raster import open_raster
 from fieldkit.mbes.surveys import Seabed
 from fieldkit.overwrite import replacing, together
-from fieldkit.writers.temporary import write_table
+from fieldkit.writers.tables import write_table
+
+
+class Companions(NamedTuple):
+    """The files that go with a map."""
+
+    confidence: Path
+    style: Path
+    legend: Path
+
+
+def companions(path: Path) -> Companions:
+    return Companions(
+        confidence=path.with_name(f"{path.stem}-confidence{path.suffix}"),
+        style=path.with_suffix(".qml"),
+        legend=path.with_name(f"{path.stem}-legend.csv"),
+    )
 
 
 @contextmanager
@@ -54,7 +72,7 @@ def _fill(dataset: Any, seabed: Seabed, layers: Callable[[Band], Sequence[Array]
 
 
 def _style(map_: SeabedMap) -> bytes:
-    """QGIS loads this by itself, from beside a raster with the same base name."""
+    """A QGIS style, which QGIS loads by itself from beside a raster with the same base name."""
     root = ElementTree.Element("qgis", version="3.22", styleCategories="Symbology")
     pipe = ElementTree.SubElement(root, "pipe")
     renderer = ElementTree.SubElement(pipe, "rasterrenderer", type="paletted", band="1", opacity="1", alphaBand="-1")
@@ -82,17 +100,21 @@ def write_map(path: Path, map_: SeabedMap) -> list[Path]:
             dataset.update_tags(1, **{f"CLASS_{id_}": name for id_, name in enumerate(map_.names)})
             _fill(dataset, seabed, lambda band: [band.commonest(labels.ids)])
         with (
-            replacing(beside["confidence"], f"confidence of the {kind}") as draft,
+            replacing(beside.confidence, f"confidence of the {kind}") as draft,
             _geotiff(draft, seabed, ["confidence", "edge"], "float32", np.nan) as dataset,
         ):
             _fill(dataset, seabed, quality)
-        with replacing(beside["style"], kind) as draft:
+        with replacing(beside.style, kind) as draft:
             draft.write_bytes(_style(map_))
-        write_table(beside["legend"], area_table(map_), f"Legend of the {kind}")
-    return [path, *beside.values()]
+        write_table(beside.legend, replace(area_table(map_), title=f"Legend of the {kind}"))
+    return [path, *beside]
 
 
-def write_feature_raster(path: Path, seabed: Seabed, headings: Sequence[str], table: Array) -> None:
-    """A named float32 band for each column. For scattered soundings, a cell holds their mean."""
-    with replacing(path, "seabed features") as draft, _geotiff(draft, seabed, headings, "float32", np.nan) as dataset:
-        _fill(dataset, seabed, lambda band: [band.mean(values) for values in table[band.numbers].T])
+def write_feature_raster(path: Path, features: SeabedFeatures) -> None:
+    """A named float32 band for each feature. For scattered soundings, a cell holds their mean."""
+    seabed = features.seabed
+    with (
+        replacing(path, "seabed features") as draft,
+        _geotiff(draft, seabed, features.headings, "float32", np.nan) as dataset,
+    ):
+        _fill(dataset, seabed, lambda band: [band.mean(values) for values in features.values[band.numbers].T])

@@ -2,51 +2,20 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
-
-import numpy as np
 
 from fieldkit.mbes.arithmetic.classifiers import TITLES
 from fieldkit.mbes.arithmetic.matching import SEARCH_SPACINGS
 from fieldkit.mbes.arithmetic.model import SeabedModel
-from fieldkit.mbes.arithmetic.validation import BASELINES, FOLDS, blocks_of
-from fieldkit.mbes.outputs.report import Table, records
-from fieldkit.mbes.training import MATCHED, NO_FEATURES, NO_LABEL, NO_POSITION, TOO_FAR, Trained
+from fieldkit.mbes.arithmetic.validation import BASELINES, FOLDS
+from fieldkit.mbes.outputs.tables import class_table, confusion_table, score_table
+from fieldkit.mbes.training import MATCHED, NO_FEATURES, NO_LABEL, NO_POSITION, TOO_FAR, Station, Trained
 from fieldkit.survey.wording import counted, some_of
-from fieldkit.writers.temporary import table_lines
+from fieldkit.writers.results import ResultTable
 from fieldkit.writers.text import BLANK, Line, aside, strong
 
 _FEW_STATIONS = 5
-
-
-def score_table(model: SeabedModel) -> Table:
-    validation = model.validation
-    names, scores = list(validation.blocked), validation.blocked.values()
-    at_random = [validation.random_split.get(name) for name in names]
-    return {
-        "name": names,
-        "title": [(TITLES | BASELINES).get(name, name) for name in names],
-        "balanced_accuracy": [score.balanced_accuracy for score in scores],
-        "lowest": [min(score.balanced) for score in scores],
-        "highest": [max(score.balanced) for score in scores],
-        "accuracy": [score.accuracy for score in scores],
-        "beats_baselines": [None if name in BASELINES else validation.beats_baselines(name) for name in names],
-        "optimistic_random_split_balanced_accuracy": [score and score.balanced_accuracy for score in at_random],
-        "optimistic_random_split_accuracy": [score and score.accuracy for score in at_random],
-    }
-
-
-def class_table(model: SeabedModel) -> Table:
-    training, confusion, ids = model.training, model.validation.confusion, range(len(model.classes.names))
-    blocks = blocks_of(training.xyz, model.validation.block_m)
-    stations = [len(np.unique(training.stations[training.labels == id_])) for id_ in ids]
-    return {
-        "id": list(ids),
-        "name": list(model.classes.names),
-        "stations": stations,
-        "blocks": [len(np.unique(blocks[training.labels == id_])) for id_ in ids],
-        "recall": [confusion[id_][id_] / stations[id_] if confusion and stations[id_] else None for id_ in ids],
-    }
 
 
 def verdict(model: SeabedModel) -> str:
@@ -67,7 +36,7 @@ def verdict(model: SeabedModel) -> str:
 
 
 def class_warnings(model: SeabedModel) -> list[str]:
-    classes = records(class_table(model))
+    classes = class_table(model).records()
     groups = {
         "No stations, so never mapped": [c["name"] for c in classes if not c["stations"]],
         f"Fewer than {_FEW_STATIONS} stations": [c["name"] for c in classes if 0 < c["stations"] < _FEW_STATIONS],
@@ -76,17 +45,23 @@ def class_warnings(model: SeabedModel) -> list[str]:
     return [f"{trouble}: {some_of(names, 10)}." for trouble, names in groups.items() if names]
 
 
-def _how_far(distance_m: float, spacing_m: float) -> str:
+def _name_and_distance(station: Station, spacing_m: float) -> str:
+    """The distance is given only for a station that is too far from any sounding."""
+    distance_m = station.near.distance_m
+    if station.status != TOO_FAR:
+        return station.name
     if not math.isfinite(distance_m):
-        return " (an impossible position)"
-    return f" ({distance_m:,.1f} m)" if distance_m < SEARCH_SPACINGS * spacing_m else f" ({distance_m:,.0f} m or more)"
+        return f"{station.name} (an impossible position)"
+    if distance_m < SEARCH_SPACINGS * spacing_m:
+        return f"{station.name} ({distance_m:,.1f} m)"
+    return f"{station.name} ({distance_m:,.0f} m or more)"
 
 
 def station_notes(trained: Trained) -> list[str]:
     matched = trained.with_status(MATCHED)
     notes = [
         f"Matched {len(matched):,} of {counted(len(trained.stations), 'station')}, within {trained.within_m:.4g} m;"
-        f" {sum(bool(each.edge) for each in matched):,} carry the edge flag."
+        f" {trained.at_edge:,} carry the edge flag."
     ]
     reasons = {
         TOO_FAR: "too far from any sounding",
@@ -96,9 +71,7 @@ def station_notes(trained: Trained) -> list[str]:
     }
     for status, reason in reasons.items():
         if left := trained.with_status(status):
-            names = [
-                each.name + _how_far(each.distance_m, trained.model.spacing_m) * (status == TOO_FAR) for each in left
-            ]
+            names = [_name_and_distance(each, trained.model.spacing_m) for each in left]
             notes.append(f"Left out {counted(len(left), 'station')} {reason}: {some_of(names)}.")
     if conflicts := trained.conflicting_soundings:
         held = counted(len({each.sounding for each in matched}), "sounding")
@@ -108,7 +81,7 @@ def station_notes(trained: Trained) -> list[str]:
 
 def model_json(model: SeabedModel, trained: Trained | None = None) -> dict[str, Any]:
     validation = model.validation
-    score, scores = validation.blocked.get(model.classifier), records(score_table(model))
+    score, scores = validation.blocked.get(model.classifier), score_table(model).records()
     data = {
         "stations_matched": len(model.training.station_names),
         "balanced_accuracy": score and score.balanced_accuracy,
@@ -123,7 +96,7 @@ def model_json(model: SeabedModel, trained: Trained | None = None) -> dict[str, 
         "repeats": len(score.balanced) if score else 0,
         "classifiers": {each["name"]: each for each in scores if each["name"] not in BASELINES},
         "baselines": {each["name"]: each for each in scores if each["name"] in BASELINES},
-        "classes": records(class_table(model)),
+        "classes": class_table(model).records(),
         "confusion": validation.confusion,
         "warnings": class_warnings(model),
     }
@@ -131,14 +104,15 @@ def model_json(model: SeabedModel, trained: Trained | None = None) -> dict[str, 
         return data
     return data | {
         "stations": len(trained.stations),
-        "stations_at_edge": sum(bool(each.edge) for each in trained.with_status(MATCHED)),
+        "stations_at_edge": trained.at_edge,
         "conflicting_soundings": trained.conflicting_soundings,
-        "unmatched": [
-            {"station": s.name, "status": s.status, "distance_m": s.distance_m if math.isfinite(s.distance_m) else None}
-            for s in trained.stations
-            if s.status != MATCHED
-        ],
+        "unmatched": [_unmatched_json(station) for station in trained.stations if station.status != MATCHED],
     }
+
+
+def _unmatched_json(station: Station) -> dict[str, Any]:
+    distance_m = station.near.distance_m if math.isfinite(station.near.distance_m) else None
+    return {"station": station.name, "status": station.status, "distance_m": distance_m}
 
 
 def method_note(model: SeabedModel) -> str:
@@ -147,22 +121,27 @@ def method_note(model: SeabedModel) -> str:
     return f"{FOLDS} folds of {validation.blocks:,} blocks of {validation.block_m:.4g} m, {repeats} repeats"
 
 
-def _score_lines(model: SeabedModel) -> Iterator[Line]:
-    scores = records(score_table(model))
+def scores_in_words(model: SeabedModel) -> ResultTable:
+    """The scores as people read them: the baselines are called so, and true and false are yes and no."""
+    scores = score_table(model)
+    titles, verdicts = [], []
+    for row in scores.records():
+        if row["name"] in BASELINES:
+            titles.append(f"baseline: {row['title']}")
+            verdicts.append("")
+        else:
+            titles.append(row["title"])
+            verdicts.append("yes" if row["beats_baselines"] else "no")
+    worded = {
+        "title": replace(scores["title"], cells=titles),
+        "beats_baselines": replace(scores["beats_baselines"], cells=verdicts, classes=("yes", "no")),
+    }
+    return replace(scores, columns=[worded.get(each.name, each) for each in scores.without("name").columns])
+
+
+def _score_lines(model: SeabedModel) -> Iterator[Line | ResultTable]:
     yield strong(f"Validation by spatial block: {method_note(model)}")
-    rows = [
-        [
-            ("baseline: " if each["name"] in BASELINES else "") + each["title"],
-            f"{each['balanced_accuracy']:.2f}",
-            f"{each['lowest']:.2f} to {each['highest']:.2f}",
-            f"{each['accuracy']:.2f}",
-            {True: "yes", False: "no", None: ""}[each["beats_baselines"]],
-        ]
-        for each in scores
-    ]
-    yield from table_lines(
-        ["", "balanced\naccuracy", "range of\nrepeats", "plain\naccuracy", "beats the\nbaselines"], rows, 2
-    )
+    yield scores_in_words(model).only("title", "balanced_accuracy", "lowest", "highest", "accuracy", "beats_baselines")
     yield strong(verdict(model))
     yield BLANK
     yield Line("The paper's random split is optimistic: it tests beside stations it has seen.")
@@ -172,25 +151,17 @@ def _score_lines(model: SeabedModel) -> Iterator[Line]:
             yield aside(f"{TITLES[name]}: {figures} (optimistic)", indent=2)
 
 
-def validation_lines(model: SeabedModel, trained: Trained | None = None) -> Iterator[Line]:
-    confusion, classes = model.validation.confusion, records(class_table(model))
-    if confusion:
+def validation_lines(model: SeabedModel, trained: Trained | None = None) -> Iterator[Line | ResultTable]:
+    classes = class_table(model)
+    if model.validation.confusion:
         yield from _score_lines(model)
-        title = f"Confusion matrix of the {TITLES[model.classifier]}: stations, by the id predicted"
+        yield BLANK
+        yield strong(f"Confusion matrix of the {TITLES[model.classifier]}: stations, by the id predicted")
+        whole_stations = [replace(each, shown_as=".0f") for each in confusion_table(model).without("observed").columns]
+        yield replace(classes, columns=[*classes.without("blocks").columns, *whole_stations])
     else:
-        yield strong(verdict(model))
-        title = "Classes"
-    yield from [BLANK, strong(title)]
-    rows = [
-        [
-            f"{each['id']} {each['name']}",
-            str(each["stations"]),
-            "" if each["recall"] is None else f"{each['recall']:.2f}",
-        ]
-        + [f"{count:.0f}" for count in (confusion[each["id"]] if confusion else ())]
-        for each in classes
-    ]
-    yield from table_lines(["observed", "stations", "recall", *map(str, range(len(confusion)))], rows, 2)
+        yield from (strong(verdict(model)), BLANK, strong("Classes"))
+        yield classes.only("id", "name", "stations")
     yield BLANK
     yield Line(f"Features at radii of {', '.join(f'{radius:.4g}' for radius in model.radii_m)} m.")
     yield from (Line(note) for note in [*(station_notes(trained) if trained else ()), *class_warnings(model)])

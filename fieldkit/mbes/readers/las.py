@@ -8,7 +8,7 @@ import numpy as np
 from pyproj.exceptions import CRSError
 
 from fieldkit.errors import FileError
-from fieldkit.mbes.readers.source import MOST_POINTS, Source
+from fieldkit.mbes.readers.common import MOST_POINTS, FileSoundings
 from fieldkit.survey.coordinates import crs_beside
 from fieldkit.survey.wording import counted
 
@@ -23,7 +23,7 @@ def _z_units(header: Any) -> str | None:
     return next((_UNIT_CODES.get(key.value_offset) for key in keys if key.id == _VERTICAL_UNITS_KEY), None)
 
 
-def read_las(path: Path) -> Source:
+def read_las(path: Path) -> FileSoundings:
     """The points classed as seabed. Where none is, all but noise and water. Withheld points are always left out."""
     cut_short = f"{path} is cut short (truncated) or damaged. Copy or export it again."
     pieces, classes, read = [np.empty((0, 3))], [np.empty(0, np.uint8)], 0
@@ -46,7 +46,7 @@ def read_las(path: Path) -> Source:
     class_ = np.concatenate(classes)
     classed = (class_ == _SEABED).any()
     xyz = np.concatenate(pieces)[class_ == _SEABED if classed else ~np.isin(class_, _NOT_BED)]
-    source = Source(path, xyz, z_units=_z_units(header))
+    source = FileSoundings(path, xyz, z_units=_z_units(header))
     try:
         source.crs = header.parse_crs() or crs_beside(path)
     except CRSError:

@@ -19,11 +19,11 @@ from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.windows import Window
 
 from fieldkit.errors import FileError
+from fieldkit.importers.roles import length_unit
 from fieldkit.mbes.arithmetic.compiled import Array
 from fieldkit.mbes.arithmetic.soundings import Frame, scratch
-from fieldkit.mbes.readers.source import MOST_POINTS, UNIT_NAMES, Source, is_no_data
+from fieldkit.mbes.readers.common import MOST_POINTS, FileSoundings, is_no_data
 from fieldkit.survey.coordinates import crs_beside, parse_crs
-from fieldkit.survey.wording import squash
 
 _SETTINGS = {
     "GDAL_DISABLE_READDIR_ON_OPEN": "EMPTY_DIR",
@@ -70,7 +70,7 @@ def _refuse_unfit(path: Path, dataset: Any) -> None:
 
 
 def _transform(path: Path, dataset: Any) -> Any:
-    """GDAL has already moved a pixel-is-point file by half a cell, so this is always of the cells' corners."""
+    """Where the cells' corners lie. GDAL has already moved a pixel-is-point file by half a cell."""
     if not dataset.transform.is_identity:
         return dataset.transform
     try:
@@ -80,7 +80,7 @@ def _transform(path: Path, dataset: Any) -> Any:
 
 
 def _corner(a: float, d: float, b: float, e: float, x: float, y: float) -> tuple[float, ...]:
-    """A world file gives the centre of the first cell."""
+    """A world file's six numbers as GDAL orders them, moved from the centre of the first cell to its corner."""
     return x - (a + b) / 2, a, b, y - (d + e) / 2, d, e
 
 
@@ -98,7 +98,7 @@ def _heights(dataset: Any) -> Array:
 
 
 def _check_esri_values(path: Path, cells: int) -> None:
-    """GDAL reads a word as a depth of 0, and ignores values beyond the number that the header promises."""
+    """Refuse words, which GDAL reads as a depth of 0, and more or fewer values than the header promises."""
     count = 0
     with path.open("rb") as file:
         for number, line in enumerate(file, 1):
@@ -112,7 +112,7 @@ def _check_esri_values(path: Path, cells: int) -> None:
         raise FileError(f"{path} {fault}: it holds {count:,} values, and its header promises {cells:,}.")
 
 
-def _source(path: Path, dataset: Any) -> Source:
+def _source(path: Path, dataset: Any) -> FileSoundings:
     _refuse_unfit(path, dataset)
     if dataset.driver == "AAIGrid":
         _check_esri_values(path, dataset.width * dataset.height)
@@ -127,11 +127,13 @@ def _source(path: Path, dataset: Any) -> Source:
             raise FileError(f"{path} is rotated, and over the limit of {MOST_POINTS:,} points. Export it north up.")
         rows, columns = np.nonzero(~np.isnan(z))
         x, y = t.c + t.a * (columns + 0.5) + t.b * (rows + 0.5), t.f + t.d * (columns + 0.5) + t.e * (rows + 0.5)
-        source = Source(path, np.column_stack([x, y, z[rows, columns]]), notes=[f"{path.name} is a rotated grid."])
+        source = FileSoundings(
+            path, np.column_stack([x, y, z[rows, columns]]), notes=[f"{path.name} is a rotated grid."]
+        )
     else:
-        source = Source(path, z[:: 1 if t.e < 0 else -1, :: 1 if t.a > 0 else -1], frame)
+        source = FileSoundings(path, z[:: 1 if t.e < 0 else -1, :: 1 if t.a > 0 else -1], frame)
     source.crs = parse_crs(dataset.crs.to_wkt(version="WKT2_2019"), path) if dataset.crs else crs_beside(path)
-    source.z_units = UNIT_NAMES.get(squash(dataset.units[0] or ""))
+    source.z_units = length_unit(dataset.units[0] or "")
     if dataset.driver == "BAG":  # the format fixes both
         source.z, source.z_units = "up", "m"
         source.vertical_datum = _bag_datum(dataset)
@@ -146,7 +148,7 @@ def _bag_datum(dataset: Any) -> str:
     return (found[1] or found[2]).strip() if found else ""
 
 
-def read_raster(path: Path, driver: str) -> Source:
+def read_raster(path: Path, driver: str) -> FileSoundings:
     try:
         with open_raster(path, driver) as dataset:
             return _source(path, dataset)

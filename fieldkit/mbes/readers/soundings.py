@@ -1,7 +1,7 @@
 """Reading one or more files of soundings as one survey, in metres, with z positive up."""
 
 from codecs import BOM_UTF8
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,15 +9,16 @@ import numpy as np
 from pyproj import CRS
 
 from fieldkit.errors import FileError
+from fieldkit.importers.roles import length_unit
 from fieldkit.mbes.arithmetic.compiled import Array
 from fieldkit.mbes.arithmetic.layout import DEEPEST_M, as_grid, empty_grid, find_strays, gridded, scattered_spacing
 from fieldkit.mbes.arithmetic.soundings import Cloud, Frame, Grid, Soundings
+from fieldkit.mbes.readers.common import METRES_IN, MOST_POINTS, FileSoundings, SoundingOptions
 from fieldkit.mbes.readers.las import read_las
 from fieldkit.mbes.readers.raster import ESRI_KEYS, read_raster
-from fieldkit.mbes.readers.source import METRES_IN, MOST_POINTS, UNIT_NAMES, SoundingOptions, Source
 from fieldkit.mbes.readers.text import read_text
-from fieldkit.survey import coordinates as places
-from fieldkit.survey.wording import counted, quoted, squash
+from fieldkit.survey import coordinates
+from fieldkit.survey.wording import counted, quoted
 
 _RAW = {
     **dict.fromkeys((".all", ".kmall", ".wcd", ".kmwcd"), "raw Kongsberg sonar data"),
@@ -42,10 +43,11 @@ class Reading:
     source_z_units: str
     vertical_datum: str
     notes: list[str]
+    columns_taken: list[str]
 
 
-def _read_file(path: Path, options: SoundingOptions) -> Source:
-    """A file is known by its first bytes, whatever it is called."""
+def _read_file(path: Path, options: SoundingOptions) -> FileSoundings:
+    """Read a file in the format that its first bytes show, whatever it is called."""
     try:
         with path.open("rb") as file:
             start = file.read(64)
@@ -65,14 +67,14 @@ def _read_file(path: Path, options: SoundingOptions) -> Source:
         if start.startswith(b"PK\3\4"):
             raise FileError(f"{path} is a workbook or a zip file. Save the soundings as CSV, or unzip them.")
         source = read_text(path, options, zipped=start.startswith(b"\x1f\x8b"))
-        return source if options.crs else replace(source, crs=places.crs_beside(path))
+        return source if options.crs else replace(source, crs=coordinates.crs_beside(path))
     except FileNotFoundError:
         raise FileError(f"There is no file {path}.") from None
     except OSError as error:
         raise FileError(f"Cannot read {path}: {error.strerror or error}.") from None
 
 
-def _without_strays(source: Source, drop: bool) -> Source:
+def _without_strays(source: FileSoundings, drop: bool) -> FileSoundings:
     heights = source.heights
     if np.isnan(np.fmax.reduce(heights, axis=None, initial=np.nan)):
         raise FileError(" ".join([f"{source.path} holds no soundings.", *source.notes]))
@@ -97,7 +99,7 @@ def _without_strays(source: Source, drop: bool) -> Source:
     return replace(source, values=values, notes=[*source.notes, f"Left out {found}."])
 
 
-def _middle(source: Source) -> tuple[float, float]:
+def _middle(source: FileSoundings) -> tuple[float, float]:
     if source.frame:
         box = source.frame.box
         return (box.west + box.east) / 2, (box.south + box.north) / 2
@@ -105,34 +107,38 @@ def _middle(source: Source) -> tuple[float, float]:
     return float(x), float(y)
 
 
-def _settle_crs(source: Source, options: SoundingOptions) -> None:
-    """Leave the source with the map part of its CRS, and with what the rest says of z."""
+def _settle_crs(source: FileSoundings, options: SoundingOptions) -> None:
+    """Set the horizontal CRS. The vertical part of a CRS gives the datum and the units of z."""
     local = (options.crs or "").lower() == "local"
-    given = places.parse_crs(options.crs, "--crs") if options.crs and not local else None
-    if source.crs and options.crs and (not given or places.horizontal(given) != places.horizontal(source.crs)):
+    given = coordinates.parse_crs(options.crs, "--crs") if options.crs and not local else None
+    if (
+        source.crs
+        and options.crs
+        and (not given or coordinates.horizontal(given) != coordinates.horizontal(source.crs))
+    ):
         source.notes.append(f"--crs outranks {quoted(source.crs.name, 60)}, which {source.path.name} states.")
         source.crs = None
     for stated in filter(None, (source.crs, given)):
         for part in stated.sub_crs_list[1:]:
             source.vertical_datum = source.vertical_datum or part.name
-            source.z_units = source.z_units or UNIT_NAMES.get(squash(part.axis_info[0].unit_name))
+            source.z_units = source.z_units or length_unit(part.axis_info[0].unit_name)
     crs = given or source.crs
     if crs and not crs.is_engineering:
-        source.crs = places.horizontal(crs)
-        source.notes += places.check_place(source.path, source.crs, *_middle(source))
-        source.z_units = source.z_units or UNIT_NAMES.get(squash(source.crs.axis_info[0].unit_name))
+        source.crs = coordinates.horizontal(crs)
+        source.notes += coordinates.check_place(source.path, source.crs, *_middle(source))
+        source.z_units = source.z_units or length_unit(source.crs.axis_info[0].unit_name)
         return
     source.crs = None
     corners = np.reshape(source.frame.box, (2, 2)) if source.frame else source.values
-    if not (local or crs) and places.looks_like_degrees(corners[:, 0], corners[:, 1]):
+    if not (local or crs) and coordinates.looks_like_degrees(corners[:, 0], corners[:, 1]):
         raise FileError(
             f"{source.path} has no CRS, and its x and y look like degrees of longitude and latitude. Give --crs, such"
             " as --crs EPSG:4326; or --crs local if they are metres from an origin of your own."
         )
 
 
-def _z_direction(source: Source, stated: str | None) -> str:
-    """A wrong sign turns bumps into hollows with no other symptom, so it is never guessed."""
+def _z_direction(source: FileSoundings, stated: str | None) -> str:
+    """Which way z is positive. It is never guessed: a wrong sign turns bumps into hollows, and shows no other way."""
     low, high = (extreme.reduce(source.heights, axis=None) for extreme in (np.fmin, np.fmax))
     if direction := stated or source.z or ("up" if high <= 0 and low < 0 else None):
         return direction
@@ -142,11 +148,11 @@ def _z_direction(source: Source, stated: str | None) -> str:
     )
 
 
-def _in_metres(source: Source, target: CRS | None) -> Source:
+def _in_metres(source: FileSoundings, target: CRS | None) -> FileSoundings:
     if not source.crs or not target or source.crs == target:
         return source
-    own, factor = places.metric_crs(source.crs, *_middle(source))
-    notes = [*source.notes, f"Converted from {places.crs_title(source.crs.to_wkt())}."]
+    own, factor = coordinates.metric_crs(source.crs, *_middle(source))
+    notes = [*source.notes, f"Converted from {coordinates.crs_title(source.crs.to_wkt())}."]
     if factor and own == target and (frame := source.frame):
         west, north, cell_x, cell_y = (factor * feet for feet in (frame.west, frame.north, frame.cell_x, frame.cell_y))
         return replace(source, frame=Frame(west, north, cell_x, cell_y, frame.rows, frame.columns), notes=notes)
@@ -154,13 +160,13 @@ def _in_metres(source: Source, target: CRS | None) -> Source:
     if factor and own == target:
         xyz[:, :2] *= factor
     else:
-        xyz[:, 0], xyz[:, 1] = places.convert(source.crs, target, xyz[:, 0], xyz[:, 1])
+        xyz[:, 0], xyz[:, 1] = coordinates.convert(source.crs, target, xyz[:, 0], xyz[:, 1])
     if not np.isfinite(xyz).all():
         raise FileError(f"{source.path} has positions that are impossible in {quoted(source.crs.name, 60)}.")
     return replace(source, values=xyz, frame=None, notes=notes)
 
 
-def _mosaic(sources: Sequence[Source], notes: list[str]) -> Grid | None:
+def _mosaic(sources: Sequence[FileSoundings], notes: list[str]) -> Grid | None:
     """One grid, if every file is a grid and their cells line up. Where they overlap, the earlier file is kept."""
     frames = [source.frame for source in sources if source.frame]
     if len(frames) < len(sources):
@@ -182,7 +188,8 @@ def _mosaic(sources: Sequence[Source], notes: list[str]) -> Grid | None:
         gaps = np.isnan(z[top:bottom, left:right])
         overlap += int(np.count_nonzero(~gaps & ~np.isnan(source.values)))
         np.copyto(z[top:bottom, left:right], source.values, where=gaps)
-    notes += [f"The files overlap in {counted(overlap, 'cell')}, where the earlier file is kept."] * bool(overlap)
+    if overlap:
+        notes.append(f"The files overlap in {counted(overlap, 'cell')}, where the earlier file is kept.")
     return Grid(z, frame)
 
 
@@ -203,8 +210,8 @@ def _arranged(xyz: Array, grid_m: float | None, notes: list[str]) -> Soundings:
     return cloud
 
 
-def _prepared(path: Path, options: SoundingOptions) -> Source:
-    source = _read_file(path, options)
+def _prepared(source: FileSoundings, options: SoundingOptions) -> FileSoundings:
+    """Without strays, with its CRS settled, and with z in metres, positive up."""
     if options.swap_xy:
         source = replace(source, values=np.ascontiguousarray(source.points()[:, [1, 0, 2]]), frame=None)
     source = _without_strays(source, options.drop_strays)
@@ -220,14 +227,21 @@ def _prepared(path: Path, options: SoundingOptions) -> Source:
 
 def read_soundings(paths: Sequence[Path], options: SoundingOptions | None = None) -> Reading:
     options = options or SoundingOptions()
-    sources = [_prepared(path, options) for path in {path.resolve(): path for path in paths}.values()]
+    distinct = {path.resolve(): path for path in paths}.values()
+    return as_one_survey((_read_file(path, options) for path in distinct), options)
+
+
+def as_one_survey(parts: Iterable[FileSoundings], options: SoundingOptions) -> Reading:
+    sources = [_prepared(part, options) for part in parts]
     first = sources[0]
     if unplaced := next((s for s in sources if not s.crs and any(other.crs for other in sources)), None):
         raise FileError(f"{unplaced.path} has no CRS, and other files have. If they all share one, give --crs.")
     datums = sorted({source.vertical_datum for source in sources} - {""})
     if len(datums) > 1:
         raise FileError(f"The files have different vertical datums: {', '.join(datums)}. Import them separately.")
-    target = places.metric_crs(first.crs, *_middle(first))[0] if first.crs else None
+    target = None
+    if first.crs:
+        target, _ = coordinates.metric_crs(first.crs, *_middle(first))
     sources = [_in_metres(source, target) for source in sources]
     notes = list(dict.fromkeys(note for source in sources for note in source.notes))
     soundings: Soundings | None = None if options.grid_m else _mosaic(sources, notes)
@@ -235,4 +249,5 @@ def read_soundings(paths: Sequence[Path], options: SoundingOptions | None = None
         xyz = sources[0].points() if len(sources) == 1 else np.concatenate([each.points() for each in sources])
         soundings = _arranged(xyz, options.grid_m, notes)
     signs, units = (" and ".join(sorted({getattr(each, key) for each in sources})) for key in ("z", "z_units"))
-    return Reading(soundings, target, first.crs, signs, units, "".join(datums), notes)
+    taken = list(dict.fromkeys(source.columns_taken for source in sources if source.columns_taken))
+    return Reading(soundings, target, first.crs, signs, units, "".join(datums), notes, taken)

@@ -5,7 +5,7 @@ import gzip
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -15,28 +15,20 @@ import chardet
 import numpy as np
 
 from fieldkit.errors import AmbiguousError, AnswerError, FileError
+from fieldkit.importers.roles import unit_of
 from fieldkit.mbes.arithmetic.compiled import Array
-from fieldkit.mbes.readers.source import MOST_POINTS, UNIT_NAMES, SoundingOptions, Source, is_no_data
-from fieldkit.survey.numbers import MarkMeaning, decimal_marks, parse_number
-from fieldkit.survey.wording import counted, quoted, some_of, squash
-
-X_NAMES = (
-    "x",
-    "easting",
-    "eastings",
-    "east",
-    "e",
-    "utmx",
-    "utme",
-    "xcoord",
-    "pointx",
-    "longitude",
-    "long",
-    "lon",
-    "lng",
+from fieldkit.mbes.readers.columns import (
+    NAME_THEM,
+    AxisColumns,
+    asked_columns,
+    axes_taken,
+    first_columns,
+    headed_columns,
+    names_an_axis,
 )
-Y_NAMES = ("y", "northing", "northings", "north", "n", "utmy", "utmn", "ycoord", "pointy", "latitude", "lat")
-_Z_NAMES = ("z", "depth", "elevation", "elev", "height", "pointz", "bathymetry", "sounding")
+from fieldkit.mbes.readers.common import MOST_POINTS, FileSoundings, SoundingOptions, is_no_data
+from fieldkit.survey.numbers import MarkMeaning, decimal_marks, parse_number
+from fieldkit.survey.wording import counted, quoted
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 _SEPARATORS = (";", "\t", "|", None, ",")  # None is any run of blanks
@@ -44,12 +36,6 @@ _SAMPLE_LINES = 1000
 _PIECE_LINES = 20_000
 _LONGEST_LINE = 10_000
 _NUMBER = re.compile(r"[+\-\u2212]?(\d[\d.,' \u00a0\u202f\u2019]*\d|\d|[.,]\d+)\.?([eE][+-]?\d+)?")
-_UNIT = re.compile(r"\s*[(\[]([^)\]]*)[)\]]|_(m|ft|deg|dd)\b", re.IGNORECASE)
-
-
-def axis_name(heading: str) -> str:
-    """A heading without its unit, case or punctuation."""
-    return squash(_UNIT.sub("", heading))
 
 
 def _split(line: str, separator: str | None) -> list[str]:
@@ -61,15 +47,18 @@ def _split(line: str, separator: str | None) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
+def _count_numbers(cells: Iterable[str]) -> int:
+    return sum(1 for cell in cells if _NUMBER.fullmatch(cell))
+
+
 def _is_data(line: str, separator: str | None, least: int = 3) -> bool:
-    numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in _split(line, separator))
-    return numbers >= least and not line.lstrip().startswith("#")
+    return _count_numbers(_split(line, separator)) >= least and not line.lstrip().startswith("#")
 
 
 @dataclass(frozen=True)
 class _Dialect:
     separator: str | None
-    columns: tuple[int, ...]
+    columns: AxisColumns
     width: int
     comma: MarkMeaning
     point: MarkMeaning
@@ -104,37 +93,25 @@ def _headings(lines: Sequence[str], separator: str | None, width: int) -> list[s
     for line in lines:
         line = re.sub(r"\s+(?=[(\[])", "", line.strip().lstrip("#/%! "))
         for cells in (_split(line, each) for each in (*_SEPARATORS, separator)):
-            known = sum(axis_name(cell) in (*X_NAMES, *Y_NAMES, *_Z_NAMES) for cell in cells)
+            known = sum(map(names_an_axis, cells))
             if known >= most and (len(cells) == width or known == len(cells) >= 3):
                 best, most = cells, known
     return best
 
 
-def _columns(path: Path, headings: list[str], rows: list[list[str]], asked: Sequence[str]) -> tuple[int, ...]:
-    names, width = [axis_name(heading) for heading in headings], len(rows[0])
-    advice = "Name those of x, y and z with --columns, such as --columns 2,3,4."
+def _columns(path: Path, headings: list[str], rows: list[list[str]], asked: Sequence[str]) -> AxisColumns:
+    width = len(rows[0])
     if asked:
-        found = [int(n) - 1 if n.isdecimal() else [*names, axis_name(n)].index(axis_name(n)) for n in asked]
-        known = all(n.isdecimal() or axis_name(n) in names for n in asked)
-        if not known or len(found) != 3 or len({n for n in found if 0 <= n < width}) != 3:
-            held = some_of([quoted(heading) for heading in headings], 12) or f"1 to {width}"
-            raise FileError(f"--columns needs three of the columns of {path}, for x, y and z. It has {held}.")
-        return tuple(found)
-    x, y, z = (next((names.index(n) for n in known if n in names), None) for known in (X_NAMES, Y_NAMES, _Z_NAMES))
-    numeric = [n for n in range(width) if 2 * sum(bool(_NUMBER.fullmatch(row[n])) for row in rows) > len(rows)]
-    if x is not None and y is not None:
-        rest = [n for n in numeric if n not in (x, y)] if z is None else [z]
-        if len(rest) != 1:
-            raise FileError(f"{path} has no column headed z, depth or elevation. {advice}")
-        return x, y, rest[0]
+        return asked_columns(path, headings, width, asked)
+    numeric = [n for n in range(width) if _count_numbers(row[n] for row in rows) > len(rows) / 2]
+    if headed := headed_columns(path, headings, numeric):
+        return headed
     if len(numeric) > 3:
         firsts = [row[numeric[0]] for row in rows]
         if all(map(str.isdecimal, firsts)) and (len(set(firsts)) == len(rows) or "." not in "".join(chain(*rows))):
             cause = "The first may be a point number, or decimal commas may have split the values"
-            raise FileError(f"{path} has {len(numeric)} columns of numbers, and none is headed x. {cause}. {advice}")
-    if len(numeric) < 3 or (z is not None and z != numeric[2]):
-        raise FileError(f"Cannot tell which columns of {path} are x and y. {advice}")
-    return tuple(numeric[:3])
+            raise FileError(f"{path} has {len(numeric)} columns of numbers, and none is headed x. {cause}. {NAME_THEM}")
+    return first_columns(path, headings, numeric)
 
 
 def _marks(path: Path, cells: list[str], decimal_comma: bool | None) -> tuple[MarkMeaning, MarkMeaning]:
@@ -189,7 +166,7 @@ def _lines(path: Path, zipped: bool) -> Iterator[str]:
 
 
 def _check_last_line(path: Path, dialect: _Dialect, lines: list[str], number: int) -> None:
-    """A copy that stops in mid-number still parses, as a wrong depth. The lines before it show what is lacking."""
+    """Refuse a file that stops in mid-line. A clipped number still parses, so its decimals are checked too."""
     *before, last = (_split(line, dialect.separator) for line in lines[-200:])
     if lines[-1].endswith("\n") or not last or not re.match(r"[+-]?\d", last[0]):
         return
@@ -202,7 +179,7 @@ def _check_last_line(path: Path, dialect: _Dialect, lines: list[str], number: in
         )
 
 
-def read_text(path: Path, options: SoundingOptions, *, zipped: bool = False) -> Source:
+def read_text(path: Path, options: SoundingOptions, *, zipped: bool = False) -> FileSoundings:
     lines = _lines(path, zipped)
     sample = list(islice(lines, _SAMPLE_LINES))
     dialect, number, headings = _sniff(path, sample, options)
@@ -228,11 +205,14 @@ def read_text(path: Path, options: SoundingOptions, *, zipped: bool = False) -> 
     unreadable = f"{counted(bad, 'unreadable line')} in {path.name}; the first is {first_bad}."
     if bad > count:
         raise FileError(f"Most lines are not soundings: there are {unreadable}")
-    source = Source(path, np.concatenate(pieces), notes=[f"Passed over {unreadable}"] * bool(bad))
+    source = FileSoundings(path, np.concatenate(pieces))
+    source.columns_taken = axes_taken(headings, dialect.width, dialect.columns)
+    if bad:
+        source.notes.append(f"Passed over {unreadable}")
     if gaps := count - len(source.values):
         source.notes.append(f"Passed over {counted(gaps, 'line')} in {path.name} with a no-data value.")
     if dialect.columns != (0, 1, 2) or dialect.width > 3:
         source.notes.append(f"Took x, y and z from columns {', '.join(str(n + 1) for n in dialect.columns)}.")
-    if headings[dialect.columns[2] :] and (unit := _UNIT.search(headings[dialect.columns[2]])):
-        source.z_units = UNIT_NAMES.get(squash(unit[0]))
+    if dialect.columns.z < len(headings):
+        source.z_units = unit_of(headings[dialect.columns.z])
     return source

@@ -14,11 +14,6 @@ if TYPE_CHECKING:
 
 MOST_POINTS = 200_000_000
 METRES_IN = {"m": 1.0, "ft": 0.3048, "us-ft": 1200 / 3937}
-UNIT_NAMES = {
-    **dict.fromkeys(("m", "metre", "metres", "meter", "meters"), "m"),
-    **dict.fromkeys(("ft", "foot", "feet"), "ft"),
-    **dict.fromkeys(("usft", "ftus", "ussurveyfoot"), "us-ft"),
-}
 
 
 @dataclass(frozen=True)
@@ -34,7 +29,7 @@ class SoundingOptions:
 
 
 @dataclass
-class Source:
+class FileSoundings:
     """One file's soundings, in its own coordinates."""
 
     path: Path
@@ -45,6 +40,7 @@ class Source:
     z_units: str | None = None
     vertical_datum: str = ""
     notes: list[str] = field(default_factory=list)
+    columns_taken: str = ""  # for a text file, a sentence on which columns were used
 
     @property
     def heights(self) -> Array:
@@ -58,5 +54,5 @@ class Source:
 
 
 def is_no_data(z: Array) -> Array:
-    """The values that programs write for a gap, often without declaring them."""
+    """Where z is one of the values that programs write for a gap, often without declaring them."""
     return np.asarray(~(np.abs(z) < 1e30) | np.isin(z, (-9999, -99999, -32767, -32768, 1e6)))

@@ -1,0 +1,128 @@
+"""The files that a command is asked for. They are checked before the calculation, and written together after it."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+from fieldkit.errors import FileError
+from fieldkit.mbes.findings import Findings
+from fieldkit.mbes.maps import SeabedFeatures, describe
+from fieldkit.mbes.outputs.points import STREAMED, write_feature_points, write_points
+from fieldkit.mbes.outputs.rasters import companions, write_feature_raster, write_map
+from fieldkit.mbes.outputs.report import NOT_SUBSTRATE
+from fieldkit.mbes.outputs.stations import check_station_file, write_stations
+from fieldkit.mbes.outputs.validation import verdict
+from fieldkit.mbes.outputs.workbook import write_workbook
+from fieldkit.mbes.surveys import Seabed
+from fieldkit.mbes.training import save_seabed_model
+from fieldkit.overwrite import check_outputs, together
+from fieldkit.progress import Progress
+from fieldkit.writers.endings import PICTURES, RASTERS, WORKBOOKS, check_ending, has_ending
+
+FileName = str | os.PathLike[str]
+ProgressBars = Callable[[str], AbstractContextManager[Progress | None]]  # opens a bar for the step that it is told of
+
+
+def no_bars(doing: str) -> AbstractContextManager[None]:
+    return nullcontext()
+
+
+def _check_free(paths: Sequence[Path], seabed: Seabed, inputs: Iterable[Path | None] = ()) -> None:
+    """No path is a folder, another output, or one of the files that the results come from."""
+    for path in paths:
+        if path.is_dir():
+            raise FileError(f"Cannot write {path}: it is a folder.")
+    check_outputs(paths, [seabed.store_path, *map(Path, seabed.survey.files), *inputs])
+
+
+@dataclass(frozen=True)
+class ModelFiles:
+    model: Path | None = None
+    stations: Path | None = None
+    report: Path | None = None
+
+    @property
+    def paths(self) -> list[Path]:
+        return [path for path in (self.model, self.stations, self.report) if path]
+
+    def check(self, seabed: Seabed, inputs: Iterable[Path | None] = ()) -> None:
+        check_station_file(self.stations, seabed)
+        check_ending(self.report, WORKBOOKS)
+        _check_free(self.paths, seabed, inputs)
+
+    def write(self, found: Findings) -> list[Path]:
+        with together():
+            if self.model and found.model:
+                save_seabed_model(self.model, found.model)
+            if self.stations and found.trained:
+                write_stations(self.stations, found.trained, found.seabed)
+            if self.report:
+                write_workbook(self.report, found)
+        return self.paths
+
+
+@dataclass(frozen=True)
+class MapFiles:
+    out: Path | None = None  # a GeoTIFF, or any of the other three
+    points: Path | None = None
+    figure: Path | None = None
+    report: Path | None = None
+
+    @property
+    def paths(self) -> list[Path]:
+        return [path for path in (self.out, self.points, self.figure, self.report) if path]
+
+    def check(self, seabed: Seabed, inputs: Iterable[Path | None] = ()) -> None:
+        check_ending(self.out, (*RASTERS, *STREAMED, *PICTURES, *WORKBOOKS))
+        check_ending(self.points, STREAMED)
+        check_ending(self.figure, PICTURES)
+        check_ending(self.report, WORKBOOKS)
+        beside = companions(self.out) if self.out and has_ending(self.out, RASTERS) else ()
+        _check_free([*self.paths, *beside], seabed, inputs)
+
+    def write(self, found: Findings, progress: ProgressBars = no_bars) -> list[Path]:
+        written = []
+        with together():
+            for path in self.paths:
+                with progress("Writing") as advance:
+                    written += _write_by_ending(path, found, advance)
+        return written
+
+
+def _write_by_ending(path: Path, found: Findings, progress: Progress | None) -> list[Path]:
+    if has_ending(path, RASTERS):
+        return write_map(path, found.main_map)
+    if has_ending(path, PICTURES):
+        from fieldkit.mbes.outputs.figure import write_figure  # matplotlib's figures are slow to load
+
+        write_figure(path, found.maps, verdict(found.model) if found.model else NOT_SUBSTRATE)
+    elif has_ending(path, WORKBOOKS):
+        write_workbook(path, found)
+    else:
+        write_points(path, found.classes, found.clusters, progress)
+    return [path]
+
+
+def save_features(
+    path: Path,
+    seabed: Seabed,
+    radii_m: Sequence[float],
+    *,
+    extras: bool = False,
+    threads: int | None = None,
+    progress: ProgressBars = no_bars,
+) -> SeabedFeatures:
+    """Work out the features in the form that the file needs, and write them."""
+    check_ending(path, (*RASTERS, *STREAMED))
+    _check_free([path], seabed)
+    is_raster = has_ending(path, RASTERS)
+    with progress("Working out features") as advance:
+        features = describe(seabed, radii_m, extras=extras, for_raster=is_raster, threads=threads, progress=advance)
+    with progress("Writing") as advance:
+        if is_raster:
+            write_feature_raster(path, features)
+        else:
+            write_feature_points(path, features, advance)
+    return features
