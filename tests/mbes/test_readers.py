@@ -73,6 +73,8 @@ def test_text_dialects_give_the_same_soundings(bring, dialect):
 def test_the_import_says_which_columns_it_took(bring):
     said = bring(write(DIALECTS["northing first"])).err
     assert "Took Easting(m) as x; Northing(m) as y; Depth(m) as z. Not used: id, line." in said
+    said = bring(write(text(head="# Bay, not surveyed\n"))).err
+    assert "Took column 1 as x; column 2 as y; column 3 as z." in said
 
 
 def test_a_count_headed_n_is_not_a_northing_beside_longitude(bring):

@@ -206,7 +206,9 @@ def read_text(path: Path, options: SoundingOptions, *, zipped: bool = False) -> 
     if bad > count:
         raise FileError(f"Most lines are not soundings: there are {unreadable}")
     source = FileSoundings(path, np.concatenate(pieces))
-    source.columns_taken = axes_taken(headings, dialect.width, dialect.columns)
+    # A title with as many words as there are columns looks like headings, and is not to be quoted as them.
+    is_headed = any(map(names_an_axis, headings)) or not all(map(str.isdecimal, options.columns))
+    source.columns_taken = axes_taken(headings if is_headed else [], dialect.width, dialect.columns)
     if bad:
         source.notes.append(f"Passed over {unreadable}")
     if gaps := count - len(source.values):
