@@ -14,8 +14,8 @@ import numpy as np
 
 from benchmarks.common import verdict
 from fieldkit.demo.rhs import constructed_surveys
+from fieldkit.iac.datasets import NetworkSettings, store_dataset
 from fieldkit.iac.filling import fill_surveys
-from fieldkit.iac.sources import Settings, store_source
 from fieldkit.scoring import Rulebook
 from fieldkit.store import open_store
 from fieldkit.store.forms import find_form
@@ -44,13 +44,13 @@ def timed(action):
 
 def speed(store):
     ids = list(season(store, 10_000, 200, seed=0))
-    reading, source = timed(lambda: store_source(store, "rhs", Settings()))
-    weighing = timed(source.database.prepare)[0]
+    reading, dataset = timed(lambda: store_dataset(store, "rhs", NetworkSettings()))
+    weighing = timed(dataset.database.prepare)[0]
     rulebook = Rulebook()
     one = statistics.median(
-        timed(lambda id_=id_: list(fill_surveys(store, source, [id_], rulebook)))[0] for id_ in ids[:7]
+        timed(lambda id_=id_: list(fill_surveys(store, dataset, [id_], rulebook)))[0] for id_ in ids[:7]
     )
-    batch = timed(lambda: list(fill_surveys(store, source, ids, None)))[0]
+    batch = timed(lambda: list(fill_surveys(store, dataset, ids, None)))[0]
     memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(f"loading 10,200 surveys: {reading:.1f} s to read them, {weighing:.1f} s to weigh every field")
     met = verdict(one < 1 and memory < 1000)
@@ -58,7 +58,7 @@ def speed(store):
 
     from sklearn.impute import KNNImputer
 
-    clusters = [cluster for cluster in source.database.clusters.values() if cluster.size]
+    clusters = [cluster for cluster in dataset.database.clusters.values() if cluster.size]
     one_hot = np.hstack(
         [np.vstack([np.eye(c.size), np.full(c.size, np.nan)]).astype(np.float32)[c.nodes] for c in clusters]
     )
@@ -73,7 +73,7 @@ def speed(store):
 def coverage(store):
     truths, rulebook = season(store, 200, 400, seed=1), Rulebook()
     outcomes = {"hqa-1998": [], "hms-1998": []}
-    for survey, filling in fill_surveys(store, store_source(store, "rhs", Settings()), list(truths), rulebook):
+    for survey, filling in fill_surveys(store, store_dataset(store, "rhs", NetworkSettings()), list(truths), rulebook):
         scores = rulebook.score(Survey("", RHS, truths[survey.id]))
         for name, results in outcomes.items():
             estimate = filling.outlook.estimates[name]

@@ -2,14 +2,16 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fieldkit.iac.options import Data, Fields, Query, Top, with_data
-from fieldkit.shell.options import Json, SurveyNames, listed, rulebook_for
+from fieldkit.iac.options import Fields, QueryWords, Top, query_from, with_data
+from fieldkit.shell.options import Json, SurveyNames, listed
 from fieldkit.shell.printing import done, print_json, print_json_list, print_text, progress, say
-from fieldkit.writers.text import heading
+
+if TYPE_CHECKING:
+    from fieldkit.iac.inputs import NetworkInput, StoreInput, TableInput
 
 app = typer.Typer(help="Infer missing values from similar records.\n\nExample: fieldkit iac fill example-draft")
 
@@ -17,7 +19,7 @@ app = typer.Typer(help="Infer missing values from similar records.\n\nExample: f
 @app.command()
 @with_data
 def fill(
-    data: Data,
+    data: "NetworkInput",
     names: SurveyNames = None,
     accept: Annotated[bool, typer.Option("--accept", help="Store the suggestions, marked as inferred.")] = False,
     out: Annotated[
@@ -31,103 +33,86 @@ def fill(
 
     Example: fieldkit iac fill example-draft
     """
-    if (data.table is None and out) or (data.store is None and (accept or names)):
-        raise typer.BadParameter("--out goes with --table; SURVEY and --accept go with a store.")
-    if data.store:
+    from fieldkit.iac.inputs import StoreInput, TableInput
+
+    if isinstance(data, StoreInput) and not out:
         _fill_store(data, names or [], listed(fields), min_confidence, accept=accept, as_json=as_json)
-    else:
+    elif isinstance(data, TableInput) and not (accept or names):
         _fill_table(data, out, listed(fields), min_confidence, as_json=as_json)
+    else:
+        raise typer.BadParameter("--out goes with --table; SURVEY and --accept go with a store.")
 
 
 def _fill_store(
-    data: Data, names: list[str], fields: list[str], min_confidence: float, *, accept: bool, as_json: bool
+    data: "StoreInput", names: list[str], fields: list[str], min_confidence: float, *, accept: bool, as_json: bool
 ) -> None:
-    from fieldkit.iac.filling import accepted_values, fill_surveys
+    from fieldkit.iac.filling import fill_store, store_suggestions
     from fieldkit.iac.report import filling_json, filling_lines
     from fieldkit.survey.wording import counted
 
-    assert data.store is not None
-    rulebook, chosen, results = rulebook_for(data.store.path), data.chosen(names), []
     with progress("Inferring") as advance:
-        for form, ids in chosen.items():
-            source = data.source(form)
-            for number, (survey, filling) in enumerate(fill_surveys(data.store, source, ids, rulebook, fields), 1):
-                advance(number, len(ids))
-                if filling.gaps or names:
-                    results.append((source, survey, filling))
+        filled = fill_store(data, names, fields, advance)
     if as_json:
-        print_json_list(filling_json(source, filling, min_confidence) for source, _, filling in results)
+        print_json_list(filling_json(each.dataset, each.filling, min_confidence) for each in filled)
     else:
-        cells = bool(names) or len(results) == 1
+        cells = bool(names) or len(filled) == 1
         print_text(
-            line
-            for source, _, filling in results
-            for line in filling_lines(source, filling, min_confidence, cells=cells)
+            line for each in filled for line in filling_lines(each.dataset, each.filling, min_confidence, cells=cells)
         )
-    edits = [(s, accepted_values(s, filling.confident(min_confidence))) for _, s, filling in results if not s.approved]
-    count = sum(len(values) // 2 for _, values in edits)  # each value has its mark
     if accept:
-        with data.store.transaction():
-            for survey, values in edits:
-                data.store.edit(survey, values, origin="inferred")
-        say(f"Stored {counted(count, 'value')}, marked as inferred.")
-    elif count:
+        say(f"Stored {counted(store_suggestions(data.store, filled, min_confidence), 'value')}, marked as inferred.")
+    elif any(each.acceptable(min_confidence) for each in filled):
         say("Nothing was changed. Name a survey to see each suggestion; --accept stores them, marked as inferred.")
-    elif not results:
+    elif not filled:
         say("No survey has a gap that could be inferred.")
 
 
-def _fill_table(data: Data, out: Path | None, fields: list[str], min_confidence: float, *, as_json: bool) -> None:
+def _fill_table(
+    data: "TableInput", out: Path | None, fields: list[str], min_confidence: float, *, as_json: bool
+) -> None:
     from fieldkit.iac.filling import fill_table
-    from fieldkit.iac.report import filled_cells, filling_json, filling_lines
-    from fieldkit.overwrite import together
+    from fieldkit.iac.report import filling_json, filling_lines
+    from fieldkit.iac.tables import check_filled_outputs, inferred_list_beside, write_filled
     from fieldkit.survey.wording import some_of
-    from fieldkit.writers.temporary import write_table
 
-    assert data.table is not None
     if out:
-        data.check_output(out)
-    source = data.source()
+        check_filled_outputs(data, out)
     with progress("Inferring"):
-        filled, fillings = fill_table(source, data.table, fields, min_confidence)
-    if blank := [name for name, cluster in source.database.clusters.items() if not cluster.values]:
+        filled = fill_table(data, fields, min_confidence)
+    dataset, fillings = filled.dataset, filled.fillings
+    if blank := [name for name, cluster in dataset.database.clusters.items() if not cluster.values]:
         say(f"Entirely blank, so with no basis for an answer: {some_of(blank)}.")
     if as_json:
-        print_json_list(filling_json(source, filling, min_confidence) for filling in fillings)
+        print_json_list(filling_json(dataset, filling, min_confidence) for filling in fillings)
     elif not out:
-        print_text(line for filling in fillings for line in filling_lines(source, filling, min_confidence, cells=True))
+        print_text(line for filling in fillings for line in filling_lines(dataset, filling, min_confidence, cells=True))
     if out:
-        cells, marks = filled_cells(source, fillings, min_confidence), out.with_stem(f"{out.stem}-inferred")
-        data.check_output(marks)
-        with together():
-            write_table(marks, cells, "Inferred")
-            write_table(out, filled.columns, "Results")
-        gaps = sum(len(filling.gaps) for filling in fillings)
-        say(f"Wrote {out}, with {len(cells['row']):,} of {gaps:,} gaps filled. {marks} lists the inferred cells.")
+        write_filled(filled, out)
+        share = f"{len(filled.cells):,} of {sum(len(filling.gaps) for filling in fillings):,}"
+        say(f"Wrote {out}, with {share} gaps filled. {inferred_list_beside(out)} lists the inferred cells.")
 
 
 @app.command()
 @with_data
-def similar(data: Data, query: Query, top: Top = 10, as_json: Json = False) -> None:
+def similar(data: "NetworkInput", query: QueryWords, top: Top = 10, as_json: Json = False) -> None:
     """Rank records by likeness to a survey, or to some values.
 
     Example: fieldkit iac similar trees.left=continuous feature.CH=P
     """
-    from fieldkit.iac import searching as iac_search
     from fieldkit.iac.report import similar_json, similar_lines
+    from fieldkit.iac.searching import find_similar
 
-    source, record = data.query(query)
-    matches, usual = iac_search.similar(source, record, top)
+    found = find_similar(data, query_from(query), top)
     if as_json:
-        print_json(similar_json(source, matches, usual))
+        print_json(similar_json(found))
     else:
-        print_text(similar_lines(source, matches, usual))
+        print_text(similar_lines(found))
 
 
 @app.command()
 @with_data
 def suspects(
-    data: Data,
+    data: "NetworkInput",
     names: SurveyNames = None,
     min_confidence: Annotated[float, typer.Option(min=0, max=1, metavar="P", help="How sure of another value.")] = 0.9,
     fields: Fields = "",
@@ -138,29 +123,21 @@ def suspects(
 
     Example: fieldkit iac suspects --form rhs
     """
-    from fieldkit.iac.filling import find_suspects
-    from fieldkit.iac.report import suspect_json, suspect_lines
+    from fieldkit.iac.checking import find_suspects
+    from fieldkit.iac.report import suspect_lines, suspects_json
 
-    results = []
     with progress("Checking"):
-        for form, ids in (data.chosen(names or ()) if data.store else {"": []}).items():
-            source = data.source(form)
-            records = (
-                source.records(ids) if data.store else [source.row(n) for n in names or ()] or range(len(source.ids))
-            )
-            results.append((source, find_suspects(source, records, listed(fields), min_confidence)))
+        checked = find_suspects(data, names or [], listed(fields), min_confidence)
     if as_json:
-        print_json_list(suspect_json(source, *each) for source, found in results for each in found)
-        return
-    for source, found in results:
-        print_text([heading(source.form.title)] if source.form else [])
-        print_text(suspect_lines(source, found, top))
+        print_json_list(suspect for each in checked for suspect in suspects_json(each))
+    else:
+        print_text(block for each in checked for block in suspect_lines(each, top))
 
 
 @app.command()
 @with_data
 def evaluate(
-    data: Data,
+    data: "NetworkInput",
     hide: Annotated[
         float, typer.Option(min=0.01, max=1, metavar="P", help="The share of a record's cells to hide.")
     ] = 0.2,
@@ -173,23 +150,24 @@ def evaluate(
 
     Example: fieldkit iac evaluate --form rhs --rounds 2
     """
-    from fieldkit.iac import filling as iac
-    from fieldkit.iac.report import evaluation_lines
+    from fieldkit.iac.checking import evaluate_network
+    from fieldkit.iac.report import evaluation_lines, visits_text
 
-    source = data.source()
+    dataset = data.dataset()
     with progress("Hiding and recalling") as advance:
-        evaluation = iac.evaluate(source, listed(fields), hide=hide, rounds=rounds, progress=advance)
+        evaluated = evaluate_network(dataset, listed(fields), hide=hide, rounds=rounds, progress=advance)
     if as_json:
-        print_json(asdict(evaluation))
+        say(visits_text(evaluated))
+        print_json(asdict(evaluated.figures))
     else:
-        print_text(evaluation_lines(evaluation, by_field=by_field or bool(fields)))
+        print_text(evaluation_lines(evaluated, by_field=by_field or bool(fields)))
 
 
 @app.command()
 @with_data
 def plot(
-    data: Data,
-    query: Query,
+    data: "NetworkInput",
+    query: QueryWords,
     out: Annotated[Path, typer.Option(metavar="FILE", help="Ends in .png, .svg or .pdf.")],
     nodes: Annotated[str, typer.Option(metavar="NAMES", help="Sites, ids, fields, or FIELD=VALUE.")] = "",
     cycles: Annotated[int, typer.Option(min=1, max=500, metavar="N", help="How many to run.")] = 20,
@@ -199,31 +177,30 @@ def plot(
 
     Example: fieldkit iac plot example-draft --nodes trees.left --out cycles.png
     """
-    from fieldkit.iac.report import plot_activations
-    from fieldkit.iac.searching import activations
+    from fieldkit.iac.plotting import plot_activations
+    from fieldkit.iac.searching import trace_activations
+    from fieldkit.writers.endings import PICTURES, check_ending
 
-    plot_activations(activations(*data.query(query), listed(nodes), cycles), cycles, out)
+    check_ending(out, PICTURES)
+    plot_activations(trace_activations(data, query_from(query), listed(nodes), cycles), out)
     done(f"Wrote {out}.", as_json, file=str(out))
 
 
 @app.command()
 @with_data
 def export(
-    data: Data,
-    out: Annotated[Path, typer.Argument(metavar="FILE", help="Ends in .csv or .xlsx.")],
+    data: "NetworkInput",
+    out: Annotated[Path, typer.Argument(metavar="FILE", help="The table to write, as CSV or XLSX.")],
     as_json: Json = False,
 ) -> None:
     """Write the network's table, whose cells read 'field = value'.
 
     Example: fieldkit iac export network.xlsx --form rhs
     """
-    from fieldkit.iac.searching import attribute_table
-    from fieldkit.writers.temporary import write_table
+    from fieldkit.iac.inputs import check_table_output
+    from fieldkit.iac.tables import network_table
+    from fieldkit.writers.tables import write_table
 
-    data.check_output(out)
-    write_table(
-        out,
-        attribute_table(data.source(), data.store, rulebook_for(data.store.path) if data.store else None),
-        "Network",
-    )
+    check_table_output(data, out)
+    write_table(out, network_table(data))
     done(f"Wrote {out}.", as_json, file=str(out))

@@ -10,7 +10,7 @@ from fieldkit.iac.arithmetic.dynamics import Floats
 from fieldkit.iac.arithmetic.network import Network
 from fieldkit.iac.arithmetic.records import Cluster, clusters_from
 from fieldkit.iac.arithmetic.suggestions import Suggestion, suggest
-from fieldkit.iac.sources import Source
+from fieldkit.iac.datasets import Dataset
 from fieldkit.scoring import Rulebook, Score
 from fieldkit.scoring.method import Method
 from fieldkit.store import Store
@@ -34,10 +34,11 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Outlook:
+    """What a survey's withheld scores are likely to be, and which gaps matter most to them."""
+
     estimates: dict[str, Estimate] = field(default_factory=dict)
-    worth: dict[str, dict[str, float]] = field(
-        default_factory=dict
-    )  # by gap, best first: points at stake in each score
+    # The points expected to be at stake: by gap, with the most first, and then by score.
+    worth: dict[str, dict[str, float]] = field(default_factory=dict)
 
 
 def _rescore(methods: Sequence[Method], answers: Mapping[str, str]) -> dict[str, Score]:
@@ -55,8 +56,8 @@ def _interval(values: Floats, weights: Floats) -> tuple[float, float, float]:
     distinct, places = np.unique(values, return_inverse=True)
     shares = np.bincount(places, weights)
     low, middle, high = np.searchsorted(np.cumsum(shares), [0.05, 0.5, 0.95]).tolist()
-    runs = [(a, b) for a in {low, min(low + 1, middle)} for b in {high, max(high - 1, middle)}]
-    held = {run: share for run in runs if (share := shares[run[0] : run[1] + 1].sum()) >= 0.85}
+    runs = [(first, last) for first in {low, min(low + 1, middle)} for last in {high, max(high - 1, middle)}]
+    held = {(first, last): share for first, last in runs if (share := shares[first : last + 1].sum()) >= 0.85}
     low, high = min(held, key=lambda run: abs(held[run] - 0.9))
     return float(distinct[middle]), float(distinct[low]), float(distinct[high])
 
@@ -69,15 +70,17 @@ def _summary(
     for grade, weight in zip(grades, weights, strict=True):
         if grade and weight:
             classes[grade] = classes.get(grade, 0) + weight / total
-    likeliest = dict(sorted(classes.items(), key=lambda item: -item[1]))
+    likeliest = {grade: classes[grade] for grade in sorted(classes, key=classes.__getitem__, reverse=True)}
     if isinstance(values[0], str):
         return Estimate(label, basis, next(iter(likeliest)), None, None, likeliest)
     return Estimate(label, basis, *_interval(np.array(values, float), np.array(weights) / total), likeliest)
 
 
 class Estimator:
-    def __init__(self, store: Store, source: Source, rulebook: Rulebook) -> None:
-        self.store, self.source, self.rulebook = store, source, rulebook
+    """Estimates a score by drawing its gaps many times, or, if too little was observed, from similar surveys."""
+
+    def __init__(self, store: Store, dataset: Dataset, rulebook: Rulebook) -> None:
+        self.store, self.dataset, self.rulebook = store, dataset, rulebook
         self._direct_networks: dict[str, tuple[Network, Cluster]] = {}
 
     def _methods(self, survey: Survey) -> list[Method]:
@@ -113,7 +116,7 @@ class Estimator:
                 estimates[name] = _summary(method.rules.label, "draws", values, grades, [1] * len(values))
             elif method.reads and (reading := self._direct(name, record)):
                 numbers = [float(value) for value in reading.values]
-                grades = tuple(method.classes.of(number)[0] for number in numbers)
+                grades = tuple(grade for grade, _ in map(method.classes.of, numbers))
                 estimates[name] = _summary(
                     method.rules.label, "similar surveys", numbers, grades, reading.shares.tolist()
                 )
@@ -123,7 +126,7 @@ class Estimator:
         self, gaps: Mapping[str, Suggestion], rescore: Callable[[dict[str, str]], dict[str, Score]], record: int
     ) -> list[dict[str, Score]]:
         """The real scoring rules, applied to many fillings of the gaps, each drawn from its inferred shares."""
-        generator = np.random.default_rng([self.source.database.random_state, record])
+        generator = np.random.default_rng([self.dataset.database.random_state, record])
         columns = [
             generator.choice(each.values, DRAWS, p=each.shares / each.shares.sum()).tolist() for each in gaps.values()
         ]
@@ -133,7 +136,7 @@ class Estimator:
     def _known_scores(self) -> list[dict[str, str]]:
         """Each survey's scores from its observations alone, or else as they were recorded."""
         rows = []
-        for survey in self.store.surveys(self.source.ids):
+        for survey in self.store.surveys(self.dataset.ids):
             row = {name: survey.answers[key] for name, key in _RECORDED_AS.items() if key in survey.answers}
             scores = _rescore(self._methods(survey), survey.observed)
             rows.append(row | {name: str(s.value) for name, s in scores.items() if not s.gaps and s.parts})
@@ -142,14 +145,16 @@ class Estimator:
     def _direct(self, name: str, record: int) -> Suggestion | None:
         """The Łódź study's way: the score is one more cluster, recalled like any other."""
         if name not in self._direct_networks:
-            database = self.source.database
+            database = self.dataset.database
             target = clusters_from({name: "number"}, ([row.get(name)] for row in self._known_scores))[name]
             clusters = list(database.clusters.values())
             network = Network(
                 clusters, database.parameters, width=len(clusters), trials=200, random_state=database.random_state
             )
             self._direct_networks[name] = network, target
-        return next(suggest(*self._direct_networks[name], np.array([record])))[1]
+        network, target = self._direct_networks[name]
+        [(_, suggestion)] = suggest(network, target, np.array([record]))
+        return suggestion
 
 
 def _worth(
@@ -170,4 +175,4 @@ def _worth(
                     stakes[name] += share * abs(float(other[name].value or 0) - points)
         if any(stakes.values()):
             worth[key] = stakes
-    return dict(sorted(worth.items(), key=lambda item: -sum(item[1].values())))
+    return {key: worth[key] for key in sorted(worth, key=lambda key: -sum(worth[key].values()))}

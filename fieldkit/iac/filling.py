@@ -1,17 +1,15 @@
-"""Filling gaps, finding suspect entries, and measuring how well that works on the user's own data."""
+"""Filling the gaps of a table or of surveys, and accepting the suggestions."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from fieldkit.errors import AnswerError, ModelError
+from fieldkit.errors import AnswerError
 from fieldkit.iac.arithmetic.database import Cell
-from fieldkit.iac.arithmetic.evaluation import Evaluation, Trial, summarise
 from fieldkit.iac.arithmetic.suggestions import Suggestion
+from fieldkit.iac.datasets import Dataset
 from fieldkit.iac.estimates import Estimator, Outlook
-from fieldkit.iac.sources import Source
+from fieldkit.iac.inputs import StoreInput, TableInput
 from fieldkit.importers.datatable import DataTable
 from fieldkit.progress import Progress
 from fieldkit.scoring import Rulebook
@@ -21,8 +19,8 @@ from fieldkit.survey.form import INFERRED
 from fieldkit.survey.survey import Survey
 
 MIN_CONFIDENCE = 0.5
+LOW_CONFIDENCE, NO_BASIS = "low confidence", "no basis"  # why a gap is left empty
 _BATCH = 250  # surveys filled together
-_MOST_TRIED = 300  # records with cells hidden in one round of an evaluation
 
 
 @dataclass(frozen=True)
@@ -37,9 +35,43 @@ class Filling:
     def confident(self, min_confidence: float) -> dict[str, Suggestion]:
         return {key: each for key, each in self.suggestions.items() if each.confidence >= min_confidence}
 
+    def declined(self, min_confidence: float) -> dict[str, str]:
+        """The gaps that are left empty, each with the reason."""
+        confident = self.confident(min_confidence)
+        return {
+            key: LOW_CONFIDENCE if key in self.suggestions else NO_BASIS for key in self.gaps if key not in confident
+        }
 
-def fill_cells(source: Source, gaps: Sequence[Cell]) -> list[Filling]:
-    found = dict(source.database.suggest(gaps))
+
+@dataclass(frozen=True)
+class FilledCell:
+    record: int
+    key: str
+    suggestion: Suggestion
+
+
+@dataclass(frozen=True)
+class FilledTable:
+    dataset: Dataset
+    original: DataTable
+    table: DataTable  # the same, but for `cells`
+    cells: list[FilledCell]
+    fillings: list[Filling]  # for each row that has a gap
+
+
+@dataclass(frozen=True)
+class FilledSurvey:
+    dataset: Dataset
+    survey: Survey
+    filling: Filling
+
+    def acceptable(self, min_confidence: float) -> dict[str, str | None]:
+        """What accepting its suggestions would store. An approved survey is never changed."""
+        return {} if self.survey.approved else accepted_values(self.survey, self.filling.confident(min_confidence))
+
+
+def fill_cells(dataset: Dataset, gaps: Sequence[Cell]) -> list[Filling]:
+    found = dict(dataset.database.suggest(gaps))
     by_record: dict[int, list[str]] = {}
     for record, key in gaps:
         by_record.setdefault(record, []).append(key)
@@ -49,37 +81,59 @@ def fill_cells(source: Source, gaps: Sequence[Cell]) -> list[Filling]:
     ]
 
 
-def fill_table(
-    source: Source, table: DataTable, fields: Sequence[str], min_confidence: float
-) -> tuple[DataTable, list[Filling]]:
-    """The table with each gap filled whose suggestion reaches `min_confidence`. Every other cell is as it was."""
-    fillings = fill_cells(source, source.cells(range(len(table)), fields, known=False))
-    columns = {name: list(cells) for name, cells in table.columns.items()}
-    for filling in fillings:
-        for name, suggestion in filling.confident(min_confidence).items():
-            columns[name][filling.record] = suggestion.value
-    return table.with_columns(columns), fillings
+def filled_cells(fillings: Sequence[Filling], min_confidence: float) -> list[FilledCell]:
+    return [
+        FilledCell(filling.record, key, suggestion)
+        for filling in fillings
+        for key, suggestion in filling.confident(min_confidence).items()
+    ]
 
 
-def gaps_of(survey: Survey, source: Source, fields: Sequence[str] = ()) -> list[str]:
+def fill_table(data: TableInput, fields: Sequence[str], min_confidence: float) -> FilledTable:
+    """Fill each gap whose suggestion reaches `min_confidence`. Every other cell stays as it was."""
+    dataset, table = data.dataset(), data.table
+    fillings = fill_cells(dataset, dataset.cells(range(len(table)), fields, known=False))
+    cells = filled_cells(fillings, min_confidence)
+    columns = {name: list(texts) for name, texts in table.columns.items()}
+    for cell in cells:
+        columns[cell.key][cell.record] = cell.suggestion.value
+    return FilledTable(dataset, table, table.with_columns(columns), cells, fillings)
+
+
+def fill_store(
+    data: StoreInput, names: Sequence[str], fields: Sequence[str], progress: Progress | None = None
+) -> list[FilledSurvey]:
+    """Suggestions for the named surveys, or else for all that have gaps. The store is not changed."""
+    filled = []
+    for form, ids in data.ids_by_form(names).items():
+        dataset = data.dataset(form)
+        for done, (survey, filling) in enumerate(fill_surveys(data.store, dataset, ids, data.rulebook, fields), 1):
+            if progress:
+                progress(done, len(ids))
+            if filling.gaps or names:
+                filled.append(FilledSurvey(dataset, survey, filling))
+    return filled
+
+
+def gaps_of(survey: Survey, dataset: Dataset, fields: Sequence[str] = ()) -> list[str]:
     """The empty cells that the form calls for, or else those of the named fields. A conflict is not a gap."""
     form, answers = survey.form, survey.answers
-    keys = [source.field(name) for name in fields] or [
-        key for key, cell in form.fields.items() if key in source.database.clusters and form.is_asked(cell, answers)
+    keys = [dataset.field(name) for name in fields] or [
+        key for key, cell in form.fields.items() if key in dataset.database.clusters and form.is_asked(cell, answers)
     ]
     return [key for key in keys if key not in answers and key not in survey.conflicts and form.find(key)]
 
 
 def fill_surveys(
-    store: Store, source: Source, ids: Sequence[str], rulebook: Rulebook | None, fields: Sequence[str] = ()
+    store: Store, dataset: Dataset, ids: Sequence[str], rulebook: Rulebook | None, fields: Sequence[str] = ()
 ) -> Iterator[tuple[Survey, Filling]]:
     """Suggestions for each survey; and with a rulebook, estimates of the scores that its gaps withhold."""
-    records = dict(zip(ids, source.records(ids), strict=True))
-    estimator = Estimator(store, source, rulebook) if rulebook else None
+    records = dict(zip(ids, dataset.records(ids), strict=True))
+    estimator = Estimator(store, dataset, rulebook) if rulebook else None
     for start in range(0, len(ids), _BATCH):
         surveys = {records[survey.id]: survey for survey in store.surveys(ids[start : start + _BATCH])}
-        gaps = [(record, key) for record, survey in surveys.items() for key in gaps_of(survey, source, fields)]
-        fillings = {filling.record: filling for filling in fill_cells(source, gaps)}
+        gaps = [(record, key) for record, survey in surveys.items() for key in gaps_of(survey, dataset, fields)]
+        fillings = {filling.record: filling for filling in fill_cells(dataset, gaps)}
         for record, survey in surveys.items():
             filling = fillings.get(record, Filling(record, [], {}))
             outlook = estimator.outlook(survey, record, filling.suggestions) if estimator and filling.gaps else None
@@ -102,44 +156,12 @@ def accepted_values(survey: Survey, suggestions: Mapping[str, Suggestion]) -> di
     return kept | {INFERRED + key: f"{suggestions[key].confidence:.2f}" for key in kept}
 
 
-def find_suspects(
-    source: Source, records: Sequence[int], fields: Sequence[str], min_confidence: float
-) -> list[tuple[Cell, Suggestion]]:
-    """The entries that the other records contradict, the likeliest slips first.
-
-    Those are far-out measurements, then values that are common elsewhere but not in this company. A value that is
-    rare everywhere is unexpected anywhere, which says less.
-    """
-
-    def excuse(suspect: tuple[Cell, Suggestion]) -> float:
-        (record, key), suggestion = suspect
-        if source.database.clusters[key].is_continuous:
-            return -1
-        share = dict(zip(suggestion.values, suggestion.shares, strict=True)).get(source.value((record, key)), 0)
-        return float((share + 1e-4) / source.database.usual_share((record, key)))
-
-    return sorted(source.database.suspects(source.cells(records, fields, known=True), min_confidence), key=excuse)
-
-
-def evaluate(
-    source: Source, fields: Sequence[str] = (), *, hide: float = 0.2, rounds: int = 5, progress: Progress | None = None
-) -> Evaluation:
-    """In each round, hide some known cells of some records, and recall them without other visits to their sites."""
-    database = source.database
-    labels = [site or f"\0{record}" for record, site in enumerate(source.sites)]
-    database = replace(database, sites=np.unique(labels, return_inverse=True)[1])
-    generator = np.random.default_rng(database.random_state)
-    trials: list[Trial] = []
-    for done in range(rounds):
-        if progress:
-            progress(done, rounds)
-        # With few fields to test, more records are needed for as many cells.
-        most = _MOST_TRIED * (10 if 0 < len(fields) <= 3 else 1)
-        tried = generator.permutation(len(database))[: max(1, min(most, len(database) // 4))]
-        known = source.cells(tried, fields, known=True)
-        trials += database.trials(
-            [cell for cell, draw in zip(known, generator.random(len(known)), strict=True) if draw < hide]
-        )
-    if not trials:
-        raise ModelError("There are too few answers to hide any. Add surveys, or raise --hide or --rounds.")
-    return summarise(trials)
+def store_suggestions(store: Store, filled: Sequence[FilledSurvey], min_confidence: float) -> int:
+    """Store the suggestions, marked as inferred, and say how many values that was."""
+    stored = 0
+    with store.transaction():
+        for each in filled:
+            if values := each.acceptable(min_confidence):
+                store.edit(each.survey, values, origin="inferred")
+                stored += sum(not key.startswith(INFERRED) for key in values)
+    return stored

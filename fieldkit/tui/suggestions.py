@@ -16,17 +16,19 @@ class Offer:
 
 
 def offers_for(store: Store, survey: Survey) -> dict[str, Offer]:
-    from fieldkit.iac import filling as iac
-    from fieldkit.iac import sources as iac_sources
+    """An offer for each gap that the network is sure enough of, by its key."""
+    # These load NumPy, which a form does not need until it is asked for suggestions.
+    from fieldkit.iac.datasets import NetworkSettings, survey_dataset
+    from fieldkit.iac.filling import MIN_CONFIDENCE, accepted_values, fill_cells, filled_cells, gaps_of
     from fieldkit.iac.report import suggestion_text
 
     entries = sorted(store.entries(survey.form.name), key=lambda entry: -entry.touched)
     others = store.surveys([entry.id for entry in entries if entry.id != survey.id][:_MOST_CONSULTED])
-    source = iac_sources.survey_source(survey.form, [survey, *others], iac_sources.Settings())
-    fillings = iac.fill_cells(source, [(0, key) for key in iac.gaps_of(survey, source)])
+    dataset = survey_dataset(survey.form, [survey, *others], NetworkSettings())
+    record = dataset.ids.index(survey.id)
+    fillings = fill_cells(dataset, [(record, key) for key in gaps_of(survey, dataset)])
     return {
-        key: Offer(each.value, suggestion_text(source, 0, each), values)
-        for filling in fillings
-        for key, each in filling.confident(iac.MIN_CONFIDENCE).items()
-        if (values := iac.accepted_values(survey, {key: each}))
+        cell.key: Offer(cell.suggestion.value, suggestion_text(dataset, record, cell.suggestion), values)
+        for cell in filled_cells(fillings, MIN_CONFIDENCE)
+        if (values := accepted_values(survey, {cell.key: cell.suggestion}))
     }

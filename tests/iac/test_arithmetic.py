@@ -16,8 +16,9 @@ from fieldkit.iac.arithmetic.network import Network
 from fieldkit.iac.arithmetic.records import clusters_from
 from fieldkit.iac.arithmetic.search import search, trace
 from fieldkit.iac.arithmetic.suggestions import suggest
+from fieldkit.iac.datasets import NetworkSettings
 from fieldkit.iac.filling import fill_table
-from fieldkit.iac.sources import Settings, table_source
+from fieldkit.iac.inputs import TableInput
 from fieldkit.importers.datatable import DataTable
 from tests.conftest import shared
 
@@ -123,7 +124,7 @@ def filled(frame, fields=()):
     table = DataTable(
         "test", {name: frame[name].fillna("").tolist() for name in frame}, list(map(str, range(len(frame))))
     )
-    fillings = fill_table(table_source(table, Settings()), table, fields, 0)[1]
+    fillings = fill_table(TableInput(table, NetworkSettings()), fields, 0).fillings
     return {(f.record, name): (each.value, each.confidence) for f in fillings for name, each in f.suggestions.items()}
 
 

@@ -8,8 +8,8 @@ import openpyxl
 import pytest
 
 from fieldkit.demo.rhs import constructed_surveys
+from fieldkit.iac.datasets import NetworkSettings, store_dataset
 from fieldkit.iac.filling import fill_surveys
-from fieldkit.iac.sources import Settings, store_source
 from fieldkit.store.forms import find_form
 from fieldkit.survey.survey import Survey
 from tests.conftest import RULEBOOK, along, read_csv, stored, write_csv
@@ -68,7 +68,7 @@ def test_accepted_values_are_marked_everywhere_and_never_teach(run, season, stor
     assert "Rests on inferred values" in book["rhs scores"][42][-1].value
     run("import", "rhs", "out.csv", "--db", "other.db")
     assert stored("other.db")[-1].inferred == survey.inferred
-    assert store_source(store, "rhs", Settings()).value((40, "spot.5.substrate")) == ""
+    assert store_dataset(store, "rhs", NetworkSettings()).value((40, "spot.5.substrate")) == ""
 
     run("set", "gappy", "spot.5.substrate=SA")  # someone went back and saw it
     assert store.survey("gappy").inferred == ["realigned", "special.fen"]
@@ -78,7 +78,9 @@ def test_intervals_hold_the_true_scores_about_nine_times_in_ten(store):
     random_state, surveys = random.Random(0), list(constructed_surveys(RHS, 260))
     add(store, surveys[:100])
     gappy = add(store, ({k: v for k, v in answers.items() if random_state.random() > 0.2} for answers in surveys[100:]))
-    fillings = fill_surveys(store, store_source(store, "rhs", Settings()), [survey.id for survey in gappy], RULEBOOK)
+    fillings = fill_surveys(
+        store, store_dataset(store, "rhs", NetworkSettings()), [survey.id for survey in gappy], RULEBOOK
+    )
     held = {"hqa-1998": [], "hms-1998": []}
     for (_, filling), answers in zip(fillings, surveys[100:], strict=True):
         for name, results in held.items():
@@ -145,6 +147,38 @@ def test_a_table_comes_back_with_only_its_gaps_changed(run):
     run("iac", "fill", "--table", "in.csv", "--out", "out.csv", "--min-confidence", "1")
     assert read_csv("out.csv") == rows
     assert "would write over it" in run("iac", "fill", "--table", "in.csv", "--out", "in.csv", status=1).err
+
+
+def test_workbooks_keep_reaches_apart_and_mark_the_filled_cells(run):
+    gappy = [
+        {"site": "1.1", "flow": "fast", "bed": "rock", "depth": ""},
+        {"site": "1.10", "flow": "fast", "bed": "", "depth": "0.20"},
+    ]
+    rows = [{"reach": row["site"], **{key: row[key] for key in ("flow", "bed", "depth")}} for row in (*gappy, *TABLE)]
+    write_csv("in.csv", *(row | {"depth": "1.50"} if row["depth"] == "1.5" else row for row in rows))
+    for out in ("out.xlsx", "out.csv"):
+        run("iac", "fill", "--table", "in.csv", "--out", out)
+    assert list(read_csv("out.csv")[0]) == ["reach", "flow", "bed", "depth"]
+    columns = {heading.value: cells for heading, *cells in openpyxl.load_workbook("out.xlsx").active.columns}
+    assert [cell.value for cell in columns["reach"][:3]] == ["1.1", "1.10", "000"]
+    inferred = [
+        (name, cell.row, cell.value)
+        for name, cells in columns.items()
+        for cell in cells
+        if cell.font.italic and cell.fill.fgColor.rgb == "FFEADCF5"
+    ]
+    assert inferred == [("bed", 3, "rock"), ("depth", 2, 0.2)]
+    assert [cell.value for cell in openpyxl.load_workbook("out-inferred.xlsx").active["B"]] == ["site", "1.1", "1.10"]
+    run("iac", "export", "network.xlsx", "--table", "in.csv")
+    records = [cell.value for cell in openpyxl.load_workbook("network.xlsx").active["A"]]
+    assert records[1:3] == ["row 2 (1.1)", "row 3 (1.10)"]
+
+
+def test_names_and_places_take_no_part_and_the_user_is_told(run):
+    others = {"visit_id": "7", "start_lat": "51.2", "observer": "Jo", "long_pools": "yes"}
+    said = run("iac", "suspects", "--table", write_csv("in.csv", *(row | others for row in TABLE))).err
+    taken = "Took site as the site; flow, bed, depth, empty, long_pools as fields."
+    assert f"{taken} Not used: visit_id, start_lat, observer." in said
 
 
 def test_similar_ranks_surveys_and_says_what_goes_with_them(run, season):

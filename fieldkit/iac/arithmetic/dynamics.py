@@ -52,6 +52,7 @@ class Parameters:
 
 
 def _bisect(too_low: Callable[[Floats], NDArray[np.bool_]], high: Floats, steps: int) -> tuple[Floats, Floats]:
+    """Narrow the range from 0 to `high` around the point where `too_low` stops holding, and give its two ends."""
     low = np.zeros_like(high)
     for _ in range(steps):
         middle = (low + high) / 2
@@ -85,7 +86,7 @@ def settle(excitation: Floats, parameters: Parameters, *, rough: bool = False) -
 
     def outputs(total: Floats, among: NDArray[np.bool_] | None = None) -> Floats:
         drive = excitation - total
-        return upper_root(drive) * (drive >= fold if among is None else among)
+        return np.where(drive >= fold if among is None else among, upper_root(drive), 0)
 
     fold = float(drive_for(fold_output))
     ceiling = np.maximum(excitation.max(axis=1, keepdims=True) - fold, 0) + 1
@@ -103,11 +104,12 @@ def settle(excitation: Floats, parameters: Parameters, *, rough: bool = False) -
         total = level - drive_for(output)
         return np.asarray(outputs(total, strong).sum(axis=1, keepdims=True) + count * output < total)
 
-    weak = _bisect(short_of_total, np.full_like(high, fold_output), steps)[0] * (count > 0)
+    weak, _ = _bisect(short_of_total, np.full_like(high, fold_output), steps)
+    weak = np.where(count > 0, weak, 0)
     # With the marginal nodes settled, or out, the total follows for the strong ones.
-    total = _bisect(
+    _, total = _bisect(
         lambda total: outputs(total, strong).sum(axis=1, keepdims=True) + count * weak > total, high, steps
-    )[1]
+    )
     return np.where(marginal, weak, np.maximum(outputs(total, strong), 0))
 
 

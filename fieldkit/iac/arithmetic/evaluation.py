@@ -21,6 +21,10 @@ class Trial(NamedTuple):
     confidence: float | None  # None when the network declined, which counts as wrong
     right: tuple[bool, ...]  # for each of METHODS
 
+    @property
+    def network_was_right(self) -> bool:
+        return self.right[METHODS.index("iac")]
+
 
 def _vote(target: Cluster, donors: Indices) -> int:
     """The commonest value, with ties to the nearer donor; for a measurement, the median."""
@@ -72,13 +76,13 @@ def summarise(trials: Sequence[Trial]) -> Evaluation:
     def accuracy(some: Sequence[Trial]) -> dict[str, float]:
         return dict(zip(METHODS, np.mean([trial.right for trial in some], axis=0).tolist(), strict=True))
 
-    answered = np.array([(t.confidence, t.right[0]) for t in trials if t.confidence is not None]).reshape(-1, 2)
-    band_of = np.searchsorted(_BANDS, answered[:, 0], side="right") - 1
-    bands = [
-        Band(start, int(inside.sum()), *answered[inside].mean(axis=0).tolist())
-        for band, start in enumerate(_BANDS)
-        if (inside := band_of == band).any()
-    ]
+    answered = [trial for trial in trials if trial.confidence is not None]
+    band_of = np.searchsorted(_BANDS, np.array([trial.confidence for trial in answered], float), side="right") - 1
+    bands = []
+    for band, start in enumerate(_BANDS):
+        if inside := [answered[place] for place in np.flatnonzero(band_of == band)]:
+            mean_confidence, right = np.array([(t.confidence, t.network_was_right) for t in inside]).mean(axis=0)
+            bands.append(Band(start, len(inside), float(mean_confidence), float(right)))
     by_field: dict[str, list[Trial]] = {}
     for trial in trials:
         by_field.setdefault(trial.field, []).append(trial)

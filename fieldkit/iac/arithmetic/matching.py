@@ -17,7 +17,7 @@ _MOST_COMBINATIONS = 400
 
 @dataclass(frozen=True)
 class Kinship:
-    """Which records may not speak for which: those of one site, unless they belong to one survey."""
+    """Each record's site and survey. A record is not recalled from other surveys of its own site."""
 
     site: Indices
     survey: Indices
@@ -43,7 +43,9 @@ def relevance(target: Cluster, context: Sequence[Cluster], records: Indices) -> 
     by_node = joint.sum(axis=1)
     information = np.add.reduceat(entropy_terms(joint).sum(axis=1) - entropy_terms(by_node), starts[:-1])
     information += entropy_terms(total) - entropy_terms(by_class).sum(axis=1)
-    freedom = np.maximum(np.add.reduceat((by_node > 0) * 1, starts[:-1]) - 1, 0) * ((by_class > 0).sum(axis=1) - 1)
+    freedom = np.maximum(np.add.reduceat(by_node > 0, starts[:-1], dtype=np.intp) - 1, 0) * (
+        (by_class > 0).sum(axis=1) - 1
+    )
     return np.asarray(np.maximum(information - freedom / 2, 0) / len(records))
 
 
@@ -55,7 +57,8 @@ class Matcher:
         # Among many donors it pays to look up a few small fields at once, by the combination of their values.
         self.groups: list[list[int]] = []
         sizes: list[int] = []
-        for place, cluster in sorted(enumerate(context), key=lambda each: each[1].size):
+        for place in sorted(range(len(context)), key=lambda place: context[place].size):
+            cluster = context[place]
             if not sizes or sizes[-1] * (cluster.size + 1) > min(_MOST_COMBINATIONS, len(donors) // 50):
                 self.groups.append([])
                 sizes.append(1)
@@ -75,9 +78,9 @@ class Matcher:
         )
 
     def matches(self, records: Indices) -> NDArray[np.float32]:
-        """A row for each donor and a column for each record; below 0 where a donor may not speak."""
+        """A row for each donor and a column for each record; -1 where the donor is the record itself, or its kin."""
         pairs = list(zip(self.context, self.weights, strict=True))
-        known = np.maximum(sum(weight * (cluster.answers[records] != UNKNOWN) for cluster, weight in pairs), 1e-9)
+        known = np.maximum(sum(np.where(c.answers[records] != UNKNOWN, weight, 0) for c, weight in pairs), 1e-9)
         impulses = [(c.excitation[c.nodes[records]].T * (weight / known)).astype(np.float32) for c, weight in pairs]
         combined = [
             reduce(lambda one, other: (one[:, None] + other).reshape(-1, len(records)), (impulses[n] for n in group))
@@ -109,6 +112,5 @@ class Matcher:
         count = min(count, len(self.donors))
         top = np.argpartition(candidates, -count, axis=1)[:, -count:]
         top = top[columns, np.argsort(-candidates[columns, top], axis=1, kind="stable")]
-        return self.donors[np.minimum(places[columns, top], len(self.donors) - 1)], candidates[columns, top].astype(
-            float
-        )
+        best_donors = self.donors[np.minimum(places[columns, top], len(self.donors) - 1)]
+        return best_donors, candidates[columns, top].astype(float)

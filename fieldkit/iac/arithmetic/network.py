@@ -1,5 +1,7 @@
 """Recalling one field of some records from all the others.
 
+A label is a record's own node, and a donor is a record that has an answer in the field.
+
 The known values excite the labels of the records that share them; the labels compete; and the winners excite their
 own values in the missing field. Each value's share of that excitation is its confidence.
 """
@@ -35,6 +37,15 @@ class Recall:
     activity: Floats
 
 
+@dataclass(frozen=True)
+class Tuning:
+    """How one field is recalled."""
+
+    context: list[Cluster]  # the fields that are consulted
+    weights: Floats  # how much each of them counts
+    blend: Floats  # the share of each gain's reading, and last that of the field's overall shares
+
+
 class Network:
     """`width` is how many fields are consulted for each target, and `trials` how many records set its blend.
 
@@ -57,7 +68,7 @@ class Network:
         self.most_donors = most_donors
         # Ties between equal records are broken by position, so position is made a matter of chance.
         self._shuffled = np.random.default_rng(random_state).permutation(len(clusters[0].answers) if clusters else 0)
-        self._tuned: dict[Cluster, tuple[list[Cluster], Floats, Floats]] = {}
+        self._tuned: dict[Cluster, Tuning] = {}
 
     def donors(self, target: Cluster) -> Indices:
         return np.compress(target.answers[self._shuffled] != UNKNOWN, self._shuffled)[: self.most_donors]
@@ -66,16 +77,17 @@ class Network:
         return [cluster for cluster in self.clusters if cluster is not target]
 
     def recall(self, target: Cluster, records: Indices) -> Iterator[Recall]:
-        """Read `target` for these records, some at a time. No record speaks for itself."""
+        """Read `target` for these records, some at a time. No record is recalled from itself."""
         donors = self.donors(target)
         if not len(donors) or not self.context(target):
             nobody = np.zeros((len(records), 0), np.intp)
             yield Recall(records, np.zeros((len(records), len(target.values))), nobody, nobody.astype(float))
             return
-        context, weights, blend = self.tune(target)
+        tuning = self.tune(target)
+        blend = tuning.blend
         if np.count_nonzero(target.counts) == 1:
             donors = donors[:_ENOUGH_IF_UNANIMOUS]
-        matcher = Matcher(context, weights, donors, self.kinship)
+        matcher = Matcher(tuning.context, tuning.weights, donors, self.kinship)
         prior = self._prior(target)
         step = max(_CHUNK_CELLS // max(len(donors), len(target.values), 2000), 1)
         for start in range(0, len(records), step):
@@ -86,7 +98,7 @@ class Network:
             shares = np.bincount((rows + target.answers[labels]).ravel(), activity.ravel(), len(chunk) * len(prior))
             has_basis = activity.sum(axis=1, keepdims=True) > 0
             shares = shares.reshape(len(chunk), -1) + (blend.sum() - activity.sum(axis=1, keepdims=True)) * prior
-            yield Recall(chunk, shares * has_basis, labels, activity)
+            yield Recall(chunk, np.where(has_basis, shares, 0), labels, activity)
 
     @staticmethod
     def _prior(target: Cluster) -> Floats:
@@ -100,11 +112,11 @@ class Network:
         outputs = np.zeros((len(gains), *labels.shape))
         for output, gain, count in zip(outputs, gains, rivals, strict=True):
             excitation = (self.parameters.held * gain * matches[:, :count]).astype(np.float32)
-            output[:, :count] = settle(excitation, self.parameters, rough=True) * (excitation > 0)
-        outputs *= matches[:, :1] >= _LEAST_MATCH
+            output[:, :count] = np.where(excitation > 0, settle(excitation, self.parameters, rough=True), 0)
+        outputs[:, matches[:, 0] < _LEAST_MATCH] = 0
         return labels, outputs / np.maximum(outputs.sum(axis=2, keepdims=True), 1e-12)
 
-    def tune(self, target: Cluster) -> tuple[list[Cluster], Floats, Floats]:
+    def tune(self, target: Cluster) -> Tuning:
         """Which fields to consult for a target, how much each counts, and how to blend the gains."""
         if target not in self._tuned:
             donors, context = self.donors(target), self.context(target)
@@ -117,7 +129,7 @@ class Network:
             weights = (information / max(information.max(), 1e-6)) ** 0.7 + len(donors) ** -0.5 + 0.02
             chosen = np.argsort(-weights, kind="stable")[: self.width]
             context, weights = [context[place] for place in chosen], weights[chosen]
-            self._tuned[target] = context, weights, self._blend(target, context, weights, donors)
+            self._tuned[target] = Tuning(context, weights, self._blend(target, context, weights, donors))
         return self._tuned[target]
 
     def _blend(self, target: Cluster, context: list[Cluster], weights: Floats, donors: Indices) -> Floats:
@@ -128,7 +140,9 @@ class Network:
         by_class = np.bincount(target.class_of, target.counts)
         if np.count_nonzero(by_class) > 1:
             labels, outputs = self._compete(Matcher(context, weights, donors[: 40 * self.trials], self.kinship), trials)
-            likelihood[:-1] = (outputs * (target.class_of[target.answers[labels]] == truth[:, None])).sum(axis=2)
+            likelihood[:-1] = np.where(target.class_of[target.answers[labels]] == truth[:, None], outputs, 0).sum(
+                axis=2
+            )
             likelihood[-1] = (by_class[truth] - 0.9) / by_class.sum()  # how common it is among the others
         blend = np.full(len(likelihood), 1 / len(likelihood))
         for _ in range(40):  # expectation-maximisation, with a few imagined trials to steady a small database

@@ -14,39 +14,43 @@ from fieldkit.iac.arithmetic.database import Cell, Database
 from fieldkit.iac.arithmetic.dynamics import Parameters
 from fieldkit.iac.arithmetic.records import UNKNOWN, Kind, clusters_from
 from fieldkit.importers.datatable import DataTable
+from fieldkit.importers.roles import COORDINATES, NAMES, Role, has_role, heading_for, headings_for, words_of
 from fieldkit.store import Store
 from fieldkit.store.forms import find_form
 from fieldkit.survey.dates import is_date
 from fieldkit.survey.fields import Field
-from fieldkit.survey.form import EXTRA, RECORDED, Form
+from fieldkit.survey.form import EXTRA, RECORDED, Form, Section
 from fieldkit.survey.numbers import format_number
 from fieldkit.survey.survey import Survey, parse_edits
 from fieldkit.survey.wording import quoted, squash, suggestion
 
 _MOST_CATEGORIES = 200
-_NAME_OR_PLACE = re.compile(
-    r"(.*[\W_])?(id|name|notes?|comments?|remarks)|site|surveyor|observer|river|reach|station"
-    r"|lat|latitude|lon|long|longitude|easting|northing|x|y",
-    re.IGNORECASE,
-)
-_SITE_COLUMNS = ("site", "site_id", "site_name", "station", "reach")
 
 
 @dataclass(frozen=True)
-class Settings:
+class NetworkSettings:
     parameters: Parameters = field(default_factory=Parameters)
     ignore: Sequence[str] = ()  # fields that take no part
     random_state: int = 0
 
 
-@dataclass(frozen=True)
-class Source:
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The records of one form or table, which are numbered from 0 in every list here."""
+
     database: Database
     names: list[str]  # what to call each record
     ids: list[str]
     sites: list[str]  # "" where unknown
-    left_out: list[str]  # columns that take no part
+    site_columns: Mapping[str, Sequence[str]]  # every column that names sites, by its heading
     form: Form | None = None
+
+    @classmethod
+    def empty(cls) -> "Dataset":
+        return cls(Database({}), [], [], [], {})
+
+    def short_name(self, record: int) -> str:
+        return self.sites[record] or self.ids[record]
 
     def field(self, name: str) -> str:
         """The field that a user means."""
@@ -60,7 +64,8 @@ class Source:
         return key
 
     def value(self, cell: Cell) -> str:
-        return self.database.clusters[cell[1]].value_at(cell[0]) or ""
+        record, key = cell
+        return self.database.clusters[key].value_at(record) or ""
 
     def records(self, ids: Iterable[str]) -> list[int]:
         numbers = {id_: record for record, id_ in enumerate(self.ids)}
@@ -83,10 +88,24 @@ class Source:
         return [(r, c.name) for c in clusters for r in chosen[(c.answers[chosen] != UNKNOWN) == known].tolist()]
 
 
+def _is_label(table: DataTable, heading: str) -> bool:
+    """Whether a column says which record this is, or where or by whom it was made, and not what was found."""
+    if has_role(heading, *NAMES, Role.SURVEYOR, Role.NOTE) or has_role(heading, *COORDINATES, whole=True):
+        return True
+    if has_role(heading, *COORDINATES) and table.is_numeric(heading):  # start_lat, but not long_pools: yes or no
+        return True
+    return heading_for(Role.ID, words_of(heading)[-1:]) is not None  # the id or name of anything, as in visit_id
+
+
+def _site_columns(table: DataTable) -> dict[str, Sequence[str]]:
+    """The columns that name sites, likeliest first. An empty one names none."""
+    return {name: table.columns[name] for name in headings_for(Role.SITE, table.columns) if any(table.columns[name])}
+
+
 def _column_kind(table: DataTable, name: str) -> Kind | None:
     """None for names, dates, coordinates and notes, which take no part."""
     counts = Counter(filter(None, table.columns[name]))
-    if _NAME_OR_PLACE.fullmatch(name.removeprefix(EXTRA)) or (counts and all(map(is_date, list(counts)[:20]))):
+    if _is_label(table, name) or (counts and all(map(is_date, list(counts)[:20]))):
         return None
     if table.is_numeric(name):
         return "number"
@@ -109,17 +128,20 @@ def _columns(table: DataTable, ignored: Collection[str]) -> tuple[dict[str, Kind
     return kinds, columns
 
 
-def table_source(
-    table: DataTable, settings: Settings, query: Mapping[str, str] | None = None, group: str | None = None
-) -> Source:
-    """`query`, if given, becomes the last record. `group` is the column that names each row's site."""
-    site_column = table.require(group) if group else next(filter(None, map(table.find, _SITE_COLUMNS)), None)
-    ignored = {*map(table.require, settings.ignore), site_column or ""}
+def table_dataset(
+    table: DataTable, settings: NetworkSettings, query: Mapping[str, str] | None = None, group: str | None = None
+) -> Dataset:
+    """`query`, if given, becomes the last record. `group` names the column of sites, in place of the usual ones."""
     if query:
         asked = {table.require(name): text.strip() for name, text in query.items()}
         columns = {name: [*cells, asked.get(name, "")] for name, cells in table.columns.items()}
         table = DataTable(table.source, columns, [*table.places, "the query"], table.conventions)
-    kinds, texts = _columns(table, ignored)
+    if group:
+        heading = table.require(group)
+        site_columns: Mapping[str, Sequence[str]] = {heading: table.columns[heading]}
+    else:
+        site_columns = _site_columns(table)
+    kinds, texts = _columns(table, {*map(table.require, settings.ignore), *site_columns})
     if not kinds:
         raise ModelError(
             f"{table.source} has only names, dates, coordinates or notes, so there is nothing to infer from."
@@ -127,9 +149,9 @@ def table_source(
     database = Database(
         clusters_from(kinds, zip(*texts, strict=True)), {}, settings.parameters, None, settings.random_state
     )
-    sites = table.columns[site_column] if site_column else [""] * len(table)
+    sites = list(next(iter(site_columns.values()), [""] * len(table)))
     names = [f"{place} ({site})" if site else place for place, site in zip(table.places, sites, strict=True)]
-    return Source(database, names, table.places, sites, [name for name in table.columns if name not in kinds])
+    return Dataset(database, names, table.places, sites, site_columns)
 
 
 def _field_kind(cell: Field) -> Kind | None:
@@ -140,21 +162,29 @@ def _field_kind(cell: Field) -> Kind | None:
     return "number" if cell.is_numeric else None
 
 
-def _grid(form: Form, kinds: Collection[str]) -> dict[str, list[str]]:
-    """The rows of the form's longest run of columns that is keyed down each column: the RHS spot-checks."""
-    sections = [s for s in form.sections if not s.across and len(s.columns) - s.has_last > 2]
-    section = max(sections, key=lambda section: len(section.columns), default=None)
-    rows = (
-        [[f.key for f in line.fields[: len(section.columns) - section.has_last] if f] for line in section.lines]
-        if section
-        else []
-    )
-    return {
-        re.sub(r"(?<=\.)\d+(?=\.)", "*", keys[0], count=1): keys for keys in rows if all(key in kinds for key in keys)
-    }
+def _places(section: Section) -> int:
+    """How many places along the river a section has. A last column for the whole site is not one."""
+    return len(section.columns) - 1 if section.has_last else len(section.columns)
 
 
-def survey_source(form: Form, surveys: Iterable[Survey], settings: Settings) -> Source:
+def _grid(form: Form, keys_in_network: Collection[str]) -> dict[str, list[str]]:
+    """The keys along each row of the RHS spot-checks, or of another form's widest section that is laid out like them.
+
+    A row is named with * for the spot-check's number, as in `spot.*.flow`.
+    """
+    sections = [section for section in form.sections if not section.across and _places(section) > 2]
+    if not sections:
+        return {}
+    section = max(sections, key=lambda section: len(section.columns))
+    grid = {}
+    for line in section.lines:
+        keys = [cell.key for cell in line.fields[: _places(section)] if cell]
+        if all(key in keys_in_network for key in keys):
+            grid[re.sub(r"(?<=\.)\d+(?=\.)", "*", keys[0], count=1)] = keys
+    return grid
+
+
+def survey_dataset(form: Form, surveys: Iterable[Survey], settings: NetworkSettings) -> Dataset:
     """The observations of some surveys, read one at a time. Values that were inferred are left out."""
     ignored = {cell.key if (cell := form.match(name)) else EXTRA + name.lower() for name in settings.ignore}
     kinds = {key: kind for key, cell in form.fields.items() if key not in ignored and (kind := _field_kind(cell))}
@@ -178,19 +208,22 @@ def survey_source(form: Form, surveys: Iterable[Survey], settings: Settings) -> 
 
     clusters = clusters_from(kinds, rows())
     columns = {key: [row.get(key, "") for row in extras] for key in sorted({key for row in extras for key in row})}
-    extra_kinds, texts = _columns(DataTable("The store", columns, names), ignored)
+    extra_table = DataTable("The store", columns, names)
+    extra_kinds, texts = _columns(extra_table, ignored)
     clusters |= clusters_from(extra_kinds, zip(*texts, strict=True))
     if unknown := ignored - form.fields.keys() - columns.keys():
         raise ModelError(f"There is no field {quoted(min(unknown).removeprefix(EXTRA))} to ignore.")
     database = Database(clusters, _grid(form, kinds), settings.parameters, None, settings.random_state)
-    return Source(database, names, ids, sites, [key for key in columns if key not in extra_kinds], form)
+    return Dataset(database, names, ids, sites, {"site": sites, **_site_columns(extra_table)}, form)
 
 
-def store_source(store: Store, form: str, settings: Settings, query: Mapping[str, str] | None = None) -> Source:
+def store_dataset(
+    store: Store, form: str, settings: NetworkSettings, query: Mapping[str, str] | None = None
+) -> Dataset:
     """Every survey of a form. `query`, if given, becomes the last record."""
     latest = find_form(form, store)
     surveys: Iterable[Survey] = store.surveys(entry.id for entry in store.entries(latest.name))
     if query:
         blank = Survey("query", latest, {})
         surveys = chain(surveys, [blank.with_values(parse_edits(blank, query))])
-    return survey_source(latest, surveys, settings)
+    return survey_dataset(latest, surveys, settings)
