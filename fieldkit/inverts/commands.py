@@ -1,7 +1,6 @@
 """The command that turns counts of invertebrates into indices."""
 
-from contextlib import ExitStack
-from dataclasses import asdict
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -68,41 +67,35 @@ def hbi(
 
     Example: fieldkit hbi kick-samples.xlsx --attach
     """
-    from fieldkit.inverts import assessment as workflow
-    from fieldkit.inverts import report as words
+    from fieldkit.inverts.assessment import assess_counts
     from fieldkit.inverts.counts import CountColumns
-    from fieldkit.overwrite import check_outputs
-    from fieldkit.writers.temporary import check_table_name, write_table
+    from fieldkit.inverts.report import assessed_json, assessed_lines, attached_lines, attached_titles
+    from fieldkit.inverts.saving import check_output, save_results
+    from fieldkit.inverts.tolerances import find_tolerances
 
     if update and not attach:
         raise typer.BadParameter("--update goes with --attach.")
-    if out:
-        check_table_name(out)
-    check_outputs([out], [file, Path(tolerances) if tolerances else None])
-    assessed = workflow.assess_counts(
+    check_output(out, [file, Path(tolerances) if tolerances else None])
+    assessed = assess_counts(
         read_table_file(file, sheet, encoding, decimal_comma, day_first),
-        workflow.find_tolerances(tolerances) if tolerances else None,
-        columns=CountColumns(taxon, count, listed(sample), listed(ignore)),
+        find_tolerances(tolerances, tell=say) if tolerances else None,
+        CountColumns(taxon, count, listed(sample), listed(ignore)),
         convention=convention,
         ten_max=ten_max,
-        index=index.upper() if index else None,
+        index=index,
     )
-    say(f"Layout: {assessed.layout}.")
-    attached = None
-    # The results are attached only if the file can be written, and it is written only if they can be attached.
-    with ExitStack() as stack:
-        if attach:
-            store = stack.enter_context(existing_store(context, db))
-            stack.enter_context(store.transaction())
-            attached = workflow.attach(store, assessed, update=update, reason=reason)
-        if out:
-            rows = words.sample_rows(assessed)
-            write_table(out, {name: [row[name] for row in rows] for name in rows[0]}, "Invertebrate indices")
+    for sentence in assessed.how_read:
+        say(sentence)
+    with existing_store(context, db) if attach else nullcontext() as store:
+        attachments = save_results(assessed, out, store, update=update, reason=reason)
     if out:
         say(f"Wrote {out}.")
     if as_json:
-        data = words.assessed_json(assessed, explain=explain)
-        print_json(data | ({"attached": asdict(attached)} if attached else {}))
+        data = assessed_json(assessed, explain=explain)
+        if attach:
+            data["attached"] = attached_titles(attachments)
+        print_json(data)
     else:
-        print_text(words.assessed_lines(assessed, explain=explain))
-        print_text(words.attached_lines(attached) if attached else ())
+        print_text(assessed_lines(assessed, explain=explain))
+        if attach:
+            print_text(attached_lines(attachments))

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from fieldkit.inverts.arithmetic.indices import shipped_tolerances
@@ -79,6 +80,29 @@ def test_long_and_wide_layouts_agree(samples, text):
 def test_a_sample_may_be_named_like_a_measurement(samples):
     found = samples("taxon,Taxon ID,Long Creek,Mile 4,Grand Total|Baetidae,7,3.0E+01,1,31")
     assert [(each["sample"], each["individuals"]) for each in found] == [("Long Creek", 30), ("Mile 4", 1)]
+
+
+@pytest.mark.parametrize("names", [["X", "Y"], ["Site (upper)", "Site (lower)"], ["Count (A)", "Count (B)"]])
+def test_samples_may_be_named_like_other_columns(samples, names):
+    assert [each["sample"] for each in samples(f"taxon,{','.join(names)}|Baetidae,3,4")] == names
+
+
+@pytest.mark.parametrize("heading", ["site", "Site ID", "StationCode", "location", "BIO_SITE_ID"])
+def test_the_user_is_told_what_each_column_was_taken_for(run, heading):
+    result = run("hbi", file(f"{heading},Final ID,Qty,lab|a,Baetidae,3,north|b,Baetidae,4,north"), "--json")
+    assert [each["site"] for each in result.json["samples"]] == ["a", "b"]
+    assert f"{heading} as the site; Final ID as the taxon; Qty as the count. Not used: lab." in result.err
+
+
+def test_coordinates_are_not_taxa(samples):
+    [sample] = samples("site,x,y,Water temp,% sand,Baetidae,Baetis sp. Y|a,500,600,12,40,3,4")
+    assert sample["individuals"] == 7
+
+
+def test_a_workbook_keeps_reaches_apart(run):
+    run("hbi", file("reach,taxon,count|1.1,Baetidae,3|1.10,Asellidae,4"), "--out", "out.xlsx")
+    rows = list(openpyxl.load_workbook("out.xlsx").active.values)[1:]
+    assert [row[:4] for row in rows] == [("1.1", "1.1", None, 4), ("1.10", "1.10", None, 8)]
 
 
 def test_tables_conventions_and_the_cap(samples):

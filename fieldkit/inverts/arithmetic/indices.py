@@ -63,7 +63,7 @@ class Tolerances:
     orders: Mapping[str, str] = field(default_factory=dict)  # by name, beyond those that ship
 
 
-class Line(NamedTuple):
+class TaxonWorking(NamedTuple):
     """One taxon's part in the working."""
 
     taxon: str
@@ -77,15 +77,15 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Indices:
-    hbi: float | None  # None when no individual has a tolerance
-    grade: str | None
-    pollution: str | None  # organic
     individuals: float
-    pct_scored: float | None
     richness: int
-    pct_ept: float | None  # None when the order of most individuals is not known
-    ept_richness: int | None
-    lines: list[Line]
+    working: list[TaxonWorking]
+    hbi: float | None = None  # None when no individual has a tolerance
+    grade: str | None = None
+    pollution: str | None = None  # organic
+    pct_scored: float | None = None
+    pct_ept: float | None = None  # None when the order of most individuals is not known
+    ept_richness: int | None = None
 
 
 def _shipped(name: str) -> TomlTable:
@@ -122,6 +122,21 @@ def near_matches(name: str, tolerances: Tolerances) -> list[str]:
     return [by_key[key] for key in difflib.get_close_matches(name_key(name), by_key, n=3, cutoff=0.85)]
 
 
+def hbi_fraction(working: Sequence[TaxonWorking], convention: str) -> tuple[float, float]:
+    """The sum of count x tolerance, and the number of individuals that it is divided by."""
+    total = sum(row.weight * row.tolerance for row in working if row.tolerance is not None)
+    divisor = sum(row.weight for row in working if row.tolerance is not None or convention == "all")
+    return total, divisor
+
+
+class _FoundTolerance(NamedTuple):
+    value: float | None
+    listed_as: str | None  # the name under which the table gave it
+
+
+_NO_TOLERANCE = _FoundTolerance(None, None)
+
+
 class Scorer:
     """`convention` says what the sum of count x tolerance is divided by: the `scored` individuals, or `all`."""
 
@@ -129,7 +144,9 @@ class Scorer:
         if convention not in ("scored", "all"):
             raise ValueError(f"convention is {convention!r}; it should be 'scored' or 'all'.")
         self.tolerances, self.convention, self.cap = tolerances, convention, _TEN_MAX if ten_max else math.inf
-        self._values = {name_key(name): (value, name) for name, value in (tolerances.values or {}).items()}
+        self._values = {
+            name_key(name): _FoundTolerance(value, name) for name, value in (tolerances.values or {}).items()
+        }
         self._orders = _shipped_orders() | {name_key(t): name_key(order) for t, order in tolerances.orders.items()}
         self._known_orders = _EPT | set(self._orders.values())
         self._lineage = cache(self._trace)
@@ -154,46 +171,58 @@ class Scorer:
         placed = set(map(name_key, taxon.groups)) - _TOO_BROAD or _NOT_INSECTS.intersection(self._lineage(taxon.names))
         return False if placed else None
 
-    def _lines(self, taxa: Sequence[Taxon]) -> list[Line]:
-        alike: dict[str, list[Taxon]] = defaultdict(list)
+    def _tolerance(self, taxon: Taxon) -> _FoundTolerance:
+        """The row's own; or the table's for its name, or else for the nearest group above it."""
+        if self.tolerances.values is None:
+            return _FoundTolerance(taxon.tolerance, None)
+        listed = (self._values[key] for key in self._lineage(taxon.names) if key in self._values)
+        return next(listed, _NO_TOLERANCE)
+
+    def _working(self, taxa: Sequence[Taxon]) -> list[TaxonWorking]:
+        rows_by_name: dict[str, list[Taxon]] = defaultdict(list)
         for taxon in taxa:
             if taxon.individuals > 0:
-                alike[self._lineage(taxon.names)[0]].append(taxon)
-        holders: set[str | None] = set()
-        for key, rows in alike.items():
+                rows_by_name[self._lineage(taxon.names)[0]].append(taxon)
+        # A group is not a distinct taxon if the sample also holds one of its members.
+        groups: set[str | None] = set()
+        for name, rows in rows_by_name.items():
             for lineage in (self._lineage(row.names) for row in rows):
-                order = self._order(lineage) if any(name.endswith(_ABOVE_GENUS) for name in lineage) else None
-                holders |= {*lineage, order} - {key}
-        return [line for key, rows in alike.items() for line in self._taxon_lines(rows, key not in holders)]
+                order = self._order(lineage) if any(key.endswith(_ABOVE_GENUS) for key in lineage) else None
+                groups |= {*lineage, order} - {name}
+        return [each for name, rows in rows_by_name.items() for each in self._taxon_working(rows, name not in groups)]
 
-    def _taxon_lines(self, rows: Sequence[Taxon], distinct: bool) -> Iterable[Line]:
+    def _taxon_working(self, rows: Sequence[Taxon], distinct: bool) -> Iterable[TaxonWorking]:
         """Rows of one taxon are added together, unless their tolerances differ, as a larva's and an adult's may."""
-        total, flags = sum(row.individuals for row in rows), [row.distinct for row in rows if row.distinct is not None]
-        counts: dict[tuple[float | None, str | None], float] = defaultdict(float)
+        total = sum(row.individuals for row in rows)
+        counts: dict[_FoundTolerance, float] = defaultdict(float)
         for row in rows:
-            listed = (self._values[key] for key in self._lineage(row.names) if key in self._values)
-            own = self.tolerances.values is None
-            counts[(row.tolerance, None) if own else next(listed, (None, None))] += row.individuals
-        distinct, ept = any(flags) if flags else distinct, self._is_ept(max(rows, key=lambda row: len(row.names)))
-        for n, ((tolerance, source), count) in enumerate(counts.items()):
+            counts[self._tolerance(row)] += row.individuals
+        if flags := [row.distinct for row in rows if row.distinct is not None]:
+            distinct = any(flags)
+        name, ept = rows[0].names[-1], self._is_ept(max(rows, key=lambda row: len(row.names)))
+        for tolerance, count in counts.items():
             weight = count if total <= self.cap else count * self.cap / total
-            yield Line(rows[0].names[-1], count, weight, tolerance, source, distinct and not n, ept)
+            yield TaxonWorking(name, count, weight, tolerance.value, tolerance.listed_as, distinct, ept)
+            distinct = False  # the taxon counts once towards richness
 
     def score(self, taxa: Sequence[Taxon]) -> Indices:
-        lines = self._lines(taxa)
-        total, richness = sum(line.individuals for line in lines), sum(line.distinct for line in lines)
-        if not total:
-            return Indices(None, None, None, 0, None, 0, None, 0, [])
-        scored = [line for line in lines if line.tolerance is not None]
-        pct_scored = 100 * sum(line.individuals for line in scored) / total
-        indices = Indices(None, None, None, total, pct_scored, richness, None, None, lines)
+        working = self._working(taxa)
+        individuals = sum(row.individuals for row in working)
+        if not individuals:
+            return Indices(individuals=0, richness=0, ept_richness=0, working=[])
+        scored = [row for row in working if row.tolerance is not None]
+        indices = Indices(
+            individuals=individuals,
+            richness=sum(row.distinct for row in working),
+            pct_scored=100 * sum(row.individuals for row in scored) / individuals,
+            working=working,
+        )
         if scored:
-            divisor = sum(line.weight for line in (scored if self.convention == "scored" else lines))
-            hbi = sum(line.weight * (line.tolerance or 0) for line in scored) / divisor
-            grade, pollution = quality_class(hbi, self.tolerances.index)
-            indices = replace(indices, hbi=hbi, grade=grade, pollution=pollution)
-        if 2 * sum(line.individuals for line in lines if line.ept is None) <= total:
-            ept = [line for line in lines if line.ept]
-            pct_ept = 100 * sum(line.individuals for line in ept) / total
-            indices = replace(indices, pct_ept=pct_ept, ept_richness=sum(line.distinct for line in ept))
+            total, divisor = hbi_fraction(working, self.convention)
+            grade, pollution = quality_class(total / divisor, self.tolerances.index)
+            indices = replace(indices, hbi=total / divisor, grade=grade, pollution=pollution)
+        if sum(row.individuals for row in working if row.ept is None) <= individuals / 2:
+            ept = [row for row in working if row.ept]
+            pct_ept = 100 * sum(row.individuals for row in ept) / individuals
+            indices = replace(indices, pct_ept=pct_ept, ept_richness=sum(row.distinct for row in ept))
         return indices
