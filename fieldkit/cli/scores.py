@@ -58,9 +58,9 @@ def rules(
 
     Example: fieldkit rules --copy qhei
     """
-    from dataclasses import asdict
-
     from fieldkit.scoring.own_rules import copy_rules
+    from fieldkit.scoring.wording import rule_set_json
+    from fieldkit.team.forms import check_rules
 
     path = store_path(context, db)
     if copy:
@@ -68,10 +68,12 @@ def rules(
         used = "Once you edit it, it is used for this store, and its scores are marked 'own rules'."
         done(f"Wrote {copied}. {used}", as_json, file=str(copied))
         return
-    rule_sets = rulebook_for(path).rule_sets
+    rulebook = rulebook_for(path)
+    for warning in check_rules(rulebook, path):
+        say(warning)
     if as_json:
-        print_json_list(map(asdict, rule_sets))
+        print_json_list(map(rule_set_json, rulebook.rule_sets))
         return
-    for each in rule_sets:
+    for each in rulebook.rule_sets:
         request = f"; only with --with {each.name}" if each.on_request else ""
         print_text([strong(f"{each.label}: {each.title} ({each.form} form{request})"), Line(each.trust, indent=2)])

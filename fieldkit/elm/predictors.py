@@ -4,21 +4,16 @@ import re
 from collections.abc import Collection
 
 from fieldkit.importers.datatable import DataTable
-from fieldkit.importers.roles import NAMES, Role, has_role, words_of
+from fieldkit.importers.roles import NAMES, Role, has_role, is_numbering, words_of
 from fieldkit.survey.form import INFERRED
 from fieldkit.survey.wording import squash
 
 AN_ID = "an id or label"
 A_DATE = "a date or time"
 
-_LABEL_ROLES = (*NAMES, Role.REPLICATE, Role.SURVEYOR)
+_LABEL_ROLES = (*NAMES, Role.GROUPING, Role.REPLICATE, Role.SURVEYOR)
 _MEASURED_NUMBERS = re.compile(r"no[23]$|froude|reynolds|curve")  # nitrate, nitrite, and the numbers of hydraulics
-# Numbers that have no role, and say how a survey was organised rather than what the habitat is like.
-_SURVEY_DESIGN = re.compile(
-    r"obs|object|stream|transect|pass|crew|team|region|ecoregion|state|county|basin|huc|index|unnamed|fold|batch"
-    r"|comid|gid|oid|rivermile|rm|column[a-z]{1,2}"
-)
-_TIMING = re.compile(r"yr|day|week|time|timestamp|datetime|doy|dayofyear|julian")
+_UNTITLED_OR_EFFORT = re.compile(r"column[a-z]{1,2}|(pass|fold)(id|no|nr|num|number)?")
 _OF_THE_VISIT = re.compile(r"^(sampled?|sampling|survey|collection|visit|start|end|julian)(?=.)|(sampled|collected)$")
 _BIOLOGY = re.compile(
     r"\w*(hbi|fbi|ibi|richness|rich|taxa|idae|optera)|ept\w*|\w*ept(?<!cept)(?<!kept)|hilsenhoff|biotic|ici|mmi|bmwp"
@@ -59,23 +54,17 @@ def _is_made_from(words: list[str], target: str) -> bool:
 
 def _is_time(heading: str) -> bool:
     bare = _OF_THE_VISIT.sub("", squash(heading))
-    return has_role(heading, Role.DATE) or has_role(bare, Role.PERIOD) or bool(_TIMING.fullmatch(bare))
+    return has_role(heading, Role.DATE) or has_role(bare, Role.PERIOD, Role.TIME)
 
 
 def _is_label(heading: str, words: list[str]) -> bool:
     without_digits = "".join(words)
     if has_role(heading, *_LABEL_ROLES) or has_role(without_digits, *_LABEL_ROLES, Role.PERIOD):
         return True
-    design = _SURVEY_DESIGN.match(without_digits)
-    if design and (design[0] == without_digits or _makes_an_id(without_digits[design.end() :])):
+    if _UNTITLED_OR_EFFORT.fullmatch(without_digits):
         return True
-    is_id = _makes_an_id(words[-1].removesuffix("s")) or words[0] == Role.ID
+    is_id = is_numbering(words[-1].removesuffix("s")) or words[0] == Role.ID
     return is_id and not _MEASURED_NUMBERS.search(squash(heading))
-
-
-def _makes_an_id(ending: str) -> bool:
-    """Whatever can follow "record" to make an id, such as "no" or "code", makes an id of any other word too."""
-    return bool(ending) and (has_role(f"record {ending}", Role.ID) or has_role(ending, Role.ID))
 
 
 def _why_not_by_its_cells(table: DataTable, heading: str) -> str | None:

@@ -86,13 +86,13 @@ def _sensitivity_columns(each: Assessment, found: Sensitivity, inputs: Sequence[
         _numbers("step", "Step", found.step, "g"),
         _aligned("change", "Change", found.change, 2),
         _numbers("sc", "Sc", found.marginal, "#.2g"),
-        _numbers("sn", "Sn", found.normalised, ".3f"),
+        _numbers("sn", "Sn", found.normalised, "z.3f"),
     ]
 
 
 def inputs_table(each: Assessment) -> ResultTable:
     """A row for each input, the most important first. An infinite VIF is empty, with `collinear` true."""
-    importance, shown_as = each.importance, f".{each.target_model.decimals + 1}f"
+    importance, shown_as = each.importance, f"z.{each.target_model.decimals + 1}f"
     ranks = np.argsort(np.argsort(-each.paper_scores, kind="stable")) + 1
     columns = [
         *_sensitivity_columns(each, each.sensitivity, range(len(each.study.features))),

@@ -11,6 +11,7 @@ from fieldkit.hsi.fitted import NOTHING_OBSERVED, WEAK_SUPPORT, apply_fitted, la
 from fieldkit.hsi.spelling import MISSING, class_name
 from fieldkit.scoring.method import Method
 from fieldkit.scoring.result import Award, Part, Score
+from fieldkit.scoring.suitability import VERDICTS
 from fieldkit.survey.conditions import Answers
 from fieldkit.survey.numbers import parse_number
 from fieldkit.survey.tomlfile import TomlTable
@@ -74,7 +75,7 @@ class FittedHsi(Method):
         hsi, uncertainty, worst = figures.hsi.item(), figures.uncertainty.item(), figures.worst.item()
         if math.isnan(hsi):
             faults = [f"None of the model's variables was observed: {some_of(skipped)}.", *caveats]
-            return Score(self.rules, None, parts, faults=faults, skipped=skipped)
+            return Score(self.rules, None, parts, faults=faults, skipped=skipped, scale=VERDICTS)
         notes = [f"Uncertainty {uncertainty:.2f}, worst case {worst:.2f}; suitable above {model.threshold:g}."]
         if not model.well_supported:
             notes.append(WEAK_SUPPORT)
@@ -88,5 +89,6 @@ class FittedHsi(Method):
             caveats=caveats,
             limiting=ratings.limiting[0],
             skipped=skipped,
+            scale=VERDICTS,
             details={"uncertainty": uncertainty, "worst": worst, "models": models, "threshold": model.threshold},
         )

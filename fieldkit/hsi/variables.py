@@ -64,20 +64,12 @@ _FILLERS = _words(
     "site station sample sampling survey visit reach transect record row main sub of the total start end first last"
     " code name no nr num number m km ha s sec min h"
 )
-# The words here have no column role: nothing is read from such a column, but a model must not learn from it either.
 _KINDS = (
     _NotHabitat("a result", anywhere=_words("hsi predicted prediction verdict"), alone=_words("uncertainty")),
-    _NotHabitat(
-        "a date or time",
-        anywhere=_words("datetime timestamp datum"),
-        alone=_words("yr week day doy julian time hour"),
-        roles_anywhere=(Role.DATE,),
-        roles_alone=(Role.PERIOD,),
-    ),
+    _NotHabitat("a date or time", roles_anywhere=(Role.DATE,), roles_alone=(Role.PERIOD, Role.TIME)),
     _NotHabitat(
         "a coordinate",
-        anywhere=_words("utm ngr coord coordinate"),
-        alone=_words("east north grid ref reference gridref coordinates"),
+        alone=_words("east north grid ref reference"),
         roles_anywhere=(Role.CRS,),
         roles_alone=COORDINATES,
     ),
@@ -93,12 +85,9 @@ _KINDS = (
     ),
     _NotHabitat(
         _LABEL,
-        alone=_words(
-            "transect index stream catchment basin watershed huc region county country group waterbody form team crew"
-            " unnamed code name nr number species"
-        ),
+        alone=_words("code name nr number species"),
         roles_anywhere=(Role.ID, Role.SURVEYOR, Role.NOTE),
-        roles_alone=(*NAMES, Role.REPLICATE),
+        roles_alone=(*NAMES, Role.GROUPING, Role.REPLICATE),
     ),
 )
 _CATCH = _words(

@@ -14,7 +14,7 @@ from fieldkit.iac.arithmetic.database import Cell, Database
 from fieldkit.iac.arithmetic.dynamics import Parameters
 from fieldkit.iac.arithmetic.records import UNKNOWN, Kind, clusters_from
 from fieldkit.importers.datatable import DataTable
-from fieldkit.importers.roles import COORDINATES, NAMES, Role, has_role, heading_for, headings_for, words_of
+from fieldkit.importers.roles import COORDINATES, NAMES, Role, has_role, headings_for
 from fieldkit.store import Store
 from fieldkit.store.forms import find_form
 from fieldkit.survey.dates import is_date
@@ -90,11 +90,9 @@ class Dataset:
 
 def _is_label(table: DataTable, heading: str) -> bool:
     """Whether a column says which record this is, or where or by whom it was made, and not what was found."""
-    if has_role(heading, *NAMES, Role.SURVEYOR, Role.NOTE) or has_role(heading, *COORDINATES, whole=True):
+    if has_role(heading, *NAMES, Role.LABEL, Role.SURVEYOR, Role.NOTE) or has_role(heading, *COORDINATES, whole=True):
         return True
-    if has_role(heading, *COORDINATES) and table.is_numeric(heading):  # start_lat, but not long_pools: yes or no
-        return True
-    return heading_for(Role.ID, words_of(heading)[-1:]) is not None  # the id or name of anything, as in visit_id
+    return has_role(heading, *COORDINATES) and table.is_numeric(heading)
 
 
 def _site_columns(table: DataTable) -> dict[str, Sequence[str]]:

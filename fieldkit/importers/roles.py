@@ -16,10 +16,14 @@ class Role(StrEnum):
     SITE = "site"
     SAMPLE = "sample"
     ID = "id"
+    LABEL = "label"
+    GROUPING = "grouping"
     REPLICATE = "replicate"
     DATE = "date"
     PERIOD = "period"
+    TIME = "time"
     POSITION = "position"
+    GRID = "grid"
     LONGITUDE = "longitude"
     LATITUDE = "latitude"
     EASTING = "easting"
@@ -38,7 +42,7 @@ class Role(StrEnum):
 
 
 NAMES = (Role.SITE, Role.SAMPLE, Role.ID, Role.RIVER)  # these stay text, even when they look like numbers
-COORDINATES = (Role.POSITION, Role.LONGITUDE, Role.LATITUDE, Role.EASTING, Role.NORTHING, Role.CRS)
+COORDINATES = (Role.POSITION, Role.GRID, Role.LONGITUDE, Role.LATITUDE, Role.EASTING, Role.NORTHING, Role.CRS)
 
 _UNIT = re.compile(r"\s*[(\[]([^)\]]*)[)\]]|_(m|ft|deg|dd)\b", re.IGNORECASE)
 _MOST_UNUSED = 12
@@ -50,6 +54,7 @@ class _Spellings:
     endings: tuple[list[str], ...]
     words: tuple[str, ...]
     guesses: tuple[str, ...]
+    passed_over: tuple[str, ...]
 
 
 @cache
@@ -66,6 +71,7 @@ def _spellings(role: Role) -> _Spellings:
         endings=tuple(ending.split() for ending in table.texts("endings", ())),
         words=table.texts("words", ()),
         guesses=table.texts("guesses", ()),
+        passed_over=table.texts("passed_over", ()),
     )
 
 
@@ -91,10 +97,24 @@ def unit_of(heading: str) -> str | None:
     return length_unit(unit[0]) if (unit := _UNIT.search(heading)) else None
 
 
+def is_numbering(word: str) -> bool:
+    """Whether a word makes an id of the word before it, as "no" and "code" do."""
+    return word in _file().texts("numbering") or has_role(word, Role.ID)
+
+
+def _is_measurement(heading: str) -> bool:
+    unit = _UNIT.search(heading)
+    return bool(unit and (unit_of(heading) or squash(unit[0]) in map(squash, _file().texts("other_units"))))
+
+
 @lru_cache(maxsize=65536)
 def _rank(heading: str, role: Role, *, whole: bool, guess: bool) -> tuple[int, int] | None:
     """Lower is a better fit. None is no fit."""
     spellings, name, words = _spellings(role), without_unit(heading), words_of(_UNIT.sub("", heading))
+    if role in (*NAMES, Role.GROUPING) and _is_measurement(heading):
+        return None
+    if guess and not set(words).isdisjoint(spellings.passed_over):
+        return None
     if name in spellings.names:
         return 0, spellings.names.index(name)
     if not whole and any(words[-len(ending) :] == ending for ending in spellings.endings):

@@ -24,9 +24,9 @@ _COUNT_LIKE = re.compile(r"-|[-+\d.,\s]*\d([eE][-+]?\d+)?")
 _FLAGS = dict.fromkeys(("y", "yes", "true", "1"), True) | dict.fromkeys(("n", "no", "false", "0"), False)
 
 
-def column_for(table: DataTable, role: Role, *, whole: bool = False) -> str | None:
+def column_for(table: DataTable, role: Role) -> str | None:
     """The column with a role. `Site (upper)` beside `Site (lower)` has none: those are samples of a wide table."""
-    headings = headings_for(role, table.columns, whole=whole)
+    headings = headings_for(role, table.columns)
     alike = Counter(map(without_unit, headings))
     return next((each for each in headings if "(" not in each or alike[without_unit(each)] == 1), None)
 

@@ -120,7 +120,7 @@ class _LabelColumns:
     def __init__(self, table: DataTable, chosen: Sequence[str]) -> None:
         self.table = table
         self.site = column_for(table, Role.SITE)
-        self.date = column_for(table, Role.DATE, whole=True)  # a "date identified" must not split a sample
+        self.date = column_for(table, Role.DATE)
         usual = [
             column_for(table, Role.SAMPLE) or self.site,
             *headings_for(Role.PERIOD, table.columns),

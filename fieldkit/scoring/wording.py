@@ -5,13 +5,13 @@ from dataclasses import asdict
 from typing import Any
 
 from fieldkit.scoring.catch import summarise_catch
-from fieldkit.scoring.result import Score
+from fieldkit.scoring.result import RuleSet, Score
 from fieldkit.survey.form import RECORDED
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted, some_of
 from fieldkit.writers.text import Line, aside, strong
 
-NOT_OFFICIAL = "Scores follow the published methods as far as those could be confirmed. None is official."
+NOT_OFFICIAL = "Built-in scores follow the published methods as far as those could be confirmed. No score is official."
 
 
 def why_withheld(survey: Survey, *scores: Score, limit: int = 6) -> str:
@@ -180,3 +180,9 @@ def summary_cell(score: Score, *, graded: bool = True) -> str:
     if score.grade is None or not graded:
         return value
     return f"{value} {score.grade_name}" if score.grade == score.value else f"{value} ({score.grade})"
+
+
+def rule_set_json(rules: RuleSet) -> dict[str, Any]:
+    names = ("score", "name", "title", "short", "form", "trust", "estimate", "predicted", "on_request", "graded")
+    decimals = 2 if rules.is_suitability else None
+    return {name: getattr(rules, name) for name in names} | {"decimals": decimals, "own_file": rules.own_file}

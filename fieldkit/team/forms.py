@@ -11,6 +11,7 @@ from fieldkit.store import open_store, store_if_any
 from fieldkit.store.forms import find_form_at
 from fieldkit.survey.definition import packaged_forms, read_form
 from fieldkit.survey.form import Form
+from fieldkit.survey.wording import quoted
 
 
 class Listed(NamedTuple):
@@ -55,6 +56,19 @@ def check_form(path: Path, store_path: Path) -> Form:
         advice = f"Set its version to {max(rivals) + 1}, or rename it."
         raise DefinitionError(f"{path} differs from the {form.name} form that there is. {advice}")
     return form
+
+
+def check_rules(rulebook: Rulebook, store_path: Path) -> list[str]:
+    """Refuse rules that do not fit a form which they score, and name those whose form does not exist."""
+    forms = [form for form, _, _ in _known(store_path).values()]
+    for form in forms:
+        rulebook.methods(form)
+    names = sorted({form.name for form in forms})
+    return [
+        f"{each.own_file} scores nothing: there is no form {quoted(each.form)}. There are: {', '.join(names)}."
+        for each in rulebook.rule_sets
+        if each.form not in names
+    ]
 
 
 def add_form(path: Path, store_path: Path) -> Form:

@@ -9,7 +9,7 @@ from fieldkit.writers.endings import check_ending
 from fieldkit.writers.results import Basis, Column, ResultTable, as_text
 from fieldkit.writers.workbook import Book, Row, SheetWriter, Styled, new_workbook
 
-_FORMAT = re.compile(r"(\+?)(,?)\.(\d)([f%])")
+_FORMAT = re.compile(r"(\+?)z?(,?)\.(\d)([f%])")
 _MEASURED_ROWS = 200
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from fieldkit.errors import FieldkitError
-from fieldkit.importers.roles import Role, has_role, heading_for, unit_of, what_was_taken
+from fieldkit.importers.roles import COORDINATES, NAMES, Role, has_role, heading_for, unit_of, what_was_taken
 from fieldkit.importers.sources import as_table, store_or_table
 from fieldkit.store import Store
 from tests.conftest import stored, write_csv
@@ -23,9 +23,12 @@ def test_every_usual_heading_for_a_site_is_one_to_the_importer_too(run, heading)
     assert stored()[0].answers == {"site": "Wye", "ph": "7"}
 
 
-@pytest.mark.parametrize("heading", ["site_slope", "reach length", "point_bars", "N", "riverbed", "depth_m"])
+MEASURED = ["site_slope", "reach length", "point_bars", "N", "riverbed", "depth_m", "Reach (m)", "Catchment (km2)"]
+
+
+@pytest.mark.parametrize("heading", [*MEASURED, "long_pools"])
 def test_a_measurement_is_not_a_name_or_a_coordinate(heading):
-    assert not has_role(heading, Role.SITE, Role.RIVER, Role.ID, Role.NORTHING, Role.COUNT)
+    assert not has_role(heading, *NAMES, *COORDINATES, Role.GROUPING, Role.COUNT)
 
 
 @pytest.mark.parametrize(
@@ -34,6 +37,9 @@ def test_a_measurement_is_not_a_name_or_a_coordinate(heading):
         (Role.SITE, ["location", "station_id", "Site name"], "Site name"),
         (Role.DATE, ["entry_date", "Sample Date"], "Sample Date"),
         (Role.LATITUDE, ["lat_error_estimate", "start_lat"], "start_lat"),
+        (Role.DATE, ["date identified"], None),
+        (Role.LONGITUDE, ["long_pools", "start_long"], "start_long"),
+        (Role.RIVER, ["Stream order", "Watercourse"], "Watercourse"),
         (Role.COUNT, ["n", "Abundance"], "Abundance"),
         (Role.COUNT, ["N"], "N"),
         (Role.DEPTH, ["Depth (ft)"], "Depth (ft)"),

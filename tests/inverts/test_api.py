@@ -59,3 +59,9 @@ def test_attaching_to_an_open_store_or_to_its_path(run, store):
 def test_mistakes_are_fieldkit_errors(options, message):
     with pytest.raises(FieldkitError, match=message):
         inverts.hbi(write_csv("in.csv", *COUNTS), **options)
+
+
+@pytest.mark.parametrize(("heading", "indices"), [("visit_date", [4, 8]), ("Date sampled", [4, 8]), ("ID date", [5])])
+def test_the_day_of_a_visit_tells_samples_apart_and_the_day_in_the_laboratory_does_not(heading, indices):
+    counts = {"site": "Wye", heading: ["2026-05-01", "2026-09-01"], "taxon": ["Baetidae", "Asellidae"], "n": [30, 10]}
+    assert inverts.hbi(pd.DataFrame(counts))["hbi"].tolist() == indices

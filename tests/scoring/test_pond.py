@@ -96,3 +96,10 @@ async def test_the_form_screen_scores_live_and_f3_shows_the_working():
         assert "Habitat (own rules) 4 provisional  water 4" in await screen.type("Reed\r2026-06-05\rAnn\r1.2\r")
         assert "Habitat (own rules) 9 (Good)" in await screen.type("os")
         assert "Fallen leaves: does not apply" in await screen.type("<f3>")
+
+
+def test_the_listing_of_rules_names_a_misspelt_form_or_field(run):
+    Path("rules/pond.toml").write_text(RULES.replace('form = "pond"', 'form = "pnod"'))
+    assert "pond.toml scores nothing: there is no form 'pnod'" in run("rules").err
+    Path("rules/pond.toml").write_text(RULES.replace('"ducks"', '"duck"'))
+    assert "these rules read 'duck'" in " ".join(run("rules", status=1).err.split())
