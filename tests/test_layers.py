@@ -13,7 +13,8 @@ METHODS = ("iac", "elm", "hsi", "mbes", "inverts")
 LAYERS = [
     ("__main__",), ("cli",), ("demo",), ("tui",), ("reports",), ("team",), ("findings",), METHODS, ("shell",),
     ("scoring",), ("importers",), ("writers",), ("store",), ("survey",),
-    ("modelfile", "preferences"), ("overwrite",), ("errors", "folders", "lazy", "notices", "progress", "__init__"),
+    ("modelfile", "preferences", "arguments"), ("overwrite",),
+    ("errors", "folders", "lazy", "notices", "progress", "__init__"),
 ]  # fmt: skip
 DEPTH = {package: depth for depth, layer in enumerate(LAYERS) for package in layer}
 OWNERS = {

@@ -1,21 +1,21 @@
 """The elm commands as functions. Each keyword is the command's option of that name; see docs/elm.md."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from fieldkit.arguments import LARGEST_SEED, FilePath, Names, name_list, one_of, path_of, whole_number
 from fieldkit.elm import tables, wording
 from fieldkit.elm.arithmetic.model import ElmSettings, Model
 from fieldkit.elm.arithmetic.network import ACTIVATIONS
 from fieldkit.elm.estimators import one_thread
 from fieldkit.elm.in_scores import switch
-from fieldkit.elm.limits import LARGEST_SEED, MOST_NEURONS, MOST_REPEATS
+from fieldkit.elm.limits import MOST_NEURONS, MOST_REPEATS
 from fieldkit.elm.plan import Plan, fitting, make_plan
 from fieldkit.elm.predicting import forecast
 from fieldkit.elm.prediction_report import cautions, predictions_table
@@ -32,9 +32,6 @@ from fieldkit.writers.tables import write_table
 
 if TYPE_CHECKING:
     from fieldkit.importers.sources import Data
-
-FilePath = str | os.PathLike[str]
-Names = str | Iterable[str]
 
 
 class TrainedElm:
@@ -125,7 +122,7 @@ def train(
     reading = ImportOptions(encoding=encoding, sheet=sheet, decimal_comma=decimal_comma)
     with store_or_table(data, reading) as opened:
         plan = make_plan(opened, choice, settings)
-    with fitting(plan, plots=_path(plots), report=_path(report), out=_path(out)) as assessments:
+    with fitting(plan, plots=path_of(plots), report=path_of(report), out=path_of(out)) as assessments:
         trained = TrainedElm(plan, assessments)
         if out:
             trained.save(out)
@@ -202,8 +199,8 @@ def explain(
 
 
 def predict(
-    model: TrainedElm | FilePath,
     data: "Data",
+    model: TrainedElm | FilePath,
     *,
     surveys: Names = (),
     set: Mapping[str, str | float] | None = None,
@@ -216,10 +213,10 @@ def predict(
 
     `set` asks what the model would say if every row had these answers or predictors.
     """
-    check_outputs([_path(out)], [Path(each) for each in (model, data) if isinstance(each, str | os.PathLike)])
+    check_outputs([path_of(out)], [path_of(model), path_of(data)])
     loaded, changes = _model(model), {key: str(value) for key, value in (set or {}).items()}
     with store_or_table(data, ImportOptions(encoding=encoding, sheet=sheet, decimal_comma=decimal_comma)) as opened:
-        forecasts = forecast(loaded, opened, _names(surveys), changes)
+        forecasts = forecast(loaded, opened, name_list(surveys), changes)
     table = predictions_table(forecasts)
     if out:
         write_table(Path(out), table)
@@ -248,7 +245,7 @@ def _refitting(
 ) -> Iterator[list[Assessment]]:
     with store_or_table(data, reading) as opened:
         plan = make_plan(opened, choice, settings, _model(model) if model else None)
-    with fitting(plan, plots=_path(plots), report=_path(report)) as assessments:
+    with fitting(plan, plots=path_of(plots), report=path_of(report)) as assessments:
         yield assessments
 
 
@@ -263,40 +260,19 @@ def _model(model: TrainedElm | FilePath) -> Model:
     return model.model if isinstance(model, TrainedElm) else load_elm(Path(model))
 
 
-def _path(path: FilePath | None) -> Path | None:
-    return Path(path) if path else None
-
-
-def _names(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else [str(name) for name in names]
-
-
 def _choice(target: Names, features: Names, ignore: Names, group: Names | None, index: str | None) -> Choice:
-    if index:
-        _check_among("index", index.lower(), ["hbi", "fbi"])
-    sites = None if group is None else ",".join(_names(group))
-    return Choice(_names(target), _names(features), _names(ignore), sites, index.upper() if index else None)
+    one_of("index", index and index.lower(), ["hbi", "fbi"])
+    sites = None if group is None else ",".join(name_list(group))
+    return Choice(name_list(target), name_list(features), name_list(ignore), sites, index.upper() if index else None)
 
 
 def _settings(method: str, activation: str | None, neurons: int | None, seed: int, repeats: int | None) -> ElmSettings:
-    _check_among("method", method, list(ELM_NAMES))
-    if activation is not None:
-        _check_among("activation", activation, list(ACTIVATIONS))
+    one_of("method", method, ELM_NAMES)
+    one_of("activation", activation, ACTIVATIONS)
     return ElmSettings(
         method,
         activation,
-        neurons=None if neurons is None else _whole_number("neurons", neurons, 1, MOST_NEURONS),
-        seed=_whole_number("seed", seed, 0, LARGEST_SEED),
-        repeats=None if repeats is None else _whole_number("repeats", repeats, 1, MOST_REPEATS),
+        neurons=None if neurons is None else whole_number("neurons", neurons, 1, MOST_NEURONS),
+        seed=whole_number("seed", seed, 0, LARGEST_SEED),
+        repeats=None if repeats is None else whole_number("repeats", repeats, 1, MOST_REPEATS),
     )
-
-
-def _check_among(option: str, value: str, accepted: list[str]) -> None:
-    if value not in accepted:
-        raise ModelError(f"{option} cannot be {value!r}. Choose from {', '.join(accepted)}.")
-
-
-def _whole_number(option: str, value: object, least: int, most: int) -> int:
-    if not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise ModelError(f"{option} cannot be {value!r}. Give a whole number from {least} to {most:,}.")
-    return int(value)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fieldkit.arguments import FilePath, Names, name_list, path_of
 from fieldkit.errors import ModelError
 from fieldkit.hsi.arithmetic.coupling import WITHIN_M
 from fieldkit.hsi.arithmetic.model import MODELS
@@ -31,9 +32,6 @@ if TYPE_CHECKING:
     from fieldkit.importers.sources import Data, TableData
 
 # The writers of files are slow to load, so each is imported by the function that needs it.
-
-FilePath = str | os.PathLike[str]
-Names = str | Iterable[str]
 
 
 def train(
@@ -62,8 +60,8 @@ def train(
         method=method,
         presence=presence,
         stage=stage,
-        features=_names(features),
-        classes=_names(classes),
+        features=name_list(features),
+        classes=name_list(classes),
         group=group,
         curves={} if curves is None else read_curves(as_table(curves, ImportOptions(decimal_comma=decimal_comma))),
         models=models,
@@ -104,7 +102,7 @@ def score(
     files = ScoreFiles(_path(out), _path(report), _path(figure), _path(geojson))
     files.check([_path(data), _path(model), _path(db)])
     options = ImportOptions(encoding=encoding, sheet=sheet, decimal_comma=decimal_comma)
-    reaches = read_reaches(data, options, _names(surveys))
+    reaches = read_reaches(data, options, name_list(surveys))
     changes = {name: str(value) for name, value in (set or {}).items()}
     scored = score_reaches(reaches, _chosen_model(model, reaches, _path(db)), changes)
     position_headings = files.write(scored, _code(crs))
@@ -198,13 +196,7 @@ def use(store: Store | FilePath, model: HabitatModel | FilePath | None = None, *
 
 def _path(given: object) -> Path | None:
     """The file behind an argument, if it has one."""
-    if isinstance(given, Store):
-        return given.path
-    return Path(given) if isinstance(given, str | os.PathLike) else None
-
-
-def _names(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
+    return given.path if isinstance(given, Store) else path_of(given)
 
 
 def _code(crs: str | int | None) -> str | None:

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from numbers import Integral
 from pathlib import PurePath
 
 import numpy as np
 
+from fieldkit.arguments import LARGEST_SEED, whole_number
 from fieldkit.errors import FileError, ModelError
 from fieldkit.hsi.arithmetic.additive import influence
 from fieldkit.hsi.arithmetic.curves import (
@@ -58,14 +58,9 @@ class TrainOptions:
             raise ModelError(f"The method is {' or '.join(METHODS)}, and not {quoted(str(self.method))}.")
         if self.stage not in STAGES:
             raise ModelError(f"The stage is one of {', '.join(STAGES)}, and not {quoted(str(self.stage))}.")
-        _check_whole_number("models", self.models, 2, 1000)
-        _check_whole_number("folds", self.folds, 2, 20)
-        _check_whole_number("seed", self.seed, 0, 2**32 - 1)
-
-
-def _check_whole_number(name: str, value: object, least: int, most: int) -> None:
-    if not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise ModelError(f"'{name}' takes a whole number from {least} to {most:,}, and not {value!r}.")
+        whole_number("models", self.models, 2, 1000)
+        whole_number("folds", self.folds, 2, 20)
+        whole_number("seed", self.seed, 0, LARGEST_SEED)
 
 
 def train_model(reaches: Reaches, options: TrainOptions, progress: Progress | None = None) -> HabitatModel:

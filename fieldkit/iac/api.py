@@ -1,8 +1,7 @@
 """The `fieldkit iac` commands as functions. Each takes a store, a table, or the path of either."""
 
 import math
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, TypedDict, Unpack
 
 import pandas as pd
 
+from fieldkit.arguments import LARGEST_SEED, FilePath, Names, name_list, path_of, share, whole_number
 from fieldkit.errors import ModelError
 from fieldkit.iac import tables
 from fieldkit.iac.arithmetic.dynamics import Parameters
@@ -27,9 +27,6 @@ from fieldkit.writers.tables import write_table
 
 if TYPE_CHECKING:
     from fieldkit.importers.sources import Data
-
-Names = str | Iterable[str]
-FileName = str | os.PathLike[str]
 
 
 class SharedOptions(TypedDict, total=False):
@@ -88,29 +85,29 @@ def fill(
     surveys: Names = (),
     *,
     accept: bool = False,
-    out: FileName | None = None,
+    out: FilePath | None = None,
     min_confidence: float = MIN_CONFIDENCE,
     fields: Names = (),
     **options: Unpack[SharedOptions],
 ) -> FillResult:
     """Suggest values for gaps, and estimate withheld scores. Nothing is changed without `accept` or `out`."""
-    _check_range("min_confidence", min_confidence, 0, 1)
+    share("min_confidence", min_confidence)
     with _opened(data, **options) as opened:
         if isinstance(opened, StoreInput):
             if out:
                 raise ModelError("out goes with a table. To keep a store's suggestions, use accept=True.")
-            filled_surveys = fill_store(opened, _listed(surveys), _listed(fields))
+            filled_surveys = fill_store(opened, name_list(surveys), name_list(fields))
             if accept:
                 store_suggestions(opened.store, filled_surveys, min_confidence)
             by_form: dict[Dataset, list[Filling]] = {}
             for each in filled_surveys:
                 by_form.setdefault(each.dataset, []).append(each.filling)
             return _fill_result(None, by_form, min_confidence)
-        if accept or _listed(surveys):
+        if accept or name_list(surveys):
             raise ModelError("surveys and accept go with a store, and this is a table.")
         if out:
             tables.check_filled_outputs(opened, Path(out))
-        filled = fill_table(opened, _listed(fields), min_confidence)
+        filled = fill_table(opened, name_list(fields), min_confidence)
     if out:
         tables.write_filled(filled, Path(out))
     frame = _filled_copy(data, filled) if isinstance(data, pd.DataFrame) else _filled_frame(filled)
@@ -121,7 +118,7 @@ def similar(
     data: "Data", query: str | int | Mapping[str, object], *, top: int = 10, **options: Unpack[SharedOptions]
 ) -> SimilarResult:
     """Rank records by likeness to a survey (in a table: a site or a row), or to values such as {"flow": "fast"}."""
-    _check_range("top", top, 1)
+    whole_number("top", top, 1)
     with _opened(data, **options) as opened:
         found = find_similar(opened, _as_query(query), top)
     return SimilarResult(tables.similar_table(found).frame(), tables.companion_table(found.companions).frame())
@@ -136,9 +133,9 @@ def suspects(
     **options: Unpack[SharedOptions],
 ) -> pd.DataFrame:
     """Every entry that the other records contradict, the likeliest slips first, with what was expected instead."""
-    _check_range("min_confidence", min_confidence, 0, 1)
+    share("min_confidence", min_confidence)
     with _opened(data, **options) as opened:
-        checked = find_suspects(opened, _listed(surveys), _listed(fields), min_confidence)
+        checked = find_suspects(opened, name_list(surveys), name_list(fields), min_confidence)
     parts = []
     for each in checked:
         expected = tables.suggestion_table(each.dataset, [suspect.expected for suspect in each.suspects])
@@ -150,10 +147,10 @@ def evaluate(
     data: "Data", *, hide: float = 0.2, rounds: int = 5, fields: Names = (), **options: Unpack[SharedOptions]
 ) -> EvaluationResult:
     """Hide some known cells, and measure how many the network recovers, beside simple guesses."""
-    _check_range("hide", hide, 0.01, 1)
-    _check_range("rounds", rounds, 1, 100)
+    share("hide", hide, least=0.01)
+    whole_number("rounds", rounds, 1, 100)
     with _opened(data, **options) as opened:
-        evaluated = evaluate_network(opened.dataset(), _listed(fields), hide=hide, rounds=rounds)
+        evaluated = evaluate_network(opened.dataset(), name_list(fields), hide=hide, rounds=rounds)
     figures = evaluated.figures
     accuracy = tables.accuracy_table(figures)
     return EvaluationResult(
@@ -170,16 +167,16 @@ def plot(
     data: "Data",
     query: str | int | Mapping[str, object],
     *,
-    out: FileName | None = None,
+    out: FilePath | None = None,
     nodes: Names = (),
     cycles: int = 20,
     **options: Unpack[SharedOptions],
 ) -> pd.DataFrame:
     """Activation against cycle for a search, with a column for each cluster and node. `out` is where to draw it."""
-    _check_range("cycles", cycles, 1, 500)
-    check_ending(Path(out) if out else None, PICTURES)
+    whole_number("cycles", cycles, 1, 500)
+    check_ending(path_of(out), PICTURES)
     with _opened(data, **options) as opened:
-        activations = trace_activations(opened, _as_query(query), _listed(nodes), cycles)
+        activations = trace_activations(opened, _as_query(query), name_list(nodes), cycles)
     if out:
         from fieldkit.iac.plotting import plot_activations  # matplotlib is slow to load
 
@@ -188,7 +185,7 @@ def plot(
     return pd.DataFrame(columns, pd.Index(activations.cycles, name="cycle")).rename_axis(columns=["cluster", "node"])
 
 
-def export(data: "Data", out: FileName | None = None, **options: Unpack[SharedOptions]) -> pd.DataFrame:
+def export(data: "Data", out: FilePath | None = None, **options: Unpack[SharedOptions]) -> pd.DataFrame:
     """The network's table, whose cells read `field = value`. `out` is where to write it."""
     with _opened(data, **options) as opened:
         if out:
@@ -214,17 +211,13 @@ def _opened(
 ) -> Iterator[NetworkInput]:
     if unknown := parameters.keys() - SharedOptions.__annotations__.keys():
         raise TypeError(f"Unexpected keyword argument {min(unknown)!r}.")
-    _check_range("seed", seed, 0, 2**32 - 1)
-    settings = NetworkSettings(Parameters(**parameters), _listed(ignore), seed)
+    whole_number("seed", seed, 0, LARGEST_SEED)
+    settings = NetworkSettings(Parameters(**parameters), name_list(ignore), seed)
     with store_or_table(data, ImportOptions(encoding=encoding, sheet=sheet, decimal_comma=decimal_comma)) as held:
         if isinstance(held, Store):
             yield StoreInput(held, settings, form)
         else:
-            yield TableInput(held, settings, group, Path(data) if isinstance(data, str | os.PathLike) else None)
-
-
-def _listed(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else [str(name) for name in names]
+            yield TableInput(held, settings, group, path_of(data))
 
 
 def _as_query(query: str | int | Mapping[str, object]) -> Query:
@@ -233,12 +226,6 @@ def _as_query(query: str | int | Mapping[str, object]) -> Query:
     if not query:
         raise ModelError("There is nothing to search by. Give a record's name, or some values.")
     return {key: str(int(value) if isinstance(value, bool) else value) for key, value in query.items()}
-
-
-def _check_range(name: str, value: float, least: float, most: float = math.inf) -> None:
-    if not least <= value <= most:
-        accepted = f"at least {least}" if most == math.inf else f"from {least} to {most}"
-        raise ModelError(f"{name} is {value}, and should be {accepted}.")
 
 
 def _stacked(parts: Sequence[Sequence[Column]]) -> pd.DataFrame:

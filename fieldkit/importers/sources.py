@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fieldkit.arguments import FilePath
 from fieldkit.errors import FileError
 from fieldkit.importers.datatable import DataTable, read_data_table
 from fieldkit.importers.parsing import ImportOptions
@@ -18,7 +19,7 @@ from fieldkit.survey.wording import quoted
 if TYPE_CHECKING:
     import pandas as pd
 
-    TableData = str | os.PathLike[str] | pd.DataFrame | DataTable
+    TableData = FilePath | pd.DataFrame | DataTable
     Data = TableData | Store  # a path may be a store's, or a CSV or XLSX file's
 
 
@@ -35,7 +36,7 @@ def as_table(data: "TableData", options: ImportOptions | None = None) -> DataTab
 
 
 @contextmanager
-def as_store(data: "str | os.PathLike[str] | Store") -> Iterator[Store]:
+def as_store(data: FilePath | Store) -> Iterator[Store]:
     """A store that is given open is left open."""
     if isinstance(data, Store):
         yield data

@@ -1,14 +1,14 @@
 """The `fieldkit hbi` command as a function."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
+from fieldkit.arguments import FilePath, Names, name_list, one_of, path_of
 from fieldkit.errors import ModelError
 from fieldkit.importers.parsing import ImportOptions
 from fieldkit.importers.sources import as_store, as_table
@@ -33,15 +33,15 @@ def hbi(
     index: Literal["hbi", "fbi"] | None = None,
     ten_max: bool = False,
     explain: bool = False,
-    out: str | os.PathLike[str] | None = None,
+    out: FilePath | None = None,
     attach: bool = False,
     update: bool = False,
     reason: str | None = None,
-    db: str | os.PathLike[str] | Store | None = None,
+    db: FilePath | Store | None = None,
     taxon: str | None = None,
     count: str | None = None,
-    sample: str | Iterable[str] = (),
-    ignore: str | Iterable[str] = (),
+    sample: Names = (),
+    ignore: Names = (),
     sheet: str | None = None,
     encoding: str | None = None,
     day_first: bool | None = None,
@@ -53,20 +53,18 @@ def hbi(
     in the QHEI surveys of `db`, and the column `attached` says what came of that. With `explain`, the table given back
     is the working instead: a row for each taxon in each sample.
     """
-    if convention not in ("scored", "all"):
-        raise ModelError(f"convention is {convention!r}, and should be 'scored' or 'all'.")
-    if index is not None and index.lower() not in ("hbi", "fbi"):
-        raise ModelError(f"index is {index!r}, and should be 'hbi' or 'fbi'.")
+    one_of("convention", convention, ["scored", "all"])
+    one_of("index", index and index.lower(), ["hbi", "fbi"])
     if update and not attach:
         raise ModelError("update goes with attach.")
     if attach and db is None:
         raise ModelError("attach needs a store. Give it, or its path, as db.")
-    out_path = Path(out) if out else None
-    check_output(out_path, [Path(each) for each in (data, tolerances) if isinstance(each, str | os.PathLike)])
+    out_path = path_of(out)
+    check_output(out_path, [path_of(data), path_of(tolerances)])
     assessed = assess_counts(
         as_table(data, ImportOptions(encoding=encoding, sheet=sheet, day_first=day_first, decimal_comma=decimal_comma)),
         _tolerances(tolerances),
-        CountColumns(taxon, count, _listed(sample), _listed(ignore)),
+        CountColumns(taxon, count, name_list(sample), name_list(ignore)),
         convention=convention,
         ten_max=ten_max,
         index=index,
@@ -81,10 +79,6 @@ def hbi(
         )
     unknown = Column("unknown", [unknown_names(each.indices) for each in assessed.samples])
     return replace(table, columns=[*table.columns, unknown, *attached]).frame()
-
-
-def _listed(names: str | Iterable[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
 
 
 def _tolerances(given: "TableData | None") -> Tolerances | None:

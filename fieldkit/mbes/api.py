@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fieldkit.arguments import FilePath, one_of, path_of, several
 from fieldkit.errors import FileError, ModelError
 from fieldkit.importers import ImportOptions
 from fieldkit.importers.sources import as_store, as_table
@@ -16,7 +17,7 @@ from fieldkit.mbes.arithmetic.model import SeabedModel
 from fieldkit.mbes.arithmetic.validation import REPEATS
 from fieldkit.mbes.findings import Findings, spacing_warnings
 from fieldkit.mbes.outputs.catalogue import catalogue_table, survey_facts
-from fieldkit.mbes.outputs.files import FileName, MapFiles, ModelFiles, ProgressBars, no_bars, save_features
+from fieldkit.mbes.outputs.files import MapFiles, ModelFiles, ProgressBars, no_bars, save_features
 from fieldkit.mbes.outputs.points import feature_frame
 from fieldkit.mbes.outputs.tables import feature_count_table
 from fieldkit.mbes.readers.common import SoundingOptions
@@ -37,7 +38,7 @@ ClusterCounts = int | str | Iterable[int]  # 3, [3, 5], range(2, 8) or "2-7"
 
 def import_(
     store: StoreOrPath,
-    soundings: "FileName | Iterable[FileName] | pd.DataFrame",
+    soundings: "FilePath | Iterable[FilePath] | pd.DataFrame",
     name: str,
     *,
     crs: str | int | None = None,
@@ -55,9 +56,9 @@ def import_(
 
     options = SoundingOptions(
         crs=None if crs is None else str(crs),
-        z=choices.one_of("--z", z, choices.Direction),
-        z_units=choices.one_of("--z-units", z_units, choices.Units),
-        columns=tuple(map(str, choices.several(columns))),
+        z=one_of("--z", z, choices.Direction),
+        z_units=one_of("--z-units", z_units, choices.Units),
+        columns=tuple(map(str, several(columns))),
         decimal_comma=decimal_comma,
         swap_xy=swap_xy,
         drop_strays=drop_strays,
@@ -90,7 +91,7 @@ def features(
     radius: Radii = None,
     extras: bool = False,
     threads: int | None = None,
-    out: FileName | None = None,
+    out: FilePath | None = None,
 ) -> "pd.DataFrame":
     """Each sounding's x, y, z and shape features, in the order of the input.
 
@@ -122,9 +123,9 @@ def train(
     sheet: str | None = None,
     encoding: str | None = None,
     decimal_comma: bool | None = None,
-    out: FileName | None = None,
-    stations_out: FileName | None = None,
-    report: FileName | None = None,
+    out: FilePath | None = None,
+    stations_out: FilePath | None = None,
+    report: FilePath | None = None,
     progress: ProgressBars = no_bars,
 ) -> TrainedModel:
     """Train on ground-truth stations, from a file or a pandas table, and validate by spatial block."""
@@ -143,13 +144,13 @@ def train(
 def classify(
     store: StoreOrPath,
     name: str,
-    model: TrainedModel | FileName,
+    model: TrainedModel | FilePath,
     *,
     threads: int | None = None,
-    out: FileName | None = None,
-    points: FileName | None = None,
-    figure: FileName | None = None,
-    report: FileName | None = None,
+    out: FilePath | None = None,
+    points: FilePath | None = None,
+    figure: FilePath | None = None,
+    report: FilePath | None = None,
     progress: ProgressBars = no_bars,
 ) -> MapResult:
     """Give every sounding a class, a confidence and an edge flag."""
@@ -172,10 +173,10 @@ def cluster(
     radius: float | None = None,
     seed: int = 0,
     threads: int | None = None,
-    out: FileName | None = None,
-    points: FileName | None = None,
-    figure: FileName | None = None,
-    report: FileName | None = None,
+    out: FilePath | None = None,
+    points: FilePath | None = None,
+    figure: FilePath | None = None,
+    report: FilePath | None = None,
     progress: ProgressBars = no_bars,
 ) -> ClusterResult:
     """Group the bed by its shape alone, with no ground truth. Of several numbers of `clusters`, BIC chooses one."""
@@ -192,7 +193,7 @@ def cluster(
 def compare(
     store: StoreOrPath,
     name: str,
-    model: TrainedModel | FileName | None = None,
+    model: TrainedModel | FilePath | None = None,
     *,
     stations: "TableData | Stations | None" = None,
     classifiers: str | Iterable[str] = "all",
@@ -211,10 +212,10 @@ def compare(
     sheet: str | None = None,
     encoding: str | None = None,
     decimal_comma: bool | None = None,
-    out: FileName | None = None,
-    points: FileName | None = None,
-    figure: FileName | None = None,
-    report: FileName | None = None,
+    out: FilePath | None = None,
+    points: FilePath | None = None,
+    figure: FilePath | None = None,
+    report: FilePath | None = None,
     progress: ProgressBars = no_bars,
 ) -> Comparison:
     """Test the classifiers on a model's own rows or on stations, and set its classes beside the clusters."""
@@ -250,8 +251,8 @@ def compare(
     return Comparison(found, files.write(found, progress))
 
 
-def _sounding_files(soundings: FileName | Iterable[FileName]) -> Sequence[Path]:
-    names = choices.several(soundings)
+def _sounding_files(soundings: FilePath | Iterable[FilePath]) -> Sequence[Path]:
+    names = several(soundings)
     if not names or not all(isinstance(name, str | os.PathLike) for name in names):
         raise FileError("Give the soundings as the path of a file, a list of paths, or a pandas table of x, y and z.")
     return [Path(name) for name in names]
@@ -259,12 +260,10 @@ def _sounding_files(soundings: FileName | Iterable[FileName]) -> Sequence[Path]:
 
 def _file_of(argument: object) -> Path | None:
     """The file that an argument names or was read from, if there is one."""
-    if isinstance(argument, Stations):
-        return Path(argument.source)
-    return Path(argument) if isinstance(argument, str | os.PathLike) else None
+    return Path(argument.source) if isinstance(argument, Stations) else path_of(argument)
 
 
-def _as_model(model: TrainedModel | FileName) -> SeabedModel:
+def _as_model(model: TrainedModel | FilePath) -> SeabedModel:
     if isinstance(model, TrainedModel):
         return model.model
     if not isinstance(model, str | os.PathLike):
@@ -277,4 +276,4 @@ def _as_stations(
 ) -> Stations:
     if isinstance(stations, Stations):
         return stations
-    return read_stations(as_table(stations, reading), label, choices.several(columns))
+    return read_stations(as_table(stations, reading), label, several(columns))

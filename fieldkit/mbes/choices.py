@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from enum import StrEnum
 from numbers import Integral, Real
-from typing import Any
 
+from fieldkit.arguments import LARGEST_SEED, several, whole_number
 from fieldkit.errors import ModelError
 
 FEWEST_REPEATS, MOST_REPEATS = 3, 100
@@ -32,31 +32,12 @@ class Classifier(StrEnum):
     boosting = "boosting"
 
 
-def several(value: Any) -> list[Any]:
-    """An argument that takes a list may be given one value, or None."""
-    if value is None:
-        return []
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-
-
-def one_of(option: str, value: str | None, known: type[StrEnum]) -> str | None:
-    if value is not None and value not in list(known):
-        raise ModelError(f"Give {option} one of {', '.join(known)}, and not {value!r}.")
-    return value
-
-
-def whole_number(option: str, value: object, least: int, most: int) -> int:
-    if not (isinstance(value, Integral) and least <= int(value) <= most):
-        raise ModelError(f"Give {option} a whole number from {least} to {most:,}, and not {value!r}.")
-    return int(value)
-
-
 def thread_count(threads: int | None) -> int | None:
     return None if threads is None else whole_number("--threads", threads, 1, MOST_THREADS)
 
 
 def random_seed(seed: int) -> int:
-    return whole_number("--seed", seed, 0, 2**32 - 1)
+    return whole_number("--seed", seed, 0, LARGEST_SEED)
 
 
 def length_m(length: object) -> float:

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fieldkit.arguments import FilePath
 from fieldkit.errors import ModelError
 from fieldkit.mbes.findings import Findings
 from fieldkit.mbes.outputs import tables, validation
-from fieldkit.mbes.outputs.files import FileName, MapFiles, ModelFiles
+from fieldkit.mbes.outputs.files import MapFiles, ModelFiles
 from fieldkit.mbes.outputs.points import point_frame
 from fieldkit.mbes.outputs.stations import station_table
 from fieldkit.survey.wording import counted, quoted, some_of
@@ -63,7 +64,7 @@ class TrainedModel:
             raise ModelError("A saved model does not keep its table of stations. Train it again to see them.")
         return station_table(self.findings.trained, self.findings.seabed).frame()
 
-    def save(self, path: FileName) -> None:
+    def save(self, path: FilePath) -> None:
         files = ModelFiles(Path(path))
         files.check(self.findings.seabed)
         files.write(self.findings)
@@ -94,7 +95,7 @@ class MapResult:
     def warnings(self) -> list[str]:
         return self.findings.warnings
 
-    def save(self, path: FileName) -> list[Path]:
+    def save(self, path: FilePath) -> list[Path]:
         """Write the GeoTIFF, the points, the figure or the workbook, by the name's ending. Gives the files written."""
         files = MapFiles(Path(path))
         files.check(self.findings.seabed)

@@ -1,7 +1,6 @@
 """Importing soundings into a store, and opening them again."""
 
 import hashlib
-import os
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fieldkit.arguments import FilePath
 from fieldkit.errors import StoreError
 from fieldkit.importers.sources import as_store
 from fieldkit.mbes import arrays
@@ -24,7 +24,7 @@ from fieldkit.survey.wording import quoted
 if TYPE_CHECKING:
     import pandas as pd
 
-StoreOrPath = str | os.PathLike[str] | Store
+StoreOrPath = FilePath | Store
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from fieldkit.arguments import whole_number
 from fieldkit.errors import ModelError
 from fieldkit.mbes import choices
 from fieldkit.mbes.arithmetic.classes import classes_for
@@ -63,7 +64,7 @@ def checked_options(
         within_m=choices.optional_length_m(within),
         all_soundings=all_soundings,
         block_m=choices.optional_length_m(block),
-        repeats=choices.whole_number("--repeats", repeats, choices.FEWEST_REPEATS, choices.MOST_REPEATS),
+        repeats=whole_number("--repeats", repeats, choices.FEWEST_REPEATS, choices.MOST_REPEATS),
         random_state=choices.random_seed(seed),
         threads=choices.thread_count(threads),
     )

@@ -67,10 +67,11 @@ class _Figure(NamedTuple):
 _NOT_SCORED = _Figure(None, None, Basis.WITHHELD, ())
 
 
-class _Overview:
+class ScoreOverview:
     """A row for each survey of one form, and under them why any score or class is missing."""
 
     def __init__(self) -> None:
+        self.ids: list[str] = []
         self.sites: list[str] = []
         self.dates: list[str | None] = []
         self.recorded: list[str | None] = []
@@ -79,6 +80,7 @@ class _Overview:
         self.remarks: dict[str, list[str]] = {}  # the sites to which each applies
 
     def add(self, survey: Survey, scores: Mapping[str, Score]) -> None:
+        self.ids.append(survey.id)
         self.sites.append(site := survey.site or survey.id)
         self.dates.append(survey.date)
         self.recorded.append(recorded_text(survey) if survey.recorded else None)
@@ -100,6 +102,18 @@ class _Overview:
         if any(self.recorded):
             columns.append(Column("recorded", self.recorded, heading="recorded, not computed", basis=Basis.RECORDED))
         return ResultTable(title, columns)
+
+    def data(self) -> ResultTable:
+        """The same for a program: each class in a column of its own, and each score's marks in its name."""
+        columns = [Column("id", self.ids), Column("site", self.sites), Column("date", self.dates, "date")]
+        for name, example in self.examples.items():
+            rules, figures = example.rules, [each.get(name, _NOT_SCORED) for each in self.figures]
+            values, bases = [figure.value for figure in figures], [figure.basis for figure in figures]
+            is_class_alone = any(isinstance(value, str) for value in values)
+            columns.append(Column(name + rules.marks, values, "text" if is_class_alone else "number", basis=bases))
+            if rules.graded:
+                columns.append(Column(f"{name}_class{rules.marks}", [figure.grade for figure in figures]))
+        return ResultTable("Scores", columns)
 
     def footnotes(self) -> Iterator[Line]:
         for remark, sites in self.remarks.items():
@@ -134,9 +148,9 @@ def _score_columns(example: Score, figures: Sequence[_Figure]) -> Iterator[Colum
 
 
 def score_overview(scored: Iterable[tuple[Survey, Mapping[str, Score]]]) -> Iterator[Line | ResultTable]:
-    overviews: dict[str, _Overview] = {}
+    overviews: dict[str, ScoreOverview] = {}
     for survey, scores in scored:
-        overviews.setdefault(survey.form.title, _Overview()).add(survey, scores)
+        overviews.setdefault(survey.form.title, ScoreOverview()).add(survey, scores)
     for title, overview in overviews.items():
         yield heading(title)
         yield overview.table(title)

@@ -28,8 +28,8 @@ def test_a_path_and_a_frame_train_the_commands_model(model, capsys):
 def test_predict_takes_a_model_or_its_path():
     model = elm.train(pd.DataFrame(sites()), target="hbi", features=["silt", "shade"], out="m.json", **QUICK)
     new = pd.DataFrame([{"reach": "1.1"} | NEW, {"reach": "1.10"} | NEW])
-    found = elm.predict(model, new, set={"silt": 3.5})
-    pd.testing.assert_frame_equal(found, elm.predict("m.json", new, set={"silt": "3.5"}))
+    found = elm.predict(new, model, set={"silt": 3.5})
+    pd.testing.assert_frame_equal(found, elm.predict(new, "m.json", set={"silt": "3.5"}))
     assert list(found["reach"]) == ["1.1", "1.10"]
     assert (found["hbi_before"][0], found["hbi_change"][0]) == pytest.approx((5, -1.5 * 0.8), abs=0.3)
     assert "association, not cause" in found.attrs["notes"][-1]
@@ -47,7 +47,7 @@ def test_compare_and_explain():
 def test_a_store_open_or_by_its_path(run, season, store):
     model = elm.train(store, **QUICK)
     printed = run("elm", "predict", "m.json", "season-01", "--json").json[0]["predictions"]["hbi"]["predicted"]
-    assert list(elm.predict(model, "fieldkit.db", surveys="season-01")["hbi_predicted"]) == [printed]
+    assert list(elm.predict("fieldkit.db", model, surveys="season-01")["hbi_predicted"]) == [printed]
     assert elm.use(store, model) == elm.use("fieldkit.db") == ["elm-hbi", "elm-richness"]
     assert elm.use(store, off=True) == []
 

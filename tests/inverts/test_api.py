@@ -48,8 +48,8 @@ def test_attaching_to_an_open_store_or_to_its_path(run, store):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"convention": "some"}, "'scored' or 'all'"),
-        ({"index": "bmwp"}, "'hbi' or 'fbi'"),
+        ({"convention": "some"}, "one of scored, all"),
+        ({"index": "bmwp"}, "one of hbi, fbi"),
         ({"update": True}, "goes with attach"),
         ({"attach": True}, "needs a store"),
         ({"out": "in.csv"}, "would write over it"),

@@ -11,7 +11,7 @@ from xlsxwriter.worksheet import Worksheet
 from fieldkit.errors import AnswerError
 from fieldkit.importers import import_file
 from fieldkit.reports.export import export_file
-from fieldkit.reports.frame import survey_frame
+from fieldkit.reports.frame import score_frame, survey_frame
 from fieldkit.store import open_store
 from fieldkit.store.forms import find_form
 from fieldkit.writers import workbook as xlsx
@@ -192,3 +192,13 @@ def test_a_frame_has_typed_columns(store):
     store.add(TROUT, COOL | {"extra.altitude": "12.5", "extra.tag": "007"}, origin="test", id_="a")
     row = survey_frame(store, "trout").loc["a"]
     assert (row["temperature"], row["extra.altitude"], row["extra.tag"], row["date"].year) == (12.5, 12.5, "007", 2026)
+
+
+def test_scores_as_a_pandas_table_keep_their_marks_and_withhold(run, examples):
+    run("set", "example-lowland", "spot.1.flow=")
+    scores = score_frame("fieldkit.db", "rhs")
+    by_site = scores.set_index("site")
+    assert by_site.loc["example-upland", ["hqa-1998", "hms-1998"]].tolist() == [79, 0]  # the spec's worked example
+    assert by_site["hqa-1998"].isna()["example-lowland"]
+    assert "hms-2003 (estimate)" in scores
+    assert any("example-lowland: Withheld" in note for note in scores.attrs["notes"])

@@ -1,6 +1,5 @@
 """The files that a command is asked for. They are checked before the calculation, and written together after it."""
 
-import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -21,7 +20,6 @@ from fieldkit.overwrite import check_outputs, together
 from fieldkit.progress import Progress
 from fieldkit.writers.endings import PICTURES, RASTERS, WORKBOOKS, check_ending, has_ending
 
-FileName = str | os.PathLike[str]
 ProgressBars = Callable[[str], AbstractContextManager[Progress | None]]  # opens a bar for the step that it is told of
 
 
