@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
@@ -139,8 +139,9 @@ def suspects(
     parts = []
     for each in checked:
         expected = tables.suggestion_table(each.dataset, [suspect.expected for suspect in each.suspects])
-        parts.append([*tables.suspect_table(each.dataset, each.suspects).columns, *expected.columns])
-    return _stacked(parts).rename(columns={"value": "expected"})
+        named = [replace(column, name="expected") if column.name == "value" else column for column in expected.columns]
+        parts.append([*tables.suspect_table(each.dataset, each.suspects).columns, *named])
+    return _stacked(parts)
 
 
 def evaluate(

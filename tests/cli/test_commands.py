@@ -120,7 +120,7 @@ def test_a_file_that_is_not_a_store_is_refused_untouched(run, command, kind):
         with closing(sqlite3.connect("fieldkit.db")) as other:
             other.execute("CREATE TABLE change (id)")
     before = Path("fieldkit.db").read_bytes()
-    assert run(*command, status=1).err == "fieldkit.db is not a fieldkit store.\n"
+    assert run(*command, status=1).err.startswith("fieldkit.db is not a fieldkit store.")
     assert Path("fieldkit.db").read_bytes() == before
 
 

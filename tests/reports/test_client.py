@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from fieldkit.reports.client import charts
-from tests.conftest import write_csv
+from tests.conftest import ROOT, write_csv
 from tests.examples import COOL, FULL_RHS, QHEI_A
 
 UPLAND, LOWLAND, URBAN = FULL_RHS
@@ -261,7 +261,7 @@ def test_no_text_is_a_formula_and_every_sheet_is_ready_to_print(run, printable):
 
 
 def test_a_form_with_no_scores_still_has_a_report(run):
-    definition = re.search(r"```toml\n(.*?)```", (Path(__file__).parents[1] / "docs/forms.md").read_text(), re.DOTALL)
+    definition = re.search(r"```toml\n(.*?)```", (ROOT / "docs/forms.md").read_text(encoding="utf-8"), re.DOTALL)
     Path("pond.toml").write_text(definition[1])
     run("import", "pond.toml", write_csv("in.csv", {"site": "Mere", "depth_m": "1.5"}))
     book = report(run)
