@@ -102,9 +102,10 @@ def score(
     files = ScoreFiles(_path(out), _path(report), _path(figure), _path(geojson))
     files.check([_path(data), _path(model), _path(db)])
     options = ImportOptions(encoding=encoding, sheet=sheet, decimal_comma=decimal_comma)
+    fitted = None if model is None else _saved(model)  # first, in case the two were given the other way round
     reaches = read_reaches(data, options, name_list(surveys))
     changes = {name: str(value) for name, value in (set or {}).items()}
-    scored = score_reaches(reaches, _chosen_model(model, reaches, _path(db)), changes)
+    scored = score_reaches(reaches, fitted or _chosen_model(None, reaches, _path(db)), changes)
     position_headings = files.write(scored, _code(crs))
     frame = scored.table.frame()
     frame.attrs["notes"] = scored_messages(scored, position_headings)

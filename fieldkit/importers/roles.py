@@ -145,6 +145,9 @@ def what_was_taken(headings: Iterable[str], taken: Mapping[str, Iterable[str | N
     """A sentence on what each column was taken for, and which were not used. `taken` gives headings by their use."""
     uses = {use: list(filter(None, columns)) for use, columns in taken.items()}
     used = {heading for columns in uses.values() for heading in columns}
-    said = "; ".join(f"{some_of(columns)} as {use}" for use, columns in uses.items() if columns)
+    together: dict[tuple[str, ...], list[str]] = {}  # one column may be both the sample and the site
+    for use, columns in uses.items():
+        together.setdefault(tuple(columns), []).append(use)
+    said = "; ".join(f"{some_of(columns)} as {' and '.join(each)}" for columns, each in together.items() if columns)
     unused = [heading for heading in headings if heading not in used]
     return f"Took {said}." + (f" Not used: {some_of(unused, _MOST_UNUSED)}." if unused else "")

@@ -40,9 +40,11 @@ def as_store(data: FilePath | Store) -> Iterator[Store]:
     """A store that is given open is left open."""
     if isinstance(data, Store):
         yield data
-    else:
+    elif isinstance(data, str | os.PathLike):
         with open_store(Path(data)) as store:
             yield store
+    else:
+        raise FileError(f"This takes a store or its path, and not a {type(data).__name__}.")
 
 
 @contextmanager

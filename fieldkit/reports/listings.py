@@ -90,8 +90,8 @@ class ScoreOverview:
             figures[name] = _Figure(score.value, grade, score_basis(score), score.limiting)
             if name not in self.examples or (score.scale and not self.examples[name].scale):
                 self.examples[name] = score
-            for caveat in score.caveats:
-                self.remarks.setdefault(caveat, []).append(site)
+        for caveat in dict.fromkeys(caveat for score in scores.values() for caveat in score.caveats):
+            self.remarks.setdefault(caveat, []).append(site)
         if withheld := [score for score in scores.values() if score.value is None]:
             self.remarks.setdefault(f"Withheld. {why_withheld(survey, *withheld, limit=3)}", []).append(site)
 

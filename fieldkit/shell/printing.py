@@ -1,7 +1,9 @@
 """How commands print. Results go to standard output; messages and progress go to standard error."""
 
 import json
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
@@ -37,7 +39,12 @@ def tracked(items: Iterable[T], total: int, doing: str) -> Iterator[T]:
 
 
 def say(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+    text = printable(message)
+    if sys.stderr.isatty():  # a terminal would break the line within a word
+        wrapper = textwrap.TextWrapper(shutil.get_terminal_size().columns, subsequent_indent="  ")
+        wrapper.break_long_words = wrapper.break_on_hyphens = False
+        text = "\n".join(map(wrapper.fill, text.split("\n")))
+    print(text, file=sys.stderr)
 
 
 def print_json(data: object) -> None:

@@ -14,6 +14,7 @@ from fieldkit.store import Store
 from tests.conftest import stored, write_csv
 
 SITES = ["site", "Site ID", "station_id", "StationCode", "REACH", "reach no.", "Location", "plot", "BIO_SITE_ID"]
+SITES += ["SiteUID", "station_nm", "Monitoring site"]
 
 
 @pytest.mark.parametrize("heading", SITES)
@@ -60,6 +61,7 @@ def test_the_user_is_told_what_was_taken_and_what_was_not():
         ["stn", "a", "b", "crew"], {"the site": ["stn"], "the date": [None], "predictors": ["a", "b"]}
     )
     assert said == "Took stn as the site; a, b as predictors. Not used: crew."
+    assert what_was_taken(["a"], {"the sample": ["a"], "the site": ["a"]}) == "Took a as the sample and the site."
 
 
 def test_a_pandas_table_reads_as_its_csv_would():

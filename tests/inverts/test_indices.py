@@ -91,7 +91,8 @@ def test_samples_may_be_named_like_other_columns(samples, names):
 def test_the_user_is_told_what_each_column_was_taken_for(run, heading):
     result = run("hbi", file(f"{heading},Final ID,Qty,lab|a,Baetidae,3,north|b,Baetidae,4,north"), "--json")
     assert [each["site"] for each in result.json["samples"]] == ["a", "b"]
-    assert f"{heading} as the site; Final ID as the taxon; Qty as the count. Not used: lab." in result.err
+    taken = f"{heading} as the sample and the site; Final ID as the taxon; Qty as the count. Not used: lab."
+    assert taken in result.err
 
 
 def test_coordinates_are_not_taxa(samples):

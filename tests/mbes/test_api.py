@@ -124,6 +124,7 @@ def test_clusters_and_the_comparison():
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
+        (lambda: mbes.list(pd.DataFrame(XYZ)), "a store or its path"),
         (lambda: mbes.list("none.db"), "none.db"),
         (lambda: mbes.info(DB, "cove"), "No soundings are named 'cove'"),
         (lambda: mbes.import_(DB, XYZ, "s"), "or a pandas table"),

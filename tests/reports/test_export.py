@@ -15,8 +15,8 @@ from fieldkit.reports.frame import score_frame, survey_frame
 from fieldkit.store import open_store
 from fieldkit.store.forms import find_form
 from fieldkit.writers import workbook as xlsx
-from tests.conftest import read_csv, stored, survey_of
-from tests.examples import COOL, FULL_RHS
+from tests.conftest import read_csv, stored, survey_of, write_csv
+from tests.examples import COOL, FULL_RHS, UPLAND
 
 TROUT = find_form("trout", None)
 AWKWARD = [
@@ -202,3 +202,11 @@ def test_scores_as_a_pandas_table_keep_their_marks_and_withhold(run, examples):
     assert by_site["hqa-1998"].isna()["example-lowland"]
     assert "hms-2003 (estimate)" in scores
     assert any("example-lowland: Withheld" in note for note in scores.attrs["notes"])
+
+
+def test_a_remark_counts_each_survey_once(run):
+    run("import", "rhs", write_csv("in.csv", UPLAND | {"inferred.spot.1.flow": "0.9"}))
+    assert (
+        "example-upland: Rests on inferred values, not on observations alone."
+        in score_frame("fieldkit.db", "rhs").attrs["notes"]
+    )
