@@ -39,6 +39,7 @@ def styles(ink: str) -> dict[str, dict[str, Any]]:
         "link": {"font_color": "#0563C1", "underline": 1},
         "words": {"align": "left", "text_wrap": True},
         "left": {"align": "left"},
+        "set in": {"indent": 1},
         "text": {"num_format": "@"},
         "day": {"align": "left", "num_format": "yyyy-mm-dd"},
         "number": {"align": "right"},

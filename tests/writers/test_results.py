@@ -137,3 +137,11 @@ def test_a_new_table_format_needs_only_its_line_in_one_file(run, monkeypatch):
     )
     run("hbi", "counts.csv", "--out", "a.jsonl")
     assert json.loads(Path("a.jsonl").read_text())[0]["individuals"] == 100
+
+
+def test_a_workbook_shows_significant_figures_and_keeps_text_clear_of_numbers():
+    slopes = Column("slope", [-0.00640294482, 1234.5], "number", shown_as=".2g")
+    write_table(Path("a.xlsx"), ResultTable("Results", [slopes, Column("name", ["a", "b"])]))
+    _, small, large = openpyxl.load_workbook("a.xlsx")["Results"]
+    assert (small[0].value, small[0].number_format, large[0].number_format) == (-0.00640294482, "0.0000", "0")
+    assert small[1].alignment.indent == 1
