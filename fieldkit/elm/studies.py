@@ -11,9 +11,10 @@ from fieldkit.elm.arithmetic.network import Floats, Integers
 from fieldkit.elm.cells import numbers, without_inferred, without_percent_signs
 from fieldkit.elm.inputs import INPUTS, input_label
 from fieldkit.elm.predictors import AN_ID, why_not_a_predictor
-from fieldkit.elm.sites import LEAST_SITES, site_columns, site_numbers
 from fieldkit.errors import ModelError
 from fieldkit.importers.datatable import DataTable
+from fieldkit.importers.roles import Role, headings_for
+from fieldkit.importers.visits import FEWEST_SITES, group_visits, site_numbers
 from fieldkit.scoring.biotic_classes import INDEX_COLUMN
 from fieldkit.scoring.qhei import COMPONENTS
 from fieldkit.survey.wording import counted, quoted, some_of, squash
@@ -77,7 +78,7 @@ def studies(table: DataTable, choice: Choice, *, from_store: bool = False) -> li
     if from_store and choice.group is None:
         by_site = ["site"] if "site" in table.columns else []
     else:
-        by_site = site_columns(table, choice.group)
+        by_site = _site_columns(table, choice.group)
     left_out: dict[str, list[str]] = defaultdict(list)
     features = list(dict.fromkeys(map(table.require, choice.features)))
     if both := [name for name in features if name in targets]:
@@ -101,7 +102,7 @@ def studies(table: DataTable, choice: Choice, *, from_store: bool = False) -> li
         features=features,
         inputs=numbers(table, features),
         observed=np.empty(0),
-        sites=site_numbers(table, by_site),
+        sites=np.array(site_numbers([table.columns[name] for name in by_site], len(table)), np.intp),
         places=table.places,
         site_columns=by_site,
         classes=None,
@@ -110,6 +111,17 @@ def studies(table: DataTable, choice: Choice, *, from_store: bool = False) -> li
         is_qhei=COMPONENTS.keys() <= table.columns.keys(),
     )
     return [_study(table, whole, target, choice) for target in targets]
+
+
+def _site_columns(table: DataTable, group: str | None) -> list[str]:
+    """Those that `--group` names, or by default those whose headings say so."""
+    if group is None:
+        usual = {name: table.columns[name] for name in headings_for(Role.SITE, table.columns)}
+        return group_visits(usual, len(table)).columns
+    if group.casefold() == "none":
+        return []
+    names = [group] if table.find(group) else group.split(",")
+    return [table.require(name.strip()) for name in names]
 
 
 def _default_targets(table: DataTable, from_store: bool) -> list[str]:
@@ -181,10 +193,10 @@ def _need_rows(table: DataTable, target: str, whole: Study, rows: np.ndarray) ->
             f"Too few rows: {table.source} has {count} with {target} and most of the predictors. A model needs at"
             f" least {LEAST_ROWS}, and 50 or more to be of much use."
         )
-    if sites < LEAST_SITES:
+    if sites < FEWEST_SITES:
         raise ModelError(
             f"Too few sites: the column {quoted(whole.group or '')} names {sites}, and cross-validation needs"
-            f" {LEAST_SITES}. If another column names the sites, give it with --group; if every row is a site of its"
+            f" {FEWEST_SITES}. If another column names the sites, give it with --group; if every row is a site of its"
             " own, give --group none."
         )
 

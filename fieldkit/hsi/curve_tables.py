@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 
 from fieldkit.errors import FileError
 from fieldkit.hsi.arithmetic.curves import ClassCurve, Curve, Spline, Trapezoid
-from fieldkit.hsi.spelling import bare_name, class_name
+from fieldkit.hsi.spelling import class_name
 from fieldkit.importers.datatable import DataTable
 from fieldkit.importers.roles import what_was_taken
-from fieldkit.survey.wording import quoted, some_of
+from fieldkit.survey.wording import bare_name, quoted, some_of
 from fieldkit.writers.results import Column, ResultTable
 
 _CORNERS = ("a1", "a2", "a3", "a4")

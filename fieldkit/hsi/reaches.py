@@ -10,7 +10,7 @@ import numpy as np
 
 from fieldkit.errors import AnswerError, FileError, StoreError
 from fieldkit.hsi.arithmetic.curves import Flags, Floats, Values
-from fieldkit.hsi.spelling import bare_name, class_name
+from fieldkit.hsi.spelling import class_name
 from fieldkit.importers import ImportOptions
 from fieldkit.importers.datatable import DataTable, survey_table
 from fieldkit.importers.maps import ImportMap, maps_to_try, recognise
@@ -23,7 +23,7 @@ from fieldkit.survey.fields import Field
 from fieldkit.survey.form import EXTRA, INFERRED, Form, extra_key
 from fieldkit.survey.numbers import parse_number
 from fieldkit.survey.survey import Survey
-from fieldkit.survey.wording import counted, quoted, some_of, squash
+from fieldkit.survey.wording import bare_name, counted, quoted, some_of, squash
 from fieldkit.writers.results import Basis, Column
 
 if TYPE_CHECKING:

@@ -13,12 +13,11 @@ from fieldkit.hsi.arithmetic.saved import SavedModel
 from fieldkit.hsi.places import UNSTATED, Places, find_places, system_name
 from fieldkit.hsi.reaches import Reaches
 from fieldkit.hsi.scoring import AnyModel, inputs_of
-from fieldkit.hsi.spelling import bare_name
 from fieldkit.hsi.variables import is_label, not_habitat
 from fieldkit.importers.roles import Role
 from fieldkit.survey.dates import period
 from fieldkit.survey.form import EXTRA
-from fieldkit.survey.wording import counted, quoted, some_of, squash
+from fieldkit.survey.wording import bare_name, counted, quoted, some_of, squash
 from fieldkit.writers.results import Basis, Column, Kind, ResultTable
 
 

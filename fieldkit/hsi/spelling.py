@@ -1,20 +1,14 @@
 """One spelling for each site and each class, however a table writes them."""
 
-import unicodedata
 from collections.abc import Collection
 from contextlib import suppress
 
 from fieldkit.errors import AnswerError
 from fieldkit.survey.fields import Field
 from fieldkit.survey.numbers import format_number, parse_number
-from fieldkit.survey.wording import folded
+from fieldkit.survey.wording import bare_name
 
 MISSING = ("", "na", "n/a", "nan", "#n/a")
-
-
-def bare_name(text: str) -> str:
-    """A name, whatever its case, spacing, final full stop or way of encoding accents."""
-    return folded(unicodedata.normalize("NFKC", text)).rstrip(".")
 
 
 def class_name(text: str, known: Collection[str] = (), field: Field | None = None) -> str:

@@ -28,15 +28,15 @@ from fieldkit.hsi.arithmetic.validation import FOLDS, METHODS, NO_GROUP, Fit, as
 from fieldkit.hsi.habitat_model import HabitatModel
 from fieldkit.hsi.places import Places, find_places, system_name
 from fieldkit.hsi.reaches import STAGES, Reaches
-from fieldkit.hsi.spelling import MISSING, bare_name, class_name
+from fieldkit.hsi.spelling import MISSING, class_name
 from fieldkit.hsi.variables import choose_features
 from fieldkit.importers.roles import NAMES, has_role
+from fieldkit.importers.visits import group_visits
 from fieldkit.progress import Progress
 from fieldkit.survey.form import extra_key
-from fieldkit.survey.wording import counted, quoted, some_of
+from fieldkit.survey.wording import bare_name, counted, quoted, some_of
 
 FEWEST, FEW = 10, 25  # presences, or absences: refuse below the first, and warn below the second
-_FEWEST_SITES = 10
 
 
 @dataclass(frozen=True)
@@ -219,16 +219,14 @@ def _codes(labels: Sequence[object]) -> Integers:
 def _sites(reaches: Reaches, places: Places, notes: list[str]) -> tuple[Integers, str]:
     """A number for each row's site, and what told the sites apart: their names, else their positions, else the rows."""
     points: list[Floats] = np.column_stack([places.x, places.y]).tolist()
-    labels: list[object] = []
-    for row, name in enumerate(reaches.cells(reaches.site_heading)):
-        labels.append(bare_name(name) or (tuple(points[row]) if places.placed[row] else row))
-    sites = _codes(labels)
-    for heading in reaches.site_headings[1:]:
-        joined = _joined(sites, _names(reaches, heading))
-        if len(set(joined.tolist())) >= min(_FEWEST_SITES, len(set(sites.tolist()))):
-            sites = joined
-        else:  # such as reaches numbered 1, 2 and 3 within every site
+    first = reaches.cells(reaches.site_heading)
+    columns = {heading: _names(reaches, heading).tolist() for heading in reaches.site_headings[1:]}
+    names = [name or (str(points[row]) if places.placed[row] else "") for row, name in enumerate(first)]
+    visits = group_visits({reaches.site_heading or "position": names, **columns}, len(names))
+    for heading in reaches.site_headings:
+        if heading not in visits.columns and any(reaches.cells(heading)):
             notes.append(f"{heading} would join nearly all of the sites, so it is not used to group the visits.")
+    sites = np.array(visits.site_numbers, dtype=np.intp)
     if reaches.site_heading:
         return sites, "site"
     return sites, "position" if places.placed.any() else "row"
@@ -237,23 +235,6 @@ def _sites(reaches: Reaches, places: Places, notes: list[str]) -> tuple[Integers
 def _names(reaches: Reaches, heading: str) -> Values:
     """A column of names, in which 1.1 and 1.10 differ."""
     return np.array(["" if name in MISSING else name for name in map(bare_name, reaches.cells(heading))])
-
-
-def _joined(sites: Integers, names: Values) -> Integers:
-    """The sites, with any that share one of these names made into one."""
-    parents = {site: site for site in sites.tolist()}
-
-    def root(site: int) -> int:
-        while parents[site] != site:
-            parents[site] = parents[parents[site]]
-            site = parents[site]
-        return int(site)
-
-    first_site: dict[str, int] = {}
-    for site, name in zip(sites.tolist(), names.tolist(), strict=True):
-        if name:
-            parents[root(site)] = root(first_site.setdefault(name, site))
-    return _codes([root(site) for site in sites.tolist()])
 
 
 def _groups(reaches: Reaches, heading: str, known: Flags, notes: list[str]) -> Integers:

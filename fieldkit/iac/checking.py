@@ -10,7 +10,7 @@ from fieldkit.iac.arithmetic.evaluation import Evaluation, Trial, summarise
 from fieldkit.iac.arithmetic.suggestions import Suggestion
 from fieldkit.iac.datasets import Dataset
 from fieldkit.iac.inputs import NetworkInput, TableInput
-from fieldkit.iac.visits import group_visits
+from fieldkit.importers.visits import group_visits
 from fieldkit.progress import Progress
 
 _MOST_TRIED = 300  # records with cells hidden in one round of an evaluation

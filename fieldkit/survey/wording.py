@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 _PUNCTUATION = re.compile(r"[\W_]+")
@@ -21,6 +22,11 @@ def squash(name: str) -> str:
 def folded(name: str | None) -> str:
     """A name without case or stray spaces."""
     return " ".join((name or "").casefold().split())
+
+
+def bare_name(text: str) -> str:
+    """A name, whatever its case, spacing, final full stop or way of encoding accents."""
+    return folded(unicodedata.normalize("NFKC", text)).rstrip(".")
 
 
 def quoted(text: str, limit: int = 40) -> str:

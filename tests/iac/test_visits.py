@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from fieldkit.iac.visits import group_visits
+from fieldkit.importers.visits import group_visits
 from tests.conftest import write_csv
 
 CHANCE = pytest.approx(0.25, abs=0.08)  # one of four values; the standard error over about 400 cells is 0.025

@@ -10,6 +10,7 @@ import pytest
 from fieldkit.errors import FieldkitError
 from fieldkit.importers.roles import COORDINATES, NAMES, Role, has_role, heading_for, unit_of, what_was_taken
 from fieldkit.importers.sources import as_table, store_or_table
+from fieldkit.importers.visits import group_visits
 from fieldkit.store import Store
 from tests.conftest import stored, write_csv
 
@@ -94,3 +95,17 @@ def test_a_path_may_be_a_store_or_a_table_and_anything_else_is_explained(store):
     ):
         with pytest.raises(FieldkitError, match=cause), store_or_table(wrong):
             pass
+
+
+@pytest.mark.parametrize(
+    ("columns", "used", "sites"),
+    [
+        ({"site": "aabbccddeeff", "plot": "121212121212"}, ["site"], 6),
+        ({"site": "aabbccddeeff", "location": "uuuuuudddddd"}, ["site"], 6),
+        ({"site": "aaaabbbbcccc", "plot": "abcdefghijkl"}, ["site", "plot"], 3),
+        ({"site": "aAbbccddeeff", "station": "122344556677"}, ["site", "station"], 5),
+    ],
+)
+def test_visits_are_grouped_by_every_column_that_names_sites(columns, used, sites):
+    visits = group_visits(columns, 12)
+    assert (visits.columns, len(set(visits.site_numbers))) == (used, sites)
