@@ -1,5 +1,6 @@
 """The `fieldkit` command. Each command reads, calls the library and prints; heavy imports wait until it runs."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -55,6 +56,7 @@ def home(
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # by default, a sixth of a merge goes on searching its changes for cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Windows would give a file or pipe its code page, which lacks most of the world's letters.

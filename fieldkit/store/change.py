@@ -22,6 +22,12 @@ RENAMING = "photo name"  # the origin of a change that only renames a file
 
 # The one JSON spelling of a value. Change ids are hashes of it, so it is part of the file format.
 canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
+_quoted = json.encoder.encode_basestring
+
+
+def canonical_ids(ids: Sequence[str]) -> str:
+    """As `canonical`, which is slow to set up for each of many changes."""
+    return f"[{','.join(map(_quoted, ids))}]"
 
 
 class Change(NamedTuple):
@@ -62,7 +68,8 @@ def make_change(
 
 
 def change_id(change: Change) -> str:
-    head = canonical(
-        [change.record, change.parents, change.author, change.device, change.at, change.origin, change.reason]
-    )
+    """The hash of `canonical([record, parents, author, device, at, origin, reason])`, and then of the values."""
+    reason = "null" if change.reason is None else _quoted(change.reason)
+    who_and_when = ",".join(map(_quoted, (change.author, change.device, change.at, change.origin)))
+    head = f"[{_quoted(change.record)},{canonical_ids(change.parents)},{who_and_when},{reason}]"
     return hashlib.sha256(f"{head}{change.values_json}".encode()).hexdigest()[:32]

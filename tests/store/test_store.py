@@ -192,3 +192,11 @@ def test_a_format_1_store_opens_whole():
     assert found == expected
     totals = {survey.site: next(iter(Rulebook().score(survey).values())).value for survey in stored()}
     assert (totals["example-upland"], totals["example-creek"]) == (79, 98.5)
+
+
+@pytest.mark.parametrize("reason", [None, "", 'a "b" \\ \n\x00\x7f Żółć \u2028 🐟'])
+@pytest.mark.parametrize("parents", [[], ["b", "a"]])
+def test_a_change_id_is_the_hash_of_standard_json(parents, reason):
+    change = make_change("r", parents, {"k": "v"}, author="Ó'B", device="d", at="t", origin="o", reason=reason)
+    head = json.dumps(["r", sorted(parents), "Ó'B", "d", "t", "o", reason], separators=(",", ":"), ensure_ascii=False)
+    assert change.id == hashlib.sha256(f'{head}{{"k":"v"}}'.encode()).hexdigest()[:32]
