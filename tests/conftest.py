@@ -1,10 +1,12 @@
 import csv
+import itertools
 import json
 import os
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import settings
@@ -124,3 +126,23 @@ def stored(path="fieldkit.db"):
 def along(row, *values):
     """One row of the RHS grid, from spot-check 1."""
     return {f"spot.{spot}.{row}": value for spot, value in enumerate(values, 1)}
+
+
+def colliding_labels(figure):
+    """The pairs of texts in a figure that overlap, and any text that runs off it."""
+    from matplotlib.text import Text
+
+    figure.draw_without_rendering()
+    drawn, original = [], Text.draw
+
+    def draw(text, renderer):
+        if text.get_visible() and text.get_text().strip() and text not in drawn:
+            drawn.append(text)
+        return original(text, renderer)
+
+    with mock.patch.object(Text, "draw", draw):
+        figure.draw_without_rendering()
+    boxes = [(text.get_text(), Text.get_window_extent(text).padded(-0.5)) for text in drawn]
+    page = figure.bbox.padded(1)
+    off = [(text, "the edge") for text, box in boxes if not (page.contains(*box.p0) and page.contains(*box.p1))]
+    return off + [(a, b) for (a, one), (b, other) in itertools.combinations(boxes, 2) if one.overlaps(other)]

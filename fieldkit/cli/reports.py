@@ -14,7 +14,7 @@ from fieldkit.shell import completion
 from fieldkit.shell.options import Db, Json, Rules, SurveyNames, With, rulebook_for
 from fieldkit.shell.printing import done, progress, say
 from fieldkit.shell.stores import store_path
-from fieldkit.writers.endings import check_ending, has_ending
+from fieldkit.writers.endings import GIS_POINTS, check_ending, has_ending
 
 if TYPE_CHECKING:
     from fieldkit.reports.template import Template
@@ -50,7 +50,7 @@ def _by_form(chosen: Chosen, ids: Iterable[str]) -> dict[str, int]:
 @with_filters
 def export(
     chosen: Chosen,
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="Ends in .csv (UTF-8), .xlsx or .geojson.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Ends in .csv (UTF-8), .xlsx, .gpkg, .kml or .geojson.")],
     layout: Annotated[
         Literal["table", "rhs"], typer.Option(help="table: a survey in each row. rhs: one in each column.")
     ] = "table",
@@ -67,7 +67,7 @@ def export(
     from fieldkit.survey.wording import counted, some_of
 
     store = chosen.store
-    check_ending(file, (*EXPORTS, ".geojson"))
+    check_ending(file, (*EXPORTS, *GIS_POINTS))
     ids, rulebook = chosen.filter.ids(store), rulebook_for(store.path, rules, also)
     check_outputs([file], [store.path])
     notes = []

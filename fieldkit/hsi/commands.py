@@ -16,6 +16,7 @@ from fieldkit.shell.options import (
     DecimalComma,
     Encoding,
     Json,
+    PictureFormat,
     Seed,
     Sheet,
     SurveyNames,
@@ -49,12 +50,6 @@ class Stage(StrEnum):
     pooled = "pooled"
     juvenile = "juvenile"
     adult = "adult"
-
-
-class Picture(StrEnum):
-    png = "png"
-    svg = "svg"
-    pdf = "pdf"
 
 
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A model saved by 'hsi train'.")]
@@ -326,7 +321,7 @@ def export_curves(
 def plot(
     model: ModelFile,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the three plots.")],
-    kind: Annotated[Picture, typer.Option("--format", help="Of the pictures.")] = Picture.png,
+    kind: PictureFormat = "png",
     as_json: Json = False,
 ) -> None:
     """Plot a model's curves, support and accuracy.
@@ -335,7 +330,7 @@ def plot(
     """
     from fieldkit.hsi import api
 
-    paths = list(map(str, api.plot(model, out, format=kind.value)))
+    paths = list(map(str, api.plot(model, out, format=kind)))
     if as_json:
         print_json({"files": paths})
     say(f"Wrote {', '.join(paths)}.")

@@ -9,7 +9,7 @@ from fieldkit.hsi.scored import Scored
 from fieldkit.hsi.workbook import write_limiting_factors
 from fieldkit.overwrite import check_outputs, together
 from fieldkit.writers.endings import GEOJSON, PICTURES, WORKBOOKS, check_ending
-from fieldkit.writers.geojson import write_points
+from fieldkit.writers.gis import write_points
 from fieldkit.writers.tables import TABLE_FORMATS, write_table
 
 

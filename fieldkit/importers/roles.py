@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache, lru_cache
 from importlib.resources import files
+from typing import NamedTuple
 
 from fieldkit.survey.form import EXTRA
 from fieldkit.survey.tomlfile import TomlTable, parse_toml, read_definition
+from fieldkit.survey.units import Unit, find_unit
 from fieldkit.survey.wording import some_of, squash
 
 
@@ -44,7 +46,9 @@ class Role(StrEnum):
 NAMES = (Role.SITE, Role.SAMPLE, Role.ID, Role.RIVER)  # these stay text, even when they look like numbers
 COORDINATES = (Role.POSITION, Role.GRID, Role.LONGITUDE, Role.LATITUDE, Role.EASTING, Role.NORTHING, Role.CRS)
 
-_UNIT = re.compile(r"\s*[(\[]([^)\]]*)[)\]]|_(m|ft|deg|dd)\b", re.IGNORECASE)
+_BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]")
+_WORD_START = re.compile(r"[\s_,./-]+(?:in[\s_.]+)?|(?<=[a-z])(?:In)?(?=[A-Z%°])", re.ASCII)
+_OF_PLACES = ("length", "area", "angle")  # the quantities that a column with a role may be in
 _MOST_UNUSED = 12
 
 
@@ -81,20 +85,57 @@ def words_of(heading: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", apart.casefold())
 
 
+class Reading(NamedTuple):
+    """One way to part a heading into a name and a unit."""
+
+    name: str
+    written_unit: str
+    unit: Unit | None  # None if what is in brackets is not a unit that is known
+
+
+@lru_cache(maxsize=65536)
+def readings_of(heading: str) -> tuple[Reading, ...]:
+    """How a heading may end in a unit, longest unit first: `Depth (ft)`, `Depth_in_Feet`, `DepthFt`, `flow m/s`.
+
+    Only its caller can tell whether the name is one that has a unit: `Site M` is not in metres.
+    """
+    heading = heading.removeprefix(EXTRA).strip()
+    if brackets := _BRACKETED.findall(heading):
+        known = (unit for text in brackets for word in (text, *re.split(r"[\s,;]+", text)[:2]) if (unit := _in(word)))
+        return (Reading(_BRACKETED.sub("", heading), brackets[-1].strip(), next(known, None)),)
+    parts = [(heading[: gap.start()], heading[gap.end() :]) for gap in _WORD_START.finditer(heading[:200])]
+    return tuple(Reading(name, rest, unit) for name, rest in parts if name and (unit := _in(rest)))
+
+
+def _in(written: str) -> Unit | None:
+    """The unit of `feet`, `in feet`, or `cm_s` where a slash may not be written."""
+    written = re.sub(r"(?i)^in[\s_]+", "", written.strip())
+    return find_unit(re.sub(r"[_.]", "/", written, count=1)) or find_unit(written)
+
+
+def _name_and_unit(heading: str) -> Reading:
+    """For finding a role. Out of brackets, only a length, an area or an angle is taken off."""
+    for reading in readings_of(heading)[:1]:
+        if _BRACKETED.search(heading) or (reading.unit and reading.unit.quantity in _OF_PLACES):
+            return reading
+    return Reading(heading.removeprefix(EXTRA), "", None)
+
+
 def without_unit(heading: str) -> str:
     """A heading without its unit, case or punctuation: `Depth (m)` is depth."""
-    return squash(_UNIT.sub("", heading.removeprefix(EXTRA)))
+    return squash(_name_and_unit(heading).name)
 
 
 def length_unit(written: str) -> str | None:
-    """m, ft or us-ft, for any spelling of those."""
-    units = _file().each("units", TomlTable.texts)
-    return next((unit for unit, spellings in units.items() if squash(written) in map(squash, spellings)), None)
+    """The name of a unit of length, such as m, ft or us-ft, from any spelling of it."""
+    unit = find_unit(written)
+    return unit.name if unit and unit.quantity == "length" else None
 
 
 def unit_of(heading: str) -> str | None:
     """The unit of length that a heading gives, as `Depth (ft)` and `depth_m` do."""
-    return length_unit(unit[0]) if (unit := _UNIT.search(heading)) else None
+    unit = _name_and_unit(heading).unit
+    return length_unit(unit.name) if unit else None
 
 
 def is_numbering(word: str) -> bool:
@@ -103,20 +144,21 @@ def is_numbering(word: str) -> bool:
 
 
 def _is_measurement(heading: str) -> bool:
-    unit = _UNIT.search(heading)
-    return bool(unit and (unit_of(heading) or squash(unit[0]) in map(squash, _file().texts("other_units"))))
+    """With a unit, a heading names nothing: `Reach (m)`, `Catchment (km2)`."""
+    return _name_and_unit(heading).unit is not None
 
 
 @lru_cache(maxsize=65536)
 def _rank(heading: str, role: Role, *, whole: bool, guess: bool) -> tuple[int, int] | None:
     """Lower is a better fit. None is no fit."""
-    spellings, name, words = _spellings(role), without_unit(heading), words_of(_UNIT.sub("", heading))
-    if role in (*NAMES, Role.GROUPING) and _is_measurement(heading):
+    spellings, name, words = _spellings(role), without_unit(heading), words_of(_name_and_unit(heading).name)
+    if role in (*NAMES, Role.GROUPING) and _is_measurement(heading) and squash(heading) not in spellings.names:
         return None
     if guess and not set(words).isdisjoint(spellings.passed_over):
         return None
-    if name in spellings.names:
-        return 0, spellings.names.index(name)
+    for each in (squash(heading.removeprefix(EXTRA)), name):
+        if each in spellings.names:
+            return 0, spellings.names.index(each)
     if not whole and any(words[-len(ending) :] == ending for ending in spellings.endings):
         return 1, len(words)
     if not whole and not set(words).isdisjoint(spellings.words):

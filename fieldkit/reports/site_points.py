@@ -11,14 +11,14 @@ from fieldkit.store import Store
 from fieldkit.survey.positions import parse_position
 from fieldkit.survey.survey import Survey
 from fieldkit.team.sites import listed_answer, site_list
-from fieldkit.writers.geojson import write_points
+from fieldkit.writers.gis import write_points
 from fieldkit.writers.results import Column, ResultTable
 
 Properties = dict[str, str | float | None]
 
 
 def write_site_points(store: Store, path: Path, ids: Iterable[str], rulebook: Rulebook) -> list[str]:
-    """Write GeoJSON, and return the titles of the surveys that have no position. Their geometry is null."""
+    """Write a GIS file, and return the titles of the surveys that have no position. Their geometry is null."""
     sites, places, rows, unplaced = site_list(store), [], [], []
     latest: dict[tuple[str, str], Properties] = {}
     for survey in store.surveys(ids):

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -76,6 +76,7 @@ TableFile = Annotated[
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The workbook's sheet.")]
 Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The CSV's encoding, such as cp1250.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would happen, and change nothing.")]
+PictureFormat = Annotated[Literal["png", "svg", "pdf"], typer.Option("--format", help="Of the pictures.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="The same seed gives the same result.")]
 
 

@@ -8,6 +8,8 @@ from fieldkit.errors import FileError
 WORKBOOKS = (".xlsx",)
 PICTURES = (".png", ".svg", ".pdf")
 GEOJSON = (".geojson", ".json")
+GEOPACKAGE = (".gpkg",)
+GIS_POINTS = (*GEOJSON, *GEOPACKAGE, ".kml")
 RASTERS = (".tif", ".tiff")
 
 

@@ -53,8 +53,8 @@ def test_the_likeliest_column_is_taken(role, headings, chosen):
 
 
 def test_units():
-    headings = ["Depth (Feet)", "z_m", "z [US survey foot]", "depth", "depth (fathoms)"]
-    assert list(map(unit_of, headings)) == ["ft", "m", "us-ft", None, None]
+    headings = ["Depth (Feet)", "z_m", "z [US survey foot]", "depth", "depth (cubits)", "Depth_in_Feet", "DepthCm"]
+    assert list(map(unit_of, headings)) == ["ft", "m", "us-ft", None, None, "ft", "cm"]
 
 
 def test_the_user_is_told_what_was_taken_and_what_was_not():

@@ -14,7 +14,7 @@ from rich.console import Console
 from fieldkit.errors import FileError
 from fieldkit.importers.datatable import DataTable
 from fieldkit.writers import tables
-from fieldkit.writers.geojson import write_points
+from fieldkit.writers.gis import write_points
 from fieldkit.writers.results import Basis, Column, ResultTable
 from fieldkit.writers.tables import write_table
 from fieldkit.writers.terminal import print_blocks

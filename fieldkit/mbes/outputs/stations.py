@@ -12,7 +12,7 @@ from fieldkit.mbes.surveys import Seabed
 from fieldkit.mbes.training import Trained
 from fieldkit.survey.coordinates import WGS84, convert, parse_crs
 from fieldkit.writers.endings import GEOJSON, check_ending, has_ending
-from fieldkit.writers.geojson import write_points
+from fieldkit.writers.gis import write_points
 from fieldkit.writers.results import Basis, Column, ResultTable
 from fieldkit.writers.tables import TABLE_FORMATS, write_table
 
