@@ -17,6 +17,10 @@ class AmbiguousError(AnswerError):
     """A date or number can be read in two ways."""
 
 
+class AmbiguousYearError(AmbiguousError):
+    """A date of three pairs of figures may start or end with its year."""
+
+
 class StoreError(FieldkitError):
     """The store cannot be opened, read or written."""
 

@@ -14,7 +14,7 @@ LAYERS = [
     ("__main__",), ("cli",), ("demo",), ("tui",), ("reports",), ("team",), ("findings",), METHODS, ("shell",),
     ("scoring",), ("importers",), ("writers",), ("store",), ("survey",),
     ("modelfile", "preferences", "arguments"), ("overwrite",),
-    ("errors", "folders", "lazy", "notices", "progress", "__init__"),
+    ("errors", "file_kinds", "folders", "lazy", "notices", "progress", "__init__"),
 ]  # fmt: skip
 DEPTH = {package: depth for depth, layer in enumerate(LAYERS) for package in layer}
 OWNERS = {

@@ -6,17 +6,13 @@ from typing import Annotated
 
 import typer
 
-from fieldkit.cli.importing import MapName, Update, run_import
+from fieldkit.cli.importing import Importing, with_import_options
 from fieldkit.shell import completion
 from fieldkit.shell.options import (
     Db,
-    DecimalComma,
-    DryRun,
-    Encoding,
     FormFilter,
     Json,
     Reason,
-    Sheet,
     input_file,
     key_values,
 )
@@ -57,28 +53,17 @@ def sites(
 
 
 @app.command("import")
+@with_import_options
 def import_(
-    context: typer.Context,
-    file: Annotated[Path, input_file("With name, river, position, assignee and so on.")],
-    map_: MapName = None,
-    update: Update = False,
-    dry_run: DryRun = False,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
-    decimal_comma: DecimalComma = None,
-    db: Db = None,
+    importing: Importing,
+    file: Annotated[Path, input_file("A table with name, river, position and so on, or a GPS or GIS file.")],
     as_json: Json = False,
 ) -> None:
     """Import a list of sites. 'fieldkit fields sites' lists its columns.
 
     Example: fieldkit sites import sites.xlsx
     """
-    from fieldkit.importers import ImportOptions
-
-    options = ImportOptions(map_, encoding, sheet, None, decimal_comma)
-    run_import(
-        store_path(context, db), "sites", file, options, update=update, dry_run=dry_run, reason=None, as_json=as_json
-    )
+    importing.run("sites", [file], reason=None, as_json=as_json)
 
 
 @app.command("set")

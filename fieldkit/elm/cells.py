@@ -7,8 +7,8 @@ import numpy as np
 from fieldkit.elm.arithmetic.network import Floats
 from fieldkit.errors import FileError
 from fieldkit.importers.datatable import DataTable
-from fieldkit.importers.headings import NOT_A_NUMBER
 from fieldkit.survey.form import INFERRED
+from fieldkit.survey.numbers import NOT_A_NUMBER
 from fieldkit.survey.wording import quoted
 from fieldkit.writers.results import Basis
 

@@ -18,7 +18,7 @@ from fieldkit.iac.datasets import Dataset, NetworkSettings
 from fieldkit.iac.filling import MIN_CONFIDENCE, FilledTable, Filling, fill_store, fill_table, store_suggestions
 from fieldkit.iac.inputs import NetworkInput, Query, StoreInput, TableInput, check_table_output
 from fieldkit.iac.searching import find_similar, trace_activations
-from fieldkit.importers.parsing import ImportOptions
+from fieldkit.importers.options import ImportOptions
 from fieldkit.importers.sources import store_or_table
 from fieldkit.store import Store
 from fieldkit.writers.endings import PICTURES, check_ending

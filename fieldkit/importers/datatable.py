@@ -8,16 +8,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from fieldkit.errors import AmbiguousError, AnswerError, FileError
-from fieldkit.importers.headings import NOT_A_NUMBER, with_decimal_points
-from fieldkit.importers.parsing import ImportOptions, conventions_for
-from fieldkit.importers.roles import NAMES, Role, has_role, heading_for
-from fieldkit.importers.sheets import Rows, read_sheet
-from fieldkit.importers.table import by_row
-from fieldkit.survey.dates import parse_date, settle_day_order
+from fieldkit.errors import AmbiguousError, AmbiguousYearError, AnswerError, FileError
+from fieldkit.importers.conventions import conventions_for, day_order_for, local_times, utc_note, with_decimal_points
+from fieldkit.importers.files import sheets_in
+from fieldkit.importers.layout import by_row, first_full_row
+from fieldkit.importers.options import ImportOptions
+from fieldkit.importers.roles import NAMES, Role, has_role, heading_for, readings_of
+from fieldkit.importers.sheets import Rows, choose_sheet, sheets_not_used
+from fieldkit.importers.table import FileColumn
+from fieldkit.store.settings import ProjectSettings
+from fieldkit.survey.dates import is_in_utc, parse_date
 from fieldkit.survey.fields import NO_GUESSING, Conventions
 from fieldkit.survey.form import EXTRA
-from fieldkit.survey.numbers import parse_number
+from fieldkit.survey.numbers import NOT_A_NUMBER, parse_number
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted, quoted, some_of, squash, suggestion
 from fieldkit.writers.cells import date_or_text, number_or_text
@@ -33,6 +36,10 @@ class DataTable:
     places: list[str]  # what to call each row in a message
     conventions: Conventions = NO_GUESSING
     notes: list[str] = field(default_factory=list)  # how the file was read
+    units: dict[str, str] = field(default_factory=dict)  # by heading, from a row of units
+    above: dict[str, str] = field(default_factory=dict)  # by heading, the one over it where headings take two rows
+    dates_below: dict[str, str] = field(default_factory=dict)  # by heading, from a row of dates, as they are written
+    project: ProjectSettings = field(default_factory=ProjectSettings)
 
     def __len__(self) -> int:
         return len(self.places)
@@ -43,6 +50,12 @@ class DataTable:
             return name
         by_squashed = {squash(heading): heading for heading in reversed(self.columns)}
         return by_squashed.get(squash(name)) or by_squashed.get(squash(EXTRA + name))
+
+    def unit_of(self, name: str) -> str:
+        """A column's unit, from a row of units or from its heading. It may be one that is not known."""
+        reading = next(iter(readings_of(name)), None)
+        in_heading = "" if reading is None else reading.unit.name if reading.unit else reading.written_unit
+        return self.units.get(name) or in_heading
 
     def heading_for(self, role: Role, *, whole: bool = False) -> str | None:
         """The column that is likeliest to have a role."""
@@ -82,16 +95,20 @@ class DataTable:
 
     def dates(self, name: str) -> list[str | None]:
         """A column's ISO dates."""
-        cells, day_first = self.columns[name], self.conventions.day_first
-        day_first = settle_day_order(cells) if day_first is None else day_first
+        cells = self.columns[name]
+        options = ImportOptions(day_first=self.conventions.day_first, project=self.project)
+        order = day_order_for(cells, f"{name} {self.units.get(name, '')}", options)
         values: list[str | AnswerError | None] = []
         for text in cells:
             try:
-                values.append(parse_date(text, day_first=day_first) if text else None)
+                values.append(
+                    parse_date(text, day_first=order.day_first, year_first=order.year_first) if text else None
+                )
             except AnswerError as error:
                 values.append(error)
         self._refuse(name, values, "--day-first or --month-first")
-        return [value for value in values if not isinstance(value, AnswerError)]
+        dates = [value for value in values if not isinstance(value, AnswerError)]
+        return local_times(cells, dates, self.project.time_zone).dates
 
     def dates_to_show(self, name: str) -> list[str]:
         """A column's ISO dates, for labelling results; or its cells as written, if any cannot be read."""
@@ -106,6 +123,8 @@ class DataTable:
         ]
         if bad:
             advice = f" Settle it with {flags}." if any(isinstance(error, AmbiguousError) for _, error in bad) else ""
+            if isinstance(bad[0][1], AmbiguousYearError):
+                advice = " Write the years with four figures; or if they come last, add --day-first."
             cells = some_of([f"{place}: {error}" for place, error in bad], 5)
             raise FileError(
                 f"{self.source}, column {quoted(name)}, has {counted(len(bad), 'bad cell')}. {cells}.{advice}"
@@ -138,30 +157,43 @@ def _width(rows: Rows) -> int:
 
 
 def read_data_table(path: Path, options: ImportOptions | None = None) -> DataTable:
-    """Read a CSV or XLSX table whose headings are not known beforehand. They are its first row that is nearly full."""
+    """Read a table whose headings are not known beforehand. They are its first row that is nearly full."""
     options = options or ImportOptions()
-    sheet = read_sheet(path, _fit, encoding=options.encoding, sheet=options.sheet)
-    filled = [sum(map(bool, row)) for row in sheet.rows[:200]]
-    if not any(filled):
-        raise FileError(f"{path} is empty.")
-    most = max(filled)  # R and pandas leave the first heading empty
-    header = next(
-        n for n, count in enumerate(filled) if 1.25 * count >= most or len(sheet.rows[n]) > count == most - 1 > 0
-    )
-    table = by_row(path, sheet, header)
+    with sheets_in(path, _fit, options) as sheets:
+        sheet = choose_sheet(sheets, _fit, options.sheet)
+        if not any(sheet.rows[:200]):
+            raise FileError(f"{path} is empty.")
+    table = by_row(sheet, first_full_row(sheet.rows))
     if not table.places:
         raise FileError(f"{path} has headings, but no rows.")
-    if twice := [name for name, count in Counter(column.heading for column in table.columns).items() if count > 1]:
+    read = [column for column in table.columns if not _holds_stray_cells(column)]
+    if twice := [name for name, count in Counter(column.heading for column in read).items() if count > 1]:
         raise FileError(f"{path} has more than one column headed {quoted(twice[0])}. Rename or remove one.")
-    conventions = conventions_for(
-        (text for column in table.columns for text in set(column.cells)), table.separator, options
-    )
+    dates = [cell for column in read if has_role(column.heading, Role.DATE) for cell in column.cells]
+    conventions = conventions_for([set(column.cells) for column in read], dates, sheet.separator, options)
     respell = with_decimal_points if conventions.comma == "decimal" else list
-    columns = {column.heading: respell(column.cells) for column in table.columns}
     if conventions.comma == "decimal" and conventions.point is None:
         conventions = replace(conventions, point="decimal")
-    places = [table.record_at(record) for record in range(len(table.places))]
-    return DataTable(str(path), columns, places, conventions, [f"Read {path} ({table.source}).", *table.notes])
+    notes = [f"Read {path} ({sheet.source}).", *sheets_not_used(sheets, [sheet]), *table.notes]
+    if strays := [column.heading for column in table.columns if column not in read]:
+        notes.append(f"Not used: {some_of(strays)}.")
+    if stamps := sum(map(is_in_utc, dates)):
+        notes.append(utc_note(stamps, options.project.time_zone))
+    return DataTable(
+        str(path),
+        {column.heading: respell(column.cells) for column in read},
+        [table.record_at(record) for record in range(len(table))],
+        conventions,
+        notes,
+        units={column.heading: column.unit for column in read if column.unit},
+        above={column.heading: column.above for column in read if column.above},
+        dates_below={column.heading: column.date for column in read if column.date},
+        project=options.project,
+    )
+
+
+def _holds_stray_cells(column: FileColumn) -> bool:
+    return not column.has_heading and column.place > 1 and 2 * sum(map(bool, column.cells)) <= len(column.cells)
 
 
 def _fit(rows: Rows) -> int:

@@ -1,15 +1,17 @@
 """Bringing a file's surveys into a store: all of them or none, and never twice."""
 
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fieldkit.errors import AnswerError, FileError
 from fieldkit.importers.matching import Claim, Matcher, visit_of
-from fieldkit.importers.parsing import ImportOptions, ImportRefusedError, Incoming, ParsedFile, parse_file
-from fieldkit.importers.updating import as_the_file_had_it, edits_in, without_leftovers
+from fieldkit.importers.options import ImportOptions
+from fieldkit.importers.parsing import ImportRefusedError, Incoming, ParsedFile, parse_files
+from fieldkit.importers.updating import as_the_file_had_it, edits_in, edits_taken_back, without_leftovers
+from fieldkit.importers.uses import ColumnUse
 from fieldkit.progress import Progress
 from fieldkit.store import Store, open_store, store_if_any
 from fieldkit.store.change import DELETED, IMPORT
@@ -38,6 +40,8 @@ class ImportResult:
     map: str | None
     extras: list[str]
     notes: list[str]
+    columns: list[ColumnUse]
+    unusual: list[str]
     dry_run: bool  # nothing was stored
     added: list[str] = field(default_factory=list)  # ids; in a dry run, where each is in the file
     drafts: int = 0  # among those added
@@ -50,7 +54,7 @@ class ImportResult:
 def import_file(
     store_path: Path,
     form_name: str,
-    path: Path,
+    path: Path | Sequence[Path],
     options: ImportOptions | None = None,
     *,
     update: bool = False,
@@ -58,21 +62,30 @@ def import_file(
     reason: str | None = None,
     progress: Progress | None = None,
 ) -> ImportResult:
-    """Import a CSV or XLSX file. The store is created only once the whole file has been found good."""
+    """Import a file, or one of visits with one of their catch. The store is created only once all is found good."""
     with store_if_any(store_path) as existing:
         form, versions = _forms(form_name, existing)
         options = replace(options or ImportOptions(), project=read_settings(existing))
-    parsed = parse_file(path, form, options, versions)
+    paths = [path] if isinstance(path, Path) else list(path)
+    parsed = parse_files(paths, form, options, versions)
+    path = parsed.table.sheet.path if parsed.table.sheet.path in paths else paths[0]
     if not options.map:
         _check_form(path, form, parsed)
     repeats, claims = _check_identities(path, parsed)
     result = ImportResult(
-        form.name, parsed.table.source, parsed.mapping.name or None, parsed.extras, parsed.notes, dry_run
+        form.name,
+        parsed.table.sheet.source,
+        parsed.mapping.name or None,
+        parsed.extras,
+        parsed.cells.notes,
+        parsed.uses,
+        parsed.cells.unusual,
+        dry_run,
     )
     if repeats:
         result.notes.append(f"Passed over exact repeats: {some_of(list(repeats))}.")
     with (_rehearsal if dry_run else _transaction)(store_path) as store:
-        importer = _Importer(store, form, IMPORT + path.name, claims, result, reason)
+        importer = _Importer(store, form, IMPORT + path.name, parsed, claims, result, reason)
         for number, incoming in enumerate(parsed, 1):
             if incoming.place not in repeats:
                 importer.take(incoming, update=update)
@@ -110,7 +123,7 @@ def _rehearsal(store_path: Path) -> Iterator[Store]:
 
 def _check_form(path: Path, form: Form, parsed: ParsedFile) -> None:
     """Refuse a file whose columns are mostly another form's."""
-    matched = max(len(parsed.columns) - len(parsed.extras), 10)
+    matched = max(len(parsed.cells.columns) - len(parsed.extras), 10)
     for name in form_names(None) if len(parsed.extras) > matched else ():
         other = find_form(name, None)
         if name != form.name and sum(bool(other.match(key.removeprefix(EXTRA))) for key in parsed.extras) > matched:
@@ -154,10 +167,18 @@ def _check_identities(path: Path, parsed: ParsedFile) -> tuple[dict[str, None], 
 
 class _Importer:
     def __init__(
-        self, store: Store, form: Form, origin: str, claims: list[Claim], result: ImportResult, reason: str | None
+        self,
+        store: Store,
+        form: Form,
+        origin: str,
+        parsed: ParsedFile,
+        claims: list[Claim],
+        result: ImportResult,
+        reason: str | None,
     ) -> None:
         self.store, self.form, self.origin, self.result, self.reason = store, form, origin, result, reason
         self.matcher = Matcher(store, form, origin, claims)
+        self.taken_back = edits_taken_back(store, parsed, origin)
         self.problems: list[str] = []
         self.namesakes: list[str] = []  # places of new surveys whose ids another file has used
 
@@ -191,6 +212,12 @@ class _Importer:
                 f" and date; or, if it is {doubtful[0].site}, the id {doubtful[0].id}."
             )
             return
+        if incoming.whole_sections and not site:
+            self.problems.append(
+                f"{incoming.place}: its visit, {quoted(incoming.id or '')}, has no site. Name the file of visits after"
+                " this one, in the same command."
+            )
+            return
         answers = _answered(incoming.defaults.items()) | _answered(incoming.values.items())
         if incoming.id and not incoming.has_issued_id:
             answers.setdefault(REFERENCE, incoming.id)
@@ -205,7 +232,7 @@ class _Importer:
         incoming = without_leftovers(self.store, survey, incoming)
         earlier = as_the_file_had_it(self.store, survey, incoming, self.origin)
         edits = {} if earlier.deleted else edits_in(incoming, earlier)
-        values = effective(earlier, edits)
+        values = effective(earlier, edits) | self.taken_back.get(survey.id, {})
         after = self.store.foresee(earlier, values, self.origin) if values else survey
         edited = _difference(incoming.place, survey, after)
         if edited.cells:

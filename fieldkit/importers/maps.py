@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from importlib.resources.abc import Traversable
+from operator import itemgetter
 from pathlib import Path
 
 from fieldkit.errors import AnswerError, DefinitionError
@@ -19,7 +20,8 @@ PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 class ImportMap:
     name: str = ""
     title: str = ""
-    signature: frozenset[str] = frozenset()  # a file with all of these headings is this source
+    signatures: tuple[frozenset[str], ...] = ()  # a file with all the headings of one of these is this source
+    spellings: dict[str, str] = field(default_factory=dict)  # squashed heading: the one that `columns` knows it by
     columns: dict[str, tuple[str, ...]] = field(default_factory=dict)  # squashed heading: the keys that it fills
     values: dict[str, dict[str, str]] = field(default_factory=dict)  # key pattern: folded value: its replacement
     missing: frozenset[str] = frozenset()
@@ -28,6 +30,8 @@ class ImportMap:
     sums: dict[str, tuple[str, ...]] = field(default_factory=dict)
     in_order_without: frozenset[str] | None = None
     empty_extent: str = ""
+    day_first: bool | None = None
+    keep_as_extras: tuple[str, ...] = ()  # keys whose bad cells are kept as written
 
     @property
     def headings(self) -> set[str]:
@@ -37,11 +41,11 @@ class ImportMap:
             *(h for text in templates for h in PLACEHOLDER.findall(text)),
             *(h for s in self.sums.values() for h in s),
         ]
-        return {*self.columns, *map(squash, named)}
+        return {*self.columns, *self.spellings, *map(squash, named)}
 
     def respelt(self, headings: Iterable[str]) -> list[str]:
         """The squashed headings, with unknown ones taken by position if the source keeps a fixed order."""
-        squashed = [squash(heading) for heading in headings]
+        squashed = [self.spellings.get(name, name) for name in map(squash, headings)]
         if self.in_order_without is None:
             return squashed
         places = [n for n, heading in enumerate(squashed) if heading not in self.in_order_without]
@@ -81,8 +85,8 @@ def maps_to_try(name: str | None, form: Form) -> list[ImportMap]:
 def recognise(maps: Iterable[ImportMap], headings: Collection[str]) -> ImportMap:
     """The map whose signature these headings hold most of, or one that changes nothing."""
     squashed = set(map(squash, headings))
-    fitting = [each for each in maps if each.signature and each.signature <= squashed]
-    return max(fitting, key=lambda each: len(each.signature), default=ImportMap())
+    fitting = [(len(signature), each) for each in maps for signature in each.signatures if signature <= squashed]
+    return max(fitting, key=itemgetter(0))[1] if fitting else ImportMap()
 
 
 def _read_map(name: str, root: TomlTable, form: Form, *, strict: bool) -> ImportMap:
@@ -112,7 +116,15 @@ def _read_map(name: str, root: TomlTable, form: Form, *, strict: bool) -> Import
     result = ImportMap(
         name=name,
         title=root.text("title", name),
-        signature=frozenset(map(squash, root.texts("signature", ()))),
+        signatures=tuple(
+            frozenset(map(squash, headings))
+            for name in ("signature", "other_signature")
+            if (headings := root.texts(name, ()))
+        ),
+        spellings={
+            squash(other): squash(usual)
+            for other, usual in root.each("spellings", TomlTable.text, required=False).items()
+        },
         columns={squash(heading): keys for heading, keys in root.each("columns", targets, required=False).items()},
         values=root.each("values", replacements, required=False),
         missing=frozenset(value.casefold() for value in root.texts("missing", ())),
@@ -121,6 +133,8 @@ def _read_map(name: str, root: TomlTable, form: Form, *, strict: bool) -> Import
         sums={key(root, name): parts for name, parts in root.each("sums", TomlTable.texts, required=False).items()},
         in_order_without=frozenset(map(squash, root.texts("in_order_without"))) if "in_order_without" in root else None,
         empty_extent=root.choice("empty_extent", ("absent", "unanswered"), ""),
+        day_first=root.flag("day_first") if "day_first" in root else None,
+        keep_as_extras=root.texts("keep_as_extras", ()),
     )
     root.finish()
     return result

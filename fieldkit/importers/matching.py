@@ -21,9 +21,12 @@ def visit_of(incoming: Incoming) -> Visit:
     return Visit(values.get("site") or defaults.get("site"), values.get("date") or defaults.get("date"))
 
 
-def is_number(reference: str) -> bool:
-    """A bare number means nothing outside its own file: every other file has a 1 too."""
-    return reference.replace(".", "", 1).isdecimal()
+def _counts_rows(reference: str, *, has_site: bool) -> bool:
+    """A bare number means nothing outside its own file: every other file has a 1 too.
+
+    So has it an S1, which is doubted as well where the stored survey has not even a site to show what it is.
+    """
+    return reference.replace(".", "", 1).isdecimal() or (not has_site and reference[-1:].isdigit())
 
 
 class Claim(NamedTuple):
@@ -140,6 +143,8 @@ class Matcher:
             at_odds = {key for key in known if folded(incoming.values[key]) != folded(answers[key])}
             if at_odds - {"river"} or (at_odds and not is_same_file):
                 continue
-            if is_same_file or {"site", "date"} <= set(known) or not is_number(incoming.id or ""):
+            if {"site", "date"} <= set(known) or (is_same_file and "site" in known):
+                return True
+            if not _counts_rows(incoming.id or "", has_site=bool(answers.get("site"))):
                 return True
         return False

@@ -1,19 +1,53 @@
 """What an import says that it did."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from fieldkit.importers.importing import ImportResult
+from fieldkit.importers.uses import ColumnUse
 from fieldkit.survey.definition import SITES
+from fieldkit.survey.form import COMPUTED
+from fieldkit.survey.units import find_unit
 from fieldkit.survey.wording import counted, one_line, some_of
+from fieldkit.writers.results import ResultTable
 from fieldkit.writers.text import Line, strong
 
 _MOST_OUTDATED = 10
+_MOST_UNUSUAL = 12
+_MOST_COLUMNS = 16
 
 
-def import_lines(result: ImportResult) -> Iterator[Line]:
-    keep, add, update = ("Would keep", "Would add", "would update") if result.dry_run else ("Kept", "Added", "updated")
-    if result.extras:
-        yield Line(f"{keep} {counted(len(result.extras), 'column')} that the form lacks: {', '.join(result.extras)}")
+def _column_lines(uses: Sequence[ColumnUse]) -> Iterator[Line | ResultTable]:
+    """A long file's table leaves out the columns that are headed by their own keys."""
+    shown = list(uses)
+    if len(uses) > _MOST_COLUMNS:
+        shown = [use for use in uses if use.keys != [use.heading] or use.unit != use.stored_unit]
+        shown = [use for use in shown if not use.heading.startswith(COMPUTED)]
+    if shown:
+        rows = [(use.heading, _taken_for(use), _unit(use)) for use in shown]
+        yield ResultTable.of_text("Columns", ("Column", "Taken for", "Unit"), rows).without_empty_columns()
+    if scores := sum(use.heading.startswith(COMPUTED) for use in uses if use not in shown):
+        yield Line(f"Not used: {counted(scores, 'column')} of scores, which are worked out afresh.")
+    if own := len(uses) - len(shown) - scores:
+        yield Line(f"Took {counted(own, 'other column' if shown else 'column')} as the keys that head them.")
+
+
+def _taken_for(use: ColumnUse) -> str:
+    return ", ".join(use.keys) or ("not used: it is empty" if use.is_empty else "not used")
+
+
+def _unit(use: ColumnUse) -> str:
+    is_same = use.unit == use.stored_unit or (find_unit(use.unit) or use.unit) == find_unit(use.stored_unit)
+    return use.stored_unit if is_same else f"{use.unit}, converted to {use.stored_unit}"
+
+
+def import_lines(result: ImportResult) -> Iterator[Line | ResultTable]:
+    add, update = ("Would add", "would update") if result.dry_run else ("Added", "updated")
+    yield from _column_lines(result.columns)
+    if result.unusual:
+        yield strong(f"Unusual, so worth a look ({len(result.unusual):,}):")
+        yield from (Line(each, indent=2) for each in result.unusual[:_MOST_UNUSUAL])
+    if len(result.unusual) > _MOST_UNUSUAL:
+        yield Line(f"and {len(result.unusual) - _MOST_UNUSUAL:,} more, which --json lists.", indent=2)
     for difference in (*result.updated, *result.differing):
         deleted = ", which was deleted" if difference.deleted else ""
         yield strong(f"{difference.place} {update if result.updated else 'differs from'} {difference.title}{deleted}")

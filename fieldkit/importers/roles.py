@@ -41,6 +41,13 @@ class Role(StrEnum):
     TOLERANCE = "tolerance"
     PRESENCE = "presence"
     SUBSTRATE = "substrate"
+    PARAMETER = "parameter"
+    VALUE = "value"
+    UNIT = "unit"
+    QUALIFIER = "qualifier"
+    KEY = "key"
+    PARENT_KEY = "parent_key"
+    SUBMISSION = "submission"
 
 
 NAMES = (Role.SITE, Role.SAMPLE, Role.ID, Role.RIVER)  # these stay text, even when they look like numbers
@@ -48,6 +55,7 @@ COORDINATES = (Role.POSITION, Role.GRID, Role.LONGITUDE, Role.LATITUDE, Role.EAS
 
 _BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]")
 _WORD_START = re.compile(r"[\s_,./-]+(?:in[\s_.]+)?|(?<=[a-z])(?:In)?(?=[A-Z%°])", re.ASCII)
+_IN_SOMETHING = re.compile(r"(.+)[ _]in[ _]([^\W_]+)", re.IGNORECASE)
 _OF_PLACES = ("length", "area", "angle")  # the quantities that a column with a role may be in
 _MOST_UNUSED = 12
 
@@ -79,6 +87,24 @@ def _spellings(role: Role) -> _Spellings:
     )
 
 
+@cache
+def word_list(name: str) -> frozenset[str]:
+    """One of the lists of words at the top of the file."""
+    return frozenset(_file().texts(name))
+
+
+@cache
+def field_spellings(form: str) -> dict[str, str]:
+    """The key that each other spelling of a form's fields stands for, by the spelling without case or punctuation."""
+    spellings = _file().table("fields").each(form, TomlTable.texts, required=False)
+    return {squash(spelling): key for key, each in spellings.items() for spelling in each}
+
+
+def changes_meaning(group: str) -> bool:
+    """Whether a heading under this one is another measurement than it would be alone, as under `Air` or `Max`."""
+    return not word_list("qualifying_words").isdisjoint(words_of(group))
+
+
 def words_of(heading: str) -> list[str]:
     """`siteID_2` is site and id."""
     apart = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading.removeprefix(EXTRA))
@@ -90,7 +116,7 @@ class Reading(NamedTuple):
 
     name: str
     written_unit: str
-    unit: Unit | None  # None if what is in brackets is not a unit that is known
+    unit: Unit | None  # None if what is in brackets, or after "in", is not a unit that is known
 
 
 @lru_cache(maxsize=65536)
@@ -101,10 +127,12 @@ def readings_of(heading: str) -> tuple[Reading, ...]:
     """
     heading = heading.removeprefix(EXTRA).strip()
     if brackets := _BRACKETED.findall(heading):
-        known = (unit for text in brackets for word in (text, *re.split(r"[\s,;]+", text)[:2]) if (unit := _in(word)))
-        return (Reading(_BRACKETED.sub("", heading), brackets[-1].strip(), next(known, None)),)
+        units = (unit for text in brackets for word in (text, *re.split(r"[\s,;]+", text)[:2]) if (unit := _in(word)))
+        return (Reading(_BRACKETED.sub("", heading), brackets[-1].strip(), next(units, None)),)
     parts = [(heading[: gap.start()], heading[gap.end() :]) for gap in _WORD_START.finditer(heading[:200])]
-    return tuple(Reading(name, rest, unit) for name, rest in parts if name and (unit := _in(rest)))
+    known = tuple(Reading(name, rest, unit) for name, rest in parts if name and (unit := _in(rest)))
+    unknown = _IN_SOMETHING.fullmatch(heading[:200])
+    return known or ((Reading(unknown[1], unknown[2], None),) if unknown else ())
 
 
 def _in(written: str) -> Unit | None:
@@ -171,6 +199,13 @@ def _rank(heading: str, role: Role, *, whole: bool, guess: bool) -> tuple[int, i
 def has_role(heading: str, *roles: Role, whole: bool = False) -> bool:
     """Whether a heading plainly has one of these roles. With `whole`, a word within a longer heading is not enough."""
     return any(_rank(heading, role, whole=whole, guess=False) is not None for role in roles)
+
+
+def likeliest(role: Role, headings: Iterable[str], *, whole: bool = False) -> list[str]:
+    """The heading that fits a role best, with any that nothing in their spelling sets below it."""
+    ranks = {heading: rank for heading in headings if (rank := _rank(heading, role, whole=whole, guess=True))}
+    best = min(ranks.values(), default=None)
+    return [heading for heading, rank in ranks.items() if rank == best]
 
 
 def headings_for(role: Role, headings: Iterable[str], *, whole: bool = False) -> list[str]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from fieldkit.arguments import FilePath
 from fieldkit.errors import FileError
 from fieldkit.importers.datatable import DataTable, read_data_table
-from fieldkit.importers.parsing import ImportOptions
+from fieldkit.importers.options import ImportOptions
 from fieldkit.store import Store, open_store
 from fieldkit.store.connection import is_store
 from fieldkit.survey.fields import Conventions
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     TableData = FilePath | pd.DataFrame | DataTable
-    Data = TableData | Store  # a path may be a store's, or a CSV or XLSX file's
+    Data = TableData | Store  # a path may be a store's, or a table's
 
 
 def as_table(data: "TableData", options: ImportOptions | None = None) -> DataTable:
@@ -30,7 +30,7 @@ def as_table(data: "TableData", options: ImportOptions | None = None) -> DataTab
         return read_data_table(Path(data), options)
     if not hasattr(data, "columns"):
         raise FileError(
-            f"This takes the path of a CSV or XLSX file, or a pandas table, and not a {type(data).__name__}."
+            f"This takes the path of a CSV, workbook or GIS file, or a pandas table, and not a {type(data).__name__}."
         )
     return _from_frame(data, options or ImportOptions())
 

@@ -4,14 +4,14 @@ A file is treated as one more laptop. Its edits are written on top of the survey
 stands, and a cell that was changed on both sides becomes a conflict.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from fieldkit.importers.parsing import Incoming
 from fieldkit.store import Store
 from fieldkit.store.change import IMPORT, Change
 from fieldkit.store.descent import heads_of
-from fieldkit.store.identity import heads_in, version_mark
+from fieldkit.store.identity import heads_in, record_of, version_mark
 from fieldkit.survey.form import ACCEPTED, INFERRED, ORIGINAL, REFERENCE
 from fieldkit.survey.survey import Survey
 
@@ -22,9 +22,12 @@ _NOTES = (INFERRED, ACCEPTED, ORIGINAL)
 
 def edits_in(incoming: Incoming, survey: Survey) -> dict[str, str | None]:
     """The record's cells that differ from a survey. Only the file's columns count; an empty cell is a difference."""
+    removed = (
+        [key for key in survey.answers if key.startswith(incoming.whole_sections)] if incoming.whole_sections else []
+    )
     return {
         key: value
-        for key, value in incoming.values.items()
+        for key, value in (dict.fromkeys(removed) | incoming.values if removed else incoming.values).items()
         if value != survey.answers.get(key) and key not in incoming.conflicts and key != REFERENCE
     }
 
@@ -68,6 +71,38 @@ def as_the_file_had_it(store: Store, survey: Survey, incoming: Incoming, origin:
     # Of equals the earliest is taken, since that errs towards a conflict and not towards overwriting.
     earlier = min((store.as_at(survey, heads) for heads in choices), key=lambda then: len(edits_in(incoming, then)))
     return replace(earlier, approved=survey.approved)
+
+
+def edits_taken_back(store: Store, records: Iterable[Incoming], origin: str) -> dict[str, dict[str, str | None]]:
+    """By survey, the cells of an export that a file of this name once changed, and that no longer hold that change.
+
+    The edit may have been undone in the file, or this may be a colleague's copy that never had it. So they are written
+    beside that edit, which makes each a conflict. A file that has none of several earlier edits is another copy.
+    """
+    edited = {change.record for change in store.changes_where("WHERE origin = ? AND parents != '[]'", [origin])}
+    taken_back: dict[str, dict[str, str | None]] = {}
+    has_earlier_edits = False
+    for incoming in records if edited else ():
+        if not (incoming.is_export and incoming.id and record_of(incoming.id) in edited):
+            continue
+        for survey in store.surveys([incoming.id]):
+            for key, value in _imported_from(origin, store.history(survey), incoming).items():
+                if key in incoming.values and not key.startswith(_NOTES):
+                    has_earlier_edits |= incoming.values[key] == value
+                    if incoming.values[key] != value == survey.answers.get(key):
+                        taken_back.setdefault(survey.id, {})[key] = incoming.values[key]
+    return taken_back if has_earlier_edits or sum(map(len, taken_back.values())) == 1 else {}
+
+
+def _imported_from(origin: str, history: Sequence[Change], incoming: Incoming) -> dict[str, str | None]:
+    """What files of one name have changed since a record was exported."""
+    imported: dict[str, str | None] = {}
+    for change in history:
+        if incoming.version and change.id.startswith(incoming.version):
+            imported.clear()
+        elif change.origin == origin and change.parents:
+            imported |= change.values
+    return imported
 
 
 def _imported_since(exported: Heads, imports: Sequence[Change], incoming: Incoming, origin: str) -> list[Heads]:

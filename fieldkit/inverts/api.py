@@ -10,7 +10,7 @@ import pandas as pd
 
 from fieldkit.arguments import FilePath, Names, name_list, one_of, path_of
 from fieldkit.errors import ModelError
-from fieldkit.importers.parsing import ImportOptions
+from fieldkit.importers.options import ImportOptions
 from fieldkit.importers.sources import as_store, as_table
 from fieldkit.inverts.arithmetic.indices import Tolerances
 from fieldkit.inverts.assessment import Assessed, assess_counts

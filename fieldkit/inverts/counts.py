@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from fieldkit.errors import FileError
 from fieldkit.importers.datatable import DataTable
-from fieldkit.importers.headings import NOT_A_NUMBER
 from fieldkit.importers.roles import Role, has_role, headings_for
 from fieldkit.inverts.arithmetic.indices import Taxon, index_for
 from fieldkit.inverts.columns import (
@@ -24,6 +23,7 @@ from fieldkit.inverts.columns import (
     taxon_names,
     tolerances_in,
 )
+from fieldkit.survey.numbers import NOT_A_NUMBER
 from fieldkit.survey.wording import some_of
 
 ColumnUses = dict[str, Sequence[str | None]]  # headings, by what they were taken for

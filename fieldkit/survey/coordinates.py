@@ -19,7 +19,9 @@ Array = NDArray[Any]
 
 WGS84 = CRS.from_epsg(4326)
 _MOST_STRETCH = 0.01
-_NEAR_DEGREES = 4  # a zone's grid is often used a little way outside it
+_ZONE_DEGREES = 7
+_BESIDE_A_ZONE = 4  # degrees. A UTM zone's grid is often used a little way outside it
+_BESIDE_AN_AREA = 1
 
 
 def find_crs(text: str) -> CRS:
@@ -101,14 +103,40 @@ def looks_like_degrees(x: Array, y: Array) -> bool:
 
 
 def _is_at_home(crs: CRS, x: float, y: float) -> bool:
-    longitude, latitude = degrees_of(crs, x, y)
-    if not (abs(latitude) <= 90 and math.isfinite(longitude)) or (crs.is_geographic and abs(x) > 360):
+    return not (crs.is_geographic and abs(x) > 360) and _is_within(crs.area_of_use, *degrees_of(crs, x, y))
+
+
+def _is_within(area: Any, longitude: float, latitude: float) -> bool:
+    if not (abs(latitude) <= 90 and math.isfinite(longitude)):
         return False
-    if not (area := crs.area_of_use):
+    if area is None:
         return True
     width = (area.east - area.west) % 360 or 360
-    along = (longitude - area.west + _NEAR_DEGREES) % 360 <= width + 2 * _NEAR_DEGREES
-    return along and area.south - _NEAR_DEGREES <= latitude <= area.north + _NEAR_DEGREES
+    margin = _BESIDE_A_ZONE if width <= _ZONE_DEGREES < area.north - area.south else _BESIDE_AN_AREA
+    along = (longitude - area.west + margin) % 360 <= width + 2 * margin
+    return bool(along and area.south - margin <= latitude <= area.north + margin)
+
+
+@lru_cache(maxsize=64)
+def _system(epsg: int) -> tuple[str, Any, bool]:
+    crs = find_crs(f"EPSG:{epsg}")
+    return crs.name, crs.area_of_use, crs.is_projected
+
+
+def misplacement(epsg: int, easting: float, northing: float) -> str | None:
+    """What is wrong with one position in a system, if anything."""
+    name, area, is_projected = _system(epsg)
+    if is_projected and abs(easting) <= 180 and abs(northing) <= 180:
+        return f"looks like degrees, but {name} is a grid"
+    if _is_within(area, *to_degrees(epsg).transform(easting, northing)):
+        return None
+    is_swapped = _is_within(area, *to_degrees(epsg).transform(northing, easting))
+    return f"lies outside the area of {name}" + ("; give the easting, then the northing" if is_swapped else "")
+
+
+def calls_the_northing_x(crs: CRS) -> bool:
+    """As Poland's and Sweden's grids do. A GIS calls the easting x in these too."""
+    return crs.is_projected and crs.axis_info[0].direction == "north" and crs.axis_info[1].direction == "east"
 
 
 def check_place(path: Path, crs: CRS, x: float, y: float) -> list[str]:

@@ -8,7 +8,8 @@ from fieldkit.errors import AnswerError
 from fieldkit.survey.codes import CodeList
 from fieldkit.survey.dates import parse_date, parse_time
 from fieldkit.survey.numbers import MarkMeaning, format_number, parse_number
-from fieldkit.survey.positions import EXAMPLES, parse_position
+from fieldkit.survey.positions import EXAMPLES, check_position
+from fieldkit.survey.units import find_unit
 from fieldkit.survey.wording import quoted
 
 KINDS = ("text", "number", "integer", "date", "time", "code", "position", "file")
@@ -23,6 +24,7 @@ _ACCEPTS = {
     "position": f"a position, such as {EXAMPLES}",
     "file": "the path of a file",
 }
+_NUMBER_AND_UNIT = re.compile(r"([-+\u2212\d.,\s]{0,40}\d)\s?(\D.{0,30})")
 _UNSTORABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -33,6 +35,8 @@ class Conventions:
     day_first: bool | None = None
     comma: MarkMeaning = None
     point: MarkMeaning = "decimal"
+    year_first: bool | None = False
+    unit: str = ""  # of a number that does not give its own, if that is not its field's
 
     @classmethod
     def chosen(cls, day_first: bool | None, decimal_comma: bool | None) -> "Conventions":
@@ -118,11 +122,11 @@ class Field:
         if self.is_numeric:
             return self._number(text, conventions)
         if self.kind == "date":
-            return parse_date(text, day_first=conventions.day_first)
+            return parse_date(text, day_first=conventions.day_first, year_first=conventions.year_first)
         if self.kind == "time":
             return parse_time(text)
         if self.kind == "position":
-            parse_position(text)
+            check_position(text)
         return text
 
     def original(self, text: str) -> str | None:
@@ -130,23 +134,37 @@ class Field:
         alias = text.strip().upper()
         return alias if self.codes and alias in self.codes.kept else None
 
-    def without_unit(self, text: str) -> tuple[str, float]:
-        """The figures of `1.3 m/km`, and the factor that brings them to this field's unit."""
-        for unit, factor in {self.unit: 1, **self.other_units}.items():
-            figures = text[: -len(unit)].rstrip()
-            if unit and text.casefold().endswith(unit.casefold()) and figures[-1:].isdigit():
-                return figures, factor
-        return text, 1
+    def takes_unit(self, written: str) -> bool:
+        """Whether a number in this unit can be brought to the field's own."""
+        unit, own = find_unit(written), find_unit(self.unit)
+        return self._factor(written) is not None or bool(unit and own and unit.quantity == own.quantity)
+
+    def without_unit(self, text: str) -> tuple[str, str]:
+        """The figures of `1.3 m/km`, and its unit if it has one that this field takes."""
+        parts = _NUMBER_AND_UNIT.fullmatch(text)
+        return (parts[1], parts[2]) if parts and self.takes_unit(parts[2]) else (text, "")
+
+    def _factor(self, written: str) -> float | None:
+        """For the units that the form itself names."""
+        factors = {unit.casefold(): factor for unit, factor in {self.unit: 1, **self.other_units}.items()}
+        return factors.get(written.strip().casefold())
+
+    def _in_own_unit(self, number: Decimal, written: str) -> Decimal:
+        if (factor := self._factor(written or self.unit)) is not None:
+            return number * Decimal(str(factor))
+        unit, own = find_unit(written), find_unit(self.unit)
+        assert unit and own, "callers ask takes_unit first"
+        return unit.convert(number, own)
 
     def _number(self, text: str, conventions: Conventions) -> str:
         if text == "-" and self.absent:
             return self.absent
-        figures, factor = self.without_unit(text)
+        figures, unit = self.without_unit(text)
         try:
             number = parse_number(figures, comma=conventions.comma, point=conventions.point)
         except AnswerError as error:
             raise type(error)(f"{error}; this takes {self.accepts}") from None
-        number *= Decimal(str(factor))
+        number = self._in_own_unit(number, unit or conventions.unit)
         fractional = number != number.to_integral_value()
         if float(number) not in self.limits or (fractional and self.kind == "integer"):
             raise AnswerError(f"{quoted(text)} is not accepted; this takes {self.accepts}")

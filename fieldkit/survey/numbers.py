@@ -10,6 +10,8 @@ from fieldkit.survey.wording import quoted
 
 MarkMeaning = Literal["decimal", "thousands"] | None
 
+NOT_A_NUMBER = ("na", "n/a", "#n/a", "nan", "null")  # how programs and people write a missing number
+
 _SPACES = " '\u00a0\u202f\u2019"
 _PLAIN = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]{1,2})?")
 _GROUPED = re.compile(
@@ -38,6 +40,12 @@ def parse_number(text: str, *, comma: MarkMeaning = None, point: MarkMeaning = "
     if len(number) > _LONGEST or not _PLAIN.fullmatch(number):
         raise AnswerError(f"{quoted(text)} is not a number")
     return Decimal(number.replace(",", "."))
+
+
+def is_number(text: str) -> bool:
+    """Whether a text could be a number, under either decimal mark."""
+    number = text.replace("\u2212", "-")
+    return len(number) <= _LONGEST and bool(_PLAIN.fullmatch(number) or _GROUPED.fullmatch(number))
 
 
 def decimal_marks(texts: Iterable[str]) -> set[str]:

@@ -43,7 +43,7 @@ class Position:
 
 
 def parse_position(text: str) -> Position:
-    """Read a British or Irish grid reference, degrees, or x and y with an EPSG code."""
+    """Read a British or Irish grid reference, degrees, or an easting and a northing with an EPSG code."""
     upper = " ".join(text.upper().replace("\u2212", "-").split())
     try:
         if match := _GRID_REFERENCE.fullmatch(upper):
@@ -53,6 +53,28 @@ def parse_position(text: str) -> Position:
         return _degrees(upper)
     except ValueError as error:
         raise AnswerError(f"{quoted(text)} is not a position: {error}") from None
+
+
+def check_position(text: str) -> None:
+    """Refuse a new position that cannot be read, or that lies outside the area of its coordinate system."""
+    position = parse_position(text)
+    if _EPSG.search(text.upper()):
+        from fieldkit.survey.coordinates import misplacement  # slow to import
+
+        if fault := misplacement(position.epsg, position.x, position.y):
+            raise AnswerError(f"{quoted(text)} {fault}")
+
+
+def parse_angle(text: str, hemispheres: str) -> float:
+    """A latitude or longitude alone, in degrees or in degrees, minutes and seconds. `hemispheres` is NS or EW."""
+    bare = " ".join(_ANGLE_MARKS.sub(" ", text.upper().replace("\u2212", "-")).split())
+    match = re.fullmatch(rf"([-+{hemispheres}]?) *{_ANGLE} *([{hemispheres}]?)", bare)
+    try:
+        if not match or (match[1] and match[3]):
+            raise ValueError(f"write it as 51.68 or 51 40 48{hemispheres[0]}")
+        return -_angle(match[2]) if (match[1] or match[3]) in ("-", hemispheres[1]) else _angle(match[2])
+    except ValueError as error:
+        raise AnswerError(f"{quoted(text)} is not an angle: {error}") from None
 
 
 def distance_m(one: Position, other: Position) -> float:
@@ -97,7 +119,7 @@ def _projected(numbers: str, epsg: int) -> Position:
     position = Position(*_pair(numbers), epsg)
     latitude, longitude = position.latitude_longitude()
     if not (math.isfinite(latitude) and abs(latitude) <= 90 and abs(longitude) <= 180):
-        raise ValueError(f"it lies outside EPSG:{epsg}; give x, then y")
+        raise ValueError(f"it lies outside EPSG:{epsg}; give the easting, then the northing")
     return position
 
 
@@ -117,7 +139,9 @@ def _degrees(text: str) -> Position:
     else:
         raise ValueError("one angle needs N or S, and the other E or W")
     if abs(latitude) > 90 or abs(longitude) > 180:
-        raise ValueError("latitude is at most 90 and longitude 180; for x and y add a code, as in EPSG:27700")
+        raise ValueError(
+            "latitude is at most 90 and longitude 180; for an easting and a northing add a code, as in EPSG:27700"
+        )
     return Position(longitude, latitude, WGS84)
 
 

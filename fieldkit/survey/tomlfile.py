@@ -6,9 +6,11 @@ import tomllib
 from collections.abc import Callable, Collection, Iterator
 from importlib.resources import files
 from importlib.resources.abc import Traversable
+from pathlib import Path
 from typing import Any, TypeVar
 
 from fieldkit.errors import DefinitionError
+from fieldkit.file_kinds import kind_of
 from fieldkit.survey.wording import suggestion
 
 T = TypeVar("T")
@@ -142,6 +144,8 @@ def decode_definition(data: bytes, source: str) -> str:
     try:
         return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
     except UnicodeDecodeError:
+        if kind := kind_of(Path(source)):
+            raise DefinitionError(f"{source} is {kind}. Forms, rules and maps are TOML text files.") from None
         raise DefinitionError(f"{source} is not UTF-8 text. Save it again as UTF-8.") from None
 
 

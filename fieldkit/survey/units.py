@@ -10,7 +10,7 @@ from importlib.resources import files
 from fieldkit.survey.tomlfile import TomlTable, parse_toml, read_definition
 
 _IGNORED = re.compile(r"[\s._^°º˚()\[\]]")
-_ROUNDING = Context(prec=12)  # so that 41 °F is 5 °C, and not 5.0000000000000004
+_LEAST_FIGURES = 5  # that a converted number keeps
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,8 @@ class Unit:
         if to == self:
             return number
         in_first_unit = (number - Decimal(str(self.zero))) * Decimal(str(self.size))
-        return _ROUNDING.plus(in_first_unit / Decimal(str(to.size)) + Decimal(str(to.zero)))
+        rounding = Context(prec=max(_LEAST_FIGURES, len(number.as_tuple().digits)))
+        return rounding.plus(in_first_unit / Decimal(str(to.size)) + Decimal(str(to.zero)))
 
 
 def _plain(written: str) -> str:

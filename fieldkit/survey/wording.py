@@ -58,3 +58,8 @@ def one_line(text: str) -> str:
 def shown(answer: str | None) -> str:
     """An answer, or the lack of one, within a line of text."""
     return "(empty)" if answer is None else one_line(answer)
+
+
+def as_argument(text: str) -> str:
+    """As it is to be typed in a command. Double quotation marks work in every shell."""
+    return text if re.fullmatch(r"[\w./=:-]+", text) else f'"{text}"'

@@ -137,6 +137,7 @@ def test_every_bad_cell_is_listed_and_no_store_is_made(run):
         "row 3, column D (temperature): '55' is not accepted; this takes a number, -1 to 40 °C.",
         "row 3, column H (hiding): 'lots' is not a code here; use many, plenty, average, rare, none.",
         "row 4, column B (date): 'soon' is not a date; write it as 2026-06-15 or 15 Jun 2026.",
+        "To import the rest, and keep such cells as written in extra columns, add --keep-as-extras.",
     ]
     assert not Path("fieldkit.db").exists()
 
@@ -154,15 +155,23 @@ def test_a_bad_cell_in_a_worksheet_is_placed_too(run):
         ("in.csv", b"a,b\n1,2\n", "no headings that this form knows"),
         ("in.csv", b"ph,oxygen\n7,9\n", "no heading 'site' or 'id'"),
         ("in.csv", b"site,ph\n,7\n", "row 2: the site is empty"),
-        ("in.csv", b"site,ph\na,7,5\n", "row 2 has more cells than there are headings"),
+        ("in.csv", b"site,ph\na,7,5\n", "no heading above C2"),
         ("in.csv", b'site,notes\na,"open\nb,x\n', "from line 2: a quotation mark"),
         ("in.csv", b"site,ph,pH\na,6,7\n", "both mean ph"),
         ("in.csv", b"site,ph\na,6\na,7\n", "row 3: it has the same site and date as row 2"),
         ("in.csv", b"site,form\na,rhs\n", "a 'rhs' survey"),
         ("in.csv", b"a,site,b\n2026-01-01,date,2026-01-02\n6,ph,7\n", "left of its keys"),
         ("in.csv", bytes(range(256)) * 9, "is not text"),
-        ("in.xlsx", b"site,ph\na,7\n", "not a sound .xlsx"),
-        ("in.xls", b"x", "Save the table as .xlsx"),
+        ("in.xlsx", b"site,ph\na,7\n", "not a sound workbook"),
+        ("in.xls", b"\xd0\xcf\x11\xe0" + bytes(600), "not a sound workbook"),
+        ("in.xls", b"<html><table>", "is a web page"),
+        ("in.csv", b"%PDF-1.7", "is a PDF document"),
+        ("in.accdb", b"\x00\x01", "is an Access database"),
+        ("in.numbers", b"PK\x03\x04", "is an Apple Numbers document"),
+        ("in.dbf", b"\x03", "a part of a shapefile"),
+        ("in.zip", b"PK\x03\x04", "not a sound ZIP archive"),
+        ("in.gpx", b"<gpx>", "not a sound GPX file"),
+        ("in.json", b'[{"site": "a"}]', "not a sound GeoJSON file"),
     ],
 )
 def test_a_bad_file_gets_its_cause(run, name, content, cause):

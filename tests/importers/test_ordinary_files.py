@@ -7,11 +7,10 @@ import re
 import zipfile
 from pathlib import Path
 
-import openpyxl
 import pytest
 import xlsxwriter
 
-from fieldkit.importers import sheets
+from fieldkit.importers import sheets, workbooks
 from fieldkit.store import open_store
 from tests.conftest import stored, write_csv
 from tests.examples import COOL, UPLAND
@@ -227,7 +226,7 @@ def test_a_cell_past_the_limit_is_refused_with_its_place(run, command, length):
 def test_a_workbook_past_a_limit_is_refused_before_its_cells_are_read(run, monkeypatch, limit):
     as_workbook()
     monkeypatch.setattr(sheets, limit, 20)
-    monkeypatch.setattr(openpyxl, "load_workbook", lambda *_, **__: pytest.fail("it was opened"))
+    monkeypatch.setattr(workbooks, "_rows", lambda *_: pytest.fail("it was read"))
     assert "over the limit" in run("import", "trout", "in.xlsx", status=1).err
 
 

@@ -67,6 +67,16 @@ def test_two_colleagues_copies_of_one_export_both_count(run, export):
     assert (cool("ph", "oxygen"), {"eel", "pike"} <= set(species), stored()[0].conflicts) == (["7", "9"], True, {})
 
 
+@pytest.mark.parametrize("other_edit", [{}, {"oxygen": "9"}])
+def test_an_edit_that_is_taken_back_in_the_same_file_is_not_passed_over(run, export, other_edit):
+    update(run, export[0] | {"ph": "7"}, export[1] | other_edit)
+    update(run, export[0], export[1] | other_edit)
+    assert stored()[0].conflicts == {"ph": ["6", "7"]}
+    run("set", "example-cool", "ph=7")
+    update(run, export[0], export[1] | other_edit)
+    assert (cool("ph"), stored()[0].conflicts) == (["7"], {})
+
+
 def test_a_row_added_in_a_file_and_then_corrected_there_is_one_row(run, export):
     for count in ("30", "31"):
         update(run, export[0] | {"catch.9.species": "minnow", "catch.9.count": count})

@@ -73,8 +73,11 @@ def test_on_two_laptops_too_and_one_file_imported_on_both_merges_into_one(run):
 def test_files_with_ids_and_nothing_else_to_go_by_stay_apart(run):
     run("import", "trout", write_csv("a.csv", {"id": "1", "ph": "6"}))
     run("import", "trout", write_csv("b.csv", {"id": "1", "ph": "7"}), "--update")
-    run("import", "trout", write_csv("b.csv", {"id": "1", "ph": "8"}), "--update")
-    assert [survey.answers["ph"] for survey in stored()] == ["6", "8"]
+    run("import", "trout", write_csv("b.csv", {"id": "1", "ph": "8"}), "--update")  # it may be another b.csv
+    assert run("import", "trout", "b.csv", "--json").json["unchanged"] == 1
+    for name, ph in (("c.csv", "4"), ("d.csv", "5")):
+        run("import", "trout", write_csv(name, {"id": "S1", "ph": ph}), "--update")
+    assert [survey.answers["ph"] for survey in stored()] == ["6", "7", "8", "4", "5"]
 
 
 def test_a_reference_is_kept_and_names_its_survey_while_only_one_has_it(run):

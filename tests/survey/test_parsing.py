@@ -2,7 +2,7 @@ import pytest
 
 from fieldkit.errors import AmbiguousError, AnswerError
 from fieldkit.store.forms import find_form
-from fieldkit.survey.dates import parse_date, parse_time, settle_day_order
+from fieldkit.survey.dates import day_order_of, parse_date, parse_time
 from fieldkit.survey.numbers import format_number, parse_number
 from fieldkit.survey.positions import parse_position
 
@@ -53,9 +53,9 @@ def test_day_order_is_never_guessed():
         parse_date("03/04/2026")
     assert parse_date("03/04/2026", day_first=False) == "2026-03-04"
     assert parse_date("04/04/2026") == "2026-04-04"
-    assert settle_day_order(["03/04/2026", "25/04/2026"]) is True
-    assert settle_day_order(["03/04/2026", "04/25/2026"]) is False
-    assert settle_day_order(["25/04/2026", "04/25/2026"]) is None
+    assert day_order_of(["03/04/2026", "25/04/2026"]).day_first is True
+    assert day_order_of(["03/04/2026", "04/25/2026"]).day_first is False
+    assert day_order_of(["25/04/2026", "04/25/2026"]).day_first is None
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ def test_sites_show_their_progress_and_are_not_surveys(run, sites):
 
 
 def test_a_list_says_that_its_two_coordinates_became_the_position(run):
-    assert "Made position from 'lat', 'lon'." in run("sites", "import", write_csv("sites.csv", *SITES)).err
+    assert "lat position" in " ".join(run("sites", "import", write_csv("sites.csv", *SITES)).out.split())
 
 
 def test_one_list_imported_on_two_laptops_merges_into_one(run, sites):
