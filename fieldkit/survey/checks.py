@@ -9,12 +9,13 @@ from fieldkit.survey.conditions import Answers
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import ACCEPTED, CONFLICT, Form
 from fieldkit.survey.numbers import format_number
+from fieldkit.survey.species import identify, not_known
 
 
 @dataclass(frozen=True)
 class Finding:
     id: str
-    level: str  # "error" or "warning"
+    level: str  # "error", "warning", or a "note", which does not keep a survey a draft
     message: str
     keys: tuple[str, ...]  # the cells that it reads; the first is the one to look at
     reason: str | None = None  # why a warning was accepted
@@ -28,7 +29,7 @@ class Review:
 
     @property
     def open_findings(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.reason is None]
+        return [finding for finding in self.findings if finding.reason is None and finding.level != "note"]
 
     @property
     def status(self) -> str:
@@ -42,12 +43,14 @@ class Review:
 
 def review(form: Form, answers: Answers, conflicts: Collection[str] = ()) -> Review:
     """`conflicts` are the keys that hold two values. They are errors rather than gaps."""
-    required = _required(form, answers)
+    row_cells = _row_cells(form, answers)
+    required = _required(form, answers, row_cells)
     gaps = [key for key in required if key not in answers and key not in conflicts]
     findings = [Finding(CONFLICT + key, "error", _dispute(form, key), (key,)) for key in conflicts]
     findings += errors(form, answers)
-    for id_, message, keys in _warnings(form, answers):
+    for id_, message, keys in _warnings(form, answers, row_cells):
         findings.append(Finding(id_, "warning", message, keys, answers.get(ACCEPTED + id_)))
+    findings += _unknown_fish(answers, row_cells)
     return Review(len(required), gaps, findings)
 
 
@@ -110,22 +113,32 @@ def _row_cells(form: Form, answers: Answers) -> list[Field]:
     return [cell for s in sections for n in form.rows_in(s, beyond) for cell in form.row(s, n)]
 
 
-def _required(form: Form, answers: Answers) -> Sequence[str]:
+def _required(form: Form, answers: Answers, row_cells: Sequence[Field]) -> Sequence[str]:
     plan = _plan(form)
     waived = {cell.key for cell in plan.conditional if not form.is_asked(cell, answers)}
-    in_rows = [cell.key for cell in _row_cells(form, answers) if cell.need == "required"]
+    in_rows = [cell.key for cell in row_cells if cell.need == "required"]
     return [key for key in plan.required if key not in waived] + in_rows
 
 
-def _warnings(form: Form, answers: Answers) -> Iterator[tuple[str, str, tuple[str, ...]]]:
+def _warnings(form: Form, answers: Answers, row_cells: Sequence[Field]) -> Iterator[tuple[str, str, tuple[str, ...]]]:
     plan = _plan(form)
     for check in plan.warnings:
         if check.condition.holds(answers):
             yield check.id, check.message, check.condition.keys
-    for cell in (*plan.watched, *_row_cells(form, answers)):
+    for cell in (*plan.watched, *(cell for cell in row_cells if cell.usual or cell.codes)):
         if cell.key in answers and (why := oddity(cell, answers[cell.key])):
             yield oddity_id(cell.key), f"{cell.label}: {why}.", (cell.key,)
     for key, condition in form.applies.items():
         if key in answers and not condition.holds(answers):
             message = f"{form.fields[key].label} is answered, but the answers it depends on do not call for it."
             yield f"unasked.{key}", message, (key, *condition.keys)
+
+
+def _unknown_fish(answers: Answers, row_cells: Sequence[Field]) -> Iterator[Finding]:
+    keys_by_name: dict[str, list[str]] = {}
+    for cell in row_cells:
+        name = answers.get(cell.key) if cell.codes and cell.codes.names_fish else None
+        if cell.codes and name and name not in cell.codes.meanings and not identify(name):
+            keys_by_name.setdefault(name, []).append(cell.key)
+    for name, keys in keys_by_name.items():
+        yield Finding(f"unknown.{keys[0]}", "note", not_known([name]), tuple(keys))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from fieldkit.errors import AnswerError
+from fieldkit.survey.species import identify, is_vague
 from fieldkit.survey.tomlfile import TomlTable
 from fieldkit.survey.wording import quoted
 
@@ -51,6 +52,7 @@ class CodeList:
     absent: str  # the code for "looked for, not there", if the list has one
     kept: frozenset[str]  # aliases that say more than their code, so the original is stored beside it
     ordered: bool  # levels of one scale, so two ticks should be neighbours
+    names_fish: bool = False  # any known name of a species stands for its code
 
     @cached_property
     def meanings(self) -> dict[str, str]:
@@ -103,6 +105,8 @@ class CodeList:
             one, other = (self._by_spelling.get(_spelling(half)) for half in match.groups() if half)
             if one and one == other:
                 return one
+        if self.names_fish and extendable and most == 1:
+            return self._fish(text)
         parts = [part.strip() for part in _SEPARATORS.split(text) if part.strip()]
         if len(parts) == 1:
             ways = [_JOINING_WORDS.split(parts[0])]
@@ -110,6 +114,20 @@ class CodeList:
                 ways.append(re.split(r"[\s/]+", parts[0]))
             parts = next((words for words in ways if all(_spelling(w) in self._by_spelling for w in words)), parts)
         return self.join([self._one(part, extendable) for part in parts or [text]], most=most)
+
+    def original(self, text: str) -> str | None:
+        """What was written, when it says more than the code that it is stored as."""
+        text = text.strip()
+        if text.upper() in self.kept:
+            return text.upper()
+        species = identify(text) if self.names_fish and _spelling(text) not in self._by_spelling else None
+        return text if species and species.name in self.meanings else None
+
+    def _fish(self, text: str) -> str:
+        """One name, whose commas and plus signs are part of it: `Salmo trutta Linnaeus, 1758`, `trout 0+`."""
+        if species := identify(text):
+            return species.name if species.name in self.meanings else text
+        return text if is_vague(text) else self._one(text, extendable=True)
 
     def join(self, values: Iterable[str], *, most: int) -> str:
         unique = dict.fromkeys(values)

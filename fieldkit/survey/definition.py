@@ -9,7 +9,7 @@ import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.resources.abc import Traversable
 
 from fieldkit.errors import AnswerError
@@ -25,6 +25,7 @@ from fieldkit.survey.form import (
     MOST_ROWS,
     ORIGINAL,
     ROW,
+    SPECIES,
     Check,
     Form,
     FormLine,
@@ -41,6 +42,7 @@ _KEY = re.compile(r"[A-Za-z]\w*(\.(\w+|\{n\}(?=\.)))*", re.ASCII)
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _RESERVED = (EXTRA, ORIGINAL, INFERRED, ACCEPTED, COMPUTED, CONFLICT, "id.", "form.")
 _MOST_CHECKS = 5000
+_USUAL_ROWS = 999  # a clause on repeating rows is compiled for more than these only when a survey needs it
 
 Bindings = Mapping[str, str]
 
@@ -93,7 +95,7 @@ class _Reader:
         self.lists = root.each("codes", lambda t, name: read_code_list(t.table(name)), required=False)
         self.keys: set[str] = set()
         self.conditional: list[tuple[TomlTable, str, Bindings]] = []
-        self.matches: dict[str, list[Field]] = {}
+        self.matches: dict[tuple[str, int], list[Field]] = {}
 
     def named_list(self, table: TomlTable, setting: str) -> tuple[str, CodeList]:
         name = table.text(setting)
@@ -203,6 +205,8 @@ class _Reader:
                     f"in [codes.{name}], typing {other.typed} would enter {one.value} first. Give {other.value}"
                     f' its own keys, as in ["{other.value}", "{other.meaning}", "keys"].'
                 )
+        if cell.key == SPECIES:
+            codes = replace(codes, names_fish=True)
         most = table.integer("most", 0 if table.flag("many") else 1)
         return replace(cell, codes=codes, most=most, extendable=table.flag("extendable"), absent=codes.absent)
 
@@ -241,31 +245,43 @@ class _Reader:
                 yield case | dict(zip(each, combination, strict=True))
 
     def clauses(self, form: Form, table: TomlTable, setting: str, bindings: Bindings) -> list[Condition]:
-        def select(patterns: str) -> list[Field]:
-            return [cell for pattern in patterns.split(",") for cell in self.matching(form, pattern)]
-
         conditions = []
         for clause in table.texts(setting) or [""]:
             try:
-                conditions.append(parse_clause(_fill(clause, bindings), select))
+                conditions.append(self.clause(form, _fill(clause, bindings)))
             except ValueError as error:
                 raise table.fault(f"in '{_fill(clause, bindings)}', {error}.") from None
         return conditions
 
-    def matching(self, form: Form, pattern: str) -> list[Field]:
+    def clause(self, form: Form, text: str) -> Condition:
+        def compiled(rows: int) -> Condition:
+            return parse_clause(
+                text,
+                lambda patterns: [cell for each in patterns.split(",") for cell in self.matching(form, each, rows)],
+            )
+
+        usual = compiled(_USUAL_ROWS)
+        if len(usual.keys) < _USUAL_ROWS:
+            return usual
+        longest = cache(lambda: compiled(MOST_ROWS))
+        return Condition(
+            lambda answers: (longest() if len(answers) > _USUAL_ROWS else usual).holds(answers), usual.keys
+        )
+
+    def matching(self, form: Form, pattern: str, rows: int) -> list[Field]:
         if pattern in form.fields:
             return [form.fields[pattern]]
-        if pattern not in self.matches:
+        if (pattern, rows) not in self.matches:
             found = [form.fields[key] for key in form.fields if fnmatch.fnmatchcase(key, pattern)]
             for section in form.sections:
                 for cell in section.fields if section.repeats else ():
                     if cell.key.replace(ROW, "*") == pattern:
-                        keys = (cell.key.replace(ROW, str(n)) for n in range(1, MOST_ROWS + 1))
+                        keys = (cell.key.replace(ROW, str(n)) for n in range(1, rows + 1))
                         found += [replace(cell, key=key) for key in keys]
             if not found:
                 raise ValueError(f"no field matches '{pattern}'")
-            self.matches[pattern] = found
-        return self.matches[pattern]
+            self.matches[pattern, rows] = found
+        return self.matches[pattern, rows]
 
 
 def _numeric(cell: Field, table: TomlTable) -> Field:

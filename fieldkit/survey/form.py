@@ -22,9 +22,10 @@ VERSION = "export.version"  # in exports only: the survey's latest changes, from
 REFERENCE = f"{ORIGINAL}id"  # the id that an imported file gave the survey
 
 ROW = "{n}"
-MOST_ROWS = 999  # that can be keyed; a merge of several laptops' rows may make more
+SPECIES = f"catch.{ROW}.species"  # a form that has this key has a catch
+MOST_ROWS = 9999  # that can be keyed; a merge of several laptops' rows may make more
 
-_ROW_NUMBER = re.compile(r"(?<=\.)[1-9][0-9]{0,3}(?=\.)")
+_ROW_NUMBER = re.compile(r"(?<=\.)[1-9][0-9]{0,4}(?=\.)")
 _NOTE_ON_A_CELL = re.compile(r"(original\.|inferred\.|accepted\.unusual\.)?")
 
 
@@ -75,6 +76,13 @@ class Section:
         runs = grid if self.across else zip(*grid, strict=True)
         return tuple(cell for run in runs for cell in run if cell)
 
+    @cached_property
+    def row_key_pattern(self) -> re.Pattern[str]:
+        """Matches the key of a cell in a repeating section, and gives the row's number and what follows it."""
+        start = re.escape(self.fields[0].key.partition(ROW)[0])
+        ends = "|".join(re.escape(cell.key.partition(f"{ROW}.")[2]) for cell in self.fields)
+        return re.compile(rf"{start}({_ROW_NUMBER.pattern})\.({ends})")
+
 
 @dataclass(frozen=True)
 class Check:
@@ -97,7 +105,7 @@ class Form:
     applies: dict[str, Condition] = field(default_factory=dict)  # fields that apply only when this holds
     excused: dict[str, Condition] = field(default_factory=dict)  # fields not required when this holds
     prompts: dict[Section, Condition] = field(default_factory=dict)  # when keying stops at a repeating section
-    _row_fields: dict[str, Field] = field(default_factory=dict)
+    _rows: dict[tuple[Section, int], tuple[Field, ...]] = field(default_factory=dict)
 
     @cached_property
     def fields(self) -> dict[str, Field]:
@@ -112,6 +120,11 @@ class Form:
     @cached_property
     def row_starts(self) -> tuple[str, ...]:
         return tuple(section.fields[0].key.partition(ROW)[0] for section in self.sections if section.repeats)
+
+    @cached_property
+    def catch(self) -> Section | None:
+        """The rows of fish, if the form has them."""
+        return self._sections_by_key.get(SPECIES)
 
     @cached_property
     def recorded_keys(self) -> tuple[str, ...]:
@@ -145,14 +158,16 @@ class Form:
 
     def row(self, section: Section, number: int) -> tuple[Field, ...]:
         """The fields of one row of a repeating section."""
-        row = []
-        for pattern in section.fields:
-            key = pattern.key.replace(ROW, str(number))
-            if key not in self._row_fields:
-                label = f"{section.title} {number}, {pattern.label.lower()}"
-                self._row_fields[key] = replace(pattern, key=key, label=label)
-            row.append(self._row_fields[key])
-        return tuple(row)
+        if (section, number) not in self._rows:
+            self._rows[section, number] = tuple(
+                replace(
+                    cell,
+                    key=cell.key.replace(ROW, str(number)),
+                    label=f"{section.title} {number}, {cell.label.lower()}",
+                )
+                for cell in section.fields
+            )
+        return self._rows[section, number]
 
     def row_key(self, key: str) -> RowKey | None:
         """None unless the key is a cell of a repeating row, or a note on one."""
@@ -170,9 +185,7 @@ class Form:
 
     def rows_in(self, section: Section, keys: Iterable[str]) -> list[int]:
         """The numbers of a repeating section's rows that these keys touch."""
-        start = section.fields[0].key.partition(ROW)[0]
-        inside = [key for key in keys if key.startswith(start) and self.section_of(key) is section]
-        return sorted({int(key[len(start) :].partition(".")[0]) for key in inside})
+        return sorted({int(found[1]) for found in map(section.row_key_pattern.fullmatch, keys) if found})
 
     def find(self, key: str) -> Field | None:
         """The field with exactly this key: one of the form's, a cell of a repeating row, or a side note."""
@@ -192,7 +205,7 @@ class Form:
         if name.lower().startswith(EXTRA):
             return self.find(extra_key(name))
         key = name if name in self.fields else self._keys_by_name.get(squash(name), name)
-        if numbered := re.fullmatch(r"(\D+)([1-9][0-9]{0,3})(\D.*)", squash(name)):
+        if numbered := re.fullmatch(r"(\D+)([1-9][0-9]{0,4})(\D.*)", squash(name)):
             pattern = self._row_keys_by_name.get((numbered[1], numbered[3]))
             key = pattern.replace(ROW, numbered[2]) if pattern and key not in self.fields else key
         return self.find(key)
