@@ -17,7 +17,9 @@ def settings(
     pairs: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="KEY=VALUE", help="headline, season, time_zone, day_first or code_page. An empty value clears one."
+            metavar="KEY=VALUE",
+            help="headline, season, time_zone, day_first, code_page, juvenile_cm or board_unit. An empty value clears"
+            " one.",
         ),
     ] = None,
     db: Db = None,

@@ -1,60 +1,111 @@
-"""What a trout visit's catch rows add up to."""
+"""What a visit's catch says of brown trout."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from fieldkit.survey.conditions import Answers
+from fieldkit.scoring.fishing import UNNAMED, Fish, Fishing, read_fishing
+from fieldkit.scoring.removal import Estimator
+from fieldkit.survey.species import BROWN_TROUT, JUVENILE_CM, not_known
 from fieldkit.survey.survey import Survey
-
-ADULT_FROM_CM = 15.0  # Boets et al. 2018; that 15.0 itself is adult is our choice
 
 
 @dataclass(frozen=True)
 class Catch:
     trout: str  # "present", "absent" or "unknown"
-    juveniles: int | None = None
+    juveniles: int | None = None  # these three are the fish caught
     adults: int | None = None
     unmeasured: int | None = None
-    per_100m2: float | None = None
+    per_100m2: float | None = None  # of the estimate; where there is none, of the catch
+    basis: str | None = None  # "estimate", "minimum" or "none caught"
+    catches: Sequence[int] = ()
+    estimate: float | None = None
+    low: float | None = None
+    high: float | None = None
+    why_minimum: str | None = None
+    why_no_density: str | None = None
+    unknown_names: Sequence[str] = ()
 
     def __str__(self) -> str:
-        if self.trout != "present" or self.juveniles is None:
-            return f"trout {self.trout}"
-        density = "" if self.per_100m2 is None else f"; {self.per_100m2:.3g} per 100 m2"
-        return f"trout present: {self.juveniles} juvenile, {self.adults} adult, {self.unmeasured} not measured{density}"
+        said = f"trout {self.trout}"
+        if self.trout == "present" and self.juveniles is not None:
+            said += f": {self.juveniles} juvenile, {self.adults} adult, {self.unmeasured} not measured"
+            if self.estimate is not None:
+                said += f"; by pass {by_pass(self.catches)}; estimate {self.estimate:,.0f}"
+                said += f" (95%: {self.low:,.0f} to {self.high:,.0f})"
+            if self.per_100m2 is not None:
+                said += f"; {'a minimum of ' if self.why_minimum else ''}{figure(self.per_100m2)} per 100 m2"
+        return " ".join([f"{said}.", *remarks]) if (remarks := list(self.remarks())) else said
+
+    def remarks(self) -> Iterator[str]:
+        if self.why_minimum:
+            yield as_minimum(self.why_minimum)
+        if self.why_no_density:
+            yield no_density(self.why_no_density)
+        if self.unknown_names:
+            yield not_known(self.unknown_names)
 
 
-def summarise_catch(survey: Survey) -> Catch | None:
-    """None for a form with no catch. A visit that was not fished is unknown, never an absence."""
-    form, answers = survey.form, survey.answers
-    section = form.section_of("catch.1.species")
-    if section is None:
+def by_pass(catches: Sequence[int]) -> str:
+    return ", ".join(map(str, catches))
+
+
+def figure(number: float) -> str:
+    """Three significant figures, and never an exponent."""
+    return f"{number:,.0f}" if number >= 99.95 else f"{number:.3g}"
+
+
+def as_minimum(obstacle: str) -> str:
+    return f"The catch is a minimum, not an estimate: {obstacle}."
+
+
+def no_density(missing: str) -> str:
+    return f"No density: {missing}."
+
+
+def summarise_catch(survey: Survey, juvenile_cm: float = JUVENILE_CM) -> Catch | None:
+    """None for a form with no catch.
+
+    Trout are absent only from a visit that was fished, and whose every fish is known to be something else.
+    """
+    if not (fishing := read_fishing(survey)):
         return None
-    rows = [f"catch.{number}" for number in form.rows_in(section, [*answers, *survey.conflicts])]
-    trout_rows = [row for row in rows if answers.get(f"{row}.species") == "brown_trout"]
-    every_species_named = all(f"{row}.species" in answers for row in rows)
-    if trout_rows:
-        if every_species_named and all(f"{row}.count" in answers for row in trout_rows):
-            return _counted_catch("present", trout_rows, answers)
-        return Catch("present")
+    answers, unknown_names = survey.answers, fishing.unknown_names
+    every_species_named = UNNAMED not in fishing.by_species
+    if trout := fishing.by_species.get(BROWN_TROUT):
+        if every_species_named and fishing.uncounted.isdisjoint(fish.row for fish in trout.fish):
+            return replace(_counted(fishing, trout.fish, juvenile_cm), unknown_names=unknown_names)
+        return Catch("present", unknown_names=unknown_names)
     if answers.get("trout_recorded") == "present":
-        return Catch("present")
-    if answers.get("fished") == "yes" and every_species_named and "trout_recorded" not in survey.conflicts:
-        return _counted_catch("absent", [], answers)
-    return Catch("unknown")
+        return Catch("present", unknown_names=unknown_names)
+    is_settled = every_species_named and not unknown_names and "trout_recorded" not in survey.conflicts
+    if answers.get("fished") == "yes" and is_settled:
+        return Catch("absent", 0, 0, 0, fishing.per_100m2(0), "none caught")
+    return Catch("unknown", unknown_names=unknown_names)
 
 
-def _counted_catch(trout: str, trout_rows: Sequence[str], answers: Answers) -> Catch:
-    juveniles = adults = unmeasured = 0
-    for row in trout_rows:
-        count = int(answers[f"{row}.count"])
-        length_cm = answers.get(f"{row}.length_cm")
-        if length_cm is None:
-            unmeasured += count
-        elif float(length_cm) < ADULT_FROM_CM:
-            juveniles += count
-        else:
-            adults += count
-    area_m2 = answers.get("sampled_area")
-    per_100m2 = 100 * (juveniles + adults + unmeasured) / float(area_m2) if area_m2 else None
-    return Catch(trout, juveniles, adults, unmeasured, per_100m2)
+def by_size(fish: Sequence[Fish], juvenile_cm: float) -> tuple[list[Fish], list[Fish], list[Fish]]:
+    """The juveniles, the adults, and the fish that were not measured."""
+    return (
+        [each for each in fish if each.length_cm is not None and each.length_cm < juvenile_cm],
+        [each for each in fish if each.length_cm is not None and each.length_cm >= juvenile_cm],
+        [each for each in fish if each.length_cm is None],
+    )
+
+
+def _counted(fishing: Fishing, trout: Sequence[Fish], juvenile_cm: float) -> Catch:
+    juveniles, adults, unmeasured = (sum(each.number for each in size) for size in by_size(trout, juvenile_cm))
+    abundance = fishing.abundance(trout, Estimator())
+    catch = Catch(
+        "present",
+        juveniles,
+        adults,
+        unmeasured,
+        fishing.per_100m2(abundance.number),
+        abundance.basis,
+        abundance.catches,
+        why_minimum=abundance.obstacle,
+        why_no_density=None if fishing.area.m2 else fishing.area.source,
+    )
+    if estimate := abundance.estimate:
+        return replace(catch, estimate=estimate.number, low=estimate.low, high=estimate.high)
+    return catch

@@ -14,6 +14,8 @@ from fieldkit.store.log import replay
 from fieldkit.store.project import PROJECT
 from fieldkit.store.store import Store
 from fieldkit.survey.dates import period
+from fieldkit.survey.numbers import format_number, parse_number
+from fieldkit.survey.species import JUVENILE_CM, LONGEST_JUVENILE_CM
 from fieldkit.survey.wording import quoted, suggestion
 
 SETTINGS = "settings"
@@ -62,12 +64,28 @@ def _code_page(text: str) -> str:
     raise AnswerError("give a code page such as cp1252 (western Europe) or cp1250 (central Europe)")
 
 
+def _juvenile_cm(text: str) -> str:
+    with suppress(AnswerError):
+        length_cm = parse_number(text.lower().removesuffix("cm"))
+        if length_cm > 0 and length_cm <= LONGEST_JUVENILE_CM:
+            return format_number(length_cm)
+    raise AnswerError(f"give a length in centimetres, up to {LONGEST_JUVENILE_CM}, such as 12.5")
+
+
+def _board_unit(text: str) -> str:
+    if text.lower() not in ("mm", "cm"):
+        raise AnswerError("give mm or cm")
+    return text.lower()
+
+
 PARSERS: dict[str, Callable[[str], str]] = {
     "headline": _names,
     "season": _season,
     "time_zone": _time_zone,
     "day_first": _yes_or_no,
     "code_page": _code_page,
+    "juvenile_cm": _juvenile_cm,
+    "board_unit": _board_unit,
 }
 
 
@@ -110,6 +128,16 @@ class ProjectSettings:
     @property
     def code_page(self) -> str | None:
         return self.values.get("code_page") or laptop_code_page()
+
+    @property
+    def juvenile_cm(self) -> float:
+        """A fish shorter than this is a juvenile."""
+        return float(self.values.get("juvenile_cm", JUVENILE_CM))
+
+    @property
+    def board_unit(self) -> str:
+        """The unit in which the lengths of fish are keyed."""
+        return self.values.get("board_unit", "mm")
 
 
 def laptop_day_first() -> bool | None:

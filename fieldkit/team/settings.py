@@ -41,4 +41,6 @@ def defaults() -> dict[str, str]:
         "time_zone": f"{datetime.datetime.now().astimezone().tzname()}, as on this laptop",
         "day_first": f"in keying {day_first}; in files, asked",
         "code_page": f"{page}, as on this laptop" if (page := laptop_code_page()) else "cp1252 or cp1250",
+        "juvenile_cm": f"{ProjectSettings().juvenile_cm:g}",
+        "board_unit": ProjectSettings().board_unit,
     }

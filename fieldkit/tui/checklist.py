@@ -47,6 +47,7 @@ class ChecklistScreen(ListScreen):
                 *(Item(f.message, f, "error", "error") for f in errors),
                 *(Item(f.message, f, "warning", "warning") for f in warnings),
                 *(Item(label_of(form, key), key, "gap", "key") for key in review.gaps if key not in refused),
+                *(Item(f.message, f, "note", "warning") for f in review.findings if f.level == "note"),
                 *(Item(f"{f.message} Reason: {f.reason}", f, "accepted", "faint") for f in review.findings if f.reason),
             ]
         )

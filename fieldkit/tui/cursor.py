@@ -10,6 +10,7 @@ class Cursor:
     def __init__(self, draft: Draft, at: str | None = None) -> None:
         self.draft = draft
         self.prefilled: set[str] = set()  # cells filled along a row, which keying then steps over
+        self.passed_over: set[str] = set()  # cells that keying does not stop at, since something else fills them
         self._laid_out = draft.survey
         self._layout = Layout(draft.survey.form, self._shape())
         self.key = self._layout.order[0].key
@@ -50,10 +51,10 @@ class Cursor:
     def is_stop(self, cell: Cell, start: Cell) -> bool:
         """Whether keying that has just left `start` stops at `cell`."""
         form, answers = self.layout.form, self.draft.answers
-        if cell.key in self.prefilled and cell.key in answers:
+        if cell.key in self.passed_over or (cell.key in self.prefilled and cell.key in answers):
             return False
         if cell.section.repeats:
-            if cell.row.cells[0] and cell.row.cells[0].starts_blank_row:
+            if cell.in_blank_row:
                 prompt = form.prompts.get(cell.section)
                 invited = start.section is cell.section or bool(prompt and prompt.holds(answers))
                 return cell.starts_blank_row and invited

@@ -13,10 +13,10 @@ from fieldkit.store.change import DELETED
 from fieldkit.survey.photos import photo_values
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted
-from fieldkit.tui import guide
+from fieldkit.tui import guide, tally
+from fieldkit.tui.board import BoardKeyer, keyer_for
 from fieldkit.tui.checklist import ChecklistScreen
 from fieldkit.tui.draft import Draft
-from fieldkit.tui.keyer import Keyer
 from fieldkit.tui.keys import FORM_KEYS, key_lines
 from fieldkit.tui.layout import Cell
 from fieldkit.tui.paint import Panel, Spans, fit, key_hints
@@ -32,6 +32,7 @@ _WIDE = 120  # from this many columns the guide and scores stand beside the page
 _CHANGING = ("delete", "f2", "f6", "ctrl+z", "ctrl+y", "ctrl+p", "ctrl+o")
 _IDLE_TICKS = 60  # before a backup may be made with the form open
 _GUIDE_LINES, _SCORE_LINES = 5, 3
+_SPECIES_AT_THE_SIDE = 4
 _HINTS = (
     ("?", "keys"),
     ("^N", "next gap"),
@@ -52,7 +53,8 @@ class FormScreen(KeyScreen):
     def __init__(self, draft: Draft, rulebook: Rulebook, at: str | None = None) -> None:
         super().__init__()
         self.draft, self.rulebook = draft, rulebook
-        self.keyer = Keyer(draft, at)
+        self.keyer = keyer_for(draft, at)
+        self._tally = tally.Tally(self.keyer) if isinstance(self.keyer, BoardKeyer) else None
         self._commands = self._own_keys()
         self.keyer.screen_keys = set(self._commands)
         self.sheet = Sheet(self.keyer)
@@ -67,7 +69,7 @@ class FormScreen(KeyScreen):
         look = self.fieldkit.look
         top = Panel(look, self._draw_top, clicked=self._click_tab, id="top")
         sheet = Panel(look, self.sheet.draw, clicked=self._click_cell, scrolled=self._scroll, id="sheet")
-        side = Panel(look, lambda *size: guide.side_lines(self.keyer, self.scores, *size), id="side")
+        side = Panel(look, self._draw_side, id="side")
         foot = Panel(look, self._draw_foot, id="foot")
         self.panels = [top, sheet, side, foot]
         yield top
@@ -355,11 +357,24 @@ class FormScreen(KeyScreen):
                 counts.append(counted(count, level))
         return [bar, [*tabs, (f"{', '.join(counts)} ".rjust(width - edge), "key" if review.open_findings else "faint")]]
 
+    @property
+    def _shown_tally(self) -> tally.Tally | None:
+        """In the catch, it takes the place of the scores."""
+        return self._tally if self._tally and self._tally.is_shown else None
+
+    def _draw_side(self, width: int, height: int) -> list[Spans]:
+        inner, catch = width - 3, self._shown_tally
+        table = catch.lines(inner, _SPECIES_AT_THE_SIDE) if catch else guide.score_table(self.scores, inner)
+        return guide.side_lines(self.keyer, table, inner, height)
+
     def _draw_foot(self, width: int, height: int) -> list[Spans]:
         """A message takes the place of the key hints, then of the scores; never of the codes."""
-        lines = [guide.entry_line(self.keyer, width)]
+        lines, catch = [guide.entry_line(self.keyer, width)], self._shown_tally
         if not self.has_class("wide"):
             lines += (guide.guide_lines(self.keyer, width) + [[]] * _GUIDE_LINES)[:_GUIDE_LINES]
-            lines += guide.score_strip(self.scores, width, _SCORE_LINES)
-        last = (guide.message_lines(self.keyer, width) or [key_hints(_HINTS, width)])[:4]
+            if catch:
+                lines += [[(" ", ""), *line] for line in catch.lines(width - 1, _SCORE_LINES - 1)][-_SCORE_LINES:]
+            else:
+                lines += guide.score_strip(self.scores, width, _SCORE_LINES)
+        last = (guide.message_lines(self.keyer, width) or [key_hints(tally.HINTS if catch else _HINTS, width)])[:4]
         return (lines + [[]] * height)[: height - len(last)] + last

@@ -1,14 +1,16 @@
 """What stands beside the page: the cell's codes and help, the live scores, and what keying has to say."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from fieldkit.errors import AnswerError
 from fieldkit.scoring import Score
 from fieldkit.scoring.wording import headline
 from fieldkit.survey.checks import label_of
-from fieldkit.survey.fields import Field
 from fieldkit.survey.positions import parse_position
 from fieldkit.survey.wording import counted
+from fieldkit.tui import tally
+from fieldkit.tui.board import BoardKeyer
 from fieldkit.tui.keyer import Keyer
 from fieldkit.tui.paint import Spans, banner, fit, flow, width_of, wrap
 
@@ -25,11 +27,15 @@ _BRIEF = {
 }
 
 
+def _at_board(keyer: Keyer) -> BoardKeyer | None:
+    return keyer if isinstance(keyer, BoardKeyer) and keyer.at_board else None
+
+
 def entry_line(keyer: Keyer, width: int) -> Spans:
     """The focused cell's full name, and its whole answer or what is being typed."""
     field, survey = keyer.cell.field, keyer.draft.survey
-    answer = survey.answers.get(field.key, "")
-    name = field.full_label
+    answer, at_board = keyer.text_in(keyer.cell), _at_board(keyer)
+    name = tally.prompt(at_board) if at_board else replace(field, unit=keyer.unit_of(field)).full_label
     spans = [(f" {fit(name, min(len(name), width * 2 // 3))}: ", "title")]
     if keyer.typed:
         if keyer.adding:
@@ -45,18 +51,23 @@ def entry_line(keyer: Keyer, width: int) -> Spans:
     return [
         *spans,
         (fit(answer, width - width_of(spans)).rstrip(), "value"),
-        ("" if answer or field.need == "required" else "optional", "faint"),
+        ("" if answer or field.need == "required" or at_board else "optional", "faint"),
     ]
 
 
-def code_items(field: Field) -> list[Spans]:
+def code_items(keyer: Keyer) -> list[Spans]:
+    field = board.beside("species").field if (board := _at_board(keyer)) else keyer.cell.field
     return [[(code.typed, "key"), (f" {code.meaning}", "")] for code in field.codes.codes] if field.codes else []
 
 
 def advice(keyer: Keyer) -> str:
     """How to answer the focused cell, then the form's own help."""
     field = keyer.cell.field
-    if field.codes:
+    if board := _at_board(keyer):
+        return tally.how_to_key(board)
+    if keyer.unit_of(field) != field.unit:
+        how = f"Type a whole number of {keyer.unit_of(field)}, then Enter."
+    elif field.codes:
         how = {1: "", 0: "+ adds a code.", 2: "+ adds a second tick."}.get(field.most, f"+ adds, up to {field.most}.")
         if field.extendable:
             how += " F2 takes other words."
@@ -85,7 +96,7 @@ def _located(keyer: Keyer) -> str:
 
 
 def guide_lines(keyer: Keyer, width: int) -> list[Spans]:
-    lines = flow(code_items(keyer.cell.field), width - 1) + wrap(advice(keyer), width - 2, "faint")
+    lines = flow(code_items(keyer), width - 1) + wrap(advice(keyer), width - 2, "faint")
     return [[(" ", ""), *line] for line in lines]
 
 
@@ -128,16 +139,20 @@ def score_strip(scores: Mapping[str, Score], width: int, height: int) -> list[Sp
     return [[(" ", ""), *line] for line in lines[:height]]
 
 
-def side_lines(keyer: Keyer, scores: Mapping[str, Score], width: int, height: int) -> list[Spans]:
-    """The column beside the page in a wide window: codes and help above, scores at the foot."""
-    inner = width - 3
+def score_table(scores: Mapping[str, Score], inner: int) -> list[Spans]:
+    """The scores in the column of a wide window."""
     table: list[Spans] = []
     for score in scores.values():
         table += wrap(headline(score).replace("withheld", "none yet"), inner, "good" if score.grade else "value")
         if not score.rules.estimate and score.value is not None:
             parts = [[(f"{name} ", "faint"), (text, style)] for name, text, style in _parts(score, brief=False)]
             table += [[("  ", ""), *line] for line in flow(parts, inner - 2)]
-    codes, words = code_items(keyer.cell.field), wrap(advice(keyer), inner, "faint")
+    return table
+
+
+def side_lines(keyer: Keyer, table: list[Spans], inner: int, height: int) -> list[Spans]:
+    """The column beside the page in a wide window: codes and help above, and a table of results at the foot."""
+    codes, words = code_items(keyer), wrap(advice(keyer), inner, "faint")
     if len(codes) + len(words) + len(table) + 1 > height or any(width_of(item) > inner for item in codes):
         codes = flow((piece for item in codes for piece in _split(item, inner)), inner)
     top = (codes + words)[: max(len(codes), height - len(table) - 1)]

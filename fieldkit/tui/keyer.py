@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from fieldkit.errors import AnswerError
 from fieldkit.survey.checks import oddity, oddity_id
 from fieldkit.survey.codes import CodeList
-from fieldkit.survey.fields import Conventions
+from fieldkit.survey.fields import Conventions, Field
 from fieldkit.survey.form import ACCEPTED, ORIGINAL
 from fieldkit.survey.photos import link_to
 from fieldkit.survey.wording import counted, quoted
@@ -66,11 +66,22 @@ class Keyer:
     def offer_at(self, key: str) -> Offer | None:
         return None if key in self.draft.answers or key in self.draft.survey.conflicts else self.offers.get(key)
 
+    def text_in(self, cell: Cell) -> str:
+        """A cell's answer as it would be typed, in the unit that `unit_of` gives."""
+        return self.draft.answers.get(cell.key, "")
+
+    def unit_of(self, field: Field) -> str:
+        return field.unit
+
+    def carried(self, cell: Cell) -> str:
+        """What an empty cell will take from the row before."""
+        return ""
+
     @property
     def unfinished(self) -> str:
         """What is being typed, unless it is saved already or is only the start of a code."""
         text = self.typed.text if self.typed and (self.editing or not self.cell.field.codes) else ""
-        return "" if text.strip() == self.draft.answers.get(self.cursor.key, "") else text
+        return "" if text.strip() == self.text_in(self.cell) else text
 
     def take_up(self, typed: TypedLine | None, held: list[str]) -> None:
         """Go on from where a closed window stopped."""
@@ -106,7 +117,7 @@ class Keyer:
             self.draft.put({cell.key: None}, cell.key)
             self._filled = None
         elif key == "f2":
-            self.typed, self.editing = TypedLine(self.draft.answers.get(cell.key, "")), True
+            self.typed, self.editing = TypedLine(self.text_in(cell)), True
         elif key in ("ctrl+z", "ctrl+y"):
             at = self.draft.undo() if key == "ctrl+z" else self.draft.redo()
             self.go(self.cursor.layout.cells.get(at or "", self.cell))
@@ -122,7 +133,7 @@ class Keyer:
         if self._erased:
             self.message = "Nothing is left to erase here. Shift+Tab goes back."
         elif cell.key in self.draft.answers and not cell.field.codes:
-            self.typed, self.editing = TypedLine(self.draft.answers[cell.key][:-1]), True
+            self.typed, self.editing = TypedLine(self.text_in(cell)[:-1]), True
         else:
             self.go(self.cursor.preceding() or cell)
 
@@ -183,7 +194,7 @@ class Keyer:
             elif key == '"' and (cell.before or not literal):
                 if not cell.before or cell.before.key not in self.draft.answers:
                     raise AnswerError("there is no previous answer to repeat")
-                self._enter(self.draft.answers[cell.before.key])
+                self._enter(self.text_in(cell.before))
             elif key == ">" and not literal:
                 self._fill_row(source)
             elif key in _FILLS and not literal:
@@ -239,25 +250,31 @@ class Keyer:
                 self._enter(text, advance=advance)
         return not self.halt
 
+    def _parse(self, field: Field, text: str) -> str | None:
+        return field.parse(
+            text, Conventions(self.draft.settings.day_first_when_typed if field.kind == "date" else None)
+        )
+
+    def _values(self, field: Field, text: str) -> dict[str, str | None]:
+        """What a text enters: the cell's answer, and whatever goes with it."""
+        before = self.draft.answers.get(field.key, "")
+        value = self._parse(field, f"{before}+{text}" if self.adding else text)
+        if value and field.kind == "file" and value != before:
+            value = link_to(value, self.draft.store.folder)
+        has_originals = field.codes and field.codes.kept
+        return {field.key: value} | ({ORIGINAL + field.key: field.original(text)} if has_originals else {})
+
     def _enter(self, text: str, *, advance: bool = True) -> bool:
         field = self.cell.field
         try:
-            whole = f"{self.draft.answers.get(field.key, '')}+{text}" if self.adding else text
-            value = field.parse(
-                whole, Conventions(self.draft.settings.day_first_when_typed if field.kind == "date" else None)
-            )
-            if value and field.kind == "file" and value != self.draft.answers.get(field.key):
-                value = link_to(value, self.draft.store.folder)
+            values = self._values(field, text)
         except AnswerError as error:
             self._refuse(str(error))
             return False
-        values = {field.key: value} | (
-            {ORIGINAL + field.key: field.original(text)} if field.codes and field.codes.kept else {}
-        )
         is_change = self.draft.put(values, field.key, amend=self._parked)
         self.typed, self.editing, self.adding, self._parked = None, False, False, False
         self.refused.pop(field.key, None)
-        why = oddity(field, value) if value else None
+        why = oddity(field, value) if (value := values[field.key]) else None
         if why and ACCEPTED + oddity_id(field.key) not in self.draft.answers:
             self.halt, self.alarm = Halt(why, asking=True, typed=text, is_change=is_change), True
         elif advance:

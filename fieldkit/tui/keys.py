@@ -32,6 +32,16 @@ FORM_KEYS: Keys = {
         ("*", "marks the rest of the section absent, or 0"),
         ("!", "marks the rest of the section not visible"),
     ),
+    "At the measuring board (the catch's blank row)": (
+        ("letters", "a species' code, which carries on; F2 takes any other name"),
+        ("112 Enter", "a fish of that length"),
+        ("112 15", "the same, weighing 15 g; + does for the space"),
+        ("112x6 or x20", "six of that length, or twenty not measured; * does for x"),
+        ("/", "starts the next pass; \\ goes back one"),
+        ("Ctrl+Z", "takes back the last fish; Delete on its species removes an earlier one"),
+        ("F8", "lengths in mm or in cm"),
+        ("Enter Enter", "ends the catch"),
+    ),
     "Moving": (
         ("Tab", "next cell, optional ones too; Shift+Tab goes back"),
         ("Backspace", "edits a number or text; from an empty cell or a code, goes back"),

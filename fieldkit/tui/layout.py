@@ -22,6 +22,11 @@ class Cell:
     def key(self) -> str:
         return self.field.key
 
+    @property
+    def in_blank_row(self) -> bool:
+        first = self.row.cells[0]
+        return first is not None and first.starts_blank_row
+
 
 @dataclass(eq=False)
 class Row:

@@ -9,6 +9,7 @@ from fieldkit.tui.paint import Span, Spans, fit
 
 _LOOK_AHEAD = 2  # rows kept in view beyond the cursor
 _NARROWEST, _WIDEST, _SHORTEST_LABEL = 4, 32, 19
+_MEASURED_ROWS = 150  # of a repeating section, on each side of the top of the view
 
 Columns = tuple[int, dict[int, int]]  # the label's width, and the width of each column in view
 
@@ -50,6 +51,8 @@ class Sheet:
         return None
 
     def _columns(self, section: Section, rows: list[Row], width: int) -> Columns:
+        if section.repeats:  # there may be thousands of rows
+            rows = rows[max(self.top - _MEASURED_ROWS, 0) : self.top + _MEASURED_ROWS]
         own = [row for row in rows if row.section is section]
         if not section.columns:
             longest = max(cell_len(row.label) for row in own if row.cells)
@@ -115,7 +118,7 @@ class Sheet:
         if cell.key in survey.conflicts:
             return "?" + "/".join(value or "empty" for value in survey.conflicts[cell.key]), "error"
         if cell.key in self._unsaved:
-            return f"*{answer or ''}", "warning"
+            return f"*{keyer.text_in(cell)}", "warning"
         if cell.key in keyer.refused:
             return f"!{answer or keyer.refused[cell.key]}", "error"
         if offer := keyer.offer_at(cell.key):
@@ -124,7 +127,8 @@ class Sheet:
             return f"~{answer}", "inferred"
         if answer is not None:
             return (
-                f"{answer} {cell.field.unit}".rstrip() if cell.section.columns else answer
+                f"{keyer.text_in(cell)} {keyer.unit_of(cell.field)}".rstrip() if cell.section.columns else answer
             ), "" if answer == "-" else "value"
-        blank_row = cell.section.repeats and cell.row.cells[0] and cell.row.cells[0].starts_blank_row
-        return ("·" if not blank_row and survey.form.is_asked(cell.field, survey.answers) else ""), "faint"
+        if cell.in_blank_row:
+            return (f"({carried})" if (carried := keyer.carried(cell)) else ""), "faint"
+        return ("·" if survey.form.is_asked(cell.field, survey.answers) else ""), "faint"

@@ -1,0 +1,223 @@
+"""Keying at a measuring board. The species and the pass carry on, so a fish is its length and Enter.
+
+The board is the catch's blank row. Nothing is stored in it until a fish is entered, and then the whole row is one step.
+"""
+
+import re
+from decimal import Decimal
+
+from fieldkit.errors import AnswerError
+from fieldkit.scoring.fishing import catch_rows
+from fieldkit.survey.fields import Field
+from fieldkit.survey.form import ORIGINAL, ROW, Form
+from fieldkit.survey.numbers import format_number
+from fieldkit.survey.wording import quoted
+from fieldkit.tui.draft import Draft
+from fieldkit.tui.keyer import Keyer
+from fieldkit.tui.layout import Cell
+from fieldkit.tui.line import TypedLine
+
+NEXT_PASS, PREVIOUS_PASS, OTHER_UNIT = "/", "\\", "f8"
+
+_COLUMNS = ("species", "count", "length_cm", "weight_g", "pass")
+_FISH = re.compile(
+    r"(?P<length_cm>[0-9.,]+(?:[mc]m)?)?(?:[ +]+(?P<weight_g>[0-9.,]+g?))?(?: *[x*] *(?P<count>[0-9]+))?"
+)
+
+
+def keyer_for(draft: Draft, at: str | None = None) -> Keyer:
+    return BoardKeyer(draft, at) if _has_board(draft.survey.form) else Keyer(draft, at)
+
+
+def _has_board(form: Form) -> bool:
+    """A team's own form has one too, unless its catch asks for more than the board takes."""
+    cells = {cell.key: cell for cell in form.catch.fields} if form.catch else {}
+    usual = [cells.pop(f"catch.{ROW}.{name}", None) for name in _COLUMNS]
+    return (
+        all(usual)
+        and {"fished", "passes"} <= form.fields.keys()
+        and all(cell.need == "optional" for cell in cells.values())
+    )
+
+
+def _name(cell: Cell) -> str:
+    return cell.key.rpartition(".")[2]
+
+
+class BoardKeyer(Keyer):
+    def __init__(self, draft: Draft, at: str | None = None) -> None:
+        super().__init__(draft, at)
+        self.cursor.passed_over.add("passes")  # the board counts them, so that one never run is not taken for a zero
+        self.unit = draft.settings.board_unit
+        number, last = max(catch_rows(draft.survey).items(), default=(0, {}))
+        self.species = last.get("species") or None
+        self._written = draft.answers.get(f"{ORIGINAL}catch.{number}.species")  # "SEA TROUT", for brown trout
+        self.pass_ = int(last.get("pass") or 1)
+        if last.get("pass") and self._passes == self.pass_ + 1:  # it was started, and has no fish yet
+            self.pass_ += 1
+        self._may_end = False  # Enter has been pressed once with no fish
+
+    @property
+    def in_catch(self) -> bool:
+        return self.cell.section is self.draft.survey.form.catch
+
+    @property
+    def at_board(self) -> bool:
+        return self._is_on_board(self.cell)
+
+    @property
+    def _passes(self) -> int:
+        return int(self.draft.answers.get("passes", 0))
+
+    def _is_on_board(self, cell: Cell) -> bool:
+        return cell.section is self.draft.survey.form.catch and cell.in_blank_row
+
+    def beside(self, name: str) -> Cell:
+        return next(cell for cell in self.cell.row.cells if cell and _name(cell) == name)
+
+    def _board(self) -> Cell | None:
+        """None when the catch has as many rows as can be keyed."""
+        return next(filter(self._is_on_board, reversed(self.cursor.layout.order)), None)
+
+    # What the screen shows
+
+    def _is_in_mm(self, field: Field) -> bool:
+        return self.unit == "mm" and field.key.startswith("catch.") and field.key.endswith(".length_cm")
+
+    def unit_of(self, field: Field) -> str:
+        return "mm" if self._is_in_mm(field) else field.unit
+
+    def text_in(self, cell: Cell) -> str:
+        answer = super().text_in(cell)
+        return format_number(Decimal(answer) * 10) if answer and self._is_in_mm(cell.field) else answer
+
+    def carried(self, cell: Cell) -> str:
+        if not self._is_on_board(cell):
+            return ""
+        return {"species": self.species or "", "pass": str(self.pass_)}.get(_name(cell), "")
+
+    # Keys
+
+    def go(self, cell: Cell) -> None:
+        """Coming to the board from outside it, the cursor rests where the next key will go."""
+        is_arriving = cell.row is not self.cell.row
+        super().go(cell)
+        if self.at_board and is_arriving:
+            self._rest()
+
+    def _rest(self) -> None:
+        self.cursor.key = self.beside("length_cm" if self.species else "species").key
+
+    def _press_idle(self, key: str) -> None:
+        may_end, self._may_end, passes = self._may_end, False, self._passes
+        if self.in_catch and key in (NEXT_PASS, PREVIOUS_PASS):
+            self._turn_pass(1 if key == NEXT_PASS else -1)
+        elif self.in_catch and key == OTHER_UNIT:
+            self.unit = "cm" if self.unit == "mm" else "mm"
+            self.message = f"Lengths are now keyed and shown in {self.unit}."
+        elif self.in_catch and key == "delete" and _name(self.cell) == "species" and not self.at_board:
+            self.draft.put({cell.key: None for cell in self.cell.row.cells if cell}, self.cursor.key)
+            self.message = "That row of the catch is removed. ^Z brings it back."
+        elif not (self.at_board and self._press_at_board(key, may_end=may_end)):
+            super()._press_idle(key)
+        if key in ("ctrl+z", "ctrl+y") and self._passes != passes:
+            self.pass_ = self._passes or 1
+
+    def _press_at_board(self, key: str, *, may_end: bool) -> bool:
+        """False for a key that means the same here as anywhere."""
+        if key == "enter" and self.species and not may_end:
+            self._may_end, self.message = True, "Press Enter again if that is the whole catch."
+        elif key == "enter":
+            self._advance(self.beside("pass").key)
+        elif key == "backspace" and not self._erased and (last_length := self.beside("length_cm").before):
+            self.go(last_length)
+        elif key in ('"', "="):
+            self._repeat_fish()
+        elif key == "f2" or (len(key) == 1 and key != " "):
+            is_species = key == "f2" or (key.isalpha() and key.lower() != "x")
+            self.cursor.key = self.beside("species" if is_species else "length_cm").key
+            self.typed, self.editing = TypedLine(), key == "f2"
+            self._press_typing(key, self.typed)
+        else:
+            return False
+        return True
+
+    def _press_typing(self, key: str, typed: TypedLine) -> None:
+        if self.in_catch and key == NEXT_PASS and self.cell.field.is_numeric:
+            if self.settle(advance=True):  # the last fish of the pass, without its Enter
+                self._press_idle(key)
+        else:
+            super()._press_typing(key, typed)
+
+    def _turn_pass(self, step: int) -> None:
+        form, wanted = self.draft.survey.form, self.pass_ + step
+        if wanted not in form.fields["passes"].limits:
+            self.message, self.alarm = f"This is pass {self.pass_}, and there is no pass {wanted}.", True
+            return
+        passes = max(self._passes, wanted)
+        has_fish = any(row.get("pass") == str(self.pass_) for row in catch_rows(self.draft.survey).values())
+        if step < 0 and self.pass_ == passes and not has_fish:
+            passes = wanted  # it was started by mistake
+        self.pass_ = wanted
+        self.go(self._board() or self.cell)
+        self.draft.put(self._effort(passes), self.cursor.key)
+        self.message = f"Pass {wanted}." + (f" {PREVIOUS_PASS} goes back, if that was a slip." if step > 0 else "")
+
+    def _effort(self, passes: int) -> dict[str, str | None]:
+        return {"passes": str(passes)} | ({} if "fished" in self.draft.answers else {"fished": "yes"})
+
+    def _repeat_fish(self) -> None:
+        self.cursor.key = self.beside("length_cm").key
+        if self.cell.before and (length := self.text_in(self.cell.before)):
+            self._enter(length)
+        else:
+            self._refuse("there is no previous length to repeat")
+
+    # Entering
+
+    def _enter(self, text: str, *, advance: bool = True) -> bool:
+        if not (self.at_board and _name(self.cell) == "species"):
+            return super()._enter(text, advance=advance)
+        try:
+            self.species, self._written = self.cell.field.parse(text), self.cell.field.original(text)
+        except AnswerError as error:
+            self._refuse(str(error))
+            return False
+        self.refused.pop(self.cursor.key, None)
+        self._cancel()
+        self._rest()
+        return True
+
+    def _refuse(self, why: str) -> None:
+        if self.at_board and _name(self.cell) == "species":
+            self.species = None  # or the lengths that follow would go to the species before
+        super()._refuse(why)
+
+    def _advance(self, key: str | None = None, past: Cell | None = None) -> None:
+        """After a fish, or a correction to one, keying goes back to the board and not along the row."""
+        is_whole = self.at_board or (self.in_catch and self.beside("pass").key in self.draft.answers)
+        if key is None and is_whole and (board := self._board()):
+            self.go(board)
+        else:
+            super()._advance(key, past)
+
+    def _parse(self, field: Field, text: str) -> str | None:
+        if self._is_in_mm(field) and text[-1:].isdigit():
+            if not text.strip().isdigit():
+                raise AnswerError(f"{quoted(text)} is not whole millimetres; Esc and then F8 switches to cm")
+            text += " mm"
+        return super()._parse(field, text)
+
+    def _values(self, field: Field, text: str) -> dict[str, str | None]:
+        if not (self.at_board and text.strip()):
+            return super()._values(field, text)
+        if not self.species:
+            raise AnswerError("no species is chosen; Esc, and type its code first, such as BT")
+        if not (parts := _FISH.fullmatch(text.strip().lower())):
+            raise AnswerError(f"{quoted(text)} is not a fish; type 112, or 112 15 with its weight, or 80x6 for six")
+        texts = {name: part or "" for name, part in parts.groupdict().items()} | {"pass": str(self.pass_)}
+        cells = {name: self.beside(name) for name in _COLUMNS}
+        values = {cells[name].key: self._parse(cells[name].field, part) for name, part in texts.items()}
+        values[cells["count"].key] = values[cells["count"].key] or "1"
+        values |= {cells["species"].key: self.species, ORIGINAL + cells["species"].key: self._written}
+        return values | self._effort(max(self._passes, self.pass_))
