@@ -9,7 +9,7 @@ import pytest
 
 from tests.conftest import ROOT
 
-METHODS = ("iac", "elm", "hsi", "mbes", "inverts")
+METHODS = ("iac", "elm", "hsi", "mbes", "inverts", "fish")
 LAYERS = [
     ("__main__",), ("cli",), ("demo",), ("tui",), ("reports",), ("team",), ("findings",), METHODS, ("shell",),
     ("scoring",), ("importers",), ("writers",), ("store",), ("survey",),
@@ -72,7 +72,7 @@ def test_there_is_no_circle_of_imports():
 def test_the_arithmetic_loads_no_sqlite_typer_or_textual():
     arithmetic = [module for module in FILES if ".arithmetic." in module]
     assert {package_of(module) for module in arithmetic} == set(METHODS)
-    scorers = [f"fieldkit.scoring.{name}" for name in ("hqa", "hms1998", "hms2003", "qhei", "suitability")]
+    scorers = [f"fieldkit.scoring.{name}" for name in ("hqa", "hms1998", "hms2003", "qhei", "suitability", "catch")]
     assert not loaded_by(*arithmetic, *scorers, "fieldkit.elm.estimators") & {"sqlite3", "typer", "textual"}
 
 

@@ -52,7 +52,8 @@ def export(
     chosen: Chosen,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Ends in .csv (UTF-8), .xlsx, .gpkg, .kml or .geojson.")],
     layout: Annotated[
-        Literal["table", "rhs"], typer.Option(help="table: a survey in each row. rhs: one in each column.")
+        Literal["table", "rhs", "fish"],
+        typer.Option(help="table: a survey in each row. rhs: one in each column. fish: a fish in each row."),
     ] = "table",
     also: With = "",
     rules: Rules = None,
@@ -70,10 +71,10 @@ def export(
     check_ending(file, (*EXPORTS, *GIS_POINTS))
     ids, rulebook = chosen.filter.ids(store), rulebook_for(store.path, rules, also)
     check_outputs([file], [store.path])
-    notes = []
+    notes, counts = [], _by_form(chosen, ids)
     if has_ending(file, EXPORTS):
         with progress("Exporting") as step:
-            export_file(
+            counts = export_file(
                 store,
                 file,
                 ids=ids,
@@ -85,7 +86,7 @@ def export(
         notes.append(
             f"No position, so no point on the map, for {counted(len(unplaced), 'survey')}: {some_of(unplaced, 3)}."
         )
-    _written(file, _by_form(chosen, ids), as_json, notes)
+    _written(file, counts, as_json, notes)
 
 
 @app.command()

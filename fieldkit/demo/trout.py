@@ -28,6 +28,8 @@ def _visit(number: int, chance: Random) -> dict[str, str]:
     catch = {"species": "brown_trout", "count": str(chance.randint(2, 14)), "length_cm": str(chance.randint(7, 24))}
     if chance.random() > odds / (1 + odds):
         catch = {"species": "stickleback", "count": str(chance.randint(3, 30))}
+    is_measured = number == 0
+    rows = _at_the_board(Random(number)) if is_measured else _in_batches(catch)
     return {
         "site": f"trout-{number + 1:02}",
         "date": (datetime.date(2026, 8, 3) + datetime.timedelta(days=number // 4)).isoformat(),
@@ -46,6 +48,25 @@ def _visit(number: int, chance: Random) -> dict[str, str]:
         "sampled_area": f"{100 * width:.0f}",
         "fished": "yes",
         "method": "electrofishing",
-        "passes": "2",
-        **{f"catch.1.{name}": value for name, value in catch.items()},
+        "passes": "3" if is_measured else "2",
+        **{f"catch.{row}.{name}": value for row, fish in enumerate(rows, 1) for name, value in fish.items()},
     }
+
+
+def _in_batches(catch: dict[str, str]) -> list[dict[str, str]]:
+    """A row for each of two passes, of which the first took most."""
+    second = int(catch["count"]) // 4
+    counts = {"1": int(catch["count"]) - second, "2": second}
+    return [catch | {"count": str(count), "pass": pass_} for pass_, count in counts.items() if count]
+
+
+def _at_the_board(chance: Random) -> list[dict[str, str]]:
+    """Three passes, with each trout measured and most of them weighed. There are three year classes."""
+    rows = []
+    for pass_, caught in {"1": 19, "2": 8, "3": 3}.items():
+        for _ in range(caught):
+            length_cm = chance.choices((7, 13.5, 20), (5, 3, 2))[0] * chance.gauss(1, 0.09)
+            weight_g = length_cm**3 * chance.gauss(1.1, 0.07) / 100
+            weighed = {"weight_g": f"{weight_g:.1f}"} if chance.random() < 0.8 else {}
+            rows.append({"species": "brown_trout", "length_cm": f"{length_cm:.1f}", "pass": pass_} | weighed)
+    return rows

@@ -1,11 +1,13 @@
-"""Exports that `import` reads back: CSV or XLSX, with a survey in each row or in each column."""
+"""Exports that `import` reads back: CSV or XLSX, with a survey in each row or in each column, or a fish in each row."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
 from fieldkit.errors import FileError
 from fieldkit.progress import Progress
+from fieldkit.reports.catch_layout import check_settled, fish_table, visit_columns, write_fish_sheet
 from fieldkit.reports.selection import Dataset, datasets
 from fieldkit.reports.styled_cells import answer_cell
 from fieldkit.reports.worksheet import worksheet_rows, write_worksheet
@@ -13,11 +15,11 @@ from fieldkit.scoring import Rulebook
 from fieldkit.store import Store
 from fieldkit.writers.cells import typed, write_csv
 from fieldkit.writers.endings import WORKBOOKS, check_ending, has_ending
-from fieldkit.writers.workbook import Book, Row, SheetWriter, Styled, new_workbook
+from fieldkit.writers.workbook import MOST_COLUMNS, Book, Row, SheetWriter, Styled, new_workbook
 
 EXPORTS = (".csv", *WORKBOOKS)  # the formats that import reads back
 
-Layout = Literal["table", "rhs"]
+Layout = Literal["table", "rhs", "fish"]
 
 
 def export_file(
@@ -33,11 +35,16 @@ def export_file(
     """Write the surveys, and return how many of each form. A workbook has a sheet for each form."""
     check_ending(path, EXPORTS)
     chosen = datasets(store, form, ids, progress)
+    if layout == "fish":
+        chosen = _with_catches(chosen)
     rulebook = rulebook or Rulebook.beside(store.path)
     if has_ending(path, WORKBOOKS):
         with new_workbook(path, "export") as book:
             for data in chosen:
-                if layout == "table":
+                if layout == "fish":
+                    write_fish_sheet(book, data.form.name, data, visit_columns(data))
+                elif layout == "table":
+                    _check_width(data)
                     write_data_sheet(book, data.form.name, data)
                 else:
                     write_worksheet(book, data, rulebook)
@@ -45,9 +52,28 @@ def export_file(
         names = ", ".join(data.form.name for data in chosen)
         advice = "Write .xlsx, or pick one with --form or the home screen's filter."
         raise FileError(f"A CSV file holds one form, and these surveys are of {names}. {advice}")
+    elif layout == "fish":
+        fields, rows = fish_table(chosen[0], visit_columns(chosen[0]))
+        write_csv(path, chain([[field.key for field in fields]], rows), "export")
     else:
         write_csv(path, _table_rows(chosen[0]) if layout == "table" else worksheet_rows(chosen[0], rulebook), "export")
     return {data.form.name: len(data.ids) for data in chosen}
+
+
+def _with_catches(chosen: Sequence[Dataset]) -> list[Dataset]:
+    with_catches = [data for data in chosen if data.form.catch]
+    if not with_catches:
+        raise FileError("None of these surveys has a catch, so there are no fish to write. Leave out --layout fish.")
+    for data in with_catches:
+        check_settled(data)
+    return with_catches
+
+
+def _check_width(data: Dataset) -> None:
+    if data.form.catch and len(data.fields) > MOST_COLUMNS:
+        raise FileError(
+            f"A catch is too long for one row of a workbook. Write the {data.form.name} surveys with --layout fish."
+        )
 
 
 def _table_rows(data: Dataset) -> Iterator[Sequence[str | None]]:
@@ -66,7 +92,7 @@ def write_data_sheet(book: Book, title: str, data: Dataset) -> SheetWriter:
     sheet.append(places, "heading")
     for survey in data.surveys():
         row: Row = list(map(typed, data.fields, data.cells(survey)))
-        for key in (*survey.inferred, *survey.recorded):
+        for key in places.keys() & {*survey.inferred, *survey.recorded}:
             row[places[key]] = answer_cell(survey, data.fields[places[key]], "")
         if survey.status == "draft":
             row[0] = Styled(survey.id, "draft")

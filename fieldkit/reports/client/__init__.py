@@ -1,23 +1,28 @@
 """The workbook for a client, laid out from `templates/report.toml`."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from fieldkit.progress import Progress
+from fieldkit.reports.catch_layout import without_catch, write_fish_sheet
 from fieldkit.reports.client import quality_sheets, score_sheets, summary
+from fieldkit.reports.client.fish_sheets import fish_sheets
 from fieldkit.reports.client.results import FormResults, gather
 from fieldkit.reports.client.score_sheets import Sheets
 from fieldkit.reports.code_list import add_code_sheet, add_field_sheet
 from fieldkit.reports.export import write_data_sheet
 from fieldkit.reports.paper import add_form_sheet, check_number
-from fieldkit.reports.selection import datasets
+from fieldkit.reports.selection import Dataset, datasets
 from fieldkit.reports.template import Template, template_beside
 from fieldkit.scoring import Rulebook
 from fieldkit.store import Store
 from fieldkit.survey.wording import counted
 from fieldkit.writers.endings import WORKBOOKS, check_ending
 from fieldkit.writers.workbook import Book, SheetWriter, new_workbook
+
+_MOST_FISH_IN_A_ROW = 40  # longer catches have a sheet of their own, with a fish in each row
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ def write_report(
     with new_workbook(path, "report", template.look, streamed="forms" not in sections) as book:
         writers: dict[str, Callable[[], Sheets]] = {
             "scores": lambda: score_sheets.score_sheets(book, forms),
-            "results": lambda: score_sheets.method_sheets(book, forms),
+            "results": lambda: chain(score_sheets.method_sheets(book, forms), fish_sheets(book, forms)),
             "inferred": lambda: quality_sheets.inferred_sheet(book, forms),
             "working": lambda: score_sheets.working_sheets(book, forms),
             "findings": lambda: quality_sheets.findings_sheet(book, forms),
@@ -85,14 +90,30 @@ def _sections(template: Template, surveys: int, printable: bool | None) -> tuple
     return sections, notes
 
 
+def _has_long_catch(data: Dataset) -> bool:
+    section = data.form.catch
+    return section is not None and len(data.form.rows_in(section, data.answered)) > _MOST_FISH_IN_A_ROW
+
+
+def _in_data_sheet(data: Dataset) -> Dataset:
+    return without_catch(data) if _has_long_catch(data) else data
+
+
 def _data_sheets(book: Book, forms: Sequence[FormResults]) -> Sheets:
     for each in forms:
-        yield write_data_sheet(book, f"{each.form.name} data", each.data), "Every answer, with a survey in each row."
+        name, data = each.form.name, each.data
+        sheet = write_data_sheet(book, f"{name} data", _in_data_sheet(data))
+        if _has_long_catch(data):
+            yield sheet, "Every answer but the catch, with a survey in each row."
+            visits = replace(data, fields=[field for field in data.fields if field.key in ("id", "site", "date")])
+            yield write_fish_sheet(book, f"{name} catch", data, visits), "The catch, with a fish in each row."
+        else:
+            yield sheet, "Every answer, with a survey in each row."
 
 
 def _code_sheets(book: Book, forms: Sequence[FormResults]) -> Sheets:
     yield add_code_sheet(book, [each.form for each in forms]).sheet, "What each code in the data means."
-    fields = ((each.form, cell) for each in forms for cell in each.data.fields)
+    fields = ((each.form, cell) for each in forms for cell in _in_data_sheet(each.data).fields)
     yield add_field_sheet(book, fields), "What each column of the data means."
 
 
