@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from fieldkit.store import open_store
 from fieldkit.store.forms import find_form
 from fieldkit.tui import guide
+from fieldkit.tui.board import keyer_for
 from fieldkit.tui.draft import Draft
 from fieldkit.tui.keyer import Keyer
 from fieldkit.tui.sheet import Sheet
@@ -206,7 +207,7 @@ def test_qhei_tick_rules(key):
     assert saved() == {"riparian.left.erosion": "none+moderate", "riparian.right.erosion": "none+moderate"}
 
 
-def test_catch_rows_grow_as_they_are_typed(key):
+def test_rows_grow_as_they_are_typed_where_there_is_no_board(key):
     keyer = key('ye2<enter>bt3<enter>12<enter>"1<enter><enter><f2>Barbel<enter>2<enter><enter>', "fished", "trout")
     assert values() == ["yes", "electrofishing", "2", "brown_trout", "3", "12", "brown_trout", "1", "Barbel", "2"]
     assert type_(keyer, "<enter>").finished
@@ -330,7 +331,7 @@ def test_keying_into_a_survey_deleted_elsewhere_loses_nothing(windows, store):
 KEYS = [
     *'bonepygrsa120-+"=>*!,. ',
     *["enter", "tab", "shift+tab", "backspace", "delete", "escape", "f2", "up", "down", "left", "right", "home", "end"],
-    *["pageup", "pagedown", "ctrl+z", "ctrl+y", "ctrl+k", "ctrl+n", "BO", "NO", "bt", "ZZ", "99"],
+    *["pageup", "pagedown", "ctrl+z", "ctrl+y", "ctrl+k", "ctrl+n", "BO", "NO", "bt", "ZZ", "99", "/", "\\", "x", "f8"],
 ]
 
 
@@ -340,10 +341,10 @@ KEYS = [
 )
 def test_after_any_keys_the_store_holds_what_the_screen_shows(tmp_path_factory, start, keys):
     with open_store(tmp_path_factory.mktemp("keys") / "s.db", create=True) as store:
-        keyer = Keyer(new_draft(store, find_form(start[0], None)), start[1])
+        keyer = keyer_for(new_draft(store, find_form(start[0], None)), start[1])
         sheet = Sheet(keyer)
         for key in keys:
-            for each in key if len(key) == 2 and key not in ("f2", "up") else [key]:
+            for each in key if len(key) == 2 and key not in ("f2", "f8", "up") else [key]:
                 keyer.press(each)
             assert any(style in ("cursor", "error") for line in sheet.draw(80, 12)[1:] for _, style in line)
         survey = keyer.draft.survey

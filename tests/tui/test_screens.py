@@ -73,7 +73,7 @@ QHEI_KEYS = "".join(
 )
 TROUT_KEYS = (
     "example-cool\r2026-08-20\rdemo\r\r\r12.5\r0.45\r0.25\r3.2\r\r\r\r\r\r24\r\rpp"
-    '<pagedown>"\r320\rye2\rbt11\r8\r"5\r21.5\rbu14\r'
+    '<pagedown>"\r320\ryebt80x11\r/215x5\rbux14\r<pageup>'
 )
 
 
@@ -82,7 +82,7 @@ TROUT_KEYS = (
     [
         ("rhs", typist.whole_survey(FULL_RHS[2]) + "<escape>", FULL_RHS[2], "HMS 93 (5)"),
         ("qhei", QHEI_KEYS, QHEI_C, "QHEI 73 (Excellent)  substrate 13.5  cover 14"),
-        ("trout", TROUT_KEYS, COOL, "hiding 0.99 limits"),
+        ("trout", TROUT_KEYS, COOL | {"catch.1.pass": 1, "catch.2.pass": 2, "catch.3.pass": 2}, "hiding 0.99 limits"),
     ],
     ids=["rhs", "qhei", "trout"],
 )
