@@ -36,6 +36,13 @@ class Catch:
                 said += f"; {'a minimum of ' if self.why_minimum else ''}{figure(self.per_100m2)} per 100 m2"
         return " ".join([f"{said}.", *remarks]) if (remarks := list(self.remarks())) else said
 
+    @property
+    def in_brief(self) -> str:
+        """For one cell of a table: the density, or else whether trout were there."""
+        if not self.per_100m2:
+            return self.trout
+        return f"{'min ' if self.why_minimum else ''}{figure(self.per_100m2)}"
+
     def remarks(self) -> Iterator[str]:
         if self.why_minimum:
             yield as_minimum(self.why_minimum)
