@@ -20,6 +20,7 @@ from fieldkit.survey.dates import from_utc, is_in_utc
 from fieldkit.survey.fields import Conventions, Field
 from fieldkit.survey.form import CONFLICT, EXTRA, ORIGINAL, VERSION, Form
 from fieldkit.survey.numbers import NOT_A_NUMBER, is_number
+from fieldkit.survey.species import identify
 from fieldkit.survey.wording import counted, quoted
 
 _LONGEST_ID = 100
@@ -170,9 +171,9 @@ class _Parser:
                     self.parsed.unusual.append(f"{self.table.cell_at(record, column)}: {reasons[value]}.")
         elif cell.codes and cell.extendable and cell.most == 1:
             for value in dict.fromkeys(values):
-                if value and value not in cell.codes.meanings:
+                if value and value not in cell.codes.meanings and not (cell.codes.names_fish and identify(value)):
                     where = self.table.cell_at(values.index(value), column)
-                    self.parsed.unusual.append(f"{where}: {quoted(value)} is not on the form's list.")
+                    self.parsed.unusual.append(f"{where}: {quoted(value)} is not a name that is known.")
 
     def keep_what_parsing_dropped(self) -> None:
         """An alias that says more than its code, and the cells that are kept as written."""

@@ -10,14 +10,13 @@ from fieldkit.importers.headings import Assignment
 from fieldkit.importers.repeats import Row
 from fieldkit.survey.form import Form
 from fieldkit.survey.numbers import NOT_A_NUMBER, is_number
-from fieldkit.survey.wording import as_argument, quoted, squash
+from fieldkit.survey.species import NO_FISH, identify
+from fieldkit.survey.wording import as_argument, quoted
 
 START = "catch."
 SPECIES, COUNT, LENGTH, WEIGHT, PASS = (
     f"{START}1.{name}" for name in ("species", "count", "length_cm", "weight_g", "pass")
 )
-
-_NO_FISH = ("none", "nofish", "nocatch", "nil", "nofishcaught", "nothing", "nothingcaught", "brak")
 
 
 def settle_length_unit(assignment: Assignment, form: Form, *, is_from_a_phone: bool) -> None:
@@ -49,7 +48,7 @@ def clear_empty_catches(assignment: Assignment) -> None:
         return
     assignment.forgiving = (LENGTH, WEIGHT)  # a fish whose size is a slip was still caught
     counts = columns[COUNT].cells if COUNT in columns else [""] * len(columns[SPECIES].cells)
-    none = {name for name in set(columns[SPECIES].cells) if name and squash(name) in (*_NO_FISH, "")}
+    none = {name for name in set(columns[SPECIES].cells) if name == "-" or identify(name) == NO_FISH}
     is_empty = [name in none or _is_zero(count) for name, count in zip(columns[SPECIES].cells, counts, strict=True)]
     for key in (SPECIES, COUNT, LENGTH, WEIGHT):
         if key in columns and (any(is_empty) or any(map(_is_zero, set(columns[key].cells)))):

@@ -25,7 +25,7 @@ def data_rows(rows: Rows, start: int, repeated: Rows) -> tuple[list[int], list[s
     for index in range(len(places) - 1, max(len(places) - _LONGEST_FOOTER, 0), -1):
         place = places[index]
         is_apart = any(above + 1 < below or above in passed for above, below in _steps(places, index, rows))
-        if place in passed or _is_footer(rows[place - 1], body[:index], is_apart=is_apart):
+        if place in passed or _is_footer(rows[place - 1], labels[places[index - 1]], body[:index], is_apart=is_apart):
             passed.add(place)
         else:
             break
@@ -40,6 +40,11 @@ def is_summary(label: str) -> bool:
     words = _words(label)
     summary, beside = word_list("summary_words"), word_list("words_beside_a_summary")
     return not set(words).isdisjoint(summary) and all(word in summary or word in beside for word in words)
+
+
+def _is_statistic(label: str) -> bool:
+    words = _words(label)
+    return bool(words) and word_list("statistic_words").issuperset(words) and not re.search(r"^\w\W?\d", label)
 
 
 def _words(label: str) -> list[str]:
@@ -64,15 +69,14 @@ def _has_date(row: Sequence[str]) -> bool:
     return any(is_date(cell) and not is_number(cell) for cell in row)
 
 
-def _is_footer(row: list[str], body: Rows, *, is_apart: bool) -> bool:
-    """A short row is a record unless something about it says otherwise."""
+def _is_footer(row: list[str], above: str, body: Rows, *, is_apart: bool) -> bool:
+    """A short row is a record unless something about it says otherwise. `above` starts the row before it."""
     first, *others = filter(None, row)
     words = _words(first)
-    if words and all(word in word_list("statistic_words") for word in words):
-        is_one_of_the_records = len(first) == 1 and not is_apart  # a sample called N
+    if _is_statistic(first):
         are_numbers = all(is_number(cell.rstrip("%")) or cell.lower() in NOT_A_NUMBER for cell in others)
-        has_gap = first.endswith((":", "=")) or "" in row or is_apart
-        return are_numbers and has_gap and not is_one_of_the_records
+        has_gap = "" in row and len(first) > 1  # a sample may be called N
+        return are_numbers and (is_apart or has_gap or first.endswith((":", "=")) or _is_statistic(above))
     if len(others) > 1 and not is_apart:
         return False
     # The columns in which every record has a number or a date.

@@ -57,7 +57,7 @@ def by_row(sheet: Sheet, header: int, known: Meaning = nothing_known) -> FileTab
     rows = sheet.rows
     headings = _find_headings(rows, header, known)
     notes = [*sheet.notes, *titles_note(sum(map(any, rows[: headings.first])))]
-    if headings.above:
+    if headings.first < headings.last:
         notes.append(f"Took rows {headings.first + 1} to {headings.last + 1} together as the headings.")
     places, passed_over = data_rows(rows, headings.last + 1, repeated=rows[headings.first : headings.last + 1])
     records = [rows[place - 1] for place in places]
@@ -111,6 +111,8 @@ def _find_headings(rows: Rows, header: int, known: Meaning) -> _Headings:
             headings.dates = [cell if index in numeric else "" for index, cell in enumerate(row)]
         elif not headings.above and _is_lower_heading(rows, header, number, known):
             headings.above, headings.names = _spread(headings.names, row), list(row)
+        elif not headings.units and _has_words_only_over_numbers(row, numeric):
+            headings.units = list(map(unit_in, row))  # which are asked about, since none is known
         else:
             break
         headings.last = number
@@ -136,6 +138,12 @@ def _lies_over_numbers(rows: Rows, number: int) -> bool:
     below = rows[number + 1 : number + _ROWS_TO_JUDGE_BY]
     units = [index for index, cell in enumerate(rows[number]) if find_unit(cell)]
     return not rows[number][0] or any(_figures(_at(row, index)) for row in below for index in units)
+
+
+def _has_words_only_over_numbers(row: list[str], numeric: list[int]) -> bool:
+    filled = {index: cell for index, cell in enumerate(row) if cell}
+    are_words = all(cell[0].isalpha() and cell.lower() not in NOT_A_NUMBER for cell in filled.values())
+    return bool(filled) and are_words and 0 not in filled and set(numeric).issuperset(filled)
 
 
 def _is_dates_row(row: list[str], numeric: list[int]) -> bool:

@@ -66,7 +66,7 @@ def _by_column(sheet: Sheet, key_column: int, known: Meaning) -> FileTable:
     start = 2 if named_label or 2 * labels > len(keyed) else 1
     width = max(len(row) for row in keyed)
     # Above the first known key, only a row with a value for every record is data. The rest is titles.
-    first = next(n for n, (_, row) in enumerate(rows) if known(row[0]) or _is_full(row, start, width))
+    first = next((n for n, (_, row) in enumerate(rows) if _starts_the_data(row, start, width, known)), 0)
     rows, notes = rows[first:], [*sheet.notes, *titles_note(first)]
     width = max(len(row) for _, row in rows)
     for _, row in rows:
@@ -86,5 +86,6 @@ def _by_column(sheet: Sheet, key_column: int, known: Meaning) -> FileTable:
     return FileTable(sheet, columns, [key_column + n + 1 for n in used], transposed=True, notes=notes)
 
 
-def _is_full(row: list[str], start: int, width: int) -> bool:
-    return len(row) == width > start and all(row) and squash(row[0]) not in _CORNER_WORDS
+def _starts_the_data(row: list[str], start: int, width: int, known: Meaning) -> bool:
+    is_full = len(row) == width > start and all(row)
+    return squash(row[0]) not in _CORNER_WORDS and bool(known(row[0]) or is_full)

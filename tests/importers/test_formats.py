@@ -73,10 +73,12 @@ def test_sheets_that_are_not_used_are_named(run):
 CAISTER, ON_THE_GRID = (52.657979, 1.716052), (651409.903, 313177.270)
 
 
-def layer(name, point, crs, **more):
+def layer(name, point, crs):
     shapes = np.array([struct.pack("<BIdd", 1, 1, *point)], dtype=object)
     fields = [np.array(["Łąka"], dtype=object)]
-    raw.write(name, shapes, fields, ["name"], geometry_type="Point", crs=crs, **more)
+    raw.write(
+        name, shapes, fields, ["name"], geometry_type="Point", crs=crs, driver="KML" if name.endswith("kml") else None
+    )
     return name
 
 
