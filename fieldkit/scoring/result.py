@@ -89,6 +89,7 @@ class Score:
     details: dict[str, object] = field(default_factory=dict)  # further figures for --json, such as an interval
     scale: Sequence[str] = ()  # every class that it could have had, best first
     provisional: bool = False  # a running figure from the answers so far, for the form screen alone
+    class_range: str | None = None  # in place of `grade`, when no one class is likely enough: "2 to 3"
 
     @property
     def grade_text(self) -> str:
