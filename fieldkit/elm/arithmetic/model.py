@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fieldkit.elm.arithmetic.network import ACTIVATIONS, Floats, Network, Scaling
 
-KIND, FORMAT = "elm", 1
+KIND, FORMAT = "elm", 2
 
 _NORMAL_90 = 1.645  # SDs either side of the mean
 
