@@ -1,6 +1,7 @@
 """The ELM's speed and memory, and its accuracy on real sites. Run: python -m benchmarks.elm [FOLDER]
 
-FOLDER holds wsa_sites.csv and ohio_qhei_sites.csv. Without it, only speed and memory are measured, on constructed rows.
+FOLDER holds wsa_sites.csv, ohio_qhei_sites.csv and indiana_qhei_ibi.csv. Without it, only speed and memory are
+measured, on constructed rows.
 """
 
 import statistics
@@ -15,9 +16,12 @@ from threadpoolctl import threadpool_limits
 from benchmarks.common import FIELDKIT, measure, verdict
 from fieldkit.elm.arithmetic.baselines import BASELINES, MEAN, RIDGE, forest
 from fieldkit.elm.arithmetic.measures import errors
+from fieldkit.elm.arithmetic.model import ElmSettings
 from fieldkit.elm.arithmetic.validation import Trial
+from fieldkit.elm.calibration import calibration
 from fieldkit.elm.estimators import EnsembleElm
 from fieldkit.elm.studies import Choice, studies
+from fieldkit.elm.training import Assessment
 from fieldkit.importers.datatable import read_data_table
 
 ELM = "ELM ensemble"
@@ -44,22 +48,28 @@ def rmse(inputs, target, rivals, *, repeats=1, seed=0):
     return {name: errors(target, predicted).rmse for name, predicted in held_out.items()}
 
 
-def draws():
-    """Twenty draws of 112 of the 935 sites, each with the other 823."""
-    return [np.split(np.random.default_rng(seed).permutation(935), [112]) for seed in range(20)]
+def indiana(folder, **settings):
+    """The fish index of 48 sites from their QHEI totals, as `elm train` assesses it."""
+    [study] = studies(read_data_table(folder / "indiana_qhei_ibi.csv"), Choice(["fish_ibi"]))
+    return Assessment(study, ElmSettings(**settings))
 
 
-def rmse_of_draws(inputs, target, rivals, *, shuffled=False):
+def draws(count=20):
+    """Draws of 112 of the 935 sites, each with the other 823."""
+    return [np.split(np.random.default_rng(seed).permutation(935), [112]) for seed in range(count)]
+
+
+def rmse_of_draws(inputs, target, rivals, *, shuffled=False, count=20):
     """Each model's RMSE in each draw. `shuffled` gives every site the target of another."""
     each = [
         rmse(inputs[rows], target[others[:112] if shuffled else rows], rivals, seed=seed)
-        for seed, (rows, others) in enumerate(draws())
+        for seed, (rows, others) in enumerate(draws(count))
     ]
     return {name: np.array([draw[name] for draw in each]) for name in each[0]}
 
 
-def coverage(inputs, target):
-    fits = [(EnsembleElm().fit(inputs[rows], target[rows]), others) for rows, others in draws()]
+def coverage(inputs, target, count=20):
+    fits = [(EnsembleElm().fit(inputs[rows], target[rows]), others) for rows, others in draws(count)]
     return np.mean([np.abs(fit.predict(inputs[rest]) - target[rest]) <= fit.half_width_ for fit, rest in fits])
 
 
@@ -103,6 +113,29 @@ def accuracy(sites):
     print(f"Shuffled HBI, 112 sites: {np.mean(shuffled[ELM] / shuffled[MEAN]):.3f} of the mean's RMSE")
 
 
+def chances(inputs, target):
+    def calibrated(rows, seed):
+        trial = Trial(inputs[rows], target[rows], np.arange(len(rows)), seed)
+        return calibration(trial, trial.held_out_elm(EnsembleElm(random_state=seed)), "HBI")
+
+    whole = calibrated(np.arange(len(target)), 0)
+    figures = f"Brier {whole.brier:.3f}, base rate {whole.base_rate_brier:.3f}"
+    print(f"Fairly poor or worse, 935 sites: {figures}: {verdict(whole.brier < whole.base_rate_brier)}")
+    print(f"One class for {whole.named} sites; the class or range holds {whole.class_coverage:.1%}")
+    for size in (112, 48):
+        each = [calibrated(rows[:size], seed) for seed, (rows, _) in enumerate(draws())]
+        ours, base, held = np.mean([[c.brier, c.base_rate_brier, c.class_coverage] for c in each], axis=0)
+        print(f"{size} sites, mean of 20 draws: Brier {ours:.3f}, base rate {base:.3f}; the range holds {held:.1%}")
+
+
+def few_sites(folder):
+    for shrink in (True, False):
+        each = [indiana(folder, seed=seed, shrink=shrink).errors() for seed in range(10)]
+        ratios = [measured[ELM].rmse / measured[RIDGE].rmse for measured in each]
+        figures = ", ".join(f"{name} {measured.rmse:.2f}" for name, measured in each[0].items())
+        print(f"Indiana, shrink={shrink}: {figures}; {min(ratios):.3f}-{max(ratios):.3f} of ridge's over ten seeds")
+
+
 def main():
     sites = real_sites(Path(sys.argv[1])) if sys.argv[1:] else None
     memory()
@@ -110,6 +143,8 @@ def main():
         speed(*(sites["hbi"] if sites else constructed(935)))
         if sites:
             accuracy(sites)
+            chances(*sites["hbi"])
+            few_sites(Path(sys.argv[1]))
 
 
 if __name__ == "__main__":

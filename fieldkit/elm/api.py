@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
 import pandas as pd
 
@@ -27,11 +27,35 @@ from fieldkit.importers import ImportOptions
 from fieldkit.importers.sources import as_store, store_or_table
 from fieldkit.overwrite import check_outputs
 from fieldkit.store import Store
+from fieldkit.writers.endings import PICTURES
 from fieldkit.writers.results import ResultTable
 from fieldkit.writers.tables import write_table
 
 if TYPE_CHECKING:
     from fieldkit.importers.sources import Data
+
+
+class SharedOptions(TypedDict, total=False):
+    """The keywords of `train`, `compare` and `explain`, whose commands share the options of the same names."""
+
+    target: Names
+    features: Names
+    ignore: Names
+    group: Names | None
+    index: str | None
+    reduce: str | None
+    method: str
+    shrink: bool
+    activation: str | None
+    neurons: int | None
+    repeats: int | None
+    seed: int
+    plots: FilePath | None
+    format: str
+    report: FilePath | None
+    sheet: str | None
+    encoding: str | None
+    decimal_comma: bool | None
 
 
 class TrainedElm:
@@ -61,6 +85,21 @@ class TrainedElm:
         return _frame(tables.held_out_table, self._assessments)
 
     @property
+    def calibration(self) -> pd.DataFrame:
+        """Held-out rows by their chance of "Fairly poor" or worse, and the share of them that were so."""
+        return _frame(tables.calibration_table, self._assessments)
+
+    @property
+    def classes(self) -> pd.DataFrame:
+        """For each class, the number of rows that the held-out chances expect, and the number observed."""
+        return _frame(tables.classes_table, self._assessments)
+
+    @property
+    def brier(self) -> pd.DataFrame:
+        """The held-out Brier score of the chance of "Fairly poor" or worse, and that of the base rate."""
+        return _frame(tables.brier_table, self._assessments)
+
+    @property
     def split(self) -> pd.DataFrame:
         """The errors on each side of the paper's 70/30 split."""
         return _frame(tables.split_table, self._assessments)
@@ -72,7 +111,7 @@ class TrainedElm:
 
     @property
     def notes(self) -> list[str]:
-        """What the command says: the columns and rows left out, the verdict, and the interval."""
+        """What the command says: the columns and rows left out, the verdict, the interval and the calibration."""
         return [
             f"{each.study.target}: {sentence}"
             for each in self._assessments
@@ -80,6 +119,7 @@ class TrainedElm:
                 *wording.data_sentences(each),
                 *wording.verdict_sentences(each),
                 wording.interval_sentence(each),
+                *wording.calibration_sentences(each),
             )
         ]
 
@@ -94,69 +134,24 @@ class Explanation:
     reduced: pd.DataFrame  # the errors and predictors of the whole model, and of each model of ten inputs
     reduced_sensitivity: pd.DataFrame  # of the ten chosen by slope; empty for a model with no more than ten
     notes: list[str]
+    correlations: pd.DataFrame  # Pearson's r, indexed by target and column: `.loc["hbi"]` is a square matrix
 
 
-def train(
-    data: "Data",
-    *,
-    target: Names = (),
-    features: Names = (),
-    ignore: Names = (),
-    group: Names | None = None,
-    index: str | None = None,
-    method: str = "ensemble",
-    activation: str | None = None,
-    neurons: int | None = None,
-    repeats: int | None = None,
-    seed: int = 0,
-    plots: FilePath | None = None,
-    report: FilePath | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    decimal_comma: bool | None = None,
-    out: FilePath | None = None,
-) -> TrainedElm:
+def train(data: "Data", *, out: FilePath | None = None, **options: Unpack[SharedOptions]) -> TrainedElm:
     """Train a model, and cross-validate it beside the mean and ridge. It is saved only if `out` is given."""
-    choice = _choice(target, features, ignore, group, index)
-    settings = _settings(method, activation, neurons, seed, repeats)
-    reading = ImportOptions(encoding=encoding, sheet=sheet, decimal_comma=decimal_comma)
-    with store_or_table(data, reading) as opened:
-        plan = make_plan(opened, choice, settings)
-    with fitting(plan, plots=path_of(plots), report=path_of(report), out=path_of(out)) as assessments:
+    with _fitting(data, None, path_of(out), options) as (plan, assessments):
         trained = TrainedElm(plan, assessments)
         if out:
             trained.save(out)
     return trained
 
 
-def compare(
-    data: "Data",
-    model: TrainedElm | FilePath | None = None,
-    *,
-    target: Names = (),
-    features: Names = (),
-    ignore: Names = (),
-    group: Names | None = None,
-    index: str | None = None,
-    method: str = "ensemble",
-    activation: str | None = None,
-    neurons: int | None = None,
-    repeats: int | None = None,
-    seed: int = 0,
-    plots: FilePath | None = None,
-    report: FilePath | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    decimal_comma: bool | None = None,
-) -> pd.DataFrame:
+def compare(data: "Data", model: TrainedElm | FilePath | None = None, **options: Unpack[SharedOptions]) -> pd.DataFrame:
     """The cross-validated errors of the ELM and every baseline, the best first. `attrs["notes"]` has the verdicts.
 
     Given a `model`, its targets, predictors and settings are fitted again to `data`.
     """
-    choice = _choice(target, features, ignore, group, index)
-    settings = _settings(method, activation, neurons, seed, repeats)
-    reading = ImportOptions(encoding=encoding, sheet=sheet, decimal_comma=decimal_comma)
-    with _refitting(data, reading, model, choice, settings, plots, report) as assessments:
+    with _fitting(data, model, None, options) as (_, assessments):
         errors = _frame(tables.comparison_table, assessments)
         errors.attrs["notes"] = [
             f"{each.study.target}: {wording.verdict_sentence(each, each.best_baseline, every=True)}"
@@ -165,36 +160,16 @@ def compare(
     return errors
 
 
-def explain(
-    data: "Data",
-    model: TrainedElm | FilePath | None = None,
-    *,
-    target: Names = (),
-    features: Names = (),
-    ignore: Names = (),
-    group: Names | None = None,
-    index: str | None = None,
-    method: str = "ensemble",
-    activation: str | None = None,
-    neurons: int | None = None,
-    repeats: int | None = None,
-    seed: int = 0,
-    plots: FilePath | None = None,
-    report: FilePath | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    decimal_comma: bool | None = None,
-) -> Explanation:
+def explain(data: "Data", model: TrainedElm | FilePath | None = None, **options: Unpack[SharedOptions]) -> Explanation:
     """Which inputs matter. Given a `model`, its targets, predictors and settings are fitted again to `data`."""
-    choice = _choice(target, features, ignore, group, index)
-    settings = _settings(method, activation, neurons, seed, repeats)
-    reading = ImportOptions(encoding=encoding, sheet=sheet, decimal_comma=decimal_comma)
-    with _refitting(data, reading, model, choice, settings, plots, report) as assessments:
+    with _fitting(data, model, None, options) as (_, assessments):
+        matrices = {each.study.target: each.correlations for each in assessments}
         return Explanation(
             inputs=_frame(tables.inputs_table, assessments),
             reduced=_frame(tables.reduced_errors_table, assessments),
             reduced_sensitivity=_frame(tables.reduced_sensitivity_table, assessments),
             notes=list(dict.fromkeys(note for each in assessments for note in wording.explanation_sentences(each))),
+            correlations=pd.concat(matrices, names=["target", "column"]),
         )
 
 
@@ -234,19 +209,21 @@ def use(store: Store | FilePath, model: TrainedElm | FilePath | None = None, *, 
 
 
 @contextmanager
-def _refitting(
-    data: "Data",
-    reading: ImportOptions,
-    model: TrainedElm | FilePath | None,
-    choice: Choice,
-    settings: ElmSettings,
-    plots: FilePath | None,
-    report: FilePath | None,
-) -> Iterator[list[Assessment]]:
+def _fitting(
+    data: "Data", model: TrainedElm | FilePath | None, out: Path | None, options: SharedOptions
+) -> Iterator[tuple[Plan, list[Assessment]]]:
+    if unknown := options.keys() - SharedOptions.__annotations__.keys():
+        raise TypeError(f"Unexpected keyword argument {min(unknown)!r}.")
+    choice, settings, picture_format = _choice(options), _settings(options), options.get("format", "png")
+    one_of("format", picture_format, [ending.removeprefix(".") for ending in PICTURES])
+    reading = ImportOptions(
+        encoding=options.get("encoding"), sheet=options.get("sheet"), decimal_comma=options.get("decimal_comma")
+    )
     with store_or_table(data, reading) as opened:
         plan = make_plan(opened, choice, settings, _model(model) if model else None)
-    with fitting(plan, plots=path_of(plots), report=path_of(report)) as assessments:
-        yield assessments
+    plots, report = path_of(options.get("plots")), path_of(options.get("report"))
+    with fitting(plan, plots=plots, report=report, picture_format=picture_format, out=out) as assessments:
+        yield plan, assessments
 
 
 def _frame(table_of: Callable[[Assessment], ResultTable], assessments: Sequence[Assessment]) -> pd.DataFrame:
@@ -260,19 +237,27 @@ def _model(model: TrainedElm | FilePath) -> Model:
     return model.model if isinstance(model, TrainedElm) else load_elm(Path(model))
 
 
-def _choice(target: Names, features: Names, ignore: Names, group: Names | None, index: str | None) -> Choice:
+def _choice(options: SharedOptions) -> Choice:
+    index, group = options.get("index"), options.get("group")
     one_of("index", index and index.lower(), ["hbi", "fbi"])
-    sites = None if group is None else ",".join(name_list(group))
-    return Choice(name_list(target), name_list(features), name_list(ignore), sites, index.upper() if index else None)
+    return Choice(
+        targets=name_list(options.get("target", ())),
+        features=name_list(options.get("features", ())),
+        ignore=name_list(options.get("ignore", ())),
+        group=None if group is None else ",".join(name_list(group)),
+        classes=index.upper() if index else None,
+        reduce=one_of("reduce", options.get("reduce"), wording.RANKINGS),
+    )
 
 
-def _settings(method: str, activation: str | None, neurons: int | None, seed: int, repeats: int | None) -> ElmSettings:
+def _settings(options: SharedOptions) -> ElmSettings:
+    method, neurons, repeats = options.get("method", "ensemble"), options.get("neurons"), options.get("repeats")
     one_of("method", method, ELM_NAMES)
-    one_of("activation", activation, ACTIVATIONS)
     return ElmSettings(
         method,
-        activation,
+        activation=one_of("activation", options.get("activation"), ACTIVATIONS),
         neurons=None if neurons is None else whole_number("neurons", neurons, 1, MOST_NEURONS),
-        seed=whole_number("seed", seed, 0, LARGEST_SEED),
+        seed=whole_number("seed", options.get("seed", 0), 0, LARGEST_SEED),
         repeats=None if repeats is None else whole_number("repeats", repeats, 1, MOST_REPEATS),
+        shrink=bool(options.get("shrink", True)),
     )

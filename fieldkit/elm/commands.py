@@ -1,176 +1,26 @@
 """Commands that train, judge and apply the stream-health model."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from fieldkit.elm.limits import MOST_NEURONS, MOST_REPEATS
+from fieldkit.elm.options import DataOptions, FitOptions, LikeModel, with_fit_options
 from fieldkit.shell.options import (
     Db,
     DecimalComma,
     Encoding,
     Json,
-    Seed,
     Sheet,
     SurveyNames,
     TableFile,
     key_values,
-    listed,
-    read_table_file,
-    sharing,
 )
 from fieldkit.shell.printing import print_json, print_json_list, print_text, say
 from fieldkit.shell.stores import existing_store
 
-if TYPE_CHECKING:
-    from fieldkit.elm.arithmetic.model import ElmSettings
-    from fieldkit.elm.plan import Plan
-    from fieldkit.elm.studies import Choice
-    from fieldkit.elm.training import Assessment
-    from fieldkit.importers.datatable import DataTable
-    from fieldkit.store import Store
-
 app = typer.Typer(help="Predict HBI and richness from habitat.\n\nExample: fieldkit elm train --out model.json")
-
-Targets = Annotated[list[str] | None, typer.Option(metavar="COLS", help="What to predict. Default: hbi,richness.")]
-Features = Annotated[
-    str,
-    typer.Option(
-        metavar="COLS",
-        help="The predictors. Default: X1-X31 in a store; in a table, every column of numbers but ids, dates and"
-        " biological results.",
-    ),
-]
-Ignore = Annotated[str, typer.Option(metavar="COLS", help="Columns that must not be predictors.")]
-Group = Annotated[
-    str | None, typer.Option(metavar="COLS", help="Rows alike in these stay in one fold. Default: the site. Or 'none'.")
-]
-ElmMethod = Annotated[Literal["ensemble", "plain"], typer.Option(help="The ridge ensemble, or the paper's plain ELM.")]
-Activation = Annotated[
-    Literal["sigmoid", "sine", "hard-limit", "triangular", "radial", "tanh"] | None,
-    typer.Option(help="Default: sigmoid; for the plain ELM, the best in the sweep."),
-]
-Neurons = Annotated[
-    int | None,
-    typer.Option(
-        min=1, max=MOST_NEURONS, metavar="N", help="Default: 200 a member; for the plain ELM, the best in the sweep."
-    ),
-]
-Repeats = Annotated[
-    int | None,
-    typer.Option(min=1, max=MOST_REPEATS, metavar="N", help="Of the folds. Default: 3 under 300 rows, else 1."),
-]
-Index = Annotated[
-    Literal["hbi", "fbi"] | None,
-    typer.Option(case_sensitive=False, help="Whose quality classes the target takes. Default: as its data say."),
-]
-Plots = Annotated[Path | None, typer.Option(metavar="DIR", help="Write every plot into this folder.")]
-Report = Annotated[Path | None, typer.Option(metavar="FILE.xlsx", help="Write a workbook of every table and plot.")]
-LikeModel = Annotated[
-    Path | None, typer.Argument(metavar="[MODEL]", help="Take the targets, predictors and settings from this model.")
-]
-
-
-@dataclass(frozen=True)
-class _DataOptions:
-    """The options that say which store or table to read, and how."""
-
-    context: typer.Context
-    db: Path | None
-    table: Path | None
-    sheet: str | None
-    encoding: str | None
-    decimal_comma: bool | None
-
-    @contextmanager
-    def opened(self) -> "Iterator[Store | DataTable]":
-        if self.table:
-            yield read_table_file(self.table, self.sheet, self.encoding, self.decimal_comma)
-        else:
-            with existing_store(self.context, self.db) as store:
-                yield store
-
-
-@dataclass(frozen=True)
-class _FitOptions:
-    """The options that train, compare and explain share."""
-
-    data: _DataOptions
-    choice: "Choice"
-    settings: "ElmSettings"
-    plots: Path | None
-    report: Path | None
-
-    def plan(self, like: Path | None = None) -> "Plan":
-        from fieldkit.elm.plan import check_learnt_from_a_store, make_plan
-        from fieldkit.elm.scorer import load_elm
-
-        model = load_elm(like) if like else None
-        if model and not self.data.table:
-            check_learnt_from_a_store(model)  # now, since there may be no store to open
-        with self.data.opened() as data:
-            plan = make_plan(data, self.choice, self.settings, model)
-        if not plan.from_store:
-            say(plan.columns_taken)
-        return plan
-
-    @contextmanager
-    def fitting(self, plan: "Plan", out: Path | None = None) -> "Iterator[list[Assessment]]":
-        """As `plan.fitting`, with a count of the fits on standard error."""
-        from rich.console import Console
-
-        from fieldkit.elm.plan import fitting
-
-        fits, status = count(1), Console(stderr=True).status("Fitting", spinner="line")
-
-        def on_fold() -> None:
-            status.update(f"Fitting model {next(fits)}")
-
-        with status, fitting(plan, plots=self.plots, report=self.report, out=out, on_fold=on_fold) as assessments:
-            yield assessments
-        if self.plots:
-            say(f"Wrote the plots in {self.plots}.")
-        if self.report:
-            say(f"Wrote {self.report}.")
-
-
-@contextmanager
-def _fit_options(
-    context: typer.Context,
-    target: Targets = None,
-    features: Features = "",
-    ignore: Ignore = "",
-    group: Group = None,
-    index: Index = None,
-    method: ElmMethod = "ensemble",
-    activation: Activation = None,
-    neurons: Neurons = None,
-    repeats: Repeats = None,
-    seed: Seed = 0,
-    plots: Plots = None,
-    report: Report = None,
-    table: TableFile = None,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
-    decimal_comma: DecimalComma = None,
-    db: Db = None,
-) -> Iterator[_FitOptions]:
-    from fieldkit.elm.arithmetic.model import ElmSettings
-    from fieldkit.elm.studies import Choice
-
-    yield _FitOptions(
-        _DataOptions(context, db, table, sheet, encoding, decimal_comma),
-        Choice(listed(",".join(target or ())), listed(features), listed(ignore), group, index and index.upper()),
-        ElmSettings(method, activation, neurons, seed, repeats),
-        plots,
-        report,
-    )
 
 
 def _command(context: typer.Context, db: Path | None, words: str) -> str:
@@ -184,9 +34,9 @@ def _argument(path: Path) -> str:
 
 
 @app.command()
-@sharing(_fit_options)
+@with_fit_options
 def train(
-    options: _FitOptions,
+    options: FitOptions,
     out: Annotated[Path, typer.Option(metavar="MODEL", help="Where to save the model.")] = Path("elm-model.json"),
     split: Annotated[bool, typer.Option("--split", help="Add the paper's 70/30 split, as 'plain' does.")] = False,
     as_json: Json = False,
@@ -219,8 +69,8 @@ def train(
 
 
 @app.command()
-@sharing(_fit_options)
-def compare(options: _FitOptions, model: LikeModel = None, as_json: Json = False) -> None:
+@with_fit_options
+def compare(options: FitOptions, model: LikeModel = None, as_json: Json = False) -> None:
     """Cross-validate the ELM against eight baselines.
 
     Example: fieldkit elm compare --table sites.csv --target hbi
@@ -237,9 +87,9 @@ def compare(options: _FitOptions, model: LikeModel = None, as_json: Json = False
 
 
 @app.command()
-@sharing(_fit_options)
-def explain(options: _FitOptions, model: LikeModel = None, as_json: Json = False) -> None:
-    """Show which inputs matter: importance, VIF and sensitivity.
+@with_fit_options
+def explain(options: FitOptions, model: LikeModel = None, as_json: Json = False) -> None:
+    """Show which inputs matter: importance, correlations, VIF and sensitivity.
 
     Example: fieldkit elm explain model.json --plots plots
     """
@@ -272,7 +122,7 @@ def predict(
     db: Db = None,
     as_json: Json = False,
 ) -> None:
-    """Predict, with a 90% interval, a class and a range check.
+    """Predict, with a 90% interval and the chance of each class.
 
     Example: fieldkit elm predict model.json example-ditch --set channel.sinuosity=high
     """
@@ -290,7 +140,7 @@ def predict(
     # A comma starts a new pair only before KEY=, so that 1,5 stays a number.
     asked = key_values(pair for text in changes or () for pair in re.split(r",(?=[^,]*=)", text))
     loaded = load_elm(model)
-    with _DataOptions(context, db, table, sheet, encoding, decimal_comma).opened() as data:
+    with DataOptions(context, db, table, sheet, encoding, decimal_comma).opened() as data:
         forecasts = forecast(loaded, data, names or (), asked)
     if table:
         say(prediction_report.columns_taken(forecasts))

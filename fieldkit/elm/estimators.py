@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import cache
 from typing import Any, Self
 
@@ -12,9 +13,9 @@ from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import ThreadpoolController
 
-from fieldkit.elm.arithmetic.measures import half_width, site_folds
+from fieldkit.elm.arithmetic.measures import CLEAR_GAIN, half_width, site_folds, standard_errors_above_zero
 from fieldkit.elm.arithmetic.network import ACTIVATIONS, Floats, Integers, Network, Scaling
-from fieldkit.elm.arithmetic.ridge import fit_ridge, rows_by_site
+from fieldkit.elm.arithmetic.ridge import Ridge, fit_ridge, rows_by_site
 
 SWEPT_NEURONS = (5, 10, 15, 20, 30, 40, 60, 80, 120, 160)
 
@@ -77,16 +78,23 @@ def _check(activations: Sequence[str], **counts: tuple[int, int]) -> None:
 class EnsembleElm(Elm):
     """The mean of several ridge ELMs with direct links, each with its penalty chosen by leave-one-out error.
 
-    With no neurons, only the direct links remain: that is ridge regression.
+    With no neurons, only the direct links remain: that is ridge regression. With `shrink`, the model is a blend of that
+    linear fit and the members, and `nonlinear_share_` is the members' part in it.
     """
 
     def __init__(
-        self, members: int = 10, neurons: int = 200, activation: str = "sigmoid", random_state: Any = 0
+        self,
+        members: int = 10,
+        neurons: int = 200,
+        activation: str = "sigmoid",
+        random_state: Any = 0,
+        shrink: bool = True,
     ) -> None:
         self.members = members
         self.neurons = neurons
         self.activation = activation
         self.random_state = random_state
+        self.shrink = shrink
 
     def _fit(
         self, inputs: Floats, target: Floats, sites: Integers, generator: np.random.Generator
@@ -101,17 +109,57 @@ class EnsembleElm(Elm):
             for w, b in zip(weights, biases, strict=True)
         ]
         self.penalties_ = np.array([fit.penalty for fit in fits])
-        shares = np.array([fit.coefficients for fit in fits]) / self.members
+        coefficients = np.array([fit.coefficients for fit in fits]) / self.members
         network = Network(
             scaling,
             self.activation,
             np.hstack(list(weights)),
             biases.ravel(),
-            beta=shares[:, : self.neurons].ravel(),
-            direct=shares[:, self.neurons :].sum(axis=0),
+            beta=coefficients[:, : self.neurons].ravel(),
+            direct=coefficients[:, self.neurons :].sum(axis=0),
             intercept=float(np.mean([fit.intercept for fit in fits])),
         )
-        return network, np.mean([fit.residuals for fit in fits], axis=0)
+        residuals = np.mean([fit.residuals for fit in fits], axis=0)
+        self.nonlinear_share_ = 1.0
+        if not self.shrink or not self.neurons:
+            return network, residuals
+        linear = fit_ridge(scaled, target, site_rows)
+        share = self.nonlinear_share_ = nonlinear_share(residuals, linear.residuals, sites)
+        return _blend(network, linear, share), share * residuals + (1 - share) * linear.residuals
+
+
+def nonlinear_share(residuals: Floats, linear_residuals: Floats, sites: Integers) -> float:
+    """0 until the neurons' left-out errors are clearly smaller than the linear fit's, and then rising towards 1.
+
+    Absolute errors are compared, since with squared ones a single odd site would decide.
+    """
+    sureness = standard_errors_above_zero(np.abs(linear_residuals) - np.abs(residuals), sites)
+    return 1 - (CLEAR_GAIN / sureness) ** 2 if sureness > CLEAR_GAIN else 0.0
+
+
+def _blend(network: Network, linear: Ridge, share: float) -> Network:
+    return replace(
+        network,
+        beta=share * network.beta,
+        direct=share * network.direct + (1 - share) * linear.coefficients,
+        intercept=share * network.intercept + (1 - share) * linear.intercept,
+    )
+
+
+class MeanOnly(Elm):
+    """The training mean at every site, as a network that can be saved."""
+
+    random_state = 0  # it draws nothing
+
+    def _fit(
+        self, inputs: Floats, target: Floats, sites: Integers, generator: np.random.Generator
+    ) -> tuple[Network, Floats]:
+        width, nothing = inputs.shape[1], np.empty(0)
+        mean = fit_ridge(np.zeros_like(inputs), target, rows_by_site(sites))
+        network = Network(
+            Scaling.standard(inputs), "sigmoid", np.empty((width, 0)), nothing, nothing, np.zeros(width), mean.intercept
+        )
+        return network, mean.residuals
 
 
 class PlainElm(Elm):

@@ -1,6 +1,6 @@
 """The paper's inputs X1-X31, and the answers of a QHEI survey that each is made from."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
@@ -37,7 +37,10 @@ INPUTS = (  # the title of each
 )
 POINTS_INPUTS = (*COMPONENTS, GRADIENT_INPUT, TOTAL_INPUT)  # these are the QHEI's points, and not answers
 
-_SHEET_AREA = "gradient.drainage_mi2"
+_SHEET_AREA, _WATERSHED_AREA = "gradient.drainage_mi2", WATERSHED[AREA_INPUT].key
+_SLOPE, _BY_HAND, _RECORDED_GRADIENT = "gradient.ft_mi", "gradient.score", "recorded.qhei.gradient"
+_SIZES = (_SHEET_AREA, _WATERSHED_AREA, "measure.mean_width_m")  # the first that is answered chooses the gradient's row
+_GRADIENT_SOURCES = (_BY_HAND, _SLOPE, *_SIZES, _RECORDED_GRADIENT)
 # The points that each answer goes into, besides the total. The first pattern that fits a key decides.
 _POINTS_FROM = {
     "substrate.type?": ["X1"],
@@ -62,10 +65,7 @@ _POINTS_FROM = {
     "riffle.run_depth": ["X18"],
     "riffle.substrate": ["X19"],
     "riffle.embeddedness": ["X20"],
-    "gradient.*": ["X21"],
-    "watershed.drainage_ha": ["X21"],  # the stream's size chooses the row of the gradient table
-    "measure.mean_width_m": ["X21"],
-    "recorded.qhei.gradient": ["X21"],
+    **{key: [GRADIENT_INPUT] for key in _GRADIENT_SOURCES},
     "recorded.qhei.*": [],
 }
 
@@ -79,6 +79,11 @@ def input_label(name: str) -> str:
 def usual_spelling(feature: str) -> str:
     """A model that learnt from a table may know X7 as x7."""
     return next((name for name in (*INPUTS, TOTAL_INPUT) if squash(name) == squash(feature)), feature)
+
+
+def reads_points(features: Iterable[str]) -> bool:
+    """Whether any of these predictors is scored by the QHEI's rules."""
+    return any(usual_spelling(name) in POINTS_INPUTS for name in features)
 
 
 def paper_inputs(components: Mapping[str, float], answers: Answers) -> dict[str, float]:
@@ -104,6 +109,23 @@ def is_made_from(feature: str, key: str, form: Form, *, qhei_reads_it: bool) -> 
     if feature in POINTS_INPUTS:
         return qhei_reads_it and (feature == TOTAL_INPUT or feature in _points_from(key))
     return key == key_of(feature, form) or (feature == AREA_INPUT and key == _SHEET_AREA)
+
+
+def passed_over(feature: str, answers: Answers) -> set[str]:
+    """The answers that a predictor can be made from, but which give way to others in this survey."""
+    feature = usual_spelling(feature)
+    if feature == AREA_INPUT:
+        return {_SHEET_AREA} if _WATERSHED_AREA in answers else set()
+    if feature in (GRADIENT_INPUT, TOTAL_INPUT):
+        return set(_GRADIENT_SOURCES) - _gradient_sources(answers)
+    return set()
+
+
+def _gradient_sources(answers: Answers) -> set[str]:
+    if _BY_HAND in answers:
+        return {_BY_HAND}
+    size = next((key for key in _SIZES if key in answers), None)
+    return {_SLOPE, size} if size and _SLOPE in answers else {_RECORDED_GRADIENT}
 
 
 @cache

@@ -8,7 +8,7 @@ from pathlib import Path
 from fieldkit.elm.arithmetic.model import ElmSettings, Model
 from fieldkit.elm.estimators import one_thread
 from fieldkit.elm.studies import Choice, Study, studies
-from fieldkit.elm.surveys import qhei_surveys, qhei_table
+from fieldkit.elm.surveys import own_rules_behind, qhei_surveys, qhei_table
 from fieldkit.elm.training import Assessment
 from fieldkit.errors import ModelError
 from fieldkit.importers.datatable import DataTable
@@ -28,6 +28,7 @@ class Plan:
     source: Path
     from_store: bool
     headings: list[str]
+    reduce: str | None = None  # the ranking by which only ten predictors are kept
 
     @property
     def columns_taken(self) -> str:
@@ -55,7 +56,7 @@ def make_plan(data: Store | DataTable, choice: Choice, settings: ElmSettings, li
     from_store, choices = isinstance(data, Store), [choice]
     if like:
         if choice.targets or choice.features or replace(settings, seed=0, repeats=None) != ElmSettings():
-            raise ModelError("MODEL settles --target, --features, --method, --activation and --neurons.")
+            raise ModelError("MODEL settles --target, --features, --method, --activation, --neurons and --no-shrink.")
         if from_store:
             check_learnt_from_a_store(like)
         group = choice.group or like.group or "none"
@@ -63,9 +64,16 @@ def make_plan(data: Store | DataTable, choice: Choice, settings: ElmSettings, li
         saved = like.settings
         settings = replace(saved, seed=settings.seed or saved.seed, repeats=settings.repeats or saved.repeats)
     if isinstance(data, Store):
-        data = qhei_table(qhei_surveys(data), Rulebook.beside(data.path), str(data.path))
-    found = [study for each in choices for study in studies(data, each, from_store=from_store)]
-    return Plan(found, settings, Path(data.source), from_store, list(data.columns))
+        surveys, rulebook = qhei_surveys(data), Rulebook.beside(data.path)
+        table = qhei_table(surveys, rulebook, str(data.path))
+        found = [
+            replace(study, own_rules=own_rules_behind(study.features, rulebook, surveys[-1].form))
+            for each in choices
+            for study in studies(table, each, from_store=True)
+        ]
+    else:
+        table, found = data, [study for each in choices for study in studies(data, each)]
+    return Plan(found, settings, Path(table.source), from_store, list(table.columns), choice.reduce)
 
 
 @contextmanager
@@ -74,6 +82,7 @@ def fitting(
     *,
     plots: Path | None,
     report: Path | None,
+    picture_format: str = "png",
     out: Path | None = None,
     on_fold: Callable[[], None] = lambda: None,
 ) -> Iterator[list[Assessment]]:
@@ -85,11 +94,13 @@ def fitting(
     check_outputs([out, report, plots], [plan.source])
     with together(), one_thread():
         assessments = [Assessment(study, plan.settings, on_fold) for study in plan.studies]
+        if plan.reduce:
+            assessments = [each.reduced_by(plan.reduce) if each.can_be_reduced else each for each in assessments]
         yield assessments
         if plots:
             from fieldkit.elm.plots import write_plots
 
-            write_plots(plots, assessments)
+            write_plots(plots, assessments, picture_format)
         if report:
             from fieldkit.elm.workbook import write_model_workbook
 

@@ -9,12 +9,13 @@ import numpy as np
 from fieldkit.elm.arithmetic.model import Model, Predictions, TargetModel
 from fieldkit.elm.arithmetic.network import Floats
 from fieldkit.elm.cells import inferred_rows, numbers
-from fieldkit.elm.inputs import INPUTS, POINTS_INPUTS, TOTAL_INPUT, key_of
-from fieldkit.elm.surveys import inferred_answers, predictor_table, qhei_method, qhei_surveys
+from fieldkit.elm.inputs import INPUTS, TOTAL_INPUT, key_of, reads_points
+from fieldkit.elm.surveys import inferred_answers, own_rules_behind, predictor_table, qhei_method, qhei_surveys
 from fieldkit.errors import AnswerError, ModelError
 from fieldkit.importers.datatable import DataTable
 from fieldkit.scoring import Rulebook
 from fieldkit.store import Store
+from fieldkit.survey.form import EXTRA
 from fieldkit.survey.numbers import format_number, parse_number
 from fieldkit.survey.survey import Survey, parse_edits
 from fieldkit.survey.wording import counted, quoted, some_of, suggestion
@@ -30,6 +31,12 @@ class Forecast:
     result: Predictions
     before: Floats | None  # the predictions without the changes of a what-if
     inferred: list[list[str]]  # for each row, the inferred answers that its prediction rests on
+    own_rules: str | None = None  # the project's QHEI rule file, if that scored some of its inputs
+
+    @property
+    def prefix(self) -> str:
+        """What the names of its columns start with."""
+        return self.model.target.removeprefix(EXTRA)
 
 
 @dataclass(frozen=True)
@@ -50,13 +57,25 @@ def forecast(model: Model, data: Store | DataTable, surveys: Sequence[str], chan
     for name in filter(None, map(data.find, model.features)):
         for row in inferred_rows(data, name):
             inferred[row][name] = [name]
-    return _forecasts(model, data, _with_numbers(model, data, changes), inferred, changes)
+    found = _forecasts(model, data, _with_numbers(model, data, changes), inferred, changes)
+    own_file = _own_rules_noted(data)
+    targets = [
+        replace(each, own_rules=own_file) if reads_points(each.model.features) else each for each in found.targets
+    ]
+    return replace(found, targets=targets)
+
+
+def _own_rules_noted(table: DataTable) -> str | None:
+    """A table that `elm predict` wrote from a store says whose rules scored its points."""
+    noted = (cell for name, cells in table.columns.items() if name.endswith("_own_rules") for cell in cells)
+    return next(filter(None, noted), None)
 
 
 def _for_surveys(model: Model, store: Store, names: Sequence[str], changes: Mapping[str, str]) -> Forecasts:
     """`changes` may hold answers, such as channel.sinuosity=high, or inputs, such as X7=4."""
     surveys, rulebook = qhei_surveys(store, names), Rulebook.beside(store.path)
     changed = table = predictor_table(model.features, surveys, rulebook, str(store.path))
+    edited = surveys
     if changes:
         direct = {key: text for key, text in changes.items() if key.upper() in INPUTS or key.lower() == TOTAL_INPUT}
         answers = {key: text for key, text in changes.items() if key not in direct}
@@ -66,7 +85,13 @@ def _for_surveys(model: Model, store: Store, names: Sequence[str], changes: Mapp
     wanted = ["id", "site", "date", *(each.target for each in model.targets), *model.features]
     shown = {name: table.columns[name] for name in map(table.find, wanted) if name}
     inferred = [inferred_answers(survey, list(shown), rulebook) for survey in surveys]
-    return replace(_forecasts(model, table, changed, inferred, changes), table=replace(table, columns=shown))
+    if changes:  # clearing an answer can bring an inferred one into use
+        for row, survey in zip(inferred, edited, strict=True):
+            for name, keys in inferred_answers(survey, list(shown), rulebook).items():
+                row[name] = sorted({*row.get(name, ()), *keys})
+    found, form = _forecasts(model, table, changed, inferred, changes), surveys[-1].form
+    targets = [replace(each, own_rules=own_rules_behind(each.model.features, rulebook, form)) for each in found.targets]
+    return replace(found, table=replace(table, columns=shown), targets=targets)
 
 
 def _forecasts(
@@ -119,7 +144,7 @@ def _with_numbers(model: Model, table: DataTable, changes: Mapping[str, str]) ->
 
 def _check_read(model: Model, survey: Survey, rulebook: Rulebook, answers: Mapping[str, str]) -> None:
     read = {key_of(name, survey.form) for name in model.features}
-    if any(name in POINTS_INPUTS for name in model.features):
+    if reads_points(model.features):
         read |= qhei_method(rulebook, survey.form).reads.keys()
     if unread := [key for key in answers if survey.form.require(key).key not in read]:
         raise ModelError(f"The model does not read {some_of(unread)}, so setting it would change nothing.")

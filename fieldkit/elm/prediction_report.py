@@ -9,12 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fieldkit.elm.arithmetic.network import Floats
+from fieldkit.elm.chances import POOR, Chances, class_names, percent
 from fieldkit.elm.predicting import Forecast, Forecasts
-from fieldkit.elm.scorer import NO_SKILL, SCREENING, classes_of
+from fieldkit.elm.scorer import SCREENING, lack_of_skill
 from fieldkit.importers.datatable import DataTable
 from fieldkit.importers.roles import Role, has_role, what_was_taken
-from fieldkit.scoring.biotic_classes import quality_class
-from fieldkit.survey.form import EXTRA
 from fieldkit.survey.wording import counted, one_line, some_of
 from fieldkit.writers.results import Basis, Column, ResultTable
 from fieldkit.writers.terminal import INFERRED_MARK
@@ -25,9 +24,12 @@ WHAT_IF = (
     " not show what restoring this reach would do, and a change to one input alone may describe no real stream."
 )
 
+_MOST_ROWS_WITH_CHANCES = 12  # in the terminal
+_OCCASIONAL_COLUMNS = ("predicted_basis", "inferred", "own_rules")
+
 
 def target_table(each: Forecast) -> ResultTable:
-    """One target's predictions. It has the column `inferred` only if some prediction rests on an inferred value."""
+    """One target's predictions. It has the columns `inferred` and `own_rules` only if they have something to say."""
     model, result = each.model, each.result
     values: list[float] = result.value.tolist()
 
@@ -45,16 +47,36 @@ def target_table(each: Forecast) -> ResultTable:
         figures("high", "90%\nhigh", result.high),
     ]
     if model.classes:
-        grades = [None if math.isnan(value) else quality_class(value, model.classes)[0] for value in values]
-        columns.append(
-            Column("predicted_class", grades, heading="Class", basis=Basis.PREDICTED, classes=classes_of(model))
-        )
+        columns += _class_columns(Chances.of(result.value, result.width, model.classes))
     if each.before is not None:
         columns += [figures("before", "Now", each.before), figures("change", "Change", result.value - each.before, "+")]
     columns += [predictors("outside_range", result.outside), predictors("gaps", result.filled)]
     if any(each.inferred):
         columns.append(Column("inferred", each.inferred))
+    if each.own_rules:
+        columns.append(Column("own_rules", [each.own_rules] * len(values)))
     return ResultTable(model.target, columns)
+
+
+def _chance_name(grade: str) -> str:
+    return "chance_" + grade.lower().replace(" ", "_")
+
+
+def _class_columns(chances: Chances) -> list[Column]:
+    """A row has a class or a range of classes, and never both."""
+
+    def chance(name: str, label: str, cells: Floats) -> Column:
+        return Column(name, cells.round(6).tolist(), "number", label, shown_as=".0%", basis=Basis.PREDICTED)
+
+    likely = chances.likely()
+    grades = [each.only if each else None for each in likely]
+    ranges = [str(each) if each and not each.only else None for each in likely]
+    return [
+        Column("predicted_class", grades, heading="Class", basis=Basis.PREDICTED, classes=list(chances.by_class)),
+        Column("class_range", ranges, basis=Basis.PREDICTED),
+        chance("p_poor", POOR.replace(" or", "\nor"), chances.poor),
+        *(chance(_chance_name(name), name.replace(" ", "\n"), cells) for name, cells in chances.by_class.items()),
+    ]
 
 
 def _basis(value: float, inferred: list[str]) -> Basis:
@@ -73,11 +95,10 @@ def predictions_table(forecasts: Forecasts) -> ResultTable:
     if forecasts.changes:
         columns["what_if"] = Column("what_if", [_changes(forecasts)] * len(forecasts.table))
     for each in forecasts.targets:
-        target = each.model.target.removeprefix(EXTRA)
-        for earlier_mark in (f"{target}_predicted_basis", f"{target}_inferred"):
-            columns.pop(earlier_mark, None)
+        for earlier_mark in _OCCASIONAL_COLUMNS:
+            columns.pop(f"{each.prefix}_{earlier_mark}", None)
         for column in target_table(each).columns:
-            name = f"{target}_{column.name}"
+            name = f"{each.prefix}_{column.name}"
             columns[name] = replace(column, name=name)
     return ResultTable("Predictions", list(columns.values()))
 
@@ -142,15 +163,34 @@ def _doubts(each: Forecast) -> Column:
     return Column("Inputs", cells)
 
 
+def _in_percent(column: Column) -> Column:
+    cells = [percent(cell) if isinstance(cell, float) and not math.isnan(cell) else None for cell in column.cells]
+    return replace(column, cells=cells)
+
+
+def _for_the_terminal(each: Forecast, sites: Column) -> Iterator[Line | ResultTable]:
+    table, doubts, classes = target_table(each), _doubts(each), class_names(each.model.classes)
+    columns = [sites, *table.only("before", "predicted", "change", "low", "high").columns]
+    if classes:
+        named, ranges = table["predicted_class"], table["class_range"]
+        either = [grade or several for grade, several in zip(named.cells, ranges.cells, strict=True)]
+        columns += [replace(named, cells=either), _in_percent(table["p_poor"])]
+    yield replace(table, columns=[*columns, doubts] if any(doubts.cells) else columns)
+    if classes and len(table) <= _MOST_ROWS_WITH_CHANCES:
+        yield BLANK
+        chances = [_in_percent(table[_chance_name(name)]) for name in classes]
+        yield replace(table, columns=[replace(sites, heading="Chance of\neach class"), *chances])
+    elif classes:
+        yield aside("For the chance of each class, give --out FILE.")
+
+
 def prediction_printout(forecasts: Forecasts) -> Iterator[Line | ResultTable]:
     sites = Column("Site", _row_names(forecasts.table))
     what_if = f", if {_changes(forecasts)}" if forecasts.changes else ""
     for each in forecasts.targets:
-        yield heading(one_line(f"{each.model.target} (predicted){what_if}"))
-        figures = target_table(each).only("before", "predicted", "change", "low", "high", "predicted_class")
-        doubts = _doubts(each)
-        table = replace(figures, columns=[sites, *figures.columns, doubts])
-        yield table if any(doubts.cells) else table.without(doubts.name)
+        marks = "predicted, own rules" if each.own_rules else "predicted"
+        yield heading(one_line(f"{each.model.target} ({marks}){what_if}"))
+        yield from _for_the_terminal(each, sites)
         if inferred := _inferred_answers(each):
             yield aside(one_line(f"{INFERRED_MARK} rests on inferred values: {some_of(inferred)}."))
         yield BLANK
@@ -165,7 +205,9 @@ def cautions(forecasts: Forecasts) -> list[str]:
     names, said = _row_names(forecasts.table), []
     for each in forecasts.targets:
         record = f"{each.model.target}: {each.model.record}"
-        said.append(record if each.model.beats_mean else f"{record} {NO_SKILL}")
+        said.append(f"{record} {lack_of_skill(each.model) or ''}".rstrip())
+        if each.own_rules:
+            said.append(f"The QHEI points that the model reads follow the project's own rules, {each.own_rules}.")
     for each in forecasts.targets:
         said += _cautions_on_inputs(each, names)
     said.append(SCREENING)
@@ -181,8 +223,9 @@ def _cautions_on_inputs(each: Forecast, names: list[str]) -> Iterator[str]:
     if rows := [name for name, keys in zip(names, each.inferred, strict=True) if keys]:
         yield caution("Inferred, so the prediction does not rest on observations alone", _inferred_answers(each), rows)
     result, withheld = each.result, np.isnan(each.result.value)[:, None]
+    so = "so the interval is wider" if each.model.widens_outside else "so the prediction is less sure"
     marked_cells = {
-        "Outside the training range, so the prediction is less sure": result.outside & ~withheld,
+        f"Outside the training range, {so}": result.outside & ~withheld,
         "Missing, so the training median is used and the interval is wider": result.filled & ~withheld,
         "Withheld, because most predictors are missing": result.filled & withheld,
     }

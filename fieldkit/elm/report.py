@@ -13,6 +13,8 @@ from fieldkit.writers.text import BLANK, Line, aside, heading, strong
 
 Printout = Iterator[Line | ResultTable]
 
+_WIDEST_MATRIX = 7  # columns of correlations that fit a terminal
+
 
 def _zeros(each: Assessment) -> int:
     return int((each.study.observed == 0).sum())
@@ -40,6 +42,10 @@ def training_printout(each: Assessment, *, split: bool) -> Printout:
     yield from _errors(each, tables.errors_table(each))
     yield from (strong(sentence, indent=2) for sentence in wording.verdict_sentences(each))
     yield Line(wording.interval_sentence(each), indent=2)
+    if each.calibration:
+        yield BLANK
+        yield tables.calibration_table(each)
+        yield from (Line(sentence, indent=2) for sentence in wording.calibration_sentences(each))
     if _was_swept(each):
         yield BLANK
         yield strong("Sweep: MAE on folds inside the training rows")
@@ -63,14 +69,19 @@ def comparison_printout(each: Assessment) -> Printout:
 
 def explanation_printout(each: Assessment) -> Printout:
     yield from _opening(each)
-    yield tables.inputs_table(each).only("label", "importance", "importance_se", "vif", "paper_rank", "sc", "sn")
+    yield tables.inputs_table(each).only("label", "importance", "importance_se", "r", "vif", "paper_rank", "sc", "sn")
     yield from (Line(one_line(sentence), indent=2) for sentence in wording.explanation_sentences(each))
     if each.verdict(MEAN) != "better":
         yield strong(f"{wording.verdict_sentence(each, MEAN)} So none of this says much about the streams.", indent=2)
     yield BLANK
+    if len(each.correlations) <= _WIDEST_MATRIX:
+        yield tables.correlations_table(each)
+    else:
+        yield aside("For the whole correlation matrix, give --report or --plots.", indent=2)
+    yield BLANK
     if each.reduced:
         yield from _reduced_printout(each)
-    else:
+    elif not each.reduction:
         yield Line("There is no reduced model, since this one has no more than ten inputs.", indent=2)
     yield BLANK
 
@@ -78,17 +89,32 @@ def explanation_printout(each: Assessment) -> Printout:
 def _reduced_printout(each: Assessment) -> Printout:
     yield strong("Reduced model, with its ten inputs chosen afresh inside each fold")
     yield tables.reduced_errors_table(each).without("features")
-    yield Line("On all the rows they choose these. To train on them, give them to --features.", indent=2)
-    for model in each.reduced:
-        chosen = ", ".join(each.study.features[n] for n in model.columns)
-        yield Line(one_line(f"By {wording.RANKINGS[model.ranking]}: {chosen}"), indent=4)
+    yield Line("On all the rows they choose these. To save such a model, train with its option.", indent=2)
+    for ranking, ten in each.reduced.items():
+        yield Line(one_line(f"--reduce {ranking}: {', '.join(ten.study.features)}"), indent=4)
     yield BLANK
     yield strong("The ten by slope")
+    yield tables.errors_table(each.reduced["slope"])
+    yield BLANK
     yield tables.reduced_sensitivity_table(each).without("input", "step")
 
 
 def _by_first_column(table: ResultTable) -> dict[str, Any]:
     return {record.pop(table.names[0]): record for record in table.records()}
+
+
+def _calibration_json(each: Assessment) -> dict[str, Any] | None:
+    if not (found := each.calibration):
+        return None
+    return {
+        "brier": found.brier,
+        "base_rate_brier": found.base_rate_brier,
+        "beats_base_rate": found.verdict == "better",
+        "class_coverage": found.class_coverage,
+        "rows_with_one_class": found.named,
+        "bands": tables.calibration_table(each).records(),
+        "classes": _by_first_column(tables.classes_table(each)),
+    }
 
 
 def training_json(each: Assessment, *, split: bool = False) -> dict[str, Any]:
@@ -109,10 +135,14 @@ def training_json(each: Assessment, *, split: bool = False) -> dict[str, Any]:
         "mape_skipped": _zeros(each),
         "beats_mean": each.verdict(MEAN) == "better",
         "beats_ridge": each.verdict(RIDGE) == "better",
-        "half_width": each.fitted.half_width_,
+        "nonlinear_share": each.fitted.nonlinear_share_ if each.shrinks else 1.0,
+        "saves_the_mean": each.saves_the_mean,
+        "own_rules": study.own_rules,
+        "half_width": each.target_model.half_width,
         "coverage": each.coverage,
+        "calibration": _calibration_json(each),
         "normality_p": normality_p if math.isfinite(normality_p) else None,
-        "notes": [*study.notes, *wording.verdict_sentences(each)],
+        "notes": [*study.notes, *wording.verdict_sentences(each), *wording.calibration_sentences(each)],
     }
     if _was_swept(each):
         data["sweep"] = each.sweep
@@ -132,10 +162,15 @@ def comparison_json(each: Assessment) -> dict[str, Any]:
 def explanation_json(each: Assessment) -> dict[str, Any]:
     _whole, *rows = tables.reduced_errors_table(each).without("model").records()
     reduced: list[dict[str, Any]] = []
-    for model, row in zip(each.reduced, rows, strict=True):
+    for ranking, row in zip(each.reduced, rows, strict=True):
         features = row.pop("features")
-        reduced.append({"ranking": model.ranking, "features": features, "errors": row})
+        reduced.append({"ranking": ranking, "features": features, "errors": row})
     if reduced:
+        reduced[0]["comparison"] = _by_first_column(tables.errors_table(each.reduced["slope"]))
         reduced[0]["sensitivity"] = tables.reduced_sensitivity_table(each).records()
-    inputs = tables.inputs_table(each).records()
-    return training_json(each) | {"inputs": inputs, "reduced": reduced, "caution": wording.ASSOCIATION}
+    return training_json(each) | {
+        "inputs": tables.inputs_table(each).records(),
+        "correlations": each.correlations.astype(object).where(each.correlations.notna(), None).to_dict(),
+        "reduced": reduced,
+        "caution": wording.ASSOCIATION,
+    }

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from fieldkit.elm.arithmetic.model import FORMAT, KIND, Model, TargetModel
+from fieldkit.elm.chances import POOR, Chances, class_names, percent
 from fieldkit.elm.inputs import (
     POINTS_INPUTS,
     TOTAL_INPUT,
@@ -13,11 +14,12 @@ from fieldkit.elm.inputs import (
     is_made_from,
     key_of,
     paper_inputs,
+    reads_points,
     usual_spelling,
 )
 from fieldkit.errors import AnswerError, ModelError
 from fieldkit.modelfile import Reader, load_model, save_model
-from fieldkit.scoring.biotic_classes import class_limits
+from fieldkit.scoring.likely_class import likely_classes
 from fieldkit.scoring.method import Method
 from fieldkit.scoring.result import Award, Part, Score
 from fieldkit.survey.conditions import Answers
@@ -26,7 +28,7 @@ from fieldkit.survey.tomlfile import TomlTable
 from fieldkit.survey.wording import some_of
 
 SCREENING = "A prediction is a screening aid, and does not replace a sample."
-NO_SKILL = "In cross-validation this model did no better than the mean, beyond chance. Do not rely on it."
+_NOT_FOR_RANKING = "Do not rely on it to tell sites apart."
 
 
 def load_elm(path: Path, read: Reader = Path.read_bytes) -> Model:
@@ -37,9 +39,13 @@ def save_elm(path: Path, model: Model) -> None:
     save_model(path, KIND, FORMAT, model.to_data())
 
 
-def classes_of(model: TargetModel) -> list[str]:
-    """The quality classes that a target can have, best first: a low HBI is clean water."""
-    return [grade for _, grade in class_limits(model.classes)] if model.classes else []
+def lack_of_skill(model: TargetModel) -> str | None:
+    """What must be said with each prediction of a model that does not beat the mean."""
+    if model.beats_mean:
+        return None
+    if model.gives_the_mean:
+        return f"Habitat predicted it no better than the mean, so every site is given the mean. {_NOT_FOR_RANKING}"
+    return f"In cross-validation this model did no better than the mean, beyond chance. {_NOT_FOR_RANKING}"
 
 
 class Predicted(Method):
@@ -57,8 +63,8 @@ class Predicted(Method):
             fault = str(error)
         self.fault = f"{fault} Run 'fieldkit elm use' again, with a model or with --off."
         self.features = list(map(usual_spelling, self.model.features)) if self.model else []
-        self.scale = classes_of(self.model) if self.model else []
-        self.needs_points = any(name in POINTS_INPUTS for name in self.features)
+        self.scale = class_names(self.model.classes) if self.model else []
+        self.needs_points = reads_points(self.features)
         self.answer_keys = {name: key_of(name, self.form) for name in self.features if name not in POINTS_INPUTS}
         self.reads = dict.fromkeys(self.answer_keys.values())
 
@@ -108,13 +114,23 @@ class Predicted(Method):
         outside = [name for name, beyond in zip(self.features, result.outside[0], strict=True) if beyond]
         score.value, score.parts = value, self._interval(low, high)
         score.details = {"low": low, "high": high, "outside_range": outside}
-        score.grade = self.classes.of(value)[0]
+        if model.classes:
+            self._add_classes(Chances.of(result.value, result.width, model.classes), score)
         score.notes.append(SCREENING)
-        if not model.beats_mean:
-            score.caveats.append(f"{self.rules.short}: {NO_SKILL}")
+        if caveat := lack_of_skill(model):
+            score.caveats.append(f"{self.rules.short}: {caveat}")
         if outside:
             score.caveats.append(f"Some inputs are outside the range that the {self.rules.short} model learnt from.")
             score.notes.append(f"Outside it: {some_of(list(map(input_label, outside)))}.")
+
+    @staticmethod
+    def _add_classes(chances: Chances, score: Score) -> None:
+        by_class, poor = chances.in_row(0), float(chances.poor[0])
+        likely = likely_classes(by_class)
+        score.grade, score.class_range = likely.only, None if likely.only else str(likely)
+        score.details |= {"p_poor": round(poor, 4), "chances": {name: round(p, 4) for name, p in by_class.items()}}
+        each_class = ", ".join(f"{name} {percent(chance)}" for name, chance in by_class.items() if chance >= 0.005)
+        score.notes += [f"Chance of {POOR}: {percent(poor)}.", f"By class: {each_class}."]
 
     @staticmethod
     def _interval(low: float | None, high: float | None) -> list[Part]:

@@ -1,8 +1,8 @@
 """From a table to the rows and predictors that a model learns from."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from fieldkit.survey.wording import counted, quoted, some_of, squash
 DEFAULT_TARGETS = ("hbi", "richness")
 LEAST_ROWS, MOST_PREDICTORS = 15, 300
 
-_NEAR_COPY = 0.98  # a correlation with the target
+_NEAR_COPY = 0.98  # a correlation with the target. Two samples of one site agree less well than this
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class Choice:
     ignore: Sequence[str] = ()
     group: str | None = None  # "none" makes every row a site of its own
     classes: str | None = None
+    reduce: str | None = None  # the ranking by which only ten of the predictors are kept
 
 
 @dataclass(frozen=True)
@@ -51,10 +52,15 @@ class Study:
     left_out: dict[str, list[str]]  # columns, by the reason
     notes: list[str]
     is_qhei: bool  # so X7 means sinuosity
+    other_targets: dict[str, Floats] = field(default_factory=dict)  # in the same rows, for the correlation matrix
+    own_rules: str | None = None  # the project's QHEI rule file, if that gave points to some predictor
+
+    def label(self, name: str) -> str:
+        return input_label(name) if self.is_qhei else name
 
     @property
     def labels(self) -> list[str]:
-        return list(map(input_label, self.features)) if self.is_qhei else self.features
+        return list(map(self.label, self.features))
 
     @property
     def group(self) -> str | None:
@@ -109,8 +115,9 @@ def studies(table: DataTable, choice: Choice, *, from_store: bool = False) -> li
         left_out=left_out,
         notes=[],
         is_qhei=COMPONENTS.keys() <= table.columns.keys(),
+        other_targets={target: numbers(table, [target])[:, 0] for target in targets},
     )
-    return [_study(table, whole, target, choice) for target in targets]
+    return [_study(table, whole, target, choice, from_store) for target in targets]
 
 
 def _site_columns(table: DataTable, group: str | None) -> list[str]:
@@ -138,9 +145,9 @@ def _need_predictors(table: DataTable, features: Sequence[str], left_out: dict[s
         raise ModelError(f"{table.source} has no column to predict from.{why} Name some with --features.")
 
 
-def _study(table: DataTable, whole: Study, target: str, choice: Choice) -> Study:
+def _study(table: DataTable, whole: Study, target: str, choice: Choice, from_store: bool) -> Study:
     """`whole` has every row and every candidate predictor. Keep those that are of use for this target."""
-    observed = numbers(table, [target])[:, 0]
+    observed = whole.other_targets[target]
     measured = ~np.isnan(observed)
     _need_rows(table, target, whole, measured)
     inputs, left_out = whole.inputs, {reason: list(names) for reason, names in whole.left_out.items()}
@@ -152,10 +159,14 @@ def _study(table: DataTable, whole: Study, target: str, choice: Choice) -> Study
             left_out.setdefault(reason, []).append(name)
         else:
             kept.append(n)
+    copies = [n for n in kept if _is_near_copy(inputs[measured, n], observed[measured])]
+    if copies and len(copies) < len(kept) and not choice.features and not from_store:
+        left_out["almost a copy of the target"] = [whole.features[n] for n in copies]
+        kept, copies = [n for n in kept if n not in copies], []
     features = [whole.features[n] for n in kept]
     _need_predictors(table, features, left_out)
     rows = measured & ~too_many_gaps(inputs[:, kept])
-    notes = []
+    notes = [f"{whole.features[n]} follows {target} almost exactly, as if worked out from it." for n in copies]
     if not measured.all():
         notes.append(f"Passed over {counted(int((~measured).sum()), 'row')} with no {target}.")
     if sparse := [table.places[row] for row in np.flatnonzero(measured & ~rows)]:
@@ -163,7 +174,7 @@ def _study(table: DataTable, whole: Study, target: str, choice: Choice) -> Study
     _need_rows(table, target, whole, rows)
     if not np.ptp(observed[rows]):
         raise ModelError(f"{target} is {observed[rows][0]:g} in every row, so there is nothing to learn.")
-    study = replace(
+    return replace(
         whole,
         target=target,
         features=features,
@@ -173,8 +184,9 @@ def _study(table: DataTable, whole: Study, target: str, choice: Choice) -> Study
         places=[table.places[row] for row in np.flatnonzero(rows)],
         classes=choice.classes or _classes(table, target, np.flatnonzero(rows), observed[rows]),
         left_out=left_out,
+        notes=notes,
+        other_targets={name: values[rows] for name, values in whole.other_targets.items() if name != target},
     )
-    return replace(study, notes=[*notes, *_near_copies(study)])
 
 
 def _why_useless(values: Floats, *, named: bool) -> str | None:
@@ -216,9 +228,9 @@ def _classes(table: DataTable, target: str, rows: Integers, observed: Floats) ->
     return noted.pop() if noted else index
 
 
-def _near_copies(study: Study) -> Iterable[str]:
-    for name, values in zip(study.features, study.inputs.T, strict=True):
-        known = ~np.isnan(values)
-        pairs = values[known], study.observed[known]
-        if known.sum() >= LEAST_ROWS and np.ptp(pairs, axis=1).all() and abs(np.corrcoef(*pairs)[0, 1]) > _NEAR_COPY:
-            yield f"{name} follows {study.target} almost exactly. If it is worked out from it, give it to --ignore."
+def _is_near_copy(values: Floats, observed: Floats) -> bool:
+    known = ~np.isnan(values)
+    pairs = values[known], observed[known]
+    if known.sum() < LEAST_ROWS or not np.ptp(pairs, axis=1).all():
+        return False
+    return bool(abs(np.corrcoef(*pairs)[0, 1]) > _NEAR_COPY)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fieldkit.elm.inputs import INPUTS, TOTAL_INPUT, is_made_from, key_of, paper_inputs
+from fieldkit.elm.inputs import INPUTS, TOTAL_INPUT, is_made_from, key_of, paper_inputs, passed_over, reads_points
 from fieldkit.errors import ModelError, StoreError
 from fieldkit.importers.datatable import DataTable, survey_table
 from fieldkit.scoring import Rulebook
@@ -28,6 +28,11 @@ def qhei_method(rulebook: Rulebook, form: Form) -> Qhei:
         if isinstance(method, Qhei):
             return method
     raise ModelError("No rule set in force gives the QHEI points that the model reads.")
+
+
+def own_rules_behind(features: Sequence[str], rulebook: Rulebook, form: Form) -> str | None:
+    """The project's own QHEI rule file, if that gives points to any of these predictors."""
+    return qhei_method(rulebook, form).rules.own_file if reads_points(features) else None
 
 
 def qhei_table(surveys: Sequence[Survey], rulebook: Rulebook, source: str, *, inferred: bool = False) -> DataTable:
@@ -58,6 +63,7 @@ def inferred_answers(survey: Survey, columns: Sequence[str], rulebook: Rulebook)
     for key in survey.inferred:
         qhei_reads_it = key in qhei_method(rulebook, survey.form).reads
         for name in columns:
-            if is_made_from(name, key, survey.form, qhei_reads_it=qhei_reads_it):
+            can_be = is_made_from(name, key, survey.form, qhei_reads_it=qhei_reads_it)
+            if can_be and key not in passed_over(name, survey.answers):
                 behind.setdefault(name, []).append(key)
     return behind

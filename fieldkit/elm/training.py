@@ -2,20 +2,22 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.stats import shapiro
 
 from fieldkit.elm.arithmetic import explain
 from fieldkit.elm.arithmetic.baselines import BASELINES, MEAN, RIDGE
+from fieldkit.elm.arithmetic.intervals import TrainingRange, effect_covariance
 from fieldkit.elm.arithmetic.measures import Errors, errors
 from fieldkit.elm.arithmetic.model import ElmSettings, TargetModel
 from fieldkit.elm.arithmetic.network import Floats
-from fieldkit.elm.arithmetic.validation import HeldOut, SplitSide, Trial, Verdict, fit_copy
-from fieldkit.elm.estimators import Elm, EnsembleElm, PlainElm
+from fieldkit.elm.arithmetic.validation import HeldOut, SplitSide, Trial, Verdict
+from fieldkit.elm.calibration import Calibration, calibration
+from fieldkit.elm.estimators import Elm, EnsembleElm, MeanOnly, PlainElm
 from fieldkit.elm.studies import Study
 
 ELM_NAMES = {"ensemble": "ELM ensemble", "plain": "plain ELM"}
@@ -28,16 +30,17 @@ def estimator_for(settings: ElmSettings) -> Elm:
     if settings.method == "plain":
         return PlainElm(settings.neurons, settings.activation, settings.seed)
     given = {"neurons": settings.neurons, "activation": settings.activation}
-    ensemble: Elm = EnsembleElm(random_state=settings.seed).set_params(**{k: v for k, v in given.items() if v})
+    ensemble: Elm = EnsembleElm(random_state=settings.seed, shrink=settings.shrink)
+    ensemble.set_params(**{name: value for name, value in given.items() if value})
     return ensemble
 
 
-class Reduced(NamedTuple):
-    """The paper's model 2, with its inputs chosen by one ranking."""
+@dataclass(frozen=True)
+class Reduction:
+    """How the paper's model 2 was made from a larger one."""
 
     ranking: str
-    columns: list[int]  # chosen on all the rows; each fold makes its own choice
-    errors: Errors
+    trial: Trial  # it holds every input, and chooses among them inside each fold
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class Assessment:
     study: Study
     settings: ElmSettings = field(default_factory=ElmSettings)
     on_fold: Callable[[], None] = lambda: None
+    reduction: Reduction | None = None
 
     @property
     def name(self) -> str:
@@ -58,13 +62,15 @@ class Assessment:
 
     @cached_property
     def trial(self) -> Trial:
+        if self.reduction:
+            return self.reduction.trial
         study = self.study
         repeats = self.settings.repeats or (_REPEATS_WHEN_FEW if len(study.observed) < _FEW_ROWS else 1)
         return Trial(study.inputs, study.observed, study.sites, self.settings.seed, repeats, self.on_fold)
 
     @cached_property
     def fitted(self) -> Elm:
-        return fit_copy(self.estimator, self.study.inputs, self.study.observed, self.study.sites)
+        return self.trial.fit(self.estimator, self.trial.every_row).elm
 
     # How well it predicts
 
@@ -72,15 +78,34 @@ class Assessment:
     def _held_out_elm(self) -> HeldOut:
         return self.trial.held_out_elm(self.estimator)
 
-    @property
-    def coverage(self) -> float:
-        """The share of held-out rows inside their 90% interval."""
-        return self._held_out_elm.coverage
-
     @cached_property
     def held_out(self) -> dict[str, Floats]:
         """By model: the ELM, the mean and ridge."""
         return {self.name: self._held_out_elm.predicted} | {n: self.trial.held_out(BASELINES[n]) for n in (MEAN, RIDGE)}
+
+    @property
+    def shrinks(self) -> bool:
+        return self.settings.method == "ensemble" and self.settings.shrink
+
+    @cached_property
+    def saves_the_mean(self) -> bool:
+        """A model that is worse than the mean at held-out sites gives way to it."""
+        return self.shrinks and self.verdict(MEAN) == "not better"
+
+    @cached_property
+    def _held_out_saved(self) -> HeldOut:
+        return self.trial.held_out_elm(MeanOnly()) if self.saves_the_mean else self._held_out_elm
+
+    @property
+    def coverage(self) -> float:
+        """The share of held-out rows inside the saved model's 90% interval."""
+        predicted, widths = self._held_out_saved
+        return float((np.abs(predicted - self.study.observed) <= widths).mean())
+
+    @cached_property
+    def calibration(self) -> Calibration | None:
+        """Of the saved model. None for a target that has no classes."""
+        return calibration(self.trial, self._held_out_saved, self.study.classes) if self.study.classes else None
 
     @cached_property
     def compared(self) -> dict[str, Floats]:
@@ -124,11 +149,7 @@ class Assessment:
     @cached_property
     def sweep(self) -> dict[str, dict[int, float]]:
         """A plain ELM's cross-validated MAE, by activation and neuron count."""
-        study, settings = self.study, self.settings
-        swept = settings.method == "plain" and not settings.neurons and not settings.activation
-        plain = self.fitted if swept else PlainElm(None, None, settings.seed)
-        if not swept:
-            plain.fit(study.inputs, study.observed, study.sites)
+        plain = self.trial.fit(PlainElm(None, None, self.settings.seed), self.trial.every_row).elm
         curves: dict[str, dict[int, float]] = {}
         for (activation, neurons), mae in plain.sweep_.items():
             curves.setdefault(activation, {})[neurons] = mae
@@ -141,55 +162,57 @@ class Assessment:
         return explain.variance_inflation(self.study.inputs)
 
     @cached_property
+    def correlations(self) -> pd.DataFrame:
+        """Pearson's r of the inputs and targets, each pair over the rows that have both. This target is last."""
+        study = self.study
+        values = np.column_stack([study.inputs, *study.other_targets.values(), study.observed])
+        return pd.DataFrame(values, columns=[*study.features, *study.other_targets, study.target]).corr(min_periods=3)
+
+    @cached_property
     def importance(self) -> explain.Importance:
         return explain.permutation_importance(self.trial, self.estimator)
 
     @cached_property
     def paper_scores(self) -> Floats:
-        return explain.paper_ranking(self.estimator, self.study.inputs, self.study.observed, self.study.sites)
+        return explain.paper_ranking(self.trial, self.estimator, self.trial.every_row)
 
     @cached_property
     def sensitivity(self) -> explain.Sensitivity:
         return explain.sensitivity(self.fitted.predict, self.study.inputs)
 
-    @cached_property
-    def reduced(self) -> list[Reduced]:
-        """Empty when there are no more than ten inputs anyway."""
-        study = self.study
-        if len(study.features) <= explain.REDUCED_INPUTS:
-            return []
-        return [
-            Reduced(
-                name,
-                explain.best_inputs(ranking(self.estimator, study.inputs, study.observed, study.sites)).tolist(),
-                errors(study.observed, self.trial.held_out(explain.reduced(self.estimator, ranking))),
-            )
-            for name, ranking in (("slope", explain.slope_ranking), ("paper", explain.paper_ranking))
-        ]
+    @property
+    def can_be_reduced(self) -> bool:
+        return len(self.study.features) > explain.REDUCED_INPUTS
+
+    def reduced_by(self, ranking: str) -> "Assessment":
+        """The model of ten inputs. Its study has those that are chosen on all the rows."""
+        study, trial = self.study, explain.reduced(self.trial, self.estimator, explain.RANKINGS[ranking])
+        columns = trial.columns(trial.every_row)
+        ten = replace(study, features=[study.features[n] for n in columns], inputs=study.inputs.take(columns, axis=1))
+        return replace(self, study=ten, reduction=Reduction(ranking, trial))
 
     @cached_property
-    def reduced_sensitivity(self) -> explain.Sensitivity:
-        """Of the model reduced by slope."""
-        inputs = self.study.inputs[:, self.reduced[0].columns]
-        fitted = fit_copy(self.estimator, inputs, self.study.observed, self.study.sites)
-        return explain.sensitivity(fitted.predict, inputs)
+    def reduced(self) -> dict[str, "Assessment"]:
+        """By ranking. Empty when there are no more than ten inputs anyway."""
+        return {ranking: self.reduced_by(ranking) for ranking in explain.RANKINGS} if self.can_be_reduced else {}
 
     @cached_property
     def target_model(self) -> TargetModel:
-        study, network, measured = self.study, self.fitted.network_, self.errors()
+        study, measured, known = self.study, self.errors(), TrainingRange.of(self.study.inputs)
+        saved = self.trial.fit(MeanOnly(), self.trial.every_row).elm if self.saves_the_mean else self.fitted
         return TargetModel(
             target=study.target,
             features=study.features,
-            network=network,
-            half_width=self.fitted.half_width_,
-            lowest=np.nanmin(study.inputs, axis=0),
-            highest=np.nanmax(study.inputs, axis=0),
-            effect_covariance=np.atleast_2d(np.cov(network.effects(study.inputs), rowvar=False)),
+            network=saved.network_,
+            half_width=saved.half_width_,
+            lowest=known.lowest,
+            highest=known.highest,
+            effect_covariance=effect_covariance(saved.network_, study.inputs),
             floor=0 if study.classes or (_is_count(study) and study.observed.min() >= 0) else None,
             ceiling=10 if study.classes else None,
             classes=study.classes,
             rows=len(study.observed),
-            rmse=measured[self.name].rmse,
+            rmse=measured[MEAN if self.saves_the_mean else self.name].rmse,
             mean_rmse=measured[MEAN].rmse,
             ridge_rmse=measured[RIDGE].rmse,
             beats_mean=self.verdict(MEAN) == "better",

@@ -2,18 +2,19 @@
 
 import io
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from fieldkit import __version__
 from fieldkit.elm import tables, wording
-from fieldkit.elm.plots import PLOTS, stems
+from fieldkit.elm.plots import figures, stems
 from fieldkit.elm.scorer import SCREENING
 from fieldkit.elm.training import Assessment
 from fieldkit.writers.results import Column, ResultTable
 from fieldkit.writers.tables import append_table
 from fieldkit.writers.workbook import Book, SheetWriter, new_workbook
 
-_PIXELS_AN_INCH = 80
+_PIXELS_AN_INCH, _WIDEST_PX = 80, 900
 _SUMMARY_WIDTHS = (40, 14, 14, 14, 14, 14)
 _SHEETS = (
     tables.inputs_table,
@@ -21,6 +22,7 @@ _SHEETS = (
     tables.statistics_table,
     tables.sweep_table,
     tables.held_out_table,
+    tables.reduced_held_out_table,
 )
 
 
@@ -30,8 +32,8 @@ def _width(column: Column) -> int:
     return min(max(map(len, [column.label, *column.for_people()])), 50) + 3
 
 
-def _add_sheet(book: Book, table: ResultTable) -> None:
-    sheet = SheetWriter(book, table.title, list(map(_width, table.columns)), freeze="A2")
+def _add_sheet(book: Book, table: ResultTable, freeze: str = "A2") -> None:
+    sheet = SheetWriter(book, table.title, list(map(_width, table.columns)), freeze=freeze)
     sheet.fit_page_width()
     append_table(sheet, table)
     sheet.filter_from(1)
@@ -42,10 +44,18 @@ def _say(sheet: SheetWriter, sentences: Iterable[str]) -> None:
         sheet.say(sentence, "words")
 
 
-def _add_errors(sheet: SheetWriter, caption: str, table: ResultTable) -> None:
+def _add_table(sheet: SheetWriter, caption: str, table: ResultTable) -> None:
     sheet.append([])
     sheet.append([caption], "bold")
     append_table(sheet, table)
+
+
+def _add_reduced(sheet: SheetWriter, each: Assessment) -> None:
+    _add_table(sheet, "Reduced inside each fold", tables.reduced_errors_table(each).without("features"))
+    for ranking, ten in each.reduced.items():
+        _say(sheet, [f"On all the rows, {wording.RANKINGS[ranking]} keeps {', '.join(ten.study.labels)}."])
+    _add_table(sheet, "The ten by slope: all on the same folds", tables.comparison_table(each.reduced["slope"]))
+    _add_table(sheet, "The ten by slope: one random split", tables.split_table(each.reduced["slope"]))
 
 
 def _add_summary(book: Book, assessments: Sequence[Assessment], source: str) -> None:
@@ -58,13 +68,14 @@ def _add_summary(book: Book, assessments: Sequence[Assessment], source: str) -> 
         sheet.append([wording.title(each)], "section")
         _say(sheet, [*wording.verdict_sentences(each), wording.verdict_sentence(each, each.best_baseline, every=True)])
         _say(sheet, [wording.interval_sentence(each), *wording.data_sentences(each)])
-        _add_errors(sheet, "All on the same folds", tables.comparison_table(each))
-        _add_errors(sheet, "One random split", tables.split_table(each))
+        _add_table(sheet, "All on the same folds", tables.comparison_table(each))
+        _add_table(sheet, "One random split", tables.split_table(each))
+        if each.calibration:
+            _add_table(sheet, "Calibration, held out", tables.calibration_table(each))
+            _say(sheet, wording.calibration_sentences(each))
+            _add_table(sheet, "Each class, held out", tables.classes_table(each))
         if each.reduced:
-            _add_errors(sheet, "Reduced inside each fold", tables.reduced_errors_table(each).without("features"))
-            for model in each.reduced:
-                chosen = ", ".join(each.study.labels[n] for n in model.columns)
-                _say(sheet, [f"On all the rows, {wording.RANKINGS[model.ranking]} keeps {chosen}."])
+            _add_reduced(sheet, each)
         sheet.append([])
         sheet.append(["Reading the sheet 'Inputs'"], "bold")
         _say(sheet, wording.explanation_sentences(each))
@@ -74,11 +85,11 @@ def _add_plots(book: Book, title: str, each: Assessment) -> None:
     sheet = SheetWriter(book, title, [130])
     sheet.fit_page_width(portrait=True)
     sheet.sheet.hide_gridlines(2)
-    for draw in PLOTS.values():
-        figure, png = draw(each), io.BytesIO()
+    for _, figure in figures(each):
+        png = io.BytesIO()
         figure.savefig(png, format="png")
         sheet.page_break()  # so that printing never cuts a plot in two
-        sheet.picture(png.getvalue(), height_px=_PIXELS_AN_INCH * figure.get_figheight())
+        sheet.picture(png.getvalue(), height_px=_PIXELS_AN_INCH * figure.get_figheight(), most_width_px=_WIDEST_PX)
 
 
 def write_model_workbook(path: Path, assessments: Sequence[Assessment], source: str) -> None:
@@ -88,4 +99,5 @@ def write_model_workbook(path: Path, assessments: Sequence[Assessment], source: 
             if len(table := tables.for_every_target(table_of, assessments)):
                 _add_sheet(book, table.without("input", "collinear"))
         for each, stem in zip(assessments, stems(assessments), strict=True):
+            _add_sheet(book, replace(tables.correlations_table(each), title=f"{stem} matrix"), freeze="B2")
             _add_plots(book, f"{stem} plots", each)

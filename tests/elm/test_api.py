@@ -1,11 +1,15 @@
 """The Python interface gives what the commands give."""
 
+import inspect
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from fieldkit import elm
+from fieldkit.elm.api import SharedOptions
+from fieldkit.elm.options import _fit_options
 from fieldkit.errors import FieldkitError
 from tests.elm.examples import NEW, sites
 
@@ -42,6 +46,16 @@ def test_compare_and_explain():
     explanation = elm.explain(frame, **QUICK)
     assert list(explanation.inputs["input"]) == ["silt", "shade", "depth"]
     assert explanation.inputs["sc"][0] == pytest.approx(0.8, abs=0.15) and explanation.reduced_sensitivity.empty
+    expected = np.corrcoef(frame[["silt", "shade", "depth", "hbi"]], rowvar=False)
+    assert explanation.correlations.loc["hbi"].to_numpy() == pytest.approx(expected)
+    assert list(explanation.inputs["r"]) == pytest.approx(expected[-1, :3])
+
+
+def test_the_keywords_are_the_commands_options():
+    shared = set(inspect.signature(_fit_options).parameters) - {"context", "db", "table", "picture_format"}
+    assert shared | {"format"} == set(SharedOptions.__annotations__)
+    with pytest.raises(TypeError, match="'neuron'"):
+        elm.train(pd.DataFrame(sites()), neuron=5)
 
 
 def test_a_store_open_or_by_its_path(run, season, store):
@@ -54,7 +68,16 @@ def test_a_store_open_or_by_its_path(run, season, store):
 
 @pytest.mark.parametrize(
     "options",
-    [{"method": "deep"}, {"activation": "relu"}, {"neurons": 0}, {"seed": 1.5}, {"index": "bmwp"}, {"report": "r.txt"}],
+    [
+        {"method": "deep"},
+        {"activation": "relu"},
+        {"neurons": 0},
+        {"seed": 1.5},
+        {"index": "bmwp"},
+        {"report": "r.txt"},
+        {"format": "jpg"},
+        {"reduce": "best"},
+    ],
 )
 def test_a_bad_option_is_a_fieldkit_error(options):
     with pytest.raises(FieldkitError):

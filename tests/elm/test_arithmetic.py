@@ -11,7 +11,7 @@ from fieldkit.elm.arithmetic.measures import errors, half_width, paper_split, si
 from fieldkit.elm.arithmetic.network import ACTIVATIONS, Network, Scaling
 from fieldkit.elm.arithmetic.ridge import PENALTIES, fit_ridge, rows_by_site
 from fieldkit.elm.arithmetic.validation import Trial
-from fieldkit.elm.estimators import EnsembleElm, PlainElm
+from fieldkit.elm.estimators import EnsembleElm, PlainElm, nonlinear_share
 
 SMALL = EnsembleElm(members=2, neurons=20)
 
@@ -23,7 +23,7 @@ def linear(rows=60, columns=4, noise=0.3, seed=0):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-@pytest.mark.parametrize("estimator", [EnsembleElm(), PlainElm()], ids=["ensemble", "plain"])
+@pytest.mark.parametrize("estimator", [SMALL, PlainElm()], ids=["ensemble", "plain"])
 def test_passes_scikit_learns_checks(estimator):
     assert {result["status"] for result in check_estimator(estimator)} <= {"passed", "skipped"}
 
@@ -85,7 +85,7 @@ def test_the_ridge_baseline_is_scikit_learns():
 
 def test_the_ensemble_is_the_mean_of_its_ridge_members():
     inputs, target = linear()
-    fitted = EnsembleElm(members=3, neurons=30).fit(inputs, target)
+    fitted = EnsembleElm(members=3, neurons=30, shrink=False).fit(inputs, target)
     scaled, network = (inputs - inputs.mean(axis=0)) / inputs.std(axis=0), fitted.network_
     hidden = np.split(1 / (1 + np.exp(-(scaled @ network.weights + network.biases))), 3, axis=1)
     members = [RidgeCV(PENALTIES).fit(h := np.hstack([each, scaled]), target).predict(h) for each in hidden]
@@ -97,6 +97,31 @@ def test_the_ensemble_learns_a_curve_that_ridge_cannot():
     target = (inputs[:, 0] - 5) ** 2
     trial = Trial(inputs, target, np.arange(200))
     assert trial.verdict(trial.held_out_elm(SMALL)[0], trial.held_out(BASELINES["ridge"])) == "better"
+
+
+def test_the_ensemble_is_ridge_when_the_data_support_no_more():
+    inputs, target = linear(noise=2)
+    fitted = EnsembleElm(members=2, neurons=20).fit(inputs, target)
+    assert fitted.nonlinear_share_ == 0
+    assert fitted.predict(inputs) == pytest.approx(BASELINES["ridge"](inputs, target, np.arange(60), 0)(inputs))
+
+
+def test_a_partly_shrunk_ensemble_is_a_blend_of_the_two_fits():
+    inputs, target = linear(100)
+    target = target + (inputs[:, 0] - 5) ** 2
+    shrunk, whole, ridge = (
+        EnsembleElm(members=2, neurons=neurons, shrink=shrink).fit(inputs, target)
+        for neurons, shrink in ((20, True), (20, False), (0, False))
+    )
+    share = shrunk.nonlinear_share_
+    assert 0.5 < share < 1
+    assert shrunk.predict(inputs) == pytest.approx(share * whole.predict(inputs) + (1 - share) * ridge.predict(inputs))
+
+
+@pytest.mark.parametrize(("gains", "share"), [([1, 3], 0), ([3, 5], 1 - (2 / 4) ** 2), ([-3, -5], 0), ([0, 0], 0)])
+def test_the_neurons_share_starts_at_two_standard_errors(gains, share):
+    """The mean of two gains that differ by 2 has a standard error of 1."""
+    assert nonlinear_share(np.full(2, 10.0), 10.0 + np.array(gains), np.arange(2)) == pytest.approx(share)
 
 
 def test_a_plain_elm_with_a_neuron_for_each_row_fits_them_exactly():
@@ -147,7 +172,7 @@ def test_selection_inside_the_folds_finds_nothing_in_noise():
     chance = np.random.default_rng(0)
     inputs, target = chance.normal(size=(50, 200)), chance.normal(size=50)
     trial = Trial(inputs, target, np.arange(50))
-    reduced = trial.held_out(explain.reduced(SMALL, explain.slope_ranking))
+    reduced = explain.reduced(trial, SMALL, explain.slope_ranking).held_out_elm(SMALL).predicted
     assert errors(target, reduced).rmse > errors(target, trial.held_out(BASELINES["mean predictor"])).rmse
 
 
@@ -172,7 +197,7 @@ def test_importance_and_slope_find_the_inputs_that_matter():
     inputs, target = linear(120)
     rise = explain.permutation_importance(Trial(inputs, target, np.arange(120)), SMALL).rise
     assert rise[0] > rise[1] > 0.5 > 0.05 > max(rise[2:])
-    slopes = explain.slope_ranking(SMALL, inputs, target, np.arange(120))
+    slopes = explain.slope_ranking(Trial(inputs, target, np.arange(120)), SMALL, np.arange(120))
     assert slopes == pytest.approx(np.array([2, 1, 0, 0]) * inputs.std(axis=0), abs=0.1)
 
 

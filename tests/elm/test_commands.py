@@ -105,7 +105,7 @@ def test_predictions_keep_the_table_and_flag_doubtful_rows(run, model):
     said = run(*PREDICT, "--out", "out.csv").err
     usual, far, gap, bare = out = read_csv("out.csv")
     assert [row["site"] for row in out] == ["000", "001", "002", "003"]
-    assert float(usual["hbi_predicted"]) == pytest.approx(5, abs=0.3) and usual["hbi_predicted_class"] == "Good"
+    assert float(usual["hbi_predicted"]) == pytest.approx(5, abs=0.3) and "Good" in usual["hbi_class_range"]
     assert [row["hbi_outside_range"] for row in out] == ["", "silt", "", ""] and float(far["hbi_high"]) == 10
     widths = [float(row["hbi_high"]) - float(row["hbi_low"]) for row in (usual, gap)]
     # Noise of SD 0.6; and with silt unknown, its SD of 1.73 times 0.8 as well.
@@ -160,6 +160,41 @@ def test_a_model_of_format_1_still_loads():
     assert np.array(result[:3]).ravel() == pytest.approx(recorded, abs=1e-6)
 
 
+def test_a_model_of_format_1_keeps_its_interval_outside_its_range_when_saved_again():
+    save_elm(Path("m.json"), load_elm(ROOT / "tests" / "stores" / "elm-format-1.json"))
+    model = load_elm(Path("m.json"))
+    result = model.targets[0].predict(np.array([[9.0, 5, 5]]))
+    assert result.outside.any() and result.value - result.low == pytest.approx(5.1102473 - 4.2676092)
+    assert not model.settings.shrink
+
+
+def test_the_interval_widens_by_what_is_extrapolated(model):
+    [target] = load_elm(Path("m.json")).targets
+    edge = target.highest[0]
+    result = target.predict(np.array([[edge, 5, 5], [edge + 1, 5, 5]]))
+    assert result.value - result.low == pytest.approx(np.hypot(target.half_width, [0, 1.645 * 0.8]), rel=0.1)
+
+
+def test_a_model_that_is_worse_than_the_mean_gives_way_to_it(run):
+    noise = np.random.default_rng(2).uniform(2, 8, 20)
+    write_csv("sites.csv", *(row | {"hbi": hbi} for row, hbi in zip(sites(20), noise, strict=True)))
+    write_csv("new.csv", NEW, NEW | {"silt": 3})
+
+    def predicted():
+        return [row["predictions"]["hbi"]["predicted"] for row in run(*PREDICT, "--json").json]
+
+    assert "gives the mean" in run(*TRAIN).out and "every site is given the mean" in run(*PREDICT).err
+    assert predicted() == pytest.approx([noise.mean()] * 2)
+    run(*TRAIN, "--no-shrink")
+    assert len(set(predicted())) == 2
+
+
+def test_a_copy_of_the_target_is_a_predictor_only_when_named(run):
+    write_csv("sites.csv", *(row | {"health": 100 - 10 * row["hbi"]} for row in sites()))
+    assert "Left out as almost a copy of the target: health." in run(*TRAIN).out
+    assert "health follows hbi almost exactly" in run(*TRAIN, "--features", "health,silt").out
+
+
 def test_the_papers_elm_has_its_sweep_and_split(run):
     write_csv("sites.csv", *sites())
     arguments = ("elm", "train", "--table", "sites.csv", "--method", "plain", "--repeats", 1)
@@ -174,16 +209,6 @@ def test_compare_uses_the_folds_of_training(run, model):
     assert len(compared) == 11 and trained.items() <= compared.items()
     assert max(compared, key=lambda name: compared[name]["rmse"]) == "mean predictor"
     assert "Give that file with --table" in run("elm", "compare", "m.json", status=1).err
-
-
-def test_plots_and_workbook(run):
-    write_csv("sites.csv", *({"=$silt_{$": row.pop("silt")} | row for row in sites()))
-    run(*TRAIN, "--plots", "plots", "--report", "m.xlsx")
-    assert [path.read_bytes()[1:4] for path in Path("plots").iterdir()] == [b"PNG"] * 6
-    book = openpyxl.load_workbook("m.xlsx")
-    assert len(book["hbi plots"]._images) == 6
-    assert (book["Inputs"]["B2"].value, book["Inputs"]["B2"].data_type) == ("=$silt_{$", "s")
-    assert [row[2] for row in book["Held out"].values][1:] == [row["hbi"] for row in sites()]
 
 
 def test_the_season_goes_through_train_and_predict(run, season):
@@ -203,6 +228,10 @@ def test_explaining_the_season(run, season):
     assert sorted(row["paper_rank"] for row in inputs.values()) == list(range(1, 32))
     assert inputs["X28"]["vif"] > 50 and inputs["X28"]["sc"] > 0 and inputs["X7"]["label"] == "X7 sinuosity"
     assert [len(model["features"]) for model in found["reduced"]] == [10, 10]
+    for model in found["reduced"]:
+        saved = run("elm", "train", "--target", "hbi", "--reduce", model["ranking"], *QUICK, "--json").json
+        assert load_elm(Path(saved["model"])).features == model["features"]
+        assert saved["targets"]["hbi"]["errors"]["ELM ensemble"] == model["errors"]
 
 
 def test_what_if_takes_ticks_or_points_and_stores_nothing(run, season):
@@ -229,9 +258,11 @@ def test_predictions_are_switched_on_and_off_in_scores(run, season):
     shown, expected = scores()["elm-hbi"], run("elm", "predict", "m.json", "season-01", "--json").json[0]
     expected = expected["predictions"]["hbi"]
     assert shown["predicted"] and shown["class"] == expected["predicted_class"]
+    assert shown["p_poor"] == pytest.approx(expected["p_poor"], abs=1e-4)
+    assert shown["chances"]["Good"] == pytest.approx(expected["chance_good"], abs=1e-4)
     assert (shown["value"], shown["low"]) == (round(expected["predicted"], 2), round(expected["low"], 2))
     assert "elm-richness (predicted)" in run("score", "season-01").out
-    run("report", "r.xlsx")
+    run("report", "r.xlsx", "--site", "season-01")
     assert "HBI\nelm-hbi (predicted)" in next(openpyxl.load_workbook("r.xlsx")["qhei scores"].values)
     run("set", "season-02", "channel.sinuosity=", "watershed.treed_pct=")
     assert scores("season-02")["elm-hbi"]["gaps"] == ["channel.sinuosity", "watershed.treed_pct"]

@@ -1,9 +1,12 @@
 """A prediction that reads an inferred cell says so, wherever it is shown."""
 
+import itertools
+
 import openpyxl
 import pytest
 
-from fieldkit.elm.inputs import INPUTS, TOTAL_INPUT, is_made_from, paper_inputs
+from fieldkit.demo.qhei import add_qhei_season
+from fieldkit.elm.inputs import INPUTS, TOTAL_INPUT, is_made_from, paper_inputs, passed_over
 from fieldkit.elm.surveys import qhei_method
 from fieldkit.scoring import Rulebook
 from fieldkit.store import open_store
@@ -73,6 +76,38 @@ def test_every_answer_that_moves_an_input_is_known_to(season):
                 n for n in (*INPUTS, TOTAL_INPUT) if is_made_from(n, key, survey.form, qhei_reads_it=key in qhei.reads)
             }
             assert moved <= known, key
+
+
+@pytest.mark.parametrize("feature", ["X21", "X22"])
+def test_an_answer_is_passed_over_exactly_when_changing_it_changes_nothing(store, feature):
+    add_qhei_season(store)
+    qhei = qhei_method(Rulebook(), stored()[0].form)
+    values = {  # each answer, and another that gives other points
+        "gradient.score": ("2", "8"),
+        "gradient.ft_mi": ("5", "0.2"),
+        "gradient.drainage_mi2": ("1", "900"),
+        "watershed.drainage_ha": ("300", "230000"),
+        "measure.mean_width_m": ("1", "40"),
+        "recorded.qhei.gradient": ("2", "8"),
+    }
+
+    def value(answers):
+        return paper_inputs(qhei.component_points(answers), answers).get(feature)
+
+    for keys in itertools.chain(*(itertools.combinations(values, size) for size in range(1, 7))):
+        answers = {key: values[key][0] for key in keys}
+        moves = {key for key in keys if value(answers | {key: values[key][1]}) != value(answers)}
+        can_be = {key for key in keys if is_made_from(feature, key, qhei.form, qhei_reads_it=True)}
+        assert can_be - passed_over(feature, answers) == moves, keys
+
+
+def test_an_inferred_answer_that_gave_way_marks_no_prediction(run, season):
+    run("set", "season-01", "gradient.drainage_mi2=12", "measure.mean_width_m=4")
+    infer("measure.mean_width_m")
+    ask = ("elm", "predict", "m.json", "season-01", "--json")
+    assert "inferred" not in run(*ask).json[0]["predictions"]["hbi"]
+    cleared = run(*ask, "--set", "gradient.drainage_mi2=,watershed.drainage_ha=").json[0]["predictions"]["hbi"]
+    assert cleared["inferred"] == ["measure.mean_width_m"]
 
 
 def test_a_tables_own_marks_are_read(run, model):

@@ -1,16 +1,18 @@
 """Which inputs a model leans on: collinearity, rankings, the reduced model and sensitivity."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from fieldkit.elm.arithmetic.baselines import Learner, Predictor
+from fieldkit.elm.arithmetic.baselines import Predictor
 from fieldkit.elm.arithmetic.network import Floats, Integers, Network, medians
-from fieldkit.elm.arithmetic.validation import Trial, fit_copy
+from fieldkit.elm.arithmetic.validation import Trial
 from fieldkit.elm.estimators import Elm, PlainElm
 
-Ranking = Callable[[Elm, Floats, Floats, Integers], Floats]  # a score for each input; the highest comes first
+Ranking = Callable[[Trial, Elm, Integers], Floats]  # from some rows, a score for each input; the highest comes first
 
 REDUCED_INPUTS = 10
 _SHUFFLES, _MOST_SHUFFLED_ROWS = 3, 400
@@ -43,30 +45,30 @@ def coefficient_scores(network: Network, inputs: Floats) -> Floats:
     return np.asarray(np.divide(weighted, filled.std(axis=0), out=np.zeros(len(weighted)), where=varies))
 
 
-def paper_ranking(estimator: Elm, inputs: Floats, target: Floats, sites: Integers) -> Floats:
+def paper_ranking(trial: Trial, estimator: Elm, rows: Integers) -> Floats:
     """Taken from one plain ELM, as in the paper: the model itself if it is one, else a swept sigmoid ELM."""
     plain = estimator if isinstance(estimator, PlainElm) else PlainElm(random_state=estimator.random_state)
-    return coefficient_scores(fit_copy(plain, inputs, target, sites).network_, inputs)
+    elm, columns = trial.fit(plain, rows)
+    return coefficient_scores(elm.network_, trial.inputs[np.ix_(rows, columns)])
 
 
-def slope_ranking(estimator: Elm, inputs: Floats, target: Floats, sites: Integers) -> Floats:
+def slope_ranking(trial: Trial, estimator: Elm, rows: Integers) -> Floats:
     """The model's mean slope along each input, for one SD of it. Unlike the paper's, it hardly moves with the seed."""
-    return np.asarray(fit_copy(estimator, inputs, target, sites).network_.effects(inputs).std(axis=0))
+    elm, columns = trial.fit(estimator, rows)
+    return np.asarray(elm.network_.effects(trial.inputs[np.ix_(rows, columns)]).std(axis=0))
 
 
-def best_inputs(scores: Floats) -> Integers:
-    return np.argsort(-scores, kind="stable")[:REDUCED_INPUTS]
+RANKINGS: dict[str, Ranking] = {"slope": slope_ranking, "paper": paper_ranking}
 
 
-def reduced(estimator: Elm, ranking: Ranking) -> Learner:
-    """The paper's model 2. Ranking is part of the fit, so that cross-validation repeats it inside each fold."""
+def reduced(trial: Trial, estimator: Elm, ranking: Ranking) -> Trial:
+    """The paper's model 2: the same rows and folds, in each of which the ten best inputs are chosen afresh."""
 
-    def learn(inputs: Floats, target: Floats, sites: Integers, seed: int) -> Predictor:
-        kept = best_inputs(ranking(estimator, inputs, target, sites))
-        fitted = fit_copy(estimator, inputs[:, kept], target, sites)
-        return lambda new: fitted.predict(new[:, kept])
+    @cache
+    def best(rows: tuple[int, ...]) -> Integers:
+        return np.argsort(-ranking(trial, estimator, np.array(rows, np.intp)), kind="stable")[:REDUCED_INPUTS]
 
-    return learn
+    return replace(trial, choose=lambda rows: best(tuple(rows.tolist())))
 
 
 class Importance(NamedTuple):
@@ -75,14 +77,16 @@ class Importance(NamedTuple):
 
 
 def permutation_importance(trial: Trial, estimator: Elm) -> Importance:
+    """Of the inputs that a fit to all the rows reads. One that a fold did not choose has no importance there."""
     generator, rises = np.random.default_rng(trial.seed), []
+    # The first row of the mask shuffles nothing, and each later row shuffles one input.
+    width = trial.inputs.shape[1]
+    masks = np.vstack([np.zeros(width, bool), np.eye(width, dtype=bool)[trial.columns(trial.every_row)]])
     for _, train, test in trial.folds:
-        network, rows = trial.fit(estimator, train).network_, generator.permutation(test)[:_MOST_SHUFFLED_ROWS]
+        fit, rows = trial.fit(estimator, train), generator.permutation(test)[:_MOST_SHUFFLED_ROWS]
         inputs, target = np.tile(trial.inputs[rows], (_SHUFFLES, 1)), np.tile(trial.target[rows], _SHUFFLES)
         donors = trial.inputs[np.concatenate([generator.permutation(rows) for _ in range(_SHUFFLES)])]
-        # The first row of the mask shuffles nothing, and each later row shuffles one input.
-        masks = np.eye(inputs.shape[1] + 1, inputs.shape[1], -1, dtype=bool)
-        rmse = np.sqrt([((network.predict(np.where(mask, donors, inputs)) - target) ** 2).mean() for mask in masks])
+        rmse = np.sqrt([((fit.predict(np.where(mask, donors, inputs)) - target) ** 2).mean() for mask in masks])
         rises.append(rmse[1:] - rmse[0])
     # Repeats reuse the same rows, so they do not add to the number of independent folds.
     return Importance(np.mean(rises, axis=0), np.std(rises, axis=0, ddof=1) / np.sqrt(len(rises) / trial.repeats))

@@ -10,6 +10,7 @@ Split = tuple[Integers, Integers]  # the rows to fit on, and the rows held out
 
 FOLDS = 5
 INTERVAL_PCT = 90
+CLEAR_GAIN = 2  # standard errors. A smaller gain could be chance
 
 
 class Errors(NamedTuple):
@@ -31,6 +32,15 @@ def half_width(residuals: Floats) -> float:
     """Of the 90% interval: the ceil(0.9 (Q + 1))-th smallest of Q held-out errors, or the largest when Q < 9."""
     rank = -(-INTERVAL_PCT * (len(residuals) + 1) // 100)
     return float(np.sort(np.abs(residuals))[min(rank, len(residuals)) - 1])
+
+
+def standard_errors_above_zero(gains: Floats, sites: Integers) -> float:
+    """How sure a mean gain is. A site's rows are added up first, since they are not independent."""
+    by_site = np.bincount(np.unique(sites, return_inverse=True)[1], gains)
+    mean, standard_error = float(by_site.mean()), float(by_site.std(ddof=1) / np.sqrt(len(by_site)))
+    if not standard_error:
+        return np.inf if mean > 0 else 0
+    return mean / standard_error
 
 
 def _shuffled(sites: Integers, generator: np.random.Generator) -> Integers:

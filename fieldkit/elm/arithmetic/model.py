@@ -2,17 +2,16 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fieldkit.elm.arithmetic.intervals import TrainingRange, widened_for_gaps, widened_outside
 from fieldkit.elm.arithmetic.network import ACTIVATIONS, Floats, Network, Scaling
 
 KIND, FORMAT = "elm", 2
-
-_NORMAL_90 = 1.645  # SDs either side of the mean
 
 
 def too_many_gaps(inputs: Floats) -> NDArray[np.bool_]:
@@ -26,6 +25,7 @@ class Predictions(NamedTuple):
     high: Floats
     outside: NDArray[np.bool_]  # rows by inputs: beyond the training range
     filled: NDArray[np.bool_]
+    width: Floats  # half the interval, before any floor or ceiling. The chances of the classes go by it
 
 
 @dataclass(frozen=True)
@@ -45,18 +45,24 @@ class TargetModel:
     mean_rmse: float
     ridge_rmse: float
     beats_mean: bool  # by more than chance
+    widens_outside: bool = True  # a model of format 1 keeps the interval that it always gave
 
     def predict(self, inputs: Floats) -> Predictions:
-        """A filled gap widens its row's interval, by the spread that the unknown input gives to the prediction."""
-        filled, withheld = np.isnan(inputs), too_many_gaps(inputs)
-        value = np.where(withheld, np.nan, self.network.predict(inputs))
-        unknown = np.maximum(((filled @ self.effect_covariance) * filled).sum(axis=1), 0)
-        width = np.hypot(self.half_width, _NORMAL_90 * np.sqrt(unknown))
+        value = np.where(too_many_gaps(inputs), np.nan, self.network.predict(inputs))
+        with_gaps = widened_for_gaps(np.full(len(inputs), self.half_width), inputs, self.effect_covariance)
+        width = widened_outside(with_gaps, inputs, self.network, TrainingRange(self.lowest, self.highest))
+        reach = width if self.widens_outside else with_gaps
         floor = -math.inf if self.floor is None else self.floor
         ceiling = math.inf if self.ceiling is None else self.ceiling
         value = np.clip(value, floor, ceiling)
         outside = (inputs < self.lowest) | (inputs > self.highest)
-        return Predictions(value, np.maximum(value - width, floor), np.minimum(value + width, ceiling), outside, filled)
+        low, high = np.maximum(value - reach, floor), np.minimum(value + reach, ceiling)
+        return Predictions(value, low, high, outside, np.isnan(inputs), width)
+
+    @property
+    def gives_the_mean(self) -> bool:
+        """Whether it reads no input at all."""
+        return not self.network.beta.any() and not self.network.direct.any()
 
     @property
     def decimals(self) -> int:
@@ -81,6 +87,7 @@ class ElmSettings:
     neurons: int | None = None  # likewise: 200, or swept
     seed: int = 0
     repeats: int | None = None  # of the cross-validation; None chooses by the number of rows
+    shrink: bool = True  # the ensemble to the linear fit, or to the mean, when the data support no more
 
 
 @dataclass(frozen=True)
@@ -101,9 +108,12 @@ class Model:
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> "Model":
         """Raises ValueError, LookupError or TypeError when the data are not a whole model."""
-        if not (targets := [_target_model(each) for each in data["targets"]]):
+        is_format_1 = data["format"] == 1
+        added = {"widens_outside": False} if is_format_1 else {}
+        if not (targets := [_target_model(added | each) for each in data["targets"]]):
             raise ValueError("it has no targets")
-        return cls(targets, ElmSettings(**data["settings"]), data["table"], data["group"])
+        settings = ElmSettings(**data["settings"])
+        return cls(targets, replace(settings, shrink=False) if is_format_1 else settings, data["table"], data["group"])
 
 
 def _plain(value: Any) -> Any:
@@ -165,4 +175,5 @@ def _target_model(data: Mapping[str, Any]) -> TargetModel:
         mean_rmse=_number(data, "mean_rmse"),
         ridge_rmse=_number(data, "ridge_rmse"),
         beats_mean=bool(data["beats_mean"]),
+        widens_outside=bool(data["widens_outside"]),
     )
