@@ -170,17 +170,25 @@ def _in_percent(column: Column) -> Column:
 
 def _for_the_terminal(each: Forecast, sites: Column) -> Iterator[Line | ResultTable]:
     table, doubts, classes = target_table(each), _doubts(each), class_names(each.model.classes)
-    columns = [sites, *table.only("before", "predicted", "change", "low", "high").columns]
-    if classes:
-        named, ranges = table["predicted_class"], table["class_range"]
-        either = [grade or several for grade, several in zip(named.cells, ranges.cells, strict=True)]
-        columns += [replace(named, cells=either), _in_percent(table["p_poor"])]
-    yield replace(table, columns=[*columns, doubts] if any(doubts.cells) else columns)
-    if classes and len(table) <= _MOST_ROWS_WITH_CHANCES:
+    figures = [sites, *table.only("before", "predicted", "change", "low", "high").columns]
+    inputs = [doubts] if any(doubts.cells) else []
+    if not classes:
+        yield replace(table, columns=[*figures, *inputs])
+        return
+    named, ranges = table["predicted_class"], table["class_range"]
+    either = [grade or several for grade, several in zip(named.cells, ranges.cells, strict=True)]
+    verdicts = [replace(named, cells=either), _in_percent(table["p_poor"])]
+    if each.before is None:
+        yield replace(table, columns=[*figures, *verdicts, *inputs])
+    else:  # too wide for one table
+        yield replace(table, columns=[*figures, *inputs])
+        yield BLANK
+        yield replace(table, columns=[sites, *verdicts])
+    if len(table) <= _MOST_ROWS_WITH_CHANCES:
         yield BLANK
         chances = [_in_percent(table[_chance_name(name)]) for name in classes]
         yield replace(table, columns=[replace(sites, heading="Chance of\neach class"), *chances])
-    elif classes:
+    else:
         yield aside("For the chance of each class, give --out FILE.")
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from fieldkit.elm import tables, wording
@@ -13,7 +14,7 @@ from fieldkit.writers.text import BLANK, Line, aside, heading, strong
 
 Printout = Iterator[Line | ResultTable]
 
-_WIDEST_MATRIX = 7  # columns of correlations that fit a terminal
+_WIDEST_MATRIX = 8  # columns of correlations that fit a terminal
 
 
 def _zeros(each: Assessment) -> int:
@@ -75,7 +76,7 @@ def explanation_printout(each: Assessment) -> Printout:
         yield strong(f"{wording.verdict_sentence(each, MEAN)} So none of this says much about the streams.", indent=2)
     yield BLANK
     if len(each.correlations) <= _WIDEST_MATRIX:
-        yield tables.correlations_table(each)
+        yield _numbered(tables.correlations_table(each))
     else:
         yield aside("For the whole correlation matrix, give --report or --plots.", indent=2)
     yield BLANK
@@ -84,6 +85,13 @@ def explanation_printout(each: Assessment) -> Printout:
     elif not each.reduction:
         yield Line("There is no reduced model, since this one has no more than ten inputs.", indent=2)
     yield BLANK
+
+
+def _numbered(matrix: ResultTable) -> ResultTable:
+    """A terminal has no room for the names across the top, so rows and columns share numbers."""
+    names, *columns = matrix.columns
+    numbered = replace(names, cells=[f"{n} {name}" for n, name in enumerate(names.cells, 1)])
+    return replace(matrix, columns=[numbered, *(replace(each, heading=str(n)) for n, each in enumerate(columns, 1))])
 
 
 def _reduced_printout(each: Assessment) -> Printout:

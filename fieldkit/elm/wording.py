@@ -89,7 +89,7 @@ def _what_is_kept(each: Assessment) -> str:
     if each.saves_the_mean:
         return f"So the model gives the mean, {significant(each.study.observed.mean())}, at every site."
     if not (share := each.fitted.nonlinear_share_):
-        return "The data support no more than a linear fit, so the model is ridge regression."
+        return "The data support no more than a linear fit, so the saved model is ridge regression."
     return f"The data support more than a linear fit: the model is {share:.0%} ensemble and {1 - share:.0%} ridge."
 
 
