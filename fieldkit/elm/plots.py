@@ -168,7 +168,7 @@ def correlations(each: Assessment) -> Figure:
     whole = each.correlations
     closest = np.argsort(-np.nan_to_num(np.abs(whole.to_numpy()[-1])), kind="stable")[:_MOST_BARS]
     matrix = whole.iloc[np.sort(closest), np.sort(closest)]
-    size, labels = len(matrix), [_short(each.study.label(name), 16) for name in matrix]
+    size, labels = len(matrix), [_short(each.study.label(name), 16) for name in matrix.columns]
     side_in = max(3, size * (0.45 if size <= _MOST_WRITTEN else 0.19))
     figure = new_figure(side_in + 3.4, side_in + 2.8)
     axes = figure.subplots()

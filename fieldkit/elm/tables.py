@@ -112,7 +112,7 @@ def classes_table(each: Assessment) -> ResultTable:
 
 
 def correlations_table(each: Assessment) -> ResultTable:
-    labels = list(map(each.study.label, each.correlations))
+    labels = list(map(each.study.label, each.correlations.columns))
     # The columns are named by number, since a user's heading could be any word, "column" included.
     columns = [_numbers(f"r{n}", labels[n], row, "z.2f") for n, row in enumerate(each.correlations.to_numpy())]
     return ResultTable("Correlations", [Column("column", labels, heading="Pearson's r"), *columns])
