@@ -90,6 +90,8 @@ def fitting(
 
     The plots and the report are written at the block's end, together with `out` if the caller saves a model there.
     """
+    if picture_format != "png" and not plots:
+        raise ModelError("--format is that of the plots. Give a folder for them with --plots.")
     check_ending(report, WORKBOOKS)
     check_outputs([out, report, plots], [plan.source])
     with together(), one_thread():

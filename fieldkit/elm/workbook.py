@@ -15,7 +15,7 @@ from fieldkit.writers.tables import append_table
 from fieldkit.writers.workbook import Book, SheetWriter, new_workbook
 
 _PIXELS_AN_INCH, _WIDEST_PX = 80, 900
-_SUMMARY_WIDTHS = (40, 14, 14, 14, 14, 14)
+_SUMMARY_WIDTHS = (40, 16, 16, 20, 14, 14)
 _SHEETS = (
     tables.inputs_table,
     tables.reduced_sensitivity_table,

@@ -89,6 +89,7 @@ def test_copies_of_a_site_do_not_pass_for_skill(run):
         (sites(), ("--features", "sillt"), "Did you mean silt?"),
         (sites(), ("--features", "silt,hbi"), "is a target"),
         (sites(hbi=""), (), "no hbi or richness"),
+        (sites(), ("--format", "svg"), "Give a folder for them with --plots"),
         (sites(), ("--out", "sites.csv"), "would write over it"),
         ([*sites(hbi_index="FBI"), *sites(hbi_index="HBI")], (), "not on one scale"),
     ],

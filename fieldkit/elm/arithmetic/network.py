@@ -90,6 +90,8 @@ class Network:
 
     def predict(self, inputs: Floats) -> Floats:
         scaled, activate = self.scaling(inputs), ACTIVATIONS[self.activation]
+        if not self.beta.any():  # shrunk to the linear fit, so the neurons need not be worked out
+            return np.asarray(self.intercept + scaled @ self.direct)
         hidden = np.concatenate([np.empty(0), *(activate(sums) @ self.beta for sums in self._batches(scaled))])
         return np.asarray(self.intercept + hidden + scaled @ self.direct)
 
