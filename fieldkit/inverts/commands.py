@@ -15,6 +15,7 @@ from fieldkit.shell.options import (
     Reason,
     Sheet,
     input_file,
+    key_values,
     listed,
     read_table_file,
 )
@@ -27,15 +28,23 @@ app = typer.Typer()
 @app.command()
 def hbi(
     context: typer.Context,
-    file: Annotated[Path, input_file("Taxon counts, long or wide, as CSV or XLSX.")],
+    file: Annotated[Path, input_file("Taxon counts, long or wide, as CSV or a workbook.")],
+    also: Annotated[str, typer.Option("--with", metavar="NAMES", help="Add the British indices bmwp, whpt.")] = "",
     tolerances: Annotated[
         str | None,
         typer.Option(
             metavar="TABLE",
-            help="hilsenhoff-1988, nysdec-2009, or your own file with the columns taxon and tolerance. Default: FILE's"
-            " own tolerance column, else hilsenhoff-1988.",
+            help="hilsenhoff-1988, nysdec-2009, or a file or a sheet of FILE with the columns taxon and tolerance."
+            " Default: FILE's own tolerance column, else hilsenhoff-1988.",
         ),
     ] = None,
+    tolerances_sheet: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The sheet that holds the tolerances.")
+    ] = None,
+    min_scored: Annotated[
+        float,
+        typer.Option(min=0, max=100, metavar="PCT", help="Withhold the index if fewer individuals have a tolerance."),
+    ] = 50,
     convention: Annotated[
         Literal["scored", "all"],
         typer.Option(help="Divide by the individuals that have a tolerance, or by all, as US EPA does."),
@@ -56,6 +65,14 @@ def hbi(
     count: Annotated[str | None, typer.Option(metavar="COL", help="The column of counts, in a long table.")] = None,
     sample: Annotated[str, typer.Option(metavar="COLS", help="The columns that tell samples apart.")] = "",
     ignore: Annotated[str, typer.Option(metavar="COLS", help="Columns to pass over.")] = "",
+    column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="HEADING=USE",
+            help="What a column is: counts, sample, site, date, factor, fraction, percent, exclude, not-distinct or"
+            " ignore. May be repeated.",
+        ),
+    ] = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
     day_first: DayFirst = None,
@@ -63,12 +80,14 @@ def hbi(
     db: Db = None,
     as_json: Json = False,
 ) -> None:
-    """HBI or FBI, richness and EPT from taxon counts.
+    """HBI or FBI, richness, EPT, diversity, BMWP and WHPT from taxon counts.
 
     Example: fieldkit hbi kick-samples.xlsx --attach
     """
+    from fieldkit.importers.options import ImportOptions
+    from fieldkit.inverts.arithmetic.british import british_names
     from fieldkit.inverts.assessment import assess_counts
-    from fieldkit.inverts.counts import CountColumns
+    from fieldkit.inverts.columns import CountColumns
     from fieldkit.inverts.report import assessed_json, assessed_lines, attached_lines, attached_titles
     from fieldkit.inverts.saving import check_output, save_results
     from fieldkit.inverts.tolerances import find_tolerances
@@ -76,13 +95,18 @@ def hbi(
     if update and not attach:
         raise typer.BadParameter("--update goes with --attach.")
     check_output(out, [file, Path(tolerances) if tolerances else None])
+    british = british_names(listed(also))
+    table = read_table_file(file, sheet, encoding, decimal_comma, day_first)
+    options = ImportOptions(encoding=encoding, decimal_comma=decimal_comma, project=table.project)
     assessed = assess_counts(
-        read_table_file(file, sheet, encoding, decimal_comma, day_first),
-        find_tolerances(tolerances, tell=say) if tolerances else None,
-        CountColumns(taxon, count, listed(sample), listed(ignore)),
+        table,
+        find_tolerances(tolerances, tolerances_sheet, file, options) if tolerances or tolerances_sheet else None,
+        CountColumns(taxon, count, listed(sample), listed(ignore), key_values(column or ())),
         convention=convention,
         ten_max=ten_max,
         index=index,
+        min_scored=min_scored,
+        also=british,
     )
     for sentence in assessed.how_read:
         say(sentence)

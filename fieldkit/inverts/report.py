@@ -1,5 +1,6 @@
 """What `fieldkit hbi` says, in words and as JSON."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, get_args
@@ -7,7 +8,7 @@ from typing import Any, get_args
 from fieldkit.inverts.arithmetic.indices import SHIPPED_TABLES, hbi_fraction
 from fieldkit.inverts.assessment import Assessed, AssessedSample
 from fieldkit.inverts.saving import Attachment, Outcome
-from fieldkit.inverts.tables import sample_table, unknown_names, warnings, working_table
+from fieldkit.inverts.tables import british_working_table, sample_table, unknown_names, warnings, working_table
 from fieldkit.survey.wording import counted, one_line, some_of
 from fieldkit.writers.results import Column, ResultTable
 from fieldkit.writers.text import BLANK, Line, aside, heading, strong
@@ -17,21 +18,27 @@ _CONVENTIONS = {
     "all": "divided by all individuals, so those with no tolerance count as 0",
 }
 _NOT_ATTACHED = {
+    "withheld": "The index is withheld, and so was not attached, for",
     "differing": "These hold other results, which were kept. To replace them, add --update",
     "unmatched": "No QHEI survey has the site and date of",
     "ambiguous": "Not attached, because several samples share one site and date",
 }
 _SHOWN_COLUMNS = ("hbi", "class", "richness", "pct_ept", "ept_richness", "individuals", "pct_scored")
+_MORE_COLUMNS = ("bmwp", "bmwp_ntaxa", "bmwp_aspt", "whpt", "whpt_ntaxa", "whpt_aspt", "shannon", "dominance")
 _MOST_UNKNOWN = 20
 
 
 def assessed_json(assessed: Assessed, *, explain: bool) -> dict[str, Any]:
     records = sample_table(assessed).records()
     for record, sample in zip(records, assessed.samples, strict=True):
-        record["warnings"] = warnings(sample.indices)
+        record["warnings"] = warnings(sample, assessed.min_scored)
         record["unknown"] = unknown_names(sample.indices)
         if explain:
             record["working"] = [row._asdict() for row in sample.indices.working]
+        for name, index in sample.british.items():
+            record[f"{name}_unplaced"] = index.unplaced
+            if explain:
+                record[f"{name}_working"] = [row._asdict() for row in index.working]
     return {
         "index": assessed.tolerances.index,
         "tolerances": assessed.tolerances.name,
@@ -43,25 +50,43 @@ def assessed_json(assessed: Assessed, *, explain: bool) -> dict[str, Any]:
 
 
 def assessed_lines(assessed: Assessed, *, explain: bool) -> Iterator[Line | ResultTable]:
+    titles = _titles(assessed.samples)
     if explain:
-        for sample in assessed.samples:
+        for sample, title in zip(assessed.samples, titles, strict=True):
+            yield heading(title)
             yield from _working_lines(sample, assessed)
-    figures = sample_table(assessed).only(*_SHOWN_COLUMNS)
-    titles = Column("sample", [sample.label.title for sample in assessed.samples])
-    yield replace(figures, columns=[titles, *figures.columns])
-    yield BLANK
+            yield from _british_working_lines(sample)
+    for shown in (_SHOWN_COLUMNS, _MORE_COLUMNS):
+        figures = sample_table(assessed).only(*shown)
+        yield replace(figures, columns=[Column("sample", titles), *figures.columns])
+        yield BLANK
     scale = f"{assessed.tolerances.index}: lower is better. Tolerances: {assessed.tolerances.name}."
     yield Line(f"{scale} Each taxon counts for 10 at most." if assessed.ten_max else scale)
     yield Line(f"Convention '{assessed.convention}': {_CONVENTIONS[assessed.convention]}.")
     if assessed.tolerances.name in SHIPPED_TABLES:
         yield aside("These tolerances come from a secondary source, not from the original list.")
+    if assessed.also:
+        yield Line(f"{' and '.join(map(str.upper, assessed.also))}: higher is better. They have no class of their own.")
     flagged: dict[str, list[str]] = {}
-    for sample in assessed.samples:
-        for warning in warnings(sample.indices):
-            flagged.setdefault(warning, []).append(one_line(sample.label.title))
+    for sample, title in zip(assessed.samples, titles, strict=True):
+        for warning in warnings(sample, assessed.min_scored):
+            flagged.setdefault(warning, []).append(title)
     for warning, names in flagged.items():
         yield strong(f"{some_of(names, 3)}: {warning}")
     yield from _unknown_lines(assessed, len(assessed.unknown) if explain else _MOST_UNKNOWN)
+    unplaced = {name: None for each in assessed.samples for index in each.british.values() for name in index.unplaced}
+    if unplaced:
+        names = some_of(list(unplaced), len(unplaced) if explain else _MOST_UNKNOWN)
+        yield strong(
+            one_line(f"Not placed in a family, so not in {' or '.join(map(str.upper, assessed.also))}: {names}.")
+        )
+
+
+def _titles(samples: Sequence[AssessedSample]) -> list[str]:
+    """Samples that are numbered within each site are shown with their sites."""
+    labels = [sample.label for sample in samples]
+    alike = Counter(label.title for label in set(labels))
+    return [one_line(f"{each.site or ''} {each.title}" if alike[each.title] > 1 else each.title) for each in labels]
 
 
 def _unknown_lines(assessed: Assessed, most: int) -> Iterator[Line]:
@@ -84,7 +109,6 @@ def _unknown_lines(assessed: Assessed, most: int) -> Iterator[Line]:
 
 def _working_lines(sample: AssessedSample, assessed: Assessed) -> Iterator[Line | ResultTable]:
     indices = sample.indices
-    yield heading(one_line(sample.label.title))
     table = working_table(indices.working)
     if not assessed.ten_max:
         table = table.without("weight")
@@ -96,6 +120,17 @@ def _working_lines(sample: AssessedSample, assessed: Assessed) -> Iterator[Line 
         result = f"{indices.hbi:.2f}, {indices.grade}; organic pollution: {indices.pollution}"
         yield strong(f"{assessed.tolerances.index} = {total:g} / {divisor:g} = {result}")
     yield BLANK
+
+
+def _british_working_lines(sample: AssessedSample) -> Iterator[Line | ResultTable]:
+    for name, index in sample.british.items():
+        if index.working:
+            yield british_working_table(index.working).without_empty_columns()
+        if index.not_scoring:
+            yield Line(one_line(f"No {name.upper()} value: {', '.join(index.not_scoring)}."))
+        if index.aspt is not None:
+            yield strong(f"{name.upper()} = {index.total:g}; ASPT = {index.total:g} / {index.ntaxa} = {index.aspt:.2f}")
+        yield BLANK
 
 
 def attached_titles(attachments: Sequence[Attachment]) -> dict[str, list[str]]:

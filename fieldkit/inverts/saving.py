@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from fieldkit.errors import FileError
-from fieldkit.inverts.arithmetic.indices import Indices
 from fieldkit.inverts.assessment import Assessed
 from fieldkit.inverts.tables import sample_table
 from fieldkit.overwrite import check_outputs
@@ -21,8 +20,14 @@ from fieldkit.writers.endings import check_ending
 from fieldkit.writers.tables import TABLE_FORMATS, write_table
 
 # A survey is "differing" if it holds other results, which were kept. A sample is "unmatched" if no survey has its site
-# and date, and "ambiguous" if another sample has them too.
-Outcome = Literal["changed", "unchanged", "differing", "unmatched", "ambiguous"]
+# and date, and "ambiguous" if another sample has them too. A survey is "withheld", besides, if it was given no HBI.
+Outcome = Literal["changed", "unchanged", "differing", "unmatched", "ambiguous", "withheld"]
+
+_FIELDS = ("hbi", "richness")  # of the QHEI form
+_EXTRAS = (
+    *("pct_ept", "ept_richness", "shannon", "dominance"),
+    *("bmwp", "bmwp_ntaxa", "bmwp_aspt", "whpt", "whpt_ntaxa", "whpt_aspt"),
+)
 
 
 @dataclass(frozen=True)
@@ -61,13 +66,14 @@ def _attach(store: Store, assessed: Assessed, *, update: bool, reason: str | Non
             ids[entry.site.casefold(), entry.date].append(entry.id)
     visits = [((label.site or "").casefold(), label.date or "") for label in labels]
     samples_at = Counter(visits)
+    records = sample_table(assessed).records()
     attachments = []
     for number, (visit, sample) in enumerate(zip(visits, assessed.samples, strict=True)):
         if visit not in ids or samples_at[visit] > 1:
             attachments.append(Attachment(number, "ambiguous" if visit in ids else "unmatched", sample.label.title))
             continue
         for survey in list(store.surveys(ids[visit])):
-            values = parse_edits(survey, _answers(sample.indices, assessed.tolerances.index))
+            values = parse_edits(survey, _answers(records[number]))
             differing = {key for key, value in values.items() if survey.answers.get(key) != value}
             holds_others = differing & survey.answers.keys() or values.keys() & survey.conflicts.keys()
             if not differing:
@@ -77,15 +83,16 @@ def _attach(store: Store, assessed: Assessed, *, update: bool, reason: str | Non
             else:
                 store.edit(survey, values, origin="hbi", reason=reason)
                 attachments.append(Attachment(number, "changed", survey.title))
+            if sample.indices.hbi is None:
+                kept = f" (it keeps its earlier {survey.answers['hbi']})" if "hbi" in survey.answers else ""
+                attachments.append(Attachment(number, "withheld", survey.title + kept))
     return attachments
 
 
-def _answers(indices: Indices, index: str) -> dict[str, str]:
-    figures = {
-        "hbi": indices.hbi,
-        "richness": indices.richness,
-        f"{EXTRA}pct_ept": indices.pct_ept,
-        f"{EXTRA}ept_richness": indices.ept_richness,
-    }
-    texts = {key: "" if value is None else format_number(round(value, 4)) for key, value in figures.items()}
-    return texts | {EXTRA + INDEX_COLUMN: "" if indices.hbi is None else index}
+def _answers(record: dict[str, Any]) -> dict[str, str]:
+    """A figure that is withheld is neither stored, nor wipes out one that is there."""
+    keys = {name: name for name in _FIELDS} | {name: EXTRA + name for name in _EXTRAS}
+    texts = {key: format_number(round(record[name], 4)) for name, key in keys.items() if record.get(name) is not None}
+    if "hbi" in texts:
+        texts[EXTRA + INDEX_COLUMN] = record[INDEX_COLUMN]
+    return texts

@@ -1,23 +1,30 @@
 """The tables of invertebrate results, each described once for the terminal, JSON, files and pandas."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from fieldkit.inverts.arithmetic.british import ScoringTaxon
 from fieldkit.inverts.arithmetic.indices import LEAST_INDIVIDUALS, Indices, TaxonWorking
-from fieldkit.inverts.assessment import Assessed
+from fieldkit.inverts.assessment import Assessed, AssessedSample
 from fieldkit.scoring.biotic_classes import INDEX_COLUMN, class_limits
-from fieldkit.writers.results import Column, ResultTable
+from fieldkit.writers.results import Basis, Column, ResultTable
 
 _LEAST_SCORED_PCT = 80
 
 
-def warnings(indices: Indices) -> list[str]:
-    said = []
-    if indices.individuals < LEAST_INDIVIDUALS:
+def warnings(sample: AssessedSample, min_scored: float) -> list[str]:
+    indices, said = sample.indices, []
+    if sample.counted < LEAST_INDIVIDUALS:
         said.append(f"Under {LEAST_INDIVIDUALS} individuals, which is too few for a firm index.")
-    if indices.hbi is None:
+    if not indices.pct_scored:
         said.append("No individual has a tolerance, so there is no index.")
-    elif (indices.pct_scored or 0) < _LEAST_SCORED_PCT:
+    elif indices.hbi is None:
+        said.append(f"The index is withheld, since under {min_scored:g}% of the individuals have a tolerance.")
+    elif indices.pct_scored < _LEAST_SCORED_PCT:
         said.append(f"Under {_LEAST_SCORED_PCT}% of the individuals have a tolerance.")
+    for name, index in sample.british.items():
+        if index.total is None:
+            said.append(f"{name.upper()} is withheld, since most names could not be placed in a family.")
     if any(row.ept is None for row in indices.working):
         effect = "is withheld" if indices.pct_ept is None else "may be too low"
         said.append(f"The order of some taxa is not known, so EPT {effect}. Add a column headed 'order'.")
@@ -30,6 +37,34 @@ def unknown_names(indices: Indices) -> list[str]:
 
 def _figures(name: str, cells: Sequence[float | None], heading: str | None = None, shown_as: str = "") -> Column:
     return Column(name, cells, "number", heading=heading, shown_as=shown_as, if_empty="-")
+
+
+def _withheld_if_empty(column: Column) -> Column:
+    return replace(column, basis=[Basis.WITHHELD if cell is None else Basis.OBSERVED for cell in column.cells])
+
+
+def _british_columns(assessed: Assessed) -> Iterator[Column]:
+    for name in assessed.also:
+        found, title = [sample.british[name] for sample in assessed.samples], name.upper()
+        yield _withheld_if_empty(
+            _figures(name, [each.total for each in found], title, ".1f" if name == "whpt" else "g")
+        )
+        yield _figures(f"{name}_ntaxa", [each.ntaxa for each in found], f"{title}\ntaxa")
+        yield _figures(f"{name}_aspt", [each.aspt for each in found], f"{title}\nASPT", ".2f")
+
+
+def british_working_table(working: Sequence[ScoringTaxon]) -> ResultTable:
+    """A row for each scoring taxon. `recorded_as` is given only where the file has other names for it."""
+    recorded_as = [[] if row.recorded_as == [row.taxon] else row.recorded_as for row in working]
+    return ResultTable(
+        "Working",
+        [
+            Column("taxon", [row.taxon for row in working], heading="scoring taxon"),
+            _figures("individuals", [row.individuals for row in working], "count"),
+            _figures("value", [row.value for row in working]),
+            Column("recorded_as", recorded_as, heading="recorded as"),
+        ],
+    )
 
 
 def sample_table(assessed: Assessed) -> ResultTable:
@@ -46,7 +81,7 @@ def sample_table(assessed: Assessed) -> ResultTable:
             Column("sample", [label.name for label in labels]),
             Column("site", [label.site for label in labels]),
             Column("date", [label.date for label in labels], "date"),
-            _figures("hbi", [each.hbi for each in indices], index, ".2f"),
+            _withheld_if_empty(_figures("hbi", [each.hbi for each in indices], index, ".2f")),
             Column(INDEX_COLUMN, [index] * len(labels)),
             Column("class", [each.grade for each in indices], if_empty="-", classes=classes),
             Column("organic_pollution", [each.pollution for each in indices]),
@@ -55,9 +90,12 @@ def sample_table(assessed: Assessed) -> ResultTable:
             _figures("ept_richness", [each.ept_richness for each in indices], "EPT\ntaxa"),
             _figures("individuals", individuals, "count"),
             _figures("pct_scored", [each.pct_scored for each in indices], "%\nscored", ".0f"),
+            _figures("shannon", [each.shannon for each in indices], "Shannon", ".2f"),
+            _figures("dominance", [each.dominance for each in indices], shown_as=".0%"),
+            *_british_columns(assessed),
             Column("tolerances", [assessed.tolerances.name] * len(labels)),
             Column("convention", [convention] * len(labels)),
-            Column("warnings", [" ".join(warnings(each)) for each in indices]),
+            Column("warnings", [" ".join(warnings(each, assessed.min_scored)) for each in assessed.samples]),
         ],
     )
 

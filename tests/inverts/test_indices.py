@@ -1,19 +1,17 @@
 """Invertebrate indices, against US EPA's published values and hand calculations."""
 
-from pathlib import Path
+import math
 
 import openpyxl
+import pandas as pd
 import pytest
 
+from fieldkit import inverts
 from fieldkit.inverts.arithmetic.indices import shipped_tolerances
 from fieldkit.scoring.biotic_classes import quality_class
 from tests.conftest import read_csv, shared, stored, write_csv
 from tests.examples import QHEI_A, QHEI_B
-
-
-def file(text, name="counts.csv"):
-    Path(name).write_text(text.replace("|", "\n"), encoding="utf-8")
-    return name
+from tests.inverts.files import file
 
 
 @pytest.fixture
@@ -158,9 +156,10 @@ def test_working_and_output(run):
         ("site,taxon,count|a,Baetidae,4|,Perlidae,1", "row 3: no site"),
         ("site,date,taxon,count|a,2026-07-08,Baetidae,4|a,,Perlidae,1", "row 3: no site or date"),
         ("taxon,count,tolerance|Baetidae,4,11", "should be 0 to 10"),
-        ("brook,taxon,count|a,Baetidae,4|b,Baetidae,1", "give it with --sample"),
-        ("site,taxon,Anzahl|a,Baetidae,4", "--count"),
-        ("site,bug,count|a,Baetidae,4", "--taxon"),
+        ("taxon,count,multiplier|Baetidae,4,0", "should be over 0"),
+        ("taxon,count,% sorted|Baetidae,4,150%", "no more than the whole"),
+        ("taxon,count,factor|Baetidae,4,8|Perlidae,1,", "row 3: no factor"),
+        ("taxon,Alder,ALDER|Baetidae,4,1", "name one sample"),
         ("site,Baetidae,Perlidae|a,4,x|b,1,2", "'x' is not a number"),
         ("site,Baetidae,Perlidae|a,4,x|b,1,", "'x' is not a number"),
     ],
@@ -186,3 +185,47 @@ def test_attaching_matches_site_and_date_and_keeps_other_results(run):
     assert stored()[1].answers["hbi"] == "5"
     file(f"site,date,Baetidae,Asellidae|{rows[0]},1,1|{rows[0]},2,1")
     assert attach("--update") == {"ambiguous": 2}
+
+
+@pytest.mark.parametrize(("scored", "index"), [(1, None), (49, None), (50, 6)])
+def test_the_index_is_withheld_under_half_of_the_individuals(samples, scored, index):
+    [sample] = samples(f"taxon,count|Chironomidae,{scored}|Physidae,{100 - scored}")
+    assert (sample["hbi"], sample["class"]) == (index, index and "Fairly poor")
+    assert ("withheld" in sample["warnings"][0]) == (index is None)
+
+
+def test_a_withheld_index_is_never_attached(run):
+    run("import", "qhei", write_csv("qhei.csv", QHEI_A, QHEI_B | {"hbi": "7"}))
+    file("site,date,Chironomidae,Physidae|example-creek,2026-07-08,1,124|example-ditch,2026-07-08,1,124")
+    assert "was not attached" in run("hbi", "counts.csv", "--attach", "--update", "--with", "bmwp,whpt").out
+    creek, ditch = (survey.answers for survey in stored())
+    assert (creek.get("hbi"), creek.get("extra.hbi_index"), ditch["hbi"]) == (None, None, "7")
+    assert [creek[key] for key in ("richness", "extra.bmwp", "extra.whpt", "extra.whpt_aspt")] == [
+        "2",
+        "5",
+        "1.6",
+        "0.8",
+    ]
+    assert inverts.hbi("counts.csv", min_scored=0)["hbi"].tolist() == [6, 6]
+
+
+def test_genera_score_through_their_families():
+    """Leuctridae 0, Heptageniidae 4, Perlidae 1, Rhyacophilidae 0 and Chironomidae 6."""
+    [row] = inverts.hbi(file("Site,Leuctra,Epeorus,Perla,Rhyacophila,Chironomidae|Alder,80,60,20,30,10")).to_dict(
+        "records"
+    )
+    assert (row["hbi"], row["class"], row["pct_scored"], row["pct_ept"]) == (320 / 200, "Excellent", 100, 95)
+    assert inverts.hbi(file("taxon,count|Antocha,1|Tricorythodes,1"))["hbi"][0] == (3 + 4) / 2
+
+
+def test_epa_samples_score_alike_by_genus_alone_and_with_their_families():
+    counts = pd.read_csv(shared("qhei/wsa_taxa_counts.csv")).dropna(subset="genus")
+    alone, placed = (
+        inverts.hbi(counts[["sample_id", *ranks, "count"]]) for ranks in (["genus"], ["order", "family", "genus"])
+    )
+    pd.testing.assert_frame_equal(alone[["hbi", "pct_ept"]], placed[["hbi", "pct_ept"]])
+
+
+def test_shannon_is_over_distinct_taxa_and_dominance_over_all(samples):
+    [sample] = samples("taxon,count|Baetis,20|Baetis sp.,20|Perla,20|Asellus,20|Baetidae,20")
+    assert (sample["shannon"], sample["dominance"]) == pytest.approx((1.5 * math.log(2), 0.4))
