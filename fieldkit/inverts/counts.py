@@ -23,7 +23,7 @@ from fieldkit.inverts.columns import (
 from fieldkit.inverts.flags import distinct_flags, excluded_rows
 from fieldkit.inverts.labels import LabelColumns, SampleLabel, heading_labels
 from fieldkit.inverts.not_animals import could_be_sample, is_sum, not_animals, sums_among
-from fieldkit.inverts.subsamples import factors, take_subsample_columns
+from fieldkit.inverts.subsamples import factors, take_subsample_columns, unscaled_column
 from fieldkit.inverts.taxon_columns import TaxonColumns, holds_taxa
 from fieldkit.survey.wording import as_argument, folded, quoted, some_of
 
@@ -176,12 +176,13 @@ class _TaxaInRows:
 
     def _long_table(self, count: str) -> list[Sample]:
         table = self.columns.table
-        self.columns.take("the count", [count])
         uncounted = [row for row, cell in enumerate(table.columns[count]) if self.taxa[row].names and is_blank(cell)]
         refuse_rows(table, uncounted, f"no {count}; write 0 for none")
         samples = self.labels.rows_by_sample()
         self._check_samples_are_apart(samples.values())
-        counts, scale = counts_in(table, count), factors(self.columns, self.scales, samples.values())
+        scale = factors(self.columns, self.scales, samples.values())
+        [count] = self.columns.take("the count", [unscaled_column(self.columns, count, scale) or count])
+        counts = counts_in(table, count)
         return [self._counted(label, counts, scale, rows) for label, rows in samples.items()]
 
     def _check_samples_are_apart(self, samples: Iterable[Sequence[int]]) -> None:

@@ -49,6 +49,8 @@ class LabelColumns:
         if site and rivers and not _has_namesakes(table, site[0], rivers[0]):
             rivers = []
         sample = columns.fitting(Role.SAMPLE)[:1] or [*rivers[:1], *site]
+        if not sample:  # a survey's id, unless it numbers the rows
+            sample = [name for name in columns.fitting(Role.KEY) if len(set(table.columns[name])) < len(table)][:1]
         usual = [*sample, *columns.fitting(Role.PERIOD), *columns.fitting(Role.REPLICATE)]
         self.naming = columns.take("the sample", [*(chosen or usual), *columns.told("sample")])
         self.site, self.date = columns.take_first("the site", site), columns.take_first("the date", date)

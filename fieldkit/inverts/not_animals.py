@@ -5,13 +5,26 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from fieldkit.importers.footers import is_summary
 from fieldkit.importers.roles import COORDINATES, Role, has_role, is_numbering, words_of
-from fieldkit.inverts.arithmetic.names import is_a_taxon, is_above_family, lineage, name_key
+from fieldkit.inverts.arithmetic.names import (
+    has_common_name,
+    has_latin_ending,
+    is_a_taxon,
+    is_above_family,
+    lineage,
+    name_key,
+)
 from fieldkit.inverts.labels import LABEL_ROLES
 from fieldkit.inverts.subsamples import is_about_subsampling
 
 _OTHER_NUMBERS = (
     *(Role.ID, Role.TAXON, Role.COUNT, Role.TOTAL, Role.PERIOD, Role.TIME, Role.DEPTH, Role.TOLERANCE, Role.ORDER),
     *(Role.METRIC, Role.MEASUREMENT, Role.SERIAL, Role.SHARE, *COORDINATES),
+)
+_OTHER_HEADINGS = (
+    *_OTHER_NUMBERS,
+    *LABEL_ROLES,
+    *(Role.GROUPING, Role.SURVEYOR, Role.NOTE, Role.FACTOR, Role.NON_TARGET),
+    *(Role.PHYLUM, Role.FAMILY, Role.GENUS, Role.SPECIES),
 )
 _LEAST_FOR_A_PATTERN = 3  # numbers that must agree before a sum or a sequence is believed
 
@@ -37,10 +50,13 @@ def not_animals(names: Collection[str]) -> set[str]:
 
 
 def _is_plainly_other(name: str) -> bool:
-    roles = (*_OTHER_NUMBERS, *LABEL_ROLES, Role.GROUPING, Role.SURVEYOR, Role.NOTE, Role.FACTOR, Role.NON_TARGET)
-    if is_summary(name) or has_role(name, *roles) or is_about_subsampling(name) or name.casefold() in ("n", "#"):
+    """`Water temp` and `No. of taxa` are, but not `Long-toed beetle`, or a species that Day described."""
+    if is_summary(name) or has_role(name, Role.TOTAL) or name.casefold() in ("n", "#"):
         return True
-    return any(map(_is_other_number, words_of(name)))
+    words = words_of(name)
+    if has_common_name(name) or (has_latin_ending(words) and not _is_other_number(words[0])):
+        return has_role(name, *_OTHER_HEADINGS, whole=True)
+    return has_role(name, *_OTHER_HEADINGS) or is_about_subsampling(name) or any(map(_is_other_number, words))
 
 
 def could_be_sample(heading: str, cells: Sequence[str]) -> bool:

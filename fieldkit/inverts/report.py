@@ -93,14 +93,17 @@ def _unknown_lines(assessed: Assessed, most: int) -> Iterator[Line]:
     if assessed.unknown:
         yield strong(f"No tolerance for {counted(len(assessed.unknown), 'name')} (individuals in brackets):")
     without_hint = []
+    elsewhere: dict[str, list[str]] = {}
     for unknown in assessed.unknown:
         named = one_line(f"{unknown.name} ({unknown.individuals:g})")
         if unknown.listed_in:
-            yield Line(f"{named}: it is in --tolerances {unknown.listed_in}", indent=2)
+            elsewhere.setdefault(unknown.listed_in, []).append(named)
         elif unknown.near_matches:
             yield Line(one_line(f"{named}: did you mean {' or '.join(unknown.near_matches)}?"), indent=2)
         else:
             without_hint.append(named)
+    for table, names in elsewhere.items():
+        yield Line(f"{some_of(names, most)}: scored by --tolerances {table}", indent=2)
     if len(without_hint) > most:
         yield Line(f"{some_of(without_hint, most)}; --explain lists them all", indent=2)
     elif without_hint:

@@ -3,11 +3,13 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import permutations
 
 from fieldkit.errors import FileError
 from fieldkit.importers.datatable import DataTable
 from fieldkit.importers.roles import Role, has_role, is_numbering, words_of
-from fieldkit.inverts.columns import Columns, is_blank, option, refuse_rows
+from fieldkit.inverts.columns import Columns, counts_in, is_blank, option, refuse_rows
 from fieldkit.survey.numbers import is_number
 from fieldkit.survey.wording import quoted, some_of
 
@@ -44,6 +46,7 @@ def _beside_share(heading: str) -> str:
 
 def is_about_subsampling(heading: str) -> bool:
     """`Subsample 2` and `Subsample ID` name a sub-sample, and do not give its size."""
+    heading = re.sub(r"(?i)sub[\W_]+s", "subs", heading)
     words = words_of(heading)
     if has_role(heading, Role.FACTOR):
         return True
@@ -61,6 +64,14 @@ def _may_be_a_taxons_share(heading: str) -> bool:
     return _is_share(heading) and is_bare and "fraction" not in words_of(heading)
 
 
+def _part_and_whole(headings: Sequence[str]) -> tuple[str, str] | None:
+    """As `Grids sorted` and `Total grids`."""
+    for part, whole in permutations(headings, 2):
+        if has_role(whole, Role.TOTAL) and not _is_share(part) and set(words_of(part)) & set(words_of(whole)):
+            return part, whole
+    return None
+
+
 def take_subsample_columns(columns: Columns) -> list[str]:
     found = []
     for heading in filter(is_about_subsampling, columns.spare):
@@ -69,6 +80,8 @@ def take_subsample_columns(columns: Columns) -> list[str]:
         differs_by_taxon = len(cells) > max(2, len(columns.table) / 2)
         if has_figures and not (_may_be_a_taxons_share(heading) and differs_by_taxon):
             found.append(heading)
+    if not _part_and_whole(found):
+        found = [heading for heading in found if not has_role(heading, Role.TOTAL)]  # such as Total counted
     return columns.take(_USE, [name for scale in SCALES for name in columns.told(scale)] or found)
 
 
@@ -77,6 +90,10 @@ def factors(columns: Columns, headings: Sequence[str], samples: Iterable[Sequenc
     table = columns.table
     if not headings:
         return [1] * len(table)
+    if pair := _part_and_whole(headings):
+        parts = zip(*(table.columns[heading] for heading in pair), strict=True)
+        table = table.with_columns({pair[0]: ["/".join(each) if any(each) else "" for each in parts]})
+        headings = [heading for heading in headings if heading != pair[1]]
     found, *others = (_factors_in(table, name, columns.chosen.use_of(name)) for name in headings)
     if any(not all(math.isclose(a, b, rel_tol=0.02) for a, b in zip(found, each, strict=True)) for each in others):
         raise FileError(
@@ -92,6 +109,20 @@ def factors(columns: Columns, headings: Sequence[str], samples: Iterable[Sequenc
         by = some_of([f"{factor:.4g}" for factor in scaled])
         columns.notes.append(f"Multiplied the counts of sub-samples by {by}, as {quoted(headings[0])} gives.")
     return found
+
+
+def unscaled_column(columns: Columns, count: str, scale: Sequence[float]) -> str | None:
+    """The column of which `count` is the scaled-up copy, if the file has done the multiplying already."""
+    table = columns.table
+    if set(scale) == {1}:
+        return None
+    counts = counts_in(table, count)
+    for heading in columns.spare:
+        with suppress(FileError):
+            rows = zip(counts_in(table, heading), scale, counts, strict=True)
+            if all(math.isclose(raw * factor, scaled, abs_tol=0.5) for raw, factor, scaled in rows):
+                return heading
+    return None
 
 
 def _factors_in(table: DataTable, heading: str, told: str | None) -> list[float]:

@@ -36,8 +36,10 @@ def find_tolerances(name: str | None, sheet: str | None, counts: Path | None, op
     title = chosen.title if chosen and len(sheets) > 1 else None
     table = read_data_table(path, replace(options, sheet=title))
     tolerances = read_tolerances(table, f"{path.name}, sheet {quoted(title)}" if title else path.name)
-    is_apart = not (counts and path.samefile(counts))
-    return replace(tolerances, notes=[*(table.notes if is_apart else ()), *tolerances.notes])
+    notes = table.notes
+    if title and counts and path.samefile(counts):
+        notes = [f"The sheet {quoted(title)}, though not used for counts, gives the tolerances."]
+    return replace(tolerances, notes=[*notes, *tolerances.notes])
 
 
 def _sheet_of_tolerances(sheets: list[Sheet]) -> Sheet:

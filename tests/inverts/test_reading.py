@@ -101,6 +101,8 @@ def test_two_taxa_whichever_column_names_them(text):
         ("PercentSorted", "12.5%", "100%"),
         ("Sub-sample", "1/8", "whole"),
         ("Sample fraction", "0.125", "1"),
+        ("Sub-sampling rate", "0.125", "1"),
+        ("Grids sorted,Total grids", "3,24", "24,24"),
     ],
 )
 def test_sub_samples_are_scaled_up(heading, part, whole):
@@ -134,6 +136,10 @@ def test_flagged_rows_are_left_out(headings, kept, left):
     assert "Left out, as flagged in the file: Copepoda." in found.how_read
 
 
+def test_counts_that_the_file_has_scaled_are_not_scaled_twice():
+    assert figures(assess("taxon,Seen,Factor,Abundance|Elmidae,2,4,8|Baetidae,1,1,1"), "individuals") == [(9,)]
+
+
 def test_beside_non_target_exclude_is_from_richness_alone():
     found = assess("Taxon,Count,Exclude,NonTarget|Baetidae,60,TRUE,FALSE|Perlidae,40,FALSE,FALSE")
     assert figures(found, "richness", "individuals") == [(1, 100)]
@@ -154,6 +160,7 @@ def test_beside_non_target_exclude_is_from_richness_alone():
         ("BMWP", 16, 16),
         ("% Chironomidae", 25, 80),
         ("No. of taxa", 3, 3),
+        ("Class", "Good", "Fair"),
     ],
 )
 def test_totals_ids_and_indices_are_not_animals(heading, alder, birch):
@@ -171,6 +178,10 @@ def test_totals_and_ids_are_not_samples():
         "No,Furse code,Taxon,BMWP score,a,b,Both|1,401,Baetidae,4,1,2,3|2,402,Perlidae,10,3,4,7|3,403,Elmidae,5,5,0,5"
     )
     assert [label[0] for label in labels(assess(text))] == ["a", "b"]
+
+
+def test_an_animal_may_be_named_like_a_measurement():
+    assert figures(assess("taxon,count|Long-toed beetle,1|Novus alba Day 1950,1|Baetidae,1"), "richness") == [(3,)]
 
 
 def test_a_total_is_the_count_where_nothing_else_gives_it():

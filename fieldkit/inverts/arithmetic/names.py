@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from fieldkit.survey.tomlfile import TomlTable, packaged, parse_toml, read_definition
 from fieldkit.survey.wording import squash
@@ -100,12 +100,13 @@ def _without_brackets(name: str) -> str:
 
     if not is_scientific:
         for text in _BRACKETS.findall(name):
-            if (inside := _significant_words(text)) and _is_scientific(inside[0]) and not _could_be_latin(outside):
+            if (inside := _significant_words(text)) and _is_scientific(inside[0]) and not has_latin_ending(outside):
                 return text
     return _BRACKETS.sub(kept, name)
 
 
-def _could_be_latin(words: list[str]) -> bool:
+def has_latin_ending(words: list[str]) -> bool:
+    """Whether the first word ends as the names of most genera and groups do."""
     return bool(words) and words[0].casefold().endswith(_LATIN_ENDINGS)
 
 
@@ -135,12 +136,12 @@ def name_keys(name: str) -> tuple[str, ...]:
     first = _key(words[0])
     if first == "chironomidae" and _BLOOD_RED.search(text):
         return "chironomidaebloodred", first
-    if _is_scientific(first) or _could_be_latin(words) or _YEAR.search(text) or "".join(words[1:2]).islower():
+    if _is_scientific(first) or has_latin_ending(words) or _YEAR.search(text) or "".join(words[1:2]).islower():
         words = words[: next((n for n in range(1, len(words)) if _starts_authority(words, n)), None)]
     if _is_scientific(first) and len(words) > 2 and not _TAG.fullmatch(words[1]):
         words = [*words[:2], *filter(str.isdigit, words[2:])]  # a subspecies is its species
     either = _key(words[0].partition("/")[0])  # Cricotopus/Orthocladius is of the first one's family
-    keys = (first + squash("".join(words[1:])), first, *list(ancestors(either))[: int(either != first)])
+    keys = (first + squash("".join(words[1:])), first, *(islice(ancestors(either), 1) if either != first else ()))
     return tuple(dict.fromkeys(filter(None, keys)))
 
 
@@ -163,11 +164,14 @@ def is_a_taxon(name: str) -> bool:
     return any(map(_is_scientific, name_keys(name)[-1:]))
 
 
+def has_common_name(name: str) -> bool:
+    return not _words("common_names").isdisjoint(re.split(r"[\W_]+", name.casefold()))
+
+
 def could_be_an_animal(name: str) -> bool:
     """By its form alone: a Latin ending, `sp.`, `unknown`, or a common name."""
     words = _WORD.findall(name.replace("_", " ").casefold())
-    has_telling_word = not _words("common_names").union(("sp", "spp")).isdisjoint(words)
-    return has_telling_word or not name_keys(name) or _could_be_latin(words)
+    return has_common_name(name) or has_latin_ending(words) or "sp" in words or "spp" in words or not name_keys(name)
 
 
 @lru_cache(maxsize=65536)
