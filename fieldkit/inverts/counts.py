@@ -25,6 +25,7 @@ from fieldkit.inverts.labels import LabelColumns, SampleLabel, heading_labels
 from fieldkit.inverts.not_animals import could_be_sample, is_sum, not_animals, sums_among
 from fieldkit.inverts.subsamples import factors, take_subsample_columns, unscaled_column
 from fieldkit.inverts.taxon_columns import TaxonColumns, holds_taxa
+from fieldkit.survey.numbers import is_number
 from fieldkit.survey.wording import as_argument, folded, quoted, some_of
 
 _AS_FLAGGED = "as flagged in the file"
@@ -105,6 +106,7 @@ class _TaxaInRows:
     def __init__(self, columns: Columns, taxon_columns: TaxonColumns, listed: set[str], *, own_tolerances: bool):
         self.columns, self.taxon_columns = columns, taxon_columns
         columns.take("the taxon", taxon_columns.headings)
+        self._drop_rows_that_say_nothing()
         self.other_rows = self._take_other_rows(listed)
         names = taxon_columns.names(columns.table)
         columns.leave_out(excluded_rows(columns, names), _AS_FLAGGED, [each[-1] if each else "" for each in names])
@@ -121,6 +123,13 @@ class _TaxaInRows:
             self.count = None  # N beside S and E is a sample
         if not self.count:
             columns.spare += counts
+
+    def _drop_rows_that_say_nothing(self) -> None:
+        table = self.columns.table
+        named = [table.columns[heading] for heading in self.taxon_columns.headings]
+        nameless = [row for row, cells in enumerate(zip(*named, strict=True)) if not any(cells)]
+        empty = [row for row in nameless if not any(is_number(cells[row]) for cells in table.columns.values())]
+        self.columns.leave_out(empty, "as having no taxon and no count", table.places)
 
     def _take_other_rows(self, listed: set[str]) -> dict[str, dict[str, str]]:
         """Leave out the rows that are not animals, and give their cells by the row's name and the column's."""
@@ -301,9 +310,9 @@ def _taxon_headings(columns: Columns, listed: set[str]) -> list[str]:
         if texts:
             advice = f"If {quoted(texts[0])} holds the taxa, add --taxon {as_argument(texts[0])}"
             raise FileError(f"{table.source} has no column headed 'taxon'. {advice}.")
-    if not headings:
-        raise _no_counts(table)
     places = [place for place, name in enumerate(headings) if name in sure or could_be_an_animal(name)]
+    if not headings or not (places or columns.uses["the sample"] or columns.uses["the date"]):
+        raise _no_counts(table)
     outside = [name for place, name in enumerate(headings) if places and not places[0] <= place <= places[-1]]
     counts = {name: counts_in(table, name) for name in headings if name not in outside} if outside else {}
     totals = [name for name in outside if is_sum(counts_in(table, name), counts.values(), least=2)]

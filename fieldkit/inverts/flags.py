@@ -82,7 +82,7 @@ def distinct_flags(columns: Columns) -> list[bool | None]:
     """Whether each row counts towards richness, where the file says."""
     table = columns.table
     heading = columns.take_first("the distinct taxa", columns.fitting(Role.DISTINCT))
-    distinct = flags_in(table, heading) if heading else [None] * len(table)
+    distinct: list[bool | None] = flags_in(table, heading) if heading else [None] * len(table)
     for other in columns.uses.get(_NOT_DISTINCT, ()):
         distinct = [False if flag else each for each, flag in zip(distinct, flags_in(table, other), strict=True)]
     return distinct

@@ -107,7 +107,7 @@ def heading_labels(about: Columns, table: DataTable, headings: Sequence[str]) ->
     for place, heading in enumerate(headings):
         below, above = table.dates_below.get(heading, ""), table.above.get(heading, "")
         own = heading.removesuffix(f" {below}").removeprefix(f"{above} ")
-        if has_role(above, *LABEL_ROLES, Role.COUNT) or above.casefold().rstrip("s") in (Role.SITE, Role.SAMPLE):
+        if any(has_role(each, *LABEL_ROLES, Role.COUNT, Role.VALUE) for each in (above, above.rstrip("sS"))):
             above = ""  # it says only what the headings under it are
         parts = [part for part in dict.fromkeys((above, own)) if part]
         words = [part for part in parts if not _is_a_day(part)]

@@ -76,9 +76,9 @@ def assessed_lines(assessed: Assessed, *, explain: bool) -> Iterator[Line | Resu
     yield from _unknown_lines(assessed, len(assessed.unknown) if explain else _MOST_UNKNOWN)
     unplaced = {name: None for each in assessed.samples for index in each.british.values() for name in index.unplaced}
     if unplaced:
-        names = some_of(list(unplaced), len(unplaced) if explain else _MOST_UNKNOWN)
+        listed = some_of(list(unplaced), len(unplaced) if explain else _MOST_UNKNOWN)
         yield strong(
-            one_line(f"Not placed in a family, so not in {' or '.join(map(str.upper, assessed.also))}: {names}.")
+            one_line(f"Not placed in a family, so not in {' or '.join(map(str.upper, assessed.also))}: {listed}.")
         )
 
 

@@ -108,6 +108,8 @@ def factors(columns: Columns, headings: Sequence[str], samples: Iterable[Sequenc
     if scaled := sorted(set(found) - {1}):
         by = some_of([f"{factor:.4g}" for factor in scaled])
         columns.notes.append(f"Multiplied the counts of sub-samples by {by}, as {quoted(headings[0])} gives.")
+        if empty := [place for place, cell in zip(table.places, cells, strict=True) if is_blank(cell)]:
+            columns.notes.append(f"Took counts as whole where it is empty: {some_of(empty)}.")
     return found
 
 

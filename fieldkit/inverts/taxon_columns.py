@@ -17,6 +17,7 @@ from fieldkit.inverts.columns import Columns
 
 Names = tuple[str, ...]  # from the highest rank down
 
+_NAMES_TO_JUDGE_BY = 500
 _RANKS = (Role.PHYLUM, Role.ORDER, Role.FAMILY, Role.GENUS, Role.SPECIES)
 
 
@@ -77,7 +78,11 @@ class TaxonColumns:
 
 
 def holds_taxa(cells: Sequence[str]) -> bool:
-    names = [name for name in set(cells) if any(map(str.isalpha, name)) and name_keys(name)]
+    names = [
+        name
+        for name in list(dict.fromkeys(cells))[:_NAMES_TO_JUDGE_BY]
+        if any(map(str.isalpha, name)) and name_keys(name)
+    ]
     return 2 * sum(map(is_a_taxon, names)) >= len(names) > 0
 
 

@@ -78,6 +78,6 @@ def read_tolerances(table: DataTable, name: str) -> Tolerances:
             values[lowest] = value
     if not values:
         raise FileError(f"{table.source} holds no tolerances.")
-    uses = {"the taxon": [each for each in taxa.headings if each != order] or taxa.headings, "the order": [order]}
-    taken = what_was_taken(table.columns, uses | {"the tolerance": [tolerance]})
+    ranks = [each for each in taxa.headings if each != order] or taxa.headings
+    taken = what_was_taken(table.columns, {"the taxon": ranks, "the order": [order], "the tolerance": [tolerance]})
     return Tolerances(name, index_for(values), values, orders, [f"Tolerances in {name}: {taken}"])

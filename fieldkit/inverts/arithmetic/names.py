@@ -66,17 +66,18 @@ def is_above_genus(key: str) -> bool:
 
 
 def is_above_family(key: str) -> bool:
-    return key in _parents() and not any(each.endswith("idae") for each in (key, *ancestors(key))) and _is_group(key)
+    return key in _higher_groups() and not any(each.endswith("idae") for each in (key, *ancestors(key)))
 
 
 @cache
-def _is_group(key: str) -> bool:
+def _higher_groups() -> frozenset[str]:
     groups = _taxa().table("members").each("higher_groups", TomlTable.texts)
-    return any(key.capitalize() in (group, *members) for group, members in groups.items())
+    return frozenset(name.lower() for group, members in groups.items() for name in (group, *members))
 
 
 def _key(word: str) -> str:
-    return _renamed("synonyms").get(squash(word), squash(word))
+    key = squash(word)
+    return _renamed("synonyms").get(key) or key
 
 
 def _is_scientific(word: str) -> bool:
