@@ -13,7 +13,7 @@ MarkMeaning = Literal["decimal", "thousands"] | None
 NOT_A_NUMBER = ("na", "n/a", "#n/a", "nan", "null")  # how programs and people write a missing number
 
 _SPACES = " '\u00a0\u202f\u2019"
-_PLAIN = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]{1,2})?")
+_PLAIN = re.compile(r"[+-]?([0-9]++[.,]?[0-9]*+|[.,][0-9]+)([eE][+-]?[0-9]{1,2})?")
 _GROUPED = re.compile(
     rf"[+-]?[1-9][0-9]{{0,2}}(?P<group>[.,{_SPACES}])[0-9]{{3}}((?P=group)[0-9]{{3}})*"
     r"((?!(?P=group))[.,][0-9]+)?"

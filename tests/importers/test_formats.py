@@ -69,7 +69,7 @@ def test_sheets_that_are_not_used_are_named(run):
     assert "Sheets not used: 'Codes', 'Notes'." in run("import", "trout", file).err
 
 
-# Ordnance Survey's worked example of its grid is at 52°39'28.7"N, 1°42'57.8"E in ETRS89. Without OSTN15 that holds to 5 m.
+# Ordnance Survey's worked example of its grid, in ETRS89. Without OSTN15 that holds to 5 m.
 CAISTER, ON_THE_GRID = (52.657979, 1.716052), (651409.903, 313177.270)
 
 

@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 """One table, saved in each kind of workbook. A cell is text, a number, or a number with its format."""
 
 import io
@@ -45,7 +46,7 @@ def strict(rows, merged=()):
 
 
 def ods(rows, merged=(), rows_repeated=1):
-    spans = {(r, c): f' table:number-rows-spanned="{to_r - r + 1}" table:number-columns-spanned="{to_c - c + 1}"' for r, c, to_r, to_c in merged}  # fmt: skip # noqa: E501
+    spans = {(r, c): f' table:number-rows-spanned="{to_r - r + 1}" table:number-columns-spanned="{to_c - c + 1}"' for r, c, to_r, to_c in merged}  # fmt: skip
 
     def cell(r, c, value, shown_as):
         if value == "":
@@ -53,7 +54,7 @@ def ods(rows, merged=(), rows_repeated=1):
         kind = "string" if isinstance(value, str) else "percentage" if "%" in shown_as else "float"
         number = "" if kind == "string" else f' office:value="{value}"'
         shown = escape(str(value).zfill(len(shown_as)))
-        return f'<table:table-cell office:value-type="{kind}"{number}{spans.get((r, c), "")}><text:p>{shown}</text:p></table:table-cell>'  # noqa: E501
+        return f'<table:table-cell office:value-type="{kind}"{number}{spans.get((r, c), "")}><text:p>{shown}</text:p></table:table-cell>'
 
     body = "".join(
         f'<table:table-row table:number-rows-repeated="{rows_repeated}">'
@@ -68,7 +69,7 @@ def ods(rows, merged=(), rows_repeated=1):
         {
             "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
             "META-INF/manifest.xml": "<manifest/>",
-            "content.xml": f"<office:document-content {spaces}><office:body>{table}</office:body></office:document-content>",  # noqa: E501
+            "content.xml": f"<office:document-content {spaces}><office:body>{table}</office:body></office:document-content>",
         },
     )
 
@@ -109,7 +110,7 @@ def xlsb(rows, merged=()):
         for c, (value, shown_as) in enumerate(map(_parts, row)):
             start = struct.pack("<II", c, formats.index(shown_as))
             if value != "":
-                sheet += record(6, start + wide(value)) if isinstance(value, str) else record(5, start + struct.pack("<d", value))  # fmt: skip # noqa: E501
+                sheet += record(6, start + wide(value)) if isinstance(value, str) else record(5, start + struct.pack("<d", value))  # fmt: skip
     sheet += record(146) + record(177, struct.pack("<I", len(merged)))
     sheet += b"".join(record(176, struct.pack("<4I", r, to_r, c, to_c)) for r, c, to_r, to_c in merged)
     book = record(131) + record(143) + record(156, struct.pack("<II", 0, 1) + wide("rId1") + wide("Visits"))
@@ -120,7 +121,7 @@ def xlsb(rows, merged=()):
         {
             "_rels/.rels": links.format(f'<Relationship Id="rId1" Type="{kind}/officeDocument" Target="xl/workbook.bin"/>'),
             "xl/workbook.bin": book + record(144) + record(132),
-            "xl/_rels/workbook.bin.rels": links.format(f'<Relationship Id="rId1" Type="{kind}/worksheet" Target="worksheets/sheet1.bin"/>'),  # noqa: E501
+            "xl/_rels/workbook.bin.rels": links.format(f'<Relationship Id="rId1" Type="{kind}/worksheet" Target="worksheets/sheet1.bin"/>'),
             "xl/styles.bin": styles,
             "xl/worksheets/sheet1.bin": sheet + record(178) + record(130),
         },
