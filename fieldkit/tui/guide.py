@@ -7,6 +7,7 @@ from fieldkit.errors import AnswerError
 from fieldkit.scoring import Score
 from fieldkit.scoring.wording import headline
 from fieldkit.survey.checks import label_of
+from fieldkit.survey.fields import Field
 from fieldkit.survey.positions import parse_position
 from fieldkit.survey.wording import counted
 from fieldkit.tui import tally
@@ -55,8 +56,12 @@ def entry_line(keyer: Keyer, width: int) -> Spans:
     ]
 
 
-def code_items(keyer: Keyer) -> list[Spans]:
-    field = board.beside("species").field if (board := _at_board(keyer)) else keyer.cell.field
+def _field_with_codes(keyer: Keyer) -> Field:
+    """A species can be typed anywhere on the board, so its codes stay in view."""
+    return board.beside("species").field if (board := _at_board(keyer)) else keyer.cell.field
+
+
+def code_items(field: Field) -> list[Spans]:
     return [[(code.typed, "key"), (f" {code.meaning}", "")] for code in field.codes.codes] if field.codes else []
 
 
@@ -96,7 +101,7 @@ def _located(keyer: Keyer) -> str:
 
 
 def guide_lines(keyer: Keyer, width: int) -> list[Spans]:
-    lines = flow(code_items(keyer), width - 1) + wrap(advice(keyer), width - 2, "faint")
+    lines = flow(code_items(_field_with_codes(keyer)), width - 1) + wrap(advice(keyer), width - 2, "faint")
     return [[(" ", ""), *line] for line in lines]
 
 
@@ -152,7 +157,7 @@ def score_table(scores: Mapping[str, Score], inner: int) -> list[Spans]:
 
 def side_lines(keyer: Keyer, table: list[Spans], inner: int, height: int) -> list[Spans]:
     """The column beside the page in a wide window: codes and help above, and a table of results at the foot."""
-    codes, words = code_items(keyer), wrap(advice(keyer), inner, "faint")
+    codes, words = code_items(_field_with_codes(keyer)), wrap(advice(keyer), inner, "faint")
     if len(codes) + len(words) + len(table) + 1 > height or any(width_of(item) > inner for item in codes):
         codes = flow((piece for item in codes for piece in _split(item, inner)), inner)
     top = (codes + words)[: max(len(codes), height - len(table) - 1)]

@@ -12,7 +12,8 @@ OTHERS = """Trout (rainbow)|Oncorhynchus clarkii utah|Oncorhynchus clarki|Salvel
 Salmo salar L., 1758|Brook trout (Salvelinus fontinalis)|fathead minnow|Cottus sp.|roach x bream hybrid|trout-perch|
 Etheostoma nigrum|Atlantic salmon parr|signal crayfish|NO FISH"""
 UNKNOWN = """BNT|BRT|Salmonidae sp.|Salmo|Salmo sp.|trout sp.|salmon/trout|salmon x trout hybrid|fry|unidentified|
-Forelle|Trout (marble)|Trout / perch|Bachforelle / chub|salmon (some trout)|Salmo trutta x Salvelinus fontinalis|форель"""
+Forelle|Trout (marble)|Trout / perch|Bachforelle / chub|salmon (some trout)|
+Salmo trutta x Salvelinus fontinalis|форель"""
 
 
 def visit_with(name):

@@ -8,7 +8,7 @@ from pathlib import Path
 from fieldkit.progress import Progress
 from fieldkit.reports.catch_layout import without_catch, write_fish_sheet
 from fieldkit.reports.client import quality_sheets, score_sheets, summary
-from fieldkit.reports.client.fish_sheets import fish_sheets
+from fieldkit.reports.client.catch_sheets import catch_sheets
 from fieldkit.reports.client.results import FormResults, gather
 from fieldkit.reports.client.score_sheets import Sheets
 from fieldkit.reports.code_list import add_code_sheet, add_field_sheet
@@ -55,7 +55,7 @@ def write_report(
     with new_workbook(path, "report", template.look, streamed="forms" not in sections) as book:
         writers: dict[str, Callable[[], Sheets]] = {
             "scores": lambda: score_sheets.score_sheets(book, forms),
-            "results": lambda: chain(score_sheets.method_sheets(book, forms), fish_sheets(book, forms)),
+            "results": lambda: chain(score_sheets.method_sheets(book, forms), catch_sheets(book, forms)),
             "inferred": lambda: quality_sheets.inferred_sheet(book, forms),
             "working": lambda: score_sheets.working_sheets(book, forms),
             "findings": lambda: quality_sheets.findings_sheet(book, forms),

@@ -18,7 +18,7 @@ _IN_ORDER = (
 )
 
 
-def fish_sheets(book: Book, forms: Sequence[FormResults]) -> Sheets:
+def catch_sheets(book: Book, forms: Sequence[FormResults]) -> Sheets:
     for each in forms:
         census = take_census(each.data.store, each.data.ids) if each.form.catch else None
         if not (census and census.visits):
