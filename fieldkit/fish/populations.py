@@ -167,7 +167,9 @@ def _abundance_notes(abundance: Abundance) -> Iterator[str]:
 
 
 def _weight_notes(weights: Weights, caught: int) -> Iterator[str]:
-    if weights.mean_g is None and weights.weighed + weights.fitted:
+    if weights.is_in_doubt:
+        yield "No biomass: too many lengths and weights disagree."
+    elif weights.mean_g is None and weights.weighed + weights.fitted:
         yield f"No biomass: only {weights.weighed + weights.fitted:,} of the {caught:,} have a weight."
     elif weights.mean_g is None:
         yield f"No biomass: it needs weights, or lengths and {FEWEST_TO_FIT} of the species weighed in the project."

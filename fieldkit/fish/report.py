@@ -28,7 +28,7 @@ def census_lines(census: Census, *, lengths: bool) -> Iterator[Line | ResultTabl
         yield BLANK
     if any(visit.populations[0].catch for visit in census.visits):
         yield aside(how_estimated(census))
-        yield aside(f"min: a minimum, from the catch alone. {INFERRED_MARK}: some weights are inferred. K: condition.")
+        yield aside(f"min: a minimum. {INFERRED_MARK}: not every fish was weighed. K: Fulton's condition.")
 
 
 def how_estimated(census: Census) -> str:
@@ -86,7 +86,7 @@ def _visit_table(visit: Visit) -> ResultTable:
         Column("size", [size for _, size, _ in rows]),
         Column("catch\nby pass", [by_pass(each.abundance.catches) for each in found]),
         Column("number", [marked(each, f"{each.abundance.number:,.0f}") for each in found], "number"),
-        Column("95%", [each and f"{each.low:.0f}-{each.high:.0f}" for each in estimates], "number"),
+        Column("95%", [f"{each.low:.0f}-{each.high:.0f}" if each else None for each in estimates], "number"),
         Column("per\n100 m2", list(map(density, found)), "number"),
         Column("g per\n100 m2" if has_area else "g", list(map(biomass, found)), "number"),
         Column("K", [each.weights.condition for each in found], "number", shown_as=".2f"),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from fieldkit.fish.arithmetic.lengths import Bin, length_frequency
-from fieldkit.fish.populations import Census, Population, Visit
+from fieldkit.fish.populations import ALL_SIZES, Census, Population, Visit
 from fieldkit.scoring.fishing import SpeciesCatch
 from fieldkit.writers.results import Basis, Column, ResultTable
 
@@ -44,7 +44,8 @@ def population_table(rows: Sequence[Entry]) -> ResultTable:
     """Where there is no estimate, the density and biomass are those of the catch, and `basis` says "minimum"."""
     visits, found = [visit for visit, _ in rows], [population for _, population in rows]
     estimates = [each.abundance.estimate for each in found]
-    lows, highs = [each and each.low for each in estimates], [each and each.high for each in estimates]
+    lows = [each.low if each else None for each in estimates]
+    highs = [each.high if each else None for each in estimates]
     biomass = [each.biomass_g for each in found]
     weight_bases = [Basis.INFERRED if each.is_weight_inferred else Basis.OBSERVED for each in found]
 
@@ -61,16 +62,16 @@ def population_table(rows: Sequence[Entry]) -> ResultTable:
         "Fish",
         [
             *_visit_columns(visits),
-            texts("species", "Species", lambda each: each.catch and each.catch.label),
+            texts("species", "Species", lambda each: each.catch.label if each.catch else None),
             texts("size", "Size", lambda each: each.size),
             texts("catches", "Catch by pass", lambda each: [str(catch) for catch in each.abundance.catches]),
             number("caught", "Caught", [each.abundance.caught for each in found], ",.0f"),
             texts("basis", "Estimate or minimum", lambda each: each.abundance.basis),
-            number("estimate", "Estimate", [each and each.number for each in estimates], ",.0f"),
-            number("se", "Standard error", [each and each.se for each in estimates], ".1f"),
+            number("estimate", "Estimate", [each.number if each else None for each in estimates], ",.0f"),
+            number("se", "Standard error", [each.se if each else None for each in estimates], ".1f"),
             number("low", "95% from", lows, ",.0f"),
             number("high", "95% to", highs, ",.0f"),
-            number("p", "Chance of capture", [each and each.p for each in estimates], ".2f"),
+            number("p", "Chance of capture", [each.p if each else None for each in estimates], ".2f"),
             number("area_m2", "Area (m2)", [visit.fishing.area.m2 for visit in visits], ",.0f"),
             Column("area_from", [v.fishing.area.source if v.fishing.area.m2 else None for v in visits], "text", "Area"),
             number("per_100m2", "Fish per 100 m2", density([each.abundance.number for each in found]), ",.1f"),
@@ -80,18 +81,23 @@ def population_table(rows: Sequence[Entry]) -> ResultTable:
             number("biomass_g", "Biomass (g)", biomass, ",.0f", basis=weight_bases),
             number("biomass_g_per_100m2", "Biomass (g per 100 m2)", density(biomass), ",.0f", basis=weight_bases),
             number("condition", "Condition (K)", [each.weights.condition for each in found], ".2f"),
-            Column("notes", [" ".join([*each.notes, *visit.notes]) for visit, each in rows], heading="Remarks"),
+            Column("notes", [_remarks(*row) for row in rows], heading="Remarks"),
         ],
     )
+
+
+def _remarks(visit: Visit, population: Population) -> str:
+    """What is said of the whole visit is not repeated for each size class."""
+    return " ".join([*population.notes, *(visit.notes if population.size == ALL_SIZES else ())])
 
 
 def census_json(census: Census) -> list[dict[str, Any]]:
     """A record for each species at each visit, for all sizes together. Its size classes are in `sizes`."""
     rows = entries(census, sizes=True)
     records: list[dict[str, Any]] = []
-    for (visit, population), record in zip(rows, population_table(rows).records(), strict=True):
+    for (_, population), record in zip(rows, population_table(rows).records(), strict=True):
         record["catches"] = list(population.abundance.catches)
-        if any(population is whole for whole in visit.populations):
+        if population.size == ALL_SIZES:
             records.append(record | {"method": census.estimator.method, "sizes": []})
         else:
             shared = ("id", "site", "date", "species", "area_m2", "area_from")

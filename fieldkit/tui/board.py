@@ -164,7 +164,7 @@ class BoardKeyer(Keyer):
         self.message = f"Pass {wanted}." + (f" {PREVIOUS_PASS} goes back, if that was a slip." if step > 0 else "")
 
     def _effort(self, passes: int) -> dict[str, str | None]:
-        return {"passes": str(passes)} | ({} if "fished" in self.draft.answers else {"fished": "yes"})
+        return {"passes": str(passes), "fished": self.draft.answers.get("fished", "yes")}
 
     def _repeat_fish(self) -> None:
         self.cursor.key = self.beside("length_cm").key

@@ -12,7 +12,7 @@ from fieldkit.fish.tables import histograms
 from fieldkit.store import open_store
 from fieldkit.store.forms import find_form
 from fieldkit.survey.definition import parse_form
-from tests.conftest import colliding_labels, read_csv, survey_of
+from tests.conftest import colliding_labels, read_csv, shared, survey_of
 from tests.fish.examples import VISIT, add_visit, batches, catch_of
 
 
@@ -135,6 +135,13 @@ def test_a_slip_in_a_weight_spoils_nothing_and_an_eel_is_no_slip():
     assert ("disagree in catch row 11" in trout.notes, "disagree" in eel.notes) == (True, False)
 
 
+def test_lengths_in_the_wrong_unit_give_no_biomass():
+    add_visit(*(weighed(6 + n) for n in range(10)), site="Other", passes=1)
+    add_visit(*[weighed(1.3, k=1000)] * 4, weighed(13), passes=1)
+    [row] = fish("fieldkit.db", "Wye").itertuples()
+    assert (pd.isna(row.biomass_g), "too many lengths and weights disagree" in row.notes) == (True, True)
+
+
 def test_length_frequencies_in_the_terminal_as_files_and_in_python(run):
     site = "Afon $Gwy$ / " + "a very long name " * 8
     add_visit(*map(weighed, (6.9, 7, 7.9, 25)), {"species": "brown trout", "count": 2, "pass": 1}, site=site)
@@ -169,6 +176,17 @@ def test_export_writes_a_fish_in_each_row(run):
     assert [row[:3] for row in rows[:2]] == [[first.id, "trout", "Wye"]] * 2
     assert [row[-5:] for row in rows] == [["1", "SEA TROUT", "", "10", "10"], ["", "eel", "3", "", ""], [""] * 5]
     assert [row["length_cm"] for row in sheet_rows("fish.xlsx", "trout")] == [10, None, None]
+
+
+def test_neons_files_go_from_import_to_densities(run):
+    run("import", "trout", shared("fish/neon_trout_fish.csv"), shared("fish/neon_trout_visits.csv"))
+    rows = run("fish", "--json").json
+    assert sum(row["caught"] for row in rows) == sum(
+        int(r["count"]) for r in read_csv(shared("fish/neon_trout_fish.csv"))
+    )
+    assert [row["id"] for row in rows if row["per_100m2"] is None] == []
+    assert all(row["estimate"] is None for row in rows if len(row["catches"]) == 1)
+    assert rows[0]["per_100m2"] == pytest.approx(100 * rows[0]["estimate"] / (100 * 3.88))
 
 
 def test_a_visit_of_thousands_of_fish_is_checked_and_reported(run):

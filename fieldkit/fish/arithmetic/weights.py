@@ -12,6 +12,7 @@ FEWEST_TO_FIT = 10
 _LEAST_K, _MOST_K = 0.5, 2.0  # as multiples of the species' usual K
 _LEAST_POWER, _MOST_POWER = 2.0, 4.0  # a fit outside these comes from too narrow a range of lengths
 _ENOUGH_SHARE, _ENOUGH_FISH = 0.8, 30  # with a weight, for their mean to stand for the rest
+_MOST_SUSPECT = 0.2  # of the fish with a weight. More is a wrong unit, and nothing says whether of length or weight
 
 
 def fulton_k(fish: Fish) -> float | None:
@@ -58,16 +59,18 @@ class Weights:
     fitted: int  # fish whose weight comes from their length
     condition: float | None  # the mean of Fulton's K
     suspect_rows: Sequence[int]
+    is_in_doubt: bool = False  # too many are suspect for any biomass
 
 
 def weigh(fish: Sequence[Fish], build: Build) -> Weights:
     """A suspect fish has a slip in its length or its weight, so it counts as the lighter of the two readings."""
-    weighed = fitted = with_k = 0
+    weighed = fitted = with_k = suspect = 0
     total_g = total_k = 0.0
     suspect_rows = []
     for each in fish:
         if build.is_suspect(each):
             suspect_rows.append(each.row)
+            suspect += each.number
         elif each.weight_g:
             weighed, total_g = weighed + each.number, total_g + each.number * each.weight_g
             if k := fulton_k(each):
@@ -77,5 +80,6 @@ def weigh(fish: Sequence[Fish], build: Build) -> Weights:
             fitted, total_g = fitted + each.number, total_g + each.number * min(fitted_g, each.weight_g or fitted_g)
     known = weighed + fitted
     is_enough = known >= min(_ENOUGH_SHARE * sum(each.number for each in fish), _ENOUGH_FISH)
-    mean_g = total_g / known if known and is_enough else None
-    return Weights(mean_g, weighed, fitted, total_k / with_k if with_k else None, suspect_rows)
+    is_in_doubt = suspect > _MOST_SUSPECT * (suspect + weighed)
+    mean_g = total_g / known if known and is_enough and not is_in_doubt else None
+    return Weights(mean_g, weighed, fitted, total_k / with_k if with_k else None, suspect_rows, is_in_doubt)
