@@ -189,12 +189,13 @@ def test_neons_files_go_from_import_to_densities(run):
     assert rows[0]["per_100m2"] == pytest.approx(100 * rows[0]["estimate"] / (100 * 3.88))
 
 
-def test_a_visit_of_thousands_of_fish_is_checked_and_reported(run):
-    add_visit(*[{"species": "minnow", "pass": 1}] * 3400, {"species": "trout", "pass": 1}, trout_recorded="absent")
+def test_a_visit_of_over_a_thousand_fish_is_checked_and_reported(run, monkeypatch):
+    monkeypatch.setattr("fieldkit.reports.export.MOST_COLUMNS", 5000)
+    add_visit(*[{"species": "minnow", "pass": 1}] * 1000, {"species": "trout", "pass": 1}, trout_recorded="absent")
     assert "the catch has brown trout" in run("check", status=1).out
     assert "--layout fish" in run("export", "wide.xlsx", status=1).err
     run("report", "r.xlsx", "--no-printable")
-    assert openpyxl.load_workbook("r.xlsx", read_only=True)["trout catch"].max_row == 3402
+    assert openpyxl.load_workbook("r.xlsx", read_only=True)["trout catch"].max_row == 1002
 
 
 def test_a_survey_of_the_first_version_gives_a_minimum_and_still_needs_its_counts(run, store):

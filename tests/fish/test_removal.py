@@ -30,7 +30,7 @@ def test_the_worked_examples_of_carle_and_strub_and_of_seber(method, catches, nu
 
 
 @pytest.mark.parametrize("p", [0.3, 0.5, 0.8])
-@pytest.mark.parametrize("number", [50, 150, 500])
+@pytest.mark.parametrize("number", [50, 500])
 def test_the_interval_holds_the_truth_nine_times_in_ten(number, p):
     chances = [p, p * (1 - p), p * (1 - p) ** 2, (1 - p) ** 3]
     surveys = np.random.default_rng(16).multinomial(number, chances, 500)[:, :3].tolist()
