@@ -27,7 +27,7 @@ from fieldkit.hsi.training import TrainOptions, train_model
 from fieldkit.importers.datatable import DataTable, read_data_table
 from fieldkit.scoring import Rulebook
 from fieldkit.survey.survey import Survey
-from tests.hsi.examples import every_variable, swedish_benchmark, widened
+from tests.hsi.examples import SWEDISH_VARIABLES, every_variable, held_out_limits, swedish_benchmark, widened
 
 SWEDISH = Path(__file__).parents[2] / "shared" / "data" / "hsi" / "sers_trout_visits.csv"
 
@@ -59,6 +59,26 @@ def accuracy(records, folds):
         for test in (folds == fold for fold in range(5))
     ]
     print(f"  {'random forest':16}AUC {np.mean(aucs):.3f}")
+
+
+def defaults(path, records, folds):
+    whole = read_data_table(path)
+    rows = [row for row, flag in enumerate(whole.columns["benchmark"]) if flag == "1"]
+    columns = {name: [cells[row] for row in rows] for name, cells in whole.columns.items()}
+    source = Reaches.of_table(DataTable("sites", columns, [whole.places[row] for row in rows]))
+    print("What 'hsi train' saves")
+    for name, options in (
+        ("by site", {}),
+        ("by catchment, --drop-correlated", {"group": "catchment", "drop_correlated": True}),
+        ("by catchment", {"group": "catchment"}),
+    ):
+        saved = train_model(source, TrainOptions(features=SWEDISH_VARIABLES, **options)).saved
+        print(f"  {name:32}{saved.model.method}, AUC {saved.auc:.3f}")
+    print("Limiting factors, held out")
+    for kind, each in held_out_limits(records, folds, saved).items():
+        is_met = each["without"] - each["with"] >= 0.1 and each["share"] <= 0.4
+        trout = f"trout at {each['with']:.1%} of reaches with one, {each['without']:.1%} without"
+        print(f"  {kind:11}{trout}; {each['commonest']} at {each['share']:.1%}: {verdict(is_met)}")
 
 
 def fitting(records):
@@ -112,6 +132,7 @@ def main():
     records, folds = swedish_benchmark(path)
     with threadpool_limits(1):
         accuracy(records, folds)
+        defaults(path, records, folds)
         fitting(records)
         scoring(path)
         searching(records)

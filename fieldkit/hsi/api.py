@@ -12,13 +12,13 @@ from fieldkit.hsi.arithmetic.model import MODELS
 from fieldkit.hsi.arithmetic.saved import SavedModel
 from fieldkit.hsi.arithmetic.validation import FOLDS
 from fieldkit.hsi.curve_tables import curve_table, read_curves
-from fieldkit.hsi.fitted import load_hsi_model
+from fieldkit.hsi.fitted import ScoreOptions, load_hsi_model
 from fieldkit.hsi.habitat_model import HabitatModel
-from fieldkit.hsi.in_use import ModelInUse, change_model_in_use, untrained_model
+from fieldkit.hsi.in_use import ModelInUse, change_model_in_use, chosen_model
 from fieldkit.hsi.reaches import Reaches, read_reaches
 from fieldkit.hsi.scenarios import DateWindow, build_scenario
 from fieldkit.hsi.score_report import scored_messages
-from fieldkit.hsi.scoring import AnyModel, score_reaches
+from fieldkit.hsi.scoring import score_reaches
 from fieldkit.hsi.training import TrainOptions, train_model
 from fieldkit.importers import ImportOptions
 from fieldkit.importers.sources import as_table
@@ -39,11 +39,15 @@ def train(
     *,
     presence: str | None = None,
     features: Names = (),
-    method: str = "ensemble",
+    method: str = "best",
     group: str | None = None,
     stage: str = "pooled",
     curves: "TableData | None" = None,
     classes: Names = (),
+    restorable: Names = (),
+    unrestorable: Names = (),
+    drop_correlated: bool = False,
+    keep_outliers: bool = False,
     models: int = MODELS,
     folds: int = FOLDS,
     crs: str | int | None = None,
@@ -54,7 +58,7 @@ def train(
     decimal_comma: bool | None = None,
     progress: Progress | None = None,
 ) -> HabitatModel:
-    """Fit a model to presences and absences, and cross-validate both methods. `out` saves it too."""
+    """Cross-validate both methods on presences and absences, and fit the better one. `out` saves it too."""
     check_outputs([_path(out)], [_path(data), _path(curves)])
     options = TrainOptions(
         method=method,
@@ -62,6 +66,10 @@ def train(
         stage=stage,
         features=name_list(features),
         classes=name_list(classes),
+        restorable=name_list(restorable),
+        unrestorable=name_list(unrestorable),
+        drop_correlated=drop_correlated,
+        keep_outliers=keep_outliers,
         group=group,
         curves={} if curves is None else read_curves(as_table(curves, ImportOptions(decimal_comma=decimal_comma))),
         models=models,
@@ -80,8 +88,11 @@ def score(
     data: "Data",
     model: HabitatModel | FilePath | None = None,
     *,
+    untrained: bool = False,
     surveys: Names = (),
     set: Mapping[str, str | float] | None = None,
+    limiting: str = "usual",
+    extrapolate: bool = False,
     out: FilePath | None = None,
     report: FilePath | None = None,
     figure: FilePath | None = None,
@@ -94,7 +105,7 @@ def score(
 ) -> "pd.DataFrame":
     """Each reach with its HSI and what limits it, in the order given. `attrs["notes"]` holds the command's messages.
 
-    With no `model` it is the one that needs no training, under the rules of the store that is scored, or of `db`.
+    With no `model` it is the HSI of the store that is scored, or of `db`, or else the one that needs no training.
     `set` tries a restoration, as in `set={"pools": "present"}`.
     """
     from fieldkit.hsi.files import ScoreFiles
@@ -105,10 +116,11 @@ def score(
     fitted = None if model is None else _saved(model)  # first, in case the two were given the other way round
     reaches = read_reaches(data, options, name_list(surveys))
     changes = {name: str(value) for name, value in (set or {}).items()}
-    scored = score_reaches(reaches, fitted or _chosen_model(None, reaches, _path(db)), changes)
+    chosen = chosen_model(fitted, _path(db) or reaches.store_path, reaches.form, untrained=untrained)
+    scored = score_reaches(reaches, chosen, changes, ScoreOptions(limiting, extrapolate))
     position_headings = files.write(scored, _code(crs))
     frame = scored.table.frame()
-    frame.attrs["notes"] = scored_messages(scored, position_headings)
+    frame.attrs["notes"] = [*scored.no_gain, *scored_messages(scored, position_headings)]
     return frame
 
 
@@ -121,6 +133,7 @@ def couple(
     to: str | None = None,
     months: int | Iterable[int] = (),
     model: HabitatModel | FilePath | None = None,
+    untrained: bool = False,
     out: FilePath | None = None,
     crs: str | int | None = None,
     sheet: str | None = None,
@@ -144,11 +157,11 @@ def couple(
     window = DateWindow.parse(from_, to, [months] if isinstance(months, int | str) else months, day_first=day_first)
     target = _path(out)
     ScoreFiles(target).check([_path(data), _path(stations), _path(model), _path(db)])
-    habitat = read(data, sheet)
+    habitat, fitted = read(data, sheet), None if model is None else _saved(model)
     scenario = build_scenario(
         None if stations is None else read(stations, stations_sheet),
         habitat,
-        _chosen_model(model, habitat, _path(db)),
+        chosen_model(fitted, _path(db) or habitat.store_path, habitat.form, untrained=untrained),
         within_m=within,
         window=window,
         crs=_code(crs),
@@ -162,9 +175,15 @@ def couple(
     return frame
 
 
-def show(model: HabitatModel | FilePath) -> HabitatModel:
-    """A saved model, with its accuracy and variables."""
-    return model if isinstance(model, HabitatModel) else HabitatModel(_saved(model))
+def show(model: HabitatModel | FilePath, *, out: FilePath | None = None) -> HabitatModel:
+    """A saved model, with its accuracy and variables. `out` is a workbook of all its tables."""
+    check_outputs([_path(out)], [_path(model)])
+    shown = model if isinstance(model, HabitatModel) else HabitatModel(_saved(model))
+    if out:
+        from fieldkit.hsi.workbook import write_model_tables
+
+        write_model_tables(Path(out), shown.saved)
+    return shown
 
 
 def curves(model: HabitatModel | FilePath, *, out: FilePath | None = None) -> "pd.DataFrame":
@@ -179,7 +198,7 @@ def curves(model: HabitatModel | FilePath, *, out: FilePath | None = None) -> "p
 
 
 def plot(model: HabitatModel | FilePath, out: FilePath, *, format: str = "png") -> list[Path]:
-    """Draw a model's curves, support and accuracy in the folder `out`. Gives the three files."""
+    """Draw a model's curves, support, accuracy, boxplots and correlations in the folder `out`. Gives the files."""
     from fieldkit.hsi.plots import write_model_plots
 
     return write_model_plots(Path(out), _saved(model), format)
@@ -210,7 +229,3 @@ def _saved(model: HabitatModel | FilePath) -> SavedModel:
     if not isinstance(model, str | os.PathLike):
         raise ModelError(f"This takes a model from hsi.train, or its path, and not a {type(model).__name__}.")
     return load_hsi_model(Path(model))
-
-
-def _chosen_model(model: HabitatModel | FilePath | None, reaches: Reaches, db: Path | None) -> AnyModel:
-    return untrained_model(db or reaches.store_path, reaches.form) if model is None else _saved(model)

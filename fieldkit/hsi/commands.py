@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -41,22 +40,12 @@ app = typer.Typer(
 )
 
 
-class Method(StrEnum):
-    ensemble = "ensemble"
-    additive = "additive"
-
-
-class Stage(StrEnum):
-    pooled = "pooled"
-    juvenile = "juvenile"
-    adult = "adult"
-
-
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A model saved by 'hsi train'.")]
 ModelOption = Annotated[
     Path | None,
-    typer.Option("--model", metavar="MODEL", help="A fitted model. Default: the one that needs no training."),
+    typer.Option("--model", metavar="MODEL", help="A fitted model. Default: the project's HSI, as in 'score'."),
 ]
+Untrained = Annotated[bool, typer.Option("--untrained", help="Pass over a fitted model that is switched on.")]
 Crs = Annotated[str | None, typer.Option(metavar="CODE", help="The system of x and y columns, such as EPSG:31370.")]
 
 
@@ -71,15 +60,11 @@ def _table_or_store(
             yield store
 
 
-def _chosen_model(store: Path, model: Path | None, reaches: "Reaches") -> "AnyModel":
+def _chosen_model(store: Path, model: Path | None, reaches: "Reaches", untrained: bool) -> "AnyModel":
     from fieldkit.hsi.fitted import load_hsi_model
-    from fieldkit.hsi.in_use import model_in_use, untrained_model
+    from fieldkit.hsi.in_use import chosen_model
 
-    if model:
-        return load_hsi_model(model)
-    if in_use := model_in_use(store):
-        say(f"This is the no-training model. For the fitted one that is switched on, add --model {in_use}")
-    return untrained_model(store, reaches.form)
+    return chosen_model(load_hsi_model(model) if model else None, store, reaches.form, untrained=untrained)
 
 
 def _describe(saved: "SavedModel", as_json: bool) -> None:
@@ -101,16 +86,28 @@ def train(
         typer.Option(metavar="COL", help="1 or 0, yes or no, or a count. Default: the catch, or a column 'present'."),
     ] = None,
     features: Annotated[str, typer.Option(metavar="COLS", help="Default: every column that describes habitat.")] = "",
-    method: Annotated[Method, typer.Option(help="Which to save. Both are cross-validated.")] = Method.ensemble,
+    method: Annotated[
+        Literal["best", "ensemble", "additive"],
+        typer.Option(help="Which to save. The best has the higher held-out AUC; the ensemble is the paper's."),
+    ] = "best",
     group: Annotated[
         str | None,
         typer.Option(metavar="COL", help="Keep each of these, such as a catchment, in one fold. Default: site."),
     ] = None,
     stage: Annotated[
-        Stage, typer.Option(help="Which trout of the store's catch. Adults are 15 cm or more.")
-    ] = Stage.pooled,
+        Literal["pooled", "juvenile", "adult"],
+        typer.Option(help="Which trout of the store's catch. Adults are 15 cm or more."),
+    ] = "pooled",
     curves: Annotated[Path | None, typer.Option(metavar="FILE", help="Use these curves, from 'hsi curves'.")] = None,
     classes: Annotated[str, typer.Option(metavar="COLS", help="Columns whose numbers are codes, not amounts.")] = "",
+    restorable: Annotated[str, typer.Option(metavar="COLS", help="These can be restored, whatever their names.")] = "",
+    unrestorable: Annotated[str, typer.Option(metavar="COLS", help="These cannot, as altitude cannot.")] = "",
+    drop_correlated: Annotated[
+        bool, typer.Option("--drop-correlated", help="Keep one of each correlated pair, as the paper did.")
+    ] = False,
+    keep_outliers: Annotated[
+        bool, typer.Option("--keep-outliers", help="Learn even from a value far from all others, such as -999.")
+    ] = False,
     models: Annotated[int, typer.Option(min=2, max=1000, metavar="N", help="How many resampled models.")] = 200,
     folds: Annotated[int, typer.Option(min=2, max=20, metavar="N", help="For the cross-validation.")] = 5,
     crs: Crs = None,
@@ -128,7 +125,7 @@ def train(
     from fieldkit.hsi import api
     from fieldkit.hsi.curve_tables import curve_columns_taken
 
-    if stage is not Stage.pooled and (table or presence):
+    if stage != "pooled" and (table or presence):
         raise typer.BadParameter(
             "--stage reads the store's catch. Otherwise, name that stage's column with --presence."
         )
@@ -142,11 +139,15 @@ def train(
             data,
             presence=presence,
             features=listed(features),
-            method=method.value,
+            method=method,
             group=group,
-            stage=stage.value,
+            stage=stage,
             curves=given_curves,
             classes=listed(classes),
+            restorable=listed(restorable),
+            unrestorable=listed(unrestorable),
+            drop_correlated=drop_correlated,
+            keep_outliers=keep_outliers,
             models=models,
             folds=folds,
             crs=crs,
@@ -168,17 +169,25 @@ def score(
     context: typer.Context,
     names: SurveyNames = None,
     model: ModelOption = None,
+    untrained: Untrained = False,
     table: TableFile = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="A table of every row with its results.")] = None,
     changes: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="Try a restoration, and rank the gains. May be repeated."),
     ] = None,
+    limiting: Annotated[
+        Literal["usual", "lowest"],
+        typer.Option(help="Name what is well under its usual suitability, or always the lowest."),
+    ] = "usual",
+    extrapolate: Annotated[
+        bool, typer.Option("--extrapolate", help="Give gains and verdicts that the training data do not support.")
+    ] = False,
     report: Annotated[Path | None, typer.Option(metavar="FILE.xlsx", help="The limiting-factor workbook.")] = None,
     figure: Annotated[
         Path | None, typer.Option("--figure", metavar="FILE", help="A site map: .png, .svg or .pdf.")
     ] = None,
-    geojson: Annotated[Path | None, typer.Option(metavar="FILE", help="The sites, for a GIS.")] = None,
+    geojson: Annotated[Path | None, typer.Option(metavar="FILE", help="For a GIS: .geojson, .gpkg or .kml.")] = None,
     crs: Crs = None,
     seed: Annotated[int, typer.Option(hidden=True)] = 0,
     sheet: Sheet = None,
@@ -192,6 +201,7 @@ def score(
     Example: fieldkit hsi score --model trout.json --set pools=present --out gains.csv
     """
     from fieldkit.hsi.files import ScoreFiles
+    from fieldkit.hsi.fitted import ScoreOptions
     from fieldkit.hsi.reaches import read_reaches
     from fieldkit.hsi.score_report import scored_json, scored_lines, scored_messages
     from fieldkit.hsi.scoring import score_reaches
@@ -204,9 +214,9 @@ def score(
     rows = read_table_file(table, sheet, encoding, decimal_comma) if table else None
     with _table_or_store(context, db, rows) as data:
         reaches = read_reaches(data, names=names or ())
-    chosen = _chosen_model(store, model, reaches)
+    chosen = _chosen_model(store, model, reaches, untrained)
     with progress("Scoring"):
-        scored = score_reaches(reaches, chosen, pairs)
+        scored = score_reaches(reaches, chosen, pairs, ScoreOptions(limiting, extrapolate))
         position_headings = files.write(scored, crs)
     if as_json:
         print_json_list(scored_json(scored))
@@ -236,6 +246,7 @@ def couple(
     last: Annotated[str | None, typer.Option("--to", metavar="DATE", help="The last.")] = None,
     months: Annotated[str, typer.Option(metavar="LIST", help="Only these months of any year, such as 6,7,8.")] = "",
     model: ModelOption = None,
+    untrained: Untrained = False,
     crs: Crs = None,
     seed: Annotated[int, typer.Option(hidden=True)] = 0,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of the habitat surveys.")] = None,
@@ -269,7 +280,7 @@ def couple(
     rows = read_table_file(table, sheet, encoding, decimal_comma, day_first) if table else None
     with _table_or_store(context, db, rows) as data:
         habitat = read_reaches(data)
-    chosen = _chosen_model(store, model, habitat)
+    chosen = _chosen_model(store, model, habitat, untrained)
     scenario = build_scenario(samples, habitat, chosen, within_m=within, window=window, crs=crs)
     if out:
         write_table(out, scenario.table)
@@ -282,18 +293,28 @@ def couple(
     scoring = f"fieldkit hsi score --table {out}"
     if model:
         scoring += f" --model {model}"
+    elif untrained:
+        scoring += " --untrained"
     say(f"Wrote {out}. Next: {scoring}" if out else "To write the scenario, add --out FILE.")
 
 
 @app.command()
-def show(model: ModelFile, as_json: Json = False) -> None:
+def show(
+    model: ModelFile,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE.xlsx", help="A workbook of its tables, with every correlation.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
     """Show a saved model's accuracy and variables.
 
-    Example: fieldkit hsi show trout.json
+    Example: fieldkit hsi show trout.json --out tables.xlsx
     """
-    from fieldkit.hsi.fitted import load_hsi_model
+    from fieldkit.hsi import api
 
-    _describe(load_hsi_model(model), as_json)
+    _describe(api.show(model, out=out).saved, as_json)
+    if out:
+        say(f"Wrote {out}.")
 
 
 @app.command("curves")
@@ -320,17 +341,20 @@ def export_curves(
 @app.command()
 def plot(
     model: ModelFile,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the three plots.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the plots.")],
     kind: PictureFormat = "png",
     as_json: Json = False,
 ) -> None:
-    """Plot a model's curves, support and accuracy.
+    """Plot a model's curves, accuracy and training data.
 
     Example: fieldkit hsi plot trout.json --out plots
     """
     from fieldkit.hsi import api
 
-    paths = list(map(str, api.plot(model, out, format=kind)))
+    shown = api.show(model)
+    paths = list(map(str, api.plot(shown, out, format=kind)))
+    if not shown.saved.evidence:
+        say(f"{model} holds no summary of its data. Train it again for boxplots and correlations.")
     if as_json:
         print_json({"files": paths})
     say(f"Wrote {', '.join(paths)}.")
@@ -346,7 +370,7 @@ def use(
 ) -> None:
     """Make a fitted model this store's HSI, or stop that.
 
-    It is then what 'score', 'report' and the form screen show.
+    It is then what 'score', 'hsi score', 'report' and the form screen show.
 
     Example: fieldkit hsi use trout.json
     """
@@ -361,7 +385,7 @@ def use(
         print_json({"model": str(in_use.model) if in_use.model else None, "trust": in_use.trust})
         return
     which = f"the fitted model {in_use.model}" if in_use.model else "the model that needs no training"
-    lines = [strong(f"'score', 'report' and the form screen use {which}.")]
+    lines = [strong(f"'score', 'hsi score', 'report' and the form screen use {which}.")]
     if in_use.trust:
         lines.append(Line(in_use.trust))
     print_text(lines)

@@ -1,15 +1,16 @@
 """The files that scoring can write. Their names are checked before the calculation, and they change together."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fieldkit.hsi.places import Places, find_places
 from fieldkit.hsi.scored import Scored
 from fieldkit.hsi.workbook import write_limiting_factors
 from fieldkit.overwrite import check_outputs, together
-from fieldkit.writers.endings import GEOJSON, PICTURES, WORKBOOKS, check_ending
+from fieldkit.writers.endings import GIS_POINTS, PICTURES, WORKBOOKS, check_ending
 from fieldkit.writers.gis import write_points
+from fieldkit.writers.results import ResultTable
 from fieldkit.writers.tables import TABLE_FORMATS, write_table
 
 
@@ -28,7 +29,7 @@ class ScoreFiles:
         check_ending(self.table, TABLE_FORMATS)
         check_ending(self.report, WORKBOOKS)
         check_ending(self.figure, PICTURES)
-        check_ending(self.geojson, GEOJSON)
+        check_ending(self.geojson, GIS_POINTS)
         check_outputs(self.paths, inputs)
 
     def write(self, scored: Scored, crs: str | None = None) -> list[str]:
@@ -46,11 +47,17 @@ class ScoreFiles:
             places.require("A map")
         if self.geojson:
             longitude, latitude = places.longitude_latitude()
-            write_points(self.geojson, longitude.tolist(), latitude.tolist(), scored.table)
+            write_points(self.geojson, longitude.tolist(), latitude.tolist(), _named_first(scored))
         if self.figure:
-            from fieldkit.hsi.plots import map_figure
+            from fieldkit.hsi.site_map import map_figure
             from fieldkit.writers.plots import save_figure
 
             save_figure(map_figure(scored, places), self.figure, "hsi map")
         if self.report:
             write_limiting_factors(self.report, scored, places)
+
+
+def _named_first(scored: Scored) -> ResultTable:
+    """KML labels a point by its first column."""
+    name = scored.reaches.name_heading
+    return replace(scored.table, columns=sorted(scored.table.columns, key=lambda column: column.name != name))

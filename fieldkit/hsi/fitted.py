@@ -1,24 +1,38 @@
 """Loading, saving and applying a fitted model. A table's rows and a single survey are both rated here."""
 
 import math
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
-from fieldkit.hsi.arithmetic.curves import ClassCurve, Curve, Spline, Values, ValuesByName
+from fieldkit.errors import ModelError
+from fieldkit.hsi.arithmetic.curves import ClassCurve, Spline, Values, ValuesByName
 from fieldkit.hsi.arithmetic.metrics import exceeds
 from fieldkit.hsi.arithmetic.model import Assessment, Model
 from fieldkit.hsi.arithmetic.saved import FORMAT, KIND, SavedModel
+from fieldkit.hsi.restoration import unrestorable
 from fieldkit.modelfile import Reader, load_model, save_model
+from fieldkit.scoring.suitability import lowest
 from fieldkit.survey.form import EXTRA
 from fieldkit.survey.wording import quoted, some_of
-
-VERDICTS = ("suitable", "unsuitable")
 
 NOTHING_OBSERVED = "No HSI: none of the model's variables was observed."
 FEW_OBSERVED = "Fewer than half of the model's variables were observed."
 NO_VERDICT = "No verdict: too little of what the model relies on was observed."
+NO_BETTER_THAN_CHANCE = "No verdict: on records that it had not seen, the model was no better than chance."
+FAR_OUTSIDE = "No verdict: the reach is unlike any that the model learnt from."
 WEAK_SUPPORT = "No variable is in over half of the models, so any that is used may be named as limiting."
+
+
+@dataclass(frozen=True)
+class ScoreOptions:
+    limiting: str = "usual"  # or "lowest": the lowest suitability under 1, at every reach
+    extrapolate: bool = False  # give verdicts and gains that the training data do not support
+
+    def __post_init__(self) -> None:
+        if self.limiting not in ("usual", "lowest"):
+            raise ModelError(f"The rule for limiting factors is usual or lowest, and not {quoted(str(self.limiting))}.")
 
 
 @dataclass(frozen=True)
@@ -26,10 +40,12 @@ class Ratings:
     """What a model says of some reaches. Each list has an item for each reach."""
 
     figures: Assessment
-    verdicts: list[str]  # "" where there is none
-    limiting: list[list[str]]
-    not_observed: list[list[str]]
     remarks: list[list[str]]
+    verdicts: list[str] = field(default_factory=list)  # "" where there is none
+    holding_back: list[Collection[str]] = field(default_factory=list)  # every variable that does
+    limiting: list[list[str]] = field(default_factory=list)  # the worst of those that can be restored
+    unrestorable: list[list[str]] = field(default_factory=list)  # the worst of those that cannot
+    not_observed: list[list[str]] = field(default_factory=list)
 
 
 def load_hsi_model(path: Path, read: Reader = Path.read_bytes) -> SavedModel:
@@ -46,52 +62,94 @@ def labels_of(model: Model) -> dict[str, str]:
     return labels if len(set(labels.values())) == len(labels) else {name: name for name in labels}
 
 
-def apply_fitted(model: Model, values: ValuesByName) -> Ratings:
-    """Variables that were not observed are skipped, and named, because skipping can flatter a reach.
-
-    There is no verdict where the variables observed hold under half of the model's support.
-    """
-    labels, figures = labels_of(model), model.assess(values)
-    ratings = Ratings(figures, [], [], [], [[] for _ in figures.hsi])
-    for name, curve in model.curves.items():
-        for row, remark in _unfamiliar_values(labels[name], curve, values[name]).items():
-            ratings.remarks[row].append(remark)
-
-    support = model.support or dict.fromkeys(model.curves, 1.0)
-    half_of_support = sum(support.values()) / 2
-    is_suitable = exceeds(figures.hsi, model.threshold).tolist()
-    for row, suitability in enumerate(figures.suitability.tolist()):
-        skipped = [name for name, si in zip(model.curves, suitability, strict=True) if math.isnan(si) and support[name]]
-        remarks, verdict = ratings.remarks[row], ""
-        if len(skipped) == len(model.used):
-            remarks.append(NOTHING_OBSERVED)
-        else:
-            if len(skipped) > len(model.used) / 2:
-                remarks.append(FEW_OBSERVED)
-            if skipped and round(sum(support[name] for name in skipped) - half_of_support, 12) > 0:
-                remarks.append(NO_VERDICT)
-            else:
-                verdict = "suitable" if is_suitable[row] else "unsuitable"
-        ratings.verdicts.append(verdict)
-        ratings.limiting.append([labels[name] for name in model.limiting(suitability)])
-        ratings.not_observed.append([labels[name] for name in skipped])
-    return ratings
-
-
 def unseen_class(variable: str, name: str, known: Collection[str]) -> str:
     return f"The model has never seen {variable} {quoted(name)}, so it is skipped. It knows {some_of(list(known), 8)}."
 
 
-def _unfamiliar_values(label: str, curve: Curve, values: Values) -> dict[int, str]:
-    """A remark for each row whose value the training data did not cover."""
-    if isinstance(curve, ClassCurve):
-        return {
-            row: unseen_class(label, name, curve.classes)
-            for row, name in enumerate(values.tolist())
-            if name and name not in curve.classes
-        }
-    if isinstance(curve, Spline):
-        low, high = curve.span
-        remark = f"The {label} is outside the training data ({low:g} to {high:g}), so the nearer end is used."
-        return {row: remark for row, number in enumerate(values.tolist()) if number < low or number > high}
-    return {}
+@dataclass(frozen=True)
+class Rater:
+    """Applies a fitted model. Variables that were not observed are skipped, and named, since that can flatter."""
+
+    saved: SavedModel
+    options: ScoreOptions = field(default_factory=ScoreOptions)
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        return labels_of(self.saved.model)
+
+    @cached_property
+    def _support(self) -> dict[str, float]:
+        return self.saved.model.support or dict.fromkeys(self.labels, 1.0)
+
+    @cached_property
+    def _set_apart(self) -> set[str]:
+        names = [] if self.options.limiting == "lowest" else unrestorable(self.saved)
+        return {self.labels[name] for name in names}
+
+    @cached_property
+    def _is_refuted(self) -> bool:
+        return self.saved.is_no_better_than_chance and not self.options.extrapolate
+
+    def rate(self, values: ValuesByName) -> Ratings:
+        model, labels, apart = self.saved.model, self.labels, self._set_apart
+        figures = model.assess(values)
+        ratings = Ratings(figures, [[] for _ in figures.hsi])
+        far_rows = {row for name in labels for row in self._remark_on_unfamiliar(name, values[name], ratings.remarks)}
+        rows = zip(figures.suitability.tolist(), exceeds(figures.hsi, model.threshold).tolist(), strict=True)
+        for row, (numbers, is_suitable) in enumerate(rows):
+            suitability = dict(zip(labels, numbers, strict=True))
+            skipped = [name for name in model.used if math.isnan(suitability[name])]
+            if len(model.used) / 2 < len(skipped) < len(model.used):
+                ratings.remarks[row].append(FEW_OBSERVED)
+            if reason := self._why_no_verdict(skipped, is_doubtful=is_suitable and row in far_rows):
+                ratings.remarks[row].append(reason)
+                ratings.verdicts.append("")
+            else:
+                ratings.verdicts.append("suitable" if is_suitable else "unsuitable")
+            low = self._holding_back(suitability, values, row, is_suitable=is_suitable)
+            ratings.holding_back.append(low)
+            ratings.limiting.append(lowest({name: share for name, share in low.items() if name not in apart}))
+            ratings.unrestorable.append(lowest({name: share for name, share in low.items() if name in apart}))
+            ratings.not_observed.append([labels[name] for name in skipped])
+        return ratings
+
+    def _why_no_verdict(self, skipped: Collection[str], *, is_doubtful: bool) -> str | None:
+        support = self._support
+        if len(skipped) == len(self.saved.model.used):
+            return NOTHING_OBSERVED
+        if skipped and round(sum(support[name] for name in skipped) - sum(support.values()) / 2, 12) > 0:
+            return NO_VERDICT
+        if self._is_refuted:
+            return NO_BETTER_THAN_CHANCE
+        return FAR_OUTSIDE if is_doubtful and not self.options.extrapolate else None
+
+    def _holding_back(
+        self, suitability: Mapping[str, float], values: ValuesByName, row: int, *, is_suitable: bool
+    ) -> dict[str, float]:
+        if self.options.limiting == "lowest":
+            low = {name: suitability[name] for name in self.saved.model.may_limit if suitability[name] < 1}
+        elif self._is_refuted:
+            low = {}
+        else:
+            low = self.saved.limits.holding_back(suitability, values, row, is_suitable=is_suitable)
+        return {self.labels[name]: share for name, share in low.items()}
+
+    def _remark_on_unfamiliar(self, name: str, values: Values, remarks: list[list[str]]) -> list[int]:
+        """Remark on each value that the training data did not cover.
+
+        Gives the rows that lie further outside the data than those are wide, where a level curve means nothing.
+        """
+        curve, label, far_rows = self.saved.model.curves[name], self.labels[name], []
+        if isinstance(curve, ClassCurve):
+            for row, text in enumerate(values.tolist()):
+                if text and text not in curve.classes:
+                    remarks[row].append(unseen_class(label, text, curve.classes))
+        elif isinstance(curve, Spline) and name not in self.saved.training.given_curves:
+            low, high = curve.span
+            for row, number in enumerate(values.tolist()):
+                if number < low or number > high:
+                    outside = f"The {label} is outside the training data ({low:g} to {high:g})"
+                    remarks[row].append(f"{outside}, so the nearer end is used.")
+                    if max(low - number, number - high) > high - low:
+                        far_rows.append(row)
+        return far_rows

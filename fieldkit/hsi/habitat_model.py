@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from fieldkit.hsi.arithmetic.saved import SavedModel
 from fieldkit.hsi.curve_tables import curve_table
+from fieldkit.hsi.data_tables import class_table, correlation_table, spread_table
 from fieldkit.hsi.fitted import save_hsi_model
 from fieldkit.hsi.model_report import accuracy_table, cross_validated, variable_table
 from fieldkit.writers.results import Column, ResultTable
@@ -24,7 +25,7 @@ class HabitatModel:
     columns_taken: Sequence[str] = ()  # what each column of the training table was taken for; not saved
 
     def __repr__(self) -> str:
-        auc = cross_validated(self.saved)[self.method]["mean"]["auc"]
+        auc = self.saved.auc
         tested = "not cross-validated" if auc is None else f"cross-validated AUC {auc:.2f}"
         return f"<HabitatModel: {self.method} of {', '.join(self.features)}; {tested}>"
 
@@ -66,6 +67,21 @@ class HabitatModel:
     def curves(self) -> "pd.DataFrame":
         """The suitability curves, which `train` takes back as `curves`."""
         return curve_table(self.saved.model.curves).frame()
+
+    @property
+    def spreads(self) -> "pd.DataFrame":
+        """The figures behind the boxplots: each variable of numbers, at the presences and at the absences."""
+        return spread_table(self.saved).frame()
+
+    @property
+    def class_counts(self) -> "pd.DataFrame":
+        """The presences and absences in each class of each variable."""
+        return class_table(self.saved).frame()
+
+    @property
+    def correlations(self) -> "pd.DataFrame":
+        """Spearman's r for each pair of variables, strongest first."""
+        return correlation_table(self.saved).frame()
 
     @property
     def left_out(self) -> "pd.DataFrame":

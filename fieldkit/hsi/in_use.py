@@ -1,13 +1,19 @@
-"""Switching a fitted model on and off as a store's `hsi`, and finding the model that needs no training."""
+"""Switching a fitted model on and off as a store's `hsi`, and finding the model that a store uses."""
 
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fieldkit.errors import DefinitionError
+import numpy as np
+
+from fieldkit.errors import DefinitionError, ModelError
+from fieldkit.hsi.arithmetic.curves import ClassCurve
 from fieldkit.hsi.arithmetic.saved import SavedModel
 from fieldkit.hsi.fitted import load_hsi_model, save_hsi_model
 from fieldkit.hsi.reaches import FORM
+from fieldkit.hsi.restoration import supported_range
+from fieldkit.hsi.scorer import FittedHsi
+from fieldkit.hsi.units import converted
 from fieldkit.overwrite import remove, replacing, together
 from fieldkit.scoring import Rulebook
 from fieldkit.scoring.own_rules import OwnRules
@@ -58,6 +64,8 @@ def switch_on(store_path: Path, saved: SavedModel) -> list[str]:
     for own in _own_hsi_rules(OwnRules.beside(store_path)):
         file = own.folder / next(iter(own.files))
         raise DefinitionError(f"{file} already gives this store's HSI. Move it out of that folder first.")
+    form = find_form_at(FORM, store_path)
+    _check_units(saved, form)
     settings = {
         "name": f"hsi-{saved.model.method}",
         "score": "hsi",
@@ -73,15 +81,22 @@ def switch_on(store_path: Path, saved: SavedModel) -> list[str]:
     with together(), replacing(rule_file, _RULE_KIND, make_folder=True) as draft:
         draft.write_text("\n".join([heading, *lines, "order = 10", ""]), encoding="utf-8")
         save_hsi_model(rule_file.with_suffix(".json"), saved)
-    form = find_form_at(FORM, store_path)
-    notes = []
     if extras := [name for name in saved.model.used if form.fields.keys().isdisjoint(saved.keys[name])]:
-        notes.append(f"Not on the form, so skipped unless imported or set: {', '.join(extras)}.")
-    fields = [(name, form.fields[key]) for name in saved.model.used for key in saved.keys[name] if key in form.fields]
-    units = [f"{name} in {field.unit}" for name, field in fields if field.unit and not saved.training.from_store]
-    if units:
-        notes.append(f"The training table must have had the form's units: {', '.join(units)}.")
-    return notes
+        return [f"Not on the form, so skipped unless imported or set: {', '.join(extras)}."]
+    return []
+
+
+def _check_units(saved: SavedModel, form: Form) -> None:
+    """A heading that states no unit is taken to have the form's, unless the values under it show otherwise."""
+    for name in [] if saved.training.from_store else saved.model.used:
+        field = next((form.fields[key] for key in saved.keys[name] if key in form.fields), None)
+        if field and field.unit and field.usual and not isinstance(saved.model.curves[name], ClassCurve):
+            low, high = converted(np.array(supported_range(saved, name)), field, name, field.key).tolist()
+            if not any(number in field.usual for number in np.linspace(low, high)):
+                raise ModelError(
+                    f"The form has {field.key} in {field.unit}, usually {field.usual}, but the model's {name} would be"
+                    f" {low:g} to {high:g} {field.unit}. Put the table's unit in that heading, and train again."
+                )
 
 
 def switch_off(store_path: Path) -> Path | None:
@@ -92,12 +107,22 @@ def switch_off(store_path: Path) -> Path | None:
     return model
 
 
-def untrained_model(store_path: Path | None, form: Form) -> GeometricMean:
-    """The shipped model, or the user's edited copy of it, whether or not a fitted model is switched on."""
-    own = _own_hsi_rules(OwnRules.beside(store_path)) if store_path else []
-    rulebook = Rulebook(next(iter(own), None))
+def chosen_model(
+    given: SavedModel | None, store_path: Path | None, form: Form, *, untrained: bool = False
+) -> SavedModel | GeometricMean:
+    """The model that was given, or else the project's HSI, as `score` has it.
+
+    That is the fitted model that is switched on, unless `untrained`; or else the user's or the shipped rules.
+    """
+    if given and untrained:
+        raise ModelError("Give a model or --untrained, but not both.")
+    if given:
+        return given
+    own = OwnRules.beside(store_path) if store_path else OwnRules()
+    is_fitted = not untrained and f"{_NAME}.toml" in own.files
+    rulebook = Rulebook(own if is_fitted else next(iter(_own_hsi_rules(own)), None))
     methods = (*rulebook.methods(form), *Rulebook().methods(form))
-    model = next(method for method in methods if isinstance(method, GeometricMean) and method.rules.score == "hsi")
-    if dispute := rulebook.dispute(model.rules):
+    method = next(each for each in methods if isinstance(each, FittedHsi | GeometricMean) and each.rules.score == "hsi")
+    if dispute := rulebook.dispute(method.rules):
         raise DefinitionError(dispute)
-    return model
+    return method.rater.saved if isinstance(method, FittedHsi) else method

@@ -1,15 +1,19 @@
 """A fitted model's accuracy and variables: as tables, in words and as JSON."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import Any
 
-from fieldkit.hsi.arithmetic.curves import ClassCurve, Curve, Trapezoid
+import numpy as np
+
+from fieldkit.hsi.arithmetic.curves import ClassCurve, Trapezoid
 from fieldkit.hsi.arithmetic.ensemble import MOST_DRAWN, entropy
 from fieldkit.hsi.arithmetic.metrics import TITLES, Metrics, auc_label, mean_and_sd
 from fieldkit.hsi.arithmetic.saved import SavedModel
+from fieldkit.hsi.arithmetic.screening import CORRELATED_FROM
 from fieldkit.hsi.arithmetic.search import MOST_FOR_EXACT_SEARCH
+from fieldkit.hsi.data_tables import class_table, correlation_table, spread_table
+from fieldkit.hsi.restoration import supported_range, unrestorable
 from fieldkit.hsi.variables import by_reason
 from fieldkit.survey.form import EXTRA
 from fieldkit.survey.wording import counted, some_of
@@ -17,6 +21,8 @@ from fieldkit.writers.results import Cell, Column, ResultTable
 from fieldkit.writers.text import BLANK, Line, aside, heading, strong
 
 MeanAndSd = dict[str, Metrics]
+
+_MOST_PAIRS = 8
 
 
 def cross_validated(saved: SavedModel) -> dict[str, MeanAndSd]:
@@ -53,17 +59,21 @@ def _accuracy_to_read(figures: dict[str, MeanAndSd]) -> ResultTable:
     return replace(table, columns=[Column("method", labels), *measures])
 
 
-def _best(curve: Curve) -> str:
+def _best(saved: SavedModel, name: str) -> str:
+    """A variable's best values. Those of a smooth curve are sought only in the range that the data support."""
+    curve = saved.model.curves[name]
     if isinstance(curve, Trapezoid):
         low, best_from, best_to, high = (f"{corner:.4g}" for corner in curve.corners)
         return f"{best_from} to {best_to} (limits {low}, {high})"
-    top = max(curve.suitabilities)
     if isinstance(curve, ClassCurve):
-        return some_of([name for name, si in zip(curve.classes, curve.suitabilities, strict=True) if si == top], 2)
-    best = [knot for knot, si in zip(curve.knots, curve.suitabilities, strict=True) if math.isclose(si, top)]
-    if best[0] == curve.knots[0]:
-        return f"{best[-1]:.4g} or less"
-    return f"{best[0]:.4g} or more" if best[-1] == curve.knots[-1] else f"{best[0]:.4g}"
+        top = max(curve.suitabilities)
+        return some_of([each for each, si in zip(curve.classes, curve.suitabilities, strict=True) if si == top], 2)
+    places = np.unique(np.clip(curve.knots, *supported_range(saved, name)))
+    best = places[np.isclose(curve(places), curve(places).max())]
+    text = " to ".join(dict.fromkeys(f"{place:.4g}" for place in (best[0], best[-1])))
+    if len(best) == 1 and best[0] in (places[0], places[-1]):
+        text += " (the lowest supported)" if best[0] == places[0] else " (the highest supported)"
+    return text
 
 
 def weights(saved: SavedModel) -> dict[str, float]:
@@ -81,7 +91,7 @@ def variable_table(saved: SavedModel) -> ResultTable:
         columns.append(Column("entropy", list(map(entropy, ranked.values())), "number", shown_as="z.2f"))
     else:
         columns.append(Column("influence", list(ranked.values()), "number", shown_as="z.2f"))
-    best = {name: _best(saved.model.curves[name]) for name in ranked}
+    best = {name: _best(saved, name) for name in ranked}
     for name in best.keys() & saved.training.given_curves:
         best[name] += " (given)"
     return ResultTable("Variables", [*columns, Column("best", list(best.values()))])
@@ -92,12 +102,35 @@ def _validation_lines(saved: SavedModel) -> Iterator[Line | ResultTable]:
     folds = counted(len(training.folds[method]), "fold")
     yield heading(f"Cross-validated, in {folds} by {training.folds_by.removeprefix(EXTRA)}")
     yield _accuracy_to_read({f"{name} (saved)" if name == method else name: tested[name] for name in tested})
-    auc = tested[method]["mean"]["auc"]
-    if auc is not None:
-        yield strong(f"On records that it has not seen, this model is {auc_label(auc)} (AUC {auc:.2f}).")
+    if training.why_saved:
+        yield strong(f"The {method} model was saved: {training.why_saved}.")
+    if (auc := saved.auc) is None:
+        return
+    yield strong(f"On records that it has not seen, this model is {auc_label(auc)} (AUC {auc:.2f}).")
     for name, summary in tested.items():
-        if auc is not None and (summary["mean"]["auc"] or 0) >= auc + 0.02:
-            yield Line(f"The {name} method did better here. To save it instead: --method {name}")
+        if not training.why_saved and (summary["mean"]["auc"] or 0) >= auc + 0.02:
+            yield Line(f"The {name} method did better here. Training without --method saves the better one.")
+
+
+def _correlation_lines(saved: SavedModel) -> Iterator[Line | ResultTable]:
+    if not saved.training.correlations:
+        return
+    strong_pairs = sum(pair.is_strong for pair in saved.training.correlations)
+    yield BLANK
+    if not strong_pairs:
+        yield Line(f"No two variables have a rank correlation of {CORRELATED_FROM} or more.")
+        return
+    yield heading(f"Correlated variables (Spearman's r of {CORRELATED_FROM} or more)")
+    table = correlation_table(saved).at(range(min(strong_pairs, _MOST_PAIRS)))
+    yield table.without("correlated").without_empty_columns()
+    if strong_pairs > _MOST_PAIRS:
+        yield aside(f"... and {strong_pairs - _MOST_PAIRS:,} more. 'fieldkit hsi show MODEL --out FILE.xlsx' has all.")
+
+
+def model_tables(saved: SavedModel) -> list[ResultTable]:
+    """The sheets of a model's workbook."""
+    data = (spread_table(saved), class_table(saved), correlation_table(saved))
+    return [accuracy_table(cross_validated(saved)), variable_table(saved), *(table for table in data if len(table))]
 
 
 def _sampling(saved: SavedModel) -> dict[str, Any]:
@@ -114,7 +147,13 @@ def model_lines(saved: SavedModel) -> Iterator[Line | ResultTable]:
     yield variable_table(saved)
     if not model.support:
         yield aside("Influence is the standard deviation of a variable's part in the log odds.")
-    yield strong(f"A reach is suitable above an HSI of {model.threshold:g}.")
+    if fixed := [name.removeprefix(EXTRA) for name in unrestorable(saved)]:
+        yield Line(f"Cannot be restored: {', '.join(fixed)}.")
+    if saved.is_no_better_than_chance:
+        yield strong("So weak a model gives an index, but no verdict, limiting factor or gain.")
+    else:
+        yield strong(f"A reach is suitable above an HSI of {model.threshold:g}.")
+    yield from _correlation_lines(saved)
     yield BLANK
     yield heading("Fit to training data, which flatters")
     yield _accuracy_to_read({model.method: training.fit})
@@ -151,4 +190,8 @@ def model_json(saved: SavedModel) -> dict[str, Any]:
         "fit_to_training_data": training.pop("fit"),
         **_sampling(saved),
         **training,
+        "unrestorable": unrestorable(saved),
+        "correlations": correlation_table(saved).records(),
+        "spreads": spread_table(saved).records(),
+        "class_counts": class_table(saved).records(),
     }

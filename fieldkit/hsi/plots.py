@@ -1,89 +1,106 @@
-"""Plots of a fitted habitat model, and the map of scored reaches."""
+"""Plots of a fitted habitat model."""
 
-import math
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
-from fieldkit.hsi.arithmetic.coupling import WORST_FIRST
-from fieldkit.hsi.arithmetic.curves import ClassCurve, Curve, Floats, Spline, Trapezoid
+from fieldkit.hsi.arithmetic.curves import ClassCurve, Floats, Spline, Trapezoid
 from fieldkit.hsi.arithmetic.ensemble import entropy
+from fieldkit.hsi.arithmetic.evidence import Spread, Tally
+from fieldkit.hsi.arithmetic.limits import LIMITS_BELOW
 from fieldkit.hsi.arithmetic.metrics import TITLES, mean_and_sd
 from fieldkit.hsi.arithmetic.saved import SavedModel
+from fieldkit.hsi.data_plots import boxplots_figure, correlations_figure
 from fieldkit.hsi.model_report import weights
-from fieldkit.hsi.places import UNSTATED, Places, system_name
-from fieldkit.hsi.scored import Scored
+from fieldkit.hsi.panels import BLUE, GREY, ORANGE, class_axis, label, number_axis, panels, shared_legend
 from fieldkit.overwrite import together
-from fieldkit.survey.form import EXTRA
 from fieldkit.writers.endings import PICTURES, check_ending
-from fieldkit.writers.plots import new_figure, plain, save_figure
-from fieldkit.writers.results import Basis
-from fieldkit.writers.styles import COLOURS
-
-_BLUE, _ORANGE, _GREY = COLOURS[0], COLOURS[1], "#999999"
-_MOST_NAMED, _CROWD = 30, 200
+from fieldkit.writers.plots import new_figure, save_figure
 
 
-def _label(name: str) -> str:
-    return plain(name.removeprefix(EXTRA)[:32])
+def model_figures(saved: SavedModel) -> dict[str, Figure]:
+    figures = {"curves": curves_figure(saved), "support": support_figure(saved), "metrics": metrics_figure(saved)}
+    if saved.evidence:
+        figures["boxplots"] = boxplots_figure(saved)
+    if saved.training.correlations:
+        figures["correlations"] = correlations_figure(saved.training.correlations)
+    return figures
 
 
 def write_model_plots(folder: Path, saved: SavedModel, kind: str = "png") -> list[Path]:
-    plots = {"curves": curves_figure, "support": support_figure, "metrics": metrics_figure}
-    paths = [folder / f"{name}.{kind}" for name in plots]
-    check_ending(paths[0], PICTURES)
+    check_ending(folder / f"curves.{kind}", PICTURES)
+    figures = {folder / f"{name}.{kind}": figure for name, figure in model_figures(saved).items()}
     with together():
-        for path, draw in zip(paths, plots.values(), strict=True):
-            save_figure(draw(saved), path, "hsi plot", make_folder=True)
-    return paths
+        for path, figure in figures.items():
+            save_figure(figure, path, "hsi plot", make_folder=True)
+    return list(figures)
 
 
 def curves_figure(saved: SavedModel) -> Figure:
     model, ranked = saved.model, weights(saved)
-    columns = min(len(ranked), 3 if len(ranked) <= 9 else 4)
-    rows = math.ceil(len(ranked) / columns)
-    figure = new_figure(max(3 * columns, 6.5), 2.4 * rows + 0.6)
-    figure.suptitle(f"Suitability curves of the {model.method} model, with 95% bootstrap bands")
+    figure, axes_of = panels(ranked, f"Suitability curves of the {model.method} model, with 95% bootstrap bands")
     figure.supylabel("Suitability")
-    for number, (name, weight) in enumerate(ranked.items(), 1):
-        axes = figure.add_subplot(rows, columns, number)
-        _draw_curve(axes, model.curves[name])
-        standing = f"support {weight:.1%}" if model.support else f"influence {weight:.2f}"
+    for name, axes in axes_of.items():
+        curve, seen = model.curves[name], saved.evidence.get(name)
+        if isinstance(curve, ClassCurve):
+            _draw_classes(axes, curve, seen if isinstance(seen, Tally) else None)
+        else:
+            _draw_curve(axes, curve, seen if isinstance(seen, Spread) else None)
+        if name in model.may_limit:
+            level = LIMITS_BELOW * saved.limits.usual[name]
+            axes.axhline(level, color="black", linestyle=":", linewidth=1, label="may limit below this")
+        standing = f"support {ranked[name]:.1%}" if model.support else f"influence {ranked[name]:.2f}"
         if name in saved.training.given_curves:
             standing += ", given"
-        axes.set_title(f"{_label(name)}\n{standing}", fontsize=10)
-        axes.set_ylim(0, 1.08 if model.support else 1.3)
-        axes.spines[["top", "right"]].set_visible(False)
+        axes.set_title(f"{label(name)}\n{standing}", fontsize=10)
+        axes.set(ylim=(-0.26 if seen else 0, 1.08 if model.support else 1.3), yticks=[0, 0.5, 1])
+    shared_legend(figure)
     return figure
 
 
-def _draw_curve(axes: Axes, curve: Curve) -> None:
-    if isinstance(curve, ClassCurve):
-        order = next((each for each in WORST_FIRST.values() if {*curve.classes} <= {*each}), curve.classes)
-        ranked = sorted(curve.classes, key=order.index)  # the form's own order, where these are its classes
-        places, names = [*map(ranked.index, curve.classes)], [plain(name[:14]) for name in curve.classes]
-        axes.bar(places, curve.suitabilities, color=_BLUE, width=0.7)
-        slanted = sum(map(len, names)) > 22
-        axes.set_xticks(places, names, rotation=35 if slanted else 0, ha="right" if slanted else "center")
-        if curve.band:
-            low_edge, high_edge = curve.band
-            axes.vlines(places, low_edge, high_edge, color="black")
-        return
-    low, high = curve.span
-    middle = float(np.median(curve.knots)) if isinstance(curve, Spline) else 0
-    if low >= 0 and 0 < 8 * middle < high:  # a long tail would squeeze the rest of the curve against the axis
-        axes.set_xscale("symlog", linthresh=10 ** math.floor(math.log10(middle)))
-        axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{x:g}"))
-        axes.set_xlabel("log scale", fontsize=8, labelpad=0)
-    corners = curve.knots if isinstance(curve, Spline) else np.concatenate([curve.corners, *curve.band])
-    x = np.unique(np.concatenate([np.linspace(*pair, 20) for pair in pairwise(np.sort(corners))]))
+def _draw_classes(axes: Axes, curve: ClassCurve, seen: Tally | None) -> None:
+    """Under each bar are its presences and absences, as wide as their share of the commonest class's records."""
+    names = class_axis(axes, curve.classes, seen)
+    rows, places = [curve.classes.index(name) for name in names], np.arange(len(names))
+    axes.bar(places, np.array(curve.suitabilities)[rows], color=BLUE, width=0.7)
     if curve.band:
-        axes.fill_between(x, *_band(curve, x), color=_BLUE, alpha=0.25, linewidth=0)
-    axes.plot(x, curve(x), color=_BLUE, marker="o" if low == high else "")
+        low_edge, high_edge = np.array(curve.band)[:, rows]
+        axes.vlines(places, low_edge, high_edge, color="black")
+    if seen:
+        most = max(seen.records.values())
+        for counts, height, colour in ((seen.presences, -0.08, BLUE), (seen.absences, -0.19, ORANGE)):
+            count_of = dict(zip(seen.classes, counts, strict=True))
+            widths = [0.7 * count_of.get(name, 0) / most for name in names]
+            axes.barh(height, widths, 0.08, left=places - 0.35, color=colour)
+
+
+def _draw_data(axes: Axes, seen: Spread) -> None:
+    """A tick for each record, or for each hundredth of many, and grey where there are too few to go by."""
+    rugs = {"presences": (seen.at_presences, -0.08, BLUE), "absences": (seen.at_absences, -0.19, ORANGE)}
+    for name, (points, height, colour) in rugs.items():
+        axes.plot(points, np.full(len(points), height), "|", color=colour, alpha=0.6, markersize=7, label=name)
+    (left, right), (low, high) = axes.get_xlim(), seen.supported
+    for thin in ((left, low), (high, right)):
+        axes.axvspan(*thin, color=GREY, alpha=0.25, linewidth=0, label="too few records to claim a gain")
+    axes.set_xlim(left, right)
+
+
+def _draw_curve(axes: Axes, curve: Trapezoid | Spline, seen: Spread | None) -> None:
+    low, high = curve.span
+    data = (*seen.at_presences, *seen.at_absences) if seen else ()
+    number_axis(axes, "x", (*data, *(curve.knots if isinstance(curve, Spline) else curve.corners)))
+    corners = curve.knots if isinstance(curve, Spline) else np.concatenate([curve.corners, *curve.band])
+    corners = np.sort([*corners, min(data, default=low), max(data, default=high)])
+    x = np.unique(np.concatenate([np.linspace(*pair, 20) for pair in pairwise(corners)]))
+    if curve.band:
+        axes.fill_between(x, *_band(curve, x), color=BLUE, alpha=0.25, linewidth=0)
+    axes.plot(x, curve(x), color=BLUE, marker="o" if len(x) == 1 else "")
+    if seen:
+        _draw_data(axes, seen)
 
 
 def _band(curve: Trapezoid | Spline, x: Floats) -> tuple[Floats, Floats]:
@@ -104,10 +121,10 @@ def _band(curve: Trapezoid | Spline, x: Floats) -> tuple[Floats, Floats]:
 
 def support_figure(saved: SavedModel) -> Figure:
     ranked = weights(saved)
-    figure, places = new_figure(8, 0.32 * len(ranked) + 1.6), range(len(ranked))
+    figure, places = new_figure(9, 0.32 * len(ranked) + 1.6), range(len(ranked))
     axes = figure.add_subplot(1, 2 if saved.model.support else 1, 1)
-    axes.barh(places, list(ranked.values()), color=_BLUE)
-    axes.set_yticks(places, list(map(_label, ranked)))
+    axes.barh(places, list(ranked.values()), color=BLUE)
+    axes.set_yticks(places, list(map(label, ranked)))
     axes.invert_yaxis()
     if saved.model.support is None:
         axes.set(title="Influence of each variable", xlabel="Standard deviation of its part in the log odds")
@@ -116,7 +133,7 @@ def support_figure(saved: SavedModel) -> Figure:
     axes.set(title="Support", xlabel="Models that hold the variable", xlim=(0, 1))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     beside = figure.add_subplot(1, 2, 2, sharey=axes)
-    beside.barh(places, [entropy(share) for share in ranked.values()], color=_ORANGE)
+    beside.barh(places, [entropy(share) for share in ranked.values()], color=ORANGE)
     beside.set(title="Entropy", xlabel="0: the models agree; 1: they are split", xlim=(0, 1))
     beside.tick_params(labelleft=False)
     return figure
@@ -127,74 +144,13 @@ def metrics_figure(saved: SavedModel) -> Figure:
     axes, places = figure.add_subplot(), np.arange(len(TITLES))
     series = {f"{name}, cross-validated": mean_and_sd(runs) for name, runs in training.folds.items()}
     series[f"{saved.model.method}, fit to training data"] = training.fit
-    for number, ((label, summary), colour) in enumerate(zip(series.items(), (_BLUE, _ORANGE, _GREY), strict=False)):
-        mean, sd = (np.array([summary[part][name] for name in TITLES], dtype=float) for part in ("mean", "sd"))
+    for number, ((name, summary), colour) in enumerate(zip(series.items(), (BLUE, ORANGE, GREY), strict=False)):
+        mean, sd = (np.array([summary[part][each] for each in TITLES], dtype=float) for part in ("mean", "sd"))
         hatch = ("", "..", "//")[number]
-        axes.bar(places + 0.27 * (number - 1), mean, 0.25, yerr=sd, color=colour, hatch=hatch, ec="white", label=label)
+        axes.bar(places + 0.27 * (number - 1), mean, 0.25, yerr=sd, color=colour, hatch=hatch, ec="white", label=name)
     axes.hlines(0.5, -0.45, 0.45, color="black", linestyle="--", linewidth=1, label="AUC by chance")
     axes.set_xticks(places, list(TITLES.values()))
     axes.set_ylim(top=1.05)
-    axes.set(title=f"Accuracy, with folds by {_label(training.folds_by)}", ylabel="Mean and standard deviation")
+    axes.set(title=f"Accuracy, with folds by {label(training.folds_by)}", ylabel="Mean and standard deviation")
     figure.legend(loc="outside lower center", ncols=2, frameon=False)
     return figure
-
-
-def map_figure(scored: Scored, places: Places) -> Figure:
-    """Colour for HSI and size for uncertainty."""
-    figure, figures = new_figure(8, 7), scored.ratings.figures
-    axes = figure.add_subplot()
-    x, y = _map_axes(axes, places)
-    ends = np.array([[np.nanmin(x), np.nanmin(y)], [np.nanmax(x), np.nanmax(y)]])
-    axes.update_datalim(ends + np.array([[-0.05, -0.05], [0.15, 0.05]]) * np.ptp(ends, axis=0))  # room for names
-    spread = np.nan_to_num(figures.uncertainty)
-    widest = max(float(spread.max()), 0.01)
-    scale = float(np.clip(8 / math.sqrt(places.placed.sum()), 0.15, 1))
-
-    def area(uncertainty: Floats) -> Floats:
-        return scale * (40 + 300 * uncertainty / widest) if spread.any() else scale * (uncertainty + 120)
-
-    # Large marks go under small ones. Not in a crowd, where that would bury the uncertain, and often poor, reaches.
-    order = np.argsort(-spread, kind="stable") if len(spread) <= _CROWD else np.arange(len(spread))
-    order = order[~np.isnan(figures.hsi[order])]
-    marks = axes.scatter(
-        x[order],
-        y[order],
-        area(spread[order]),
-        figures.hsi[order],
-        cmap="viridis",
-        vmin=0,
-        vmax=1,
-        ec="black",
-        lw=scale / 2,
-    )
-    bar = figure.colorbar(
-        marks, ax=axes, label=f"HSI (suitable above the line, {scored.model.threshold:g})", shrink=0.7
-    )
-    bar.ax.axhline(scored.model.threshold, color=COLOURS[3], linewidth=3)
-    if (unscored := np.isnan(figures.hsi) & places.placed).any():
-        axes.scatter(x[unscored], y[unscored], 40 * scale, _GREY, marker="x", label="no HSI")
-    if (inferred := np.array([basis is Basis.INFERRED for basis in scored.bases]) & places.placed).any():
-        label = "rests on inferred values"
-        axes.scatter(x[inferred], y[inferred], 2 * area(spread[inferred]), "none", marker="s", ec="black", label=label)
-    for uncertainty in np.array([0, widest / 2, widest]) if spread.any() else ():
-        axes.scatter([], [], area(uncertainty), "white", ec="black", label=f"uncertainty {uncertainty:.2f}")
-    if axes.get_legend_handles_labels()[1]:
-        figure.legend(loc="outside lower center", ncols=4, frameon=False, borderpad=1)
-    if places.placed.sum() <= _MOST_NAMED:
-        for name, east, north in {(scored.reaches.names[row], x[row], y[row]) for row in np.flatnonzero(places.placed)}:
-            axes.annotate(plain(name[:20]), (east, north), (9, 6), textcoords="offset points", fontsize=8)
-    axes.set_title(f"Habitat suitability, predicted by {plain(scored.model.name)}")
-    return figure
-
-
-def _map_axes(axes: Axes, places: Places) -> tuple[Floats, Floats]:
-    axes.ticklabel_format(useOffset=False, style="plain")
-    if places.is_flat:
-        system = "" if places.systems == [UNSTATED] else f", m ({system_name(places.systems[0])})"
-        axes.set(xlabel=f"X{system}", ylabel=f"Y{system}")
-        axes.set_aspect(1, adjustable="datalim")
-        return places.x, places.y
-    longitude, latitude = places.longitude_latitude()
-    axes.set(xlabel="Longitude", ylabel="Latitude")
-    axes.set_aspect(1 / max(math.cos(math.radians(np.nanmean(latitude))), 0.05), adjustable="datalim")
-    return longitude, latitude

@@ -11,6 +11,7 @@ import numpy as np
 from fieldkit.errors import AnswerError, FileError, StoreError
 from fieldkit.hsi.arithmetic.curves import Flags, Floats, Values
 from fieldkit.hsi.spelling import class_name
+from fieldkit.hsi.units import converted, field_with_unit
 from fieldkit.importers import ImportOptions
 from fieldkit.importers.datatable import DataTable, survey_table
 from fieldkit.importers.maps import ImportMap, maps_to_try, recognise
@@ -125,12 +126,14 @@ class Reaches:
         return maps_to_try(None, self.form)
 
     def field_of(self, heading: str) -> Field | None:
-        """The form's field that a heading stands for: by key, by label, or as a known source names it."""
+        """The form's field that a heading stands for: by key or label, in any unit, or as a known source names it."""
         if heading.startswith(EXTRA):
             return None
         mapped = [key for each in self._maps for key in each.columns.get(squash(heading), ())]
         named = self.form.match(heading)
-        return self.field_for([named.key] if named else mapped)
+        if named or mapped:
+            return self.field_for([named.key] if named else mapped)
+        return field_with_unit(self.form, heading)
 
     def field_for(self, keys: Iterable[str]) -> Field | None:
         return next((self.form.fields[key] for key in keys if key in self.form.fields), None)
@@ -194,6 +197,13 @@ class Reaches:
         table, name = self._first_answers(headings)
         return np.array(table.numbers(name), dtype=float)
 
+    def numbers_as(self, name: str, headings: Sequence[str], own: Field | None) -> Floats:
+        """The first number that each row has under these headings, in the unit that `name` has."""
+        numbers = np.full(len(self.table), np.nan)
+        for heading in headings:
+            numbers = np.where(np.isnan(numbers), converted(self.numbers([heading]), own, heading, name), numbers)
+        return numbers
+
     def classes(
         self, headings: Sequence[str], known: Collection[str], own: Field | None, *, as_imported: bool = False
     ) -> Values:
@@ -236,7 +246,7 @@ class Reaches:
 
     def _yes_or_no(self, heading: str) -> Floats:
         cells = self.table.columns[heading]
-        values = {text: _yes_or_no(text) for text in set(cells)}
+        values = {text: yes_or_no(text) for text in set(cells)}
         rows = zip(self.table.places, cells, strict=True)
         if bad := [f"{place}: {quoted(text)}" for place, text in rows if values[text] is None]:
             raise FileError(
@@ -256,7 +266,8 @@ def read_reaches(data: "Data", options: ImportOptions | None = None, names: Sequ
         return Reaches.of_table(opened)
 
 
-def _yes_or_no(text: str) -> float | None:
+def yes_or_no(text: str) -> float | None:
+    """1 for a word of presence or a count above 0; 0 for an absence; NaN if unknown; None if it is not understood."""
     word = bare_name(text).replace("_", " ")
     if word in _ANSWERS:
         return _ANSWERS[word]

@@ -13,6 +13,7 @@ from fieldkit.hsi.arithmetic.saved import SavedModel
 from fieldkit.hsi.places import UNSTATED, Places, find_places, system_name
 from fieldkit.hsi.reaches import Reaches
 from fieldkit.hsi.scoring import AnyModel, inputs_of
+from fieldkit.hsi.units import converted
 from fieldkit.hsi.variables import is_label, not_habitat
 from fieldkit.importers.roles import Role
 from fieldkit.survey.dates import period
@@ -215,6 +216,8 @@ def _variables(networks: Sequence[_Network], model: AnyModel) -> list[_Variable]
             variable = variables.setdefault(key, _Variable(key, heading))
             if any(holds_numbers(other) != holds_numbers(values) for other in variable.values.values()):
                 raise FileError(f"{quoted(heading)} is numbers in one table and classes in the other. Rename one.")
+            if holds_numbers(values):
+                values = converted(values, own, heading, variable.heading)
             variable.values[network] = values
             if (inferred := reaches.inferred_rows([heading])).any():
                 variable.inferred[network] = inferred

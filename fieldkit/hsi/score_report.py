@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from fieldkit.hsi.scored import Scored
+from fieldkit.hsi.restoration import GAIN_CAUTION
+from fieldkit.hsi.scored import FOUND_VERDICTS, LOW_VERDICTS, Scored
 from fieldkit.survey.form import EXTRA
 from fieldkit.survey.wording import counted, some_of
 from fieldkit.writers.results import Basis, Column, ResultTable
 from fieldkit.writers.text import BLANK, Line, aside, heading, strong
 
 LENIENT, STRICT = 0.2, 0.8  # the paper counts the sites above each
-GAIN_CAUTION = "A gain is what the curves imply, not a measured effect of restoration."
 
 _MOST_ROWS, _MOST_REMARKS = 20, 10
 
@@ -26,6 +26,7 @@ def summary_sentences(scored: Scored) -> list[str]:
     counts = [
         f"{verdicts['suitable']:,} suitable (above {scored.model.threshold:g})",
         f"{verdicts['unsuitable']:,} unsuitable",
+        *(f"{verdicts[name]:,} {name.replace(',', '')}" for name in FOUND_VERDICTS if verdicts[name]),
     ]
     if verdicts[""] > unscored:
         counts.append(f"{verdicts[''] - unscored:,} with no verdict")
@@ -36,10 +37,12 @@ def summary_sentences(scored: Scored) -> list[str]:
         f"{counted(len(hsi), noun)}: {', '.join(counts)}.",
         f"Above {LENIENT} (lenient): {(hsi > LENIENT).sum():,}. Above {STRICT} (strict): {(hsi > STRICT).sum():,}.",
     ]
-    rows = zip(ratings.limiting, ratings.verdicts, strict=True)
-    if limits := Counter(name for names, verdict in rows if verdict == "unsuitable" for name in names):
-        ranked = [f"{name} {count:,}" for name, count in limits.most_common()]
-        sentences.append(f"What limits the unsuitable: {some_of(ranked)}.")
+    for lead, named in (
+        ("Limited by", ratings.limiting),
+        ("Held back by what cannot be restored", ratings.unrestorable),
+    ):
+        if limits := Counter(name for names in named for name in names):
+            sentences.append(f"{lead}: {some_of([f'{name} {count:,}' for name, count in limits.most_common()])}.")
     if inferred := dict.fromkeys(name for row in scored.inferred for name in row.values()):
         affected = counted(sum(map(bool, scored.inferred)), noun)
         sentences.append(f"Inferred rather than observed, in {affected}: {', '.join(inferred)}.")
@@ -61,7 +64,7 @@ def gains_table(scored: Scored) -> ResultTable:
 
 def _lowest_first(scored: Scored) -> ResultTable:
     results = scored.indices.only(
-        "hsi", "hsi_uncertainty", "hsi_worst", "hsi_verdict", "hsi_limiting", "hsi_not_observed"
+        "hsi", "hsi_uncertainty", "hsi_verdict", "hsi_limiting", "hsi_unrestorable", "hsi_not_observed"
     )
     table = ResultTable("HSI", [*scored.identity.columns, *results.columns])
     return table.at(np.argsort(scored.ratings.figures.hsi, kind="stable").tolist())
@@ -70,7 +73,7 @@ def _lowest_first(scored: Scored) -> ResultTable:
 def _shortened(column: Column) -> Column:
     """To fit a terminal, a list shows its first limiting factor, and only counts several skipped variables."""
     lists = [cell if isinstance(cell, list) else [] for cell in column.cells]
-    if column.name == "hsi_limiting":
+    if column.name in ("hsi_limiting", "hsi_unrestorable"):
         return replace(column, cells=[some_of(names, 1) for names in lists])
     if column.name == "hsi_not_observed":
         return replace(column, cells=[str(len(names)) if len(names) > 1 else names for names in lists])
@@ -90,6 +93,10 @@ def _variables_of_one_reach(scored: Scored) -> ResultTable:
 
 
 def scored_lines(scored: Scored) -> Iterator[Line | ResultTable]:
+    if scored.no_gain:
+        yield from map(strong, scored.no_gain)
+        yield aside("--extrapolate gives the figures all the same.")
+        return
     if scored.restored:
         changes = ", ".join(f"{name.removeprefix(EXTRA)}={value}" for name, value in scored.changes.items())
         title, table = f"With {changes}: greatest gain first", gains_table(scored)
@@ -108,9 +115,10 @@ def scored_lines(scored: Scored) -> Iterator[Line | ResultTable]:
     if any(scored.inferred):
         yield aside("~ marks a result that rests on an inferred value.")
     if scored.restored:
-        before_and_after = Counter(zip(scored.ratings.verdicts, scored.restored.ratings.verdicts, strict=True))
-        won, lost = before_and_after["unsuitable", "suitable"], before_and_after["suitable", "unsuitable"]
-        yield strong(f"With the change, {won:,} would become suitable and {lost:,} unsuitable.")
+        changes_of_verdict = list(zip(scored.ratings.verdicts, scored.restored.ratings.verdicts, strict=True))
+        won = sum(before in LOW_VERDICTS and after == "suitable" for before, after in changes_of_verdict)
+        lost = sum(before == "suitable" and after in LOW_VERDICTS for before, after in changes_of_verdict)
+        yield strong(f"With the change, {won:,} would become suitable and {lost:,} would cease to be.")
         yield aside(GAIN_CAUTION)
     yield aside(f"How far to trust it: {scored.model.trust}")
 
@@ -123,8 +131,9 @@ def scored_messages(scored: Scored, position_headings: Sequence[str]) -> list[st
         "the date": [reaches.date_heading],
         "the position": position_headings,
         "variables": scored.inputs,
+        "the catch": scored.catch_headings,
     }
-    remarks = scored.remark_counts.most_common()
+    remarks = [(said, count) for said, count in scored.remark_counts.most_common() if said not in scored.no_gain]
     messages = [*reaches.columns_taken(taken), *scored.notes]
     messages += [f"{counted(count, 'row')}: {remark}" for remark, count in remarks[:_MOST_REMARKS]]
     if len(remarks) > _MOST_REMARKS:

@@ -8,10 +8,16 @@ from functools import cached_property
 import numpy as np
 
 from fieldkit.hsi.arithmetic.curves import Floats
-from fieldkit.hsi.fitted import VERDICTS, Ratings
+from fieldkit.hsi.fitted import Ratings
+from fieldkit.hsi.occupancy import PRESENT
 from fieldkit.hsi.reaches import BASIS_ENDING, Reaches
+from fieldkit.scoring.suitability import TROUT_CAUGHT
 from fieldkit.writers.results import Basis, Column, ResultTable
 
+FOUND_VERDICTS = (TROUT_CAUGHT, PRESENT)
+LOW_VERDICTS = (*FOUND_VERDICTS, "unsuitable")
+
+_VERDICTS = ("suitable", *LOW_VERDICTS)
 _SURVEY_IDENTITY = ("id", "site", "date", "river", "position")  # keys of the trout form
 
 
@@ -24,7 +30,6 @@ class ModelSummary:
     threshold: float
     variables: list[str]
     used: list[str]  # the variables that count towards the index
-    well_supported: list[str]
     support: dict[str, float] = field(default_factory=dict)  # of an ensemble's variables
     is_fitted: bool = False
     own_rules: str | None = None  # the project's rule file, when that replaces the shipped model
@@ -38,14 +43,17 @@ class Scored:
     inputs: list[str]  # the headings that were read
     inferred: list[dict[str, str]]  # for each row, the inferred input behind each variable that has one
     notes: list[str]  # on all of the rows
+    catch_headings: list[str] = field(default_factory=list)  # those that said where the species was found
     withheld: set[int] = field(default_factory=set)  # rows
     changes: dict[str, str] = field(default_factory=dict)
     restored: "Scored | None" = None  # with the changes made
+    no_gain: list[str] = field(default_factory=list)  # why none is claimed at any reach
 
     def withhold(self, row: int, reason: str) -> None:
         for figure in self.ratings.figures:
             figure[row] = np.nan
-        self.ratings.verdicts[row], self.ratings.limiting[row] = "", []
+        self.ratings.verdicts[row] = ""
+        self.ratings.holding_back[row], self.ratings.limiting[row], self.ratings.unrestorable[row] = [], [], []
         self.ratings.remarks[row] = [f"Withheld. {reason}"]
         self.inferred[row] = {}
         self.withheld.add(row)
@@ -97,8 +105,9 @@ class Scored:
             _index("hsi_uncertainty", "SD", figures.uncertainty.round(6), bases),
             _index("hsi_worst", "worst", figures.worst.round(6), bases),
             Column("hsi_models", figures.models.tolist(), "number", "models"),
-            Column("hsi_verdict", ratings.verdicts, heading="verdict", basis=bases, classes=VERDICTS),
+            Column("hsi_verdict", ratings.verdicts, heading="verdict", basis=bases, classes=_VERDICTS),
             Column("hsi_limiting", ratings.limiting, heading="limited by", basis=bases),
+            Column("hsi_unrestorable", ratings.unrestorable, heading="cannot be\nrestored", basis=bases),
             Column("hsi_not_observed", ratings.not_observed, heading="not\nobserved"),
         ]
         if any(self.inferred):
@@ -110,7 +119,7 @@ class Scored:
             columns += [
                 _index("hsi_after", "after", after.figures.hsi, bases_after),
                 Column(
-                    "hsi_verdict_after", after.verdicts, heading="verdict after", basis=bases_after, classes=VERDICTS
+                    "hsi_verdict_after", after.verdicts, heading="verdict after", basis=bases_after, classes=_VERDICTS
                 ),
                 Column("hsi_gain", self.gain.tolist(), "number", "gain", shown_as="+.2f", basis=bases),
                 Column("hsi_gain_rank", self.ranks.tolist(), "number", "rank", shown_as=".0f", basis=bases),

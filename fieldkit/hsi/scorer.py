@@ -6,12 +6,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from fieldkit.errors import AnswerError, ModelError
-from fieldkit.hsi.arithmetic.curves import ClassCurve
-from fieldkit.hsi.fitted import NOTHING_OBSERVED, WEAK_SUPPORT, apply_fitted, labels_of, load_hsi_model
+from fieldkit.hsi.arithmetic.curves import ClassCurve, Values
+from fieldkit.hsi.fitted import NOTHING_OBSERVED, WEAK_SUPPORT, Rater, load_hsi_model
 from fieldkit.hsi.spelling import MISSING, class_name
+from fieldkit.hsi.units import converted
 from fieldkit.scoring.method import Method
 from fieldkit.scoring.result import Award, Part, Score
-from fieldkit.scoring.suitability import VERDICTS
+from fieldkit.scoring.suitability import VERDICTS, allow_for_the_catch
 from fieldkit.survey.conditions import Answers
 from fieldkit.survey.numbers import parse_number
 from fieldkit.survey.tomlfile import TomlTable
@@ -19,18 +20,20 @@ from fieldkit.survey.wording import some_of
 
 
 class FittedHsi(Method):
-    """Hands one survey's answers to `apply_fitted`, and gives its rating as a score with working."""
+    """Hands one survey's answers to a `Rater`, and gives its rating as a score with working."""
 
     is_suitability = True
     predicted = True
     grades_itself = True
+    scale = VERDICTS
 
     def prepare(self, table: TomlTable) -> None:
         try:
             saved = load_hsi_model(self.own.folder / table.text("model"), self.own.read)
         except ModelError as error:
             raise table.fault(f"{error} To go back to the shipped HSI: fieldkit hsi use --off") from None
-        self.model, self.labels = saved.model, labels_of(saved.model)
+        self.rater = Rater(saved)
+        self.model, self.labels = saved.model, self.rater.labels
         self.survey_keys = {name: saved.keys[name] for name in saved.model.used}
         self.fields = {
             name: next((self.field(key) for key in keys if key in self.form.fields), None)
@@ -41,17 +44,17 @@ class FittedHsi(Method):
     def depends_on(self, key: str, earlier: Mapping[str, Score]) -> bool:
         return key in self.reads or key in self.extra_keys
 
-    def _value(self, name: str, text: str, caveats: list[str]) -> str | float:
-        curve = self.model.curves[name]
+    def _values(self, name: str, key: str, text: str, caveats: list[str]) -> Values:
+        """One answer, as a column in the model's spelling and unit."""
+        curve, field = self.model.curves[name], self.fields.get(name)
         if isinstance(curve, ClassCurve):
-            return class_name(text, curve.classes, self.fields.get(name))
-        if text.lower() in MISSING:
-            return math.nan
-        try:
-            return float(parse_number(text))
-        except AnswerError as error:
-            caveats.append(f"The {self.labels[name]} is skipped: {error}.")
-            return math.nan
+            return np.array([class_name(text, curve.classes, field)])
+        if text.lower() not in MISSING:
+            try:
+                return converted(np.array([float(parse_number(text))]), field, key, name)
+            except AnswerError as error:
+                caveats.append(f"The {self.labels[name]} is skipped: {error}.")
+        return np.array([math.nan])
 
     def _part(self, name: str, text: str, suitability: float) -> Part:
         label, field, support = self.labels[name], self.fields[name], self.model.support
@@ -64,10 +67,11 @@ class FittedHsi(Method):
 
     def score(self, answers: Answers, earlier: Mapping[str, Score]) -> Score:
         model = self.model
-        texts = {name: next((answers[k] for k in keys if k in answers), "") for name, keys in self.survey_keys.items()}
+        keys = {name: next((k for k in keys if k in answers), "") for name, keys in self.survey_keys.items()}
+        texts = {name: answers.get(key, "") for name, key in keys.items()}
         caveats: list[str] = []
-        values = {name: np.array([self._value(name, texts.get(name, ""), caveats)]) for name in model.curves}
-        ratings = apply_fitted(model, values)
+        values = {name: self._values(name, keys.get(name, ""), texts.get(name, ""), caveats) for name in model.curves}
+        ratings = self.rater.rate(values)
         figures, skipped = ratings.figures, ratings.not_observed[0]
         caveats += [remark for remark in ratings.remarks[0] if remark != NOTHING_OBSERVED]
         suitability = dict(zip(model.curves, figures.suitability[0].tolist(), strict=True))
@@ -79,8 +83,10 @@ class FittedHsi(Method):
         notes = [f"Uncertainty {uncertainty:.2f}, worst case {worst:.2f}; suitable above {model.threshold:g}."]
         if not model.well_supported:
             notes.append(WEAK_SUPPORT)
+        if unrestorable := ratings.unrestorable[0]:
+            notes.append(f"Held back by {', '.join(unrestorable)}, which cannot be restored.")
         models = int(figures.models.item())
-        return Score(
+        score = Score(
             self.rules,
             hsi,
             parts,
@@ -92,3 +98,6 @@ class FittedHsi(Method):
             scale=VERDICTS,
             details={"uncertainty": uncertainty, "worst": worst, "models": models, "threshold": model.threshold},
         )
+        score.details["unrestorable"] = unrestorable
+        allow_for_the_catch(score, self.form, answers)
+        return score

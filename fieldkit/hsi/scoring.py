@@ -10,12 +10,16 @@ from fieldkit.errors import AnswerError, FileError, ModelError
 from fieldkit.hsi.arithmetic.curves import ClassCurve, Values, observed
 from fieldkit.hsi.arithmetic.model import Assessment
 from fieldkit.hsi.arithmetic.saved import SavedModel
-from fieldkit.hsi.fitted import NOTHING_OBSERVED, WEAK_SUPPORT, Ratings, apply_fitted, labels_of, unseen_class
+from fieldkit.hsi.fitted import WEAK_SUPPORT, Rater, Ratings, ScoreOptions, labels_of, unseen_class
+from fieldkit.hsi.occupancy import PRESENT, PRESENT_CAVEAT, find_occupancy
 from fieldkit.hsi.reaches import Reaches
+from fieldkit.hsi.restoration import why_no_gain
 from fieldkit.hsi.scored import ModelSummary, Scored
 from fieldkit.hsi.spelling import class_name
+from fieldkit.hsi.units import converted, unit_under
 from fieldkit.importers.datatable import DataTable
-from fieldkit.scoring.suitability import GeometricMean
+from fieldkit.scoring import Score
+from fieldkit.scoring.suitability import CAUGHT_CAVEAT, GeometricMean, lowest
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import EXTRA
 from fieldkit.survey.numbers import format_number, parse_number
@@ -41,26 +45,34 @@ def _variable_of(model: AnyModel) -> dict[str, str]:
     return {name: stands_for.get(name, name) for name in inputs_of(model)}
 
 
-def score_reaches(reaches: Reaches, model: AnyModel, changes: Mapping[str, str] | None = None) -> Scored:
+def score_reaches(
+    reaches: Reaches, model: AnyModel, changes: Mapping[str, str] | None = None, options: ScoreOptions | None = None
+) -> Scored:
+    options = options or ScoreOptions()
     headings = {name: reaches.headings_for(name, keys) for name, keys in inputs_of(model).items()}
     if not any(headings.values()):
         wanted = some_of([name.removeprefix(EXTRA) for name in headings], 10)
         raise FileError(f"{reaches.table.source} has none of the model's variables: {wanted}.")
-    scored = _score(reaches, model, headings, {})
+    scored = _score(reaches, model, headings, {}, options)
     if changes:
         settled = dict(_parse_change(reaches, model, name, text) for name, text in changes.items())
-        scored = replace(scored, changes=settled, restored=_score(reaches, model, headings, settled))
+        scored = replace(scored, changes=settled, restored=_score(reaches, model, headings, settled, options))
+        if isinstance(model, SavedModel) and not options.extrapolate:
+            _claim_gains_only_where_supported(scored, model)
         _claim_gains_only_where_observed(scored, model)
+    _allow_for_the_catch(scored, model)
     if "hsi" in reaches.table.columns:
         scored.notes.append(f"{reaches.table.source} has a column 'hsi' already. The results replace it.")
     return scored
 
 
-def _score(reaches: Reaches, model: AnyModel, headings: HeadingsByInput, changes: dict[str, str]) -> Scored:
+def _score(
+    reaches: Reaches, model: AnyModel, headings: HeadingsByInput, changes: dict[str, str], options: ScoreOptions
+) -> Scored:
     if isinstance(model, SavedModel):
-        ratings = apply_fitted(model.model, _fitted_values(reaches, model, headings, changes))
+        ratings = Rater(model, options).rate(_fitted_values(reaches, model, headings, changes))
     else:
-        ratings = _apply_untrained(reaches, model, headings, changes)
+        ratings = _apply_untrained(reaches, model, headings, changes, options)
     summary = _summary(model)
     scored = Scored(
         reaches,
@@ -80,6 +92,16 @@ def _score(reaches: Reaches, model: AnyModel, headings: HeadingsByInput, changes
     return scored
 
 
+def _allow_for_the_catch(scored: Scored, model: AnyModel) -> None:
+    occupancy = find_occupancy(scored.reaches, model.training.target if isinstance(model, SavedModel) else "")
+    scored.catch_headings.extend(occupancy.headings)
+    for ratings in (each.ratings for each in (scored, scored.restored) if each):
+        for row, verdict in occupancy.low_verdicts.items():
+            if ratings.verdicts[row] == "unsuitable":
+                ratings.verdicts[row] = verdict
+                ratings.remarks[row].insert(0, PRESENT_CAVEAT if verdict == PRESENT else CAUGHT_CAVEAT)
+
+
 def _summary(model: AnyModel) -> ModelSummary:
     if not isinstance(model, SavedModel):
         return ModelSummary(
@@ -88,7 +110,6 @@ def _summary(model: AnyModel) -> ModelSummary:
             threshold=model.threshold,
             variables=model.modelled,
             used=model.modelled,
-            well_supported=model.modelled,
             own_rules=model.rules.own_file,
         )
     fitted, labels = model.model, labels_of(model.model)
@@ -98,7 +119,6 @@ def _summary(model: AnyModel) -> ModelSummary:
         threshold=fitted.threshold,
         variables=list(labels.values()),
         used=[labels[name] for name in fitted.used],
-        well_supported=[labels[name] for name in fitted.well_supported or fitted.used],
         support={labels[name]: share for name, share in (fitted.support or {}).items()},
         is_fitted=True,
     )
@@ -132,7 +152,7 @@ def _inferred_inputs(
 
 
 def _parse_change(reaches: Reaches, model: AnyModel, name: str, text: str) -> tuple[str, str]:
-    """The input that a --set means, and its value as the model spells it."""
+    """The input that a --set means, and its value in the model's spelling and unit."""
     inputs = inputs_of(model)
     as_heading = Reaches(DataTable("", {name: []}, []), reaches.form)
     found = next((each for each, keys in inputs.items() if as_heading.headings_for(each, keys)), None)
@@ -148,9 +168,24 @@ def _parse_change(reaches: Reaches, model: AnyModel, name: str, text: str) -> tu
             if (value := class_name(text, curve.classes, own)) not in curve.classes:
                 raise AnswerError(f"the model has never seen {quoted(text)}; it knows {some_of(curve.classes, 12)}")
             return found, value
-        return found, (own and own.parse(text)) or format_number(parse_number(text))
+        is_in_own_unit = own is not None and unit_under(name, own) == unit_under(own.key, own)
+        value = (own and is_in_own_unit and own.parse(text)) or format_number(parse_number(text))
+        if unit_under(name, own) != unit_under(found, own):
+            value = format_number(converted(np.array([float(value)]), own, name, found).item())
+        return found, value
     except AnswerError as error:
         raise AnswerError(f"--set {name}: {error}.") from None
+
+
+def _claim_gains_only_where_supported(scored: Scored, saved: SavedModel) -> None:
+    """The changes are made together, so one that the model cannot speak for leaves no gain at all."""
+    assert scored.restored is not None
+    reasons = dict.fromkeys(filter(None, (why_no_gain(saved, name, value) for name, value in scored.changes.items())))
+    if reasons:
+        scored.no_gain.extend(f"No gain is claimed: {reason}." for reason in reasons)
+        for row, remarks in enumerate(scored.ratings.remarks):
+            scored.restored.withhold(row, scored.no_gain[0])
+            remarks.extend(scored.no_gain)
 
 
 def _claim_gains_only_where_observed(scored: Scored, model: AnyModel) -> None:
@@ -173,11 +208,11 @@ def _fitted_values(
 ) -> dict[str, Values]:
     values = {}
     for name, curve in saved.model.curves.items():
+        own = reaches.field_for(saved.keys[name])
         if isinstance(curve, ClassCurve):
-            own = reaches.field_for(saved.keys[name])
             column = reaches.classes(headings[name], curve.classes, own, as_imported=saved.training.from_store)
         else:
-            column = reaches.numbers(headings[name])
+            column = reaches.numbers_as(name, headings[name], own)
         if name in changes:
             value = changes[name] if isinstance(curve, ClassCurve) else float(changes[name])
             column = np.where(np.isnan(curve(column)), column, value)
@@ -193,7 +228,7 @@ def _answers(reaches: Reaches, headings: list[str], own: Field, remarks: list[li
             if name and name not in own.codes.meanings:
                 remarks[row].append(unseen_class(own.key, name, own.codes.meanings))
         return [name if name in own.codes.meanings else "" for name in classes]
-    numbers = reaches.numbers(headings).tolist()
+    numbers = reaches.numbers_as(own.key, headings, own).tolist()
     rows = zip(reaches.table.places, numbers, strict=True)
     if bad := [f"{place}: {number:g}" for place, number in rows if not math.isnan(number) and number not in own.limits]:
         raise FileError(
@@ -203,8 +238,12 @@ def _answers(reaches: Reaches, headings: list[str], own: Field, remarks: list[li
     return ["" if math.isnan(number) else format_number(number) for number in numbers]
 
 
+def _under(limit: float, score: Score) -> list[str]:
+    return [part.name for part in score.parts if part.value is not None and part.value < limit]
+
+
 def _apply_untrained(
-    reaches: Reaches, method: GeometricMean, headings: HeadingsByInput, changes: dict[str, str]
+    reaches: Reaches, method: GeometricMean, headings: HeadingsByInput, changes: dict[str, str], options: ScoreOptions
 ) -> Ratings:
     remarks: list[list[str]] = [[] for _ in reaches.table.places]
     columns = {key: _answers(reaches, found, method.form.fields[key], remarks) for key, found in headings.items()}
@@ -215,16 +254,18 @@ def _apply_untrained(
         answers |= {key: value for key, value in changes.items() if key in answers or stand_ins.get(key) in answers}
         score = method.score(answers, {})
         scores.append(score)
-        remarks[row] += [*score.caveats, *score.notes]
-        if score.value is None:
-            remarks[row].append(NOTHING_OBSERVED)
+        remarks[row] += [*(f"Withheld. {fault}" for fault in score.faults), *score.caveats, *score.notes]
+        if options.limiting == "lowest" and score.value is not None:
+            score.limiting = lowest({part.name: part.value for part in score.parts if part.value is not None})
     suitability = np.array([[part.value for part in score.parts] for score in scores], dtype=float)
     hsi = np.array([score.value for score in scores], dtype=float)
     no_spread = np.full(len(hsi), np.nan)  # there is only one model
     return Ratings(
         Assessment(suitability, hsi, uncertainty=no_spread, worst=no_spread, models=no_spread),
         verdicts=[score.grade or "" for score in scores],
+        holding_back=[_under(method.limiting_below, score) for score in scores],
         limiting=[list(score.limiting) for score in scores],
+        unrestorable=[[] for _ in scores],
         not_observed=[list(score.skipped) for score in scores],
         remarks=remarks,
     )

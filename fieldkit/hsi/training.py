@@ -1,6 +1,6 @@
 """Fitting a habitat model to the store or to a table, and testing both methods on records that they have not seen."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import PurePath
@@ -21,19 +21,21 @@ from fieldkit.hsi.arithmetic.curves import (
     holds_numbers,
     observed,
 )
+from fieldkit.hsi.arithmetic.evidence import evidence_of
 from fieldkit.hsi.arithmetic.metrics import Metrics, mean_and_sd
 from fieldkit.hsi.arithmetic.model import MODELS, Records
 from fieldkit.hsi.arithmetic.saved import SavedModel, Training
-from fieldkit.hsi.arithmetic.validation import FOLDS, METHODS, NO_GROUP, Fit, assign_folds, held_out
+from fieldkit.hsi.arithmetic.screening import Correlation, correlations, outliers, redundant
+from fieldkit.hsi.arithmetic.validation import FOLDS, METHODS, NO_GROUP, Fit, assign_folds, better_method, held_out
 from fieldkit.hsi.habitat_model import HabitatModel
 from fieldkit.hsi.places import Places, find_places, system_name
 from fieldkit.hsi.reaches import STAGES, Reaches
 from fieldkit.hsi.spelling import MISSING, class_name
-from fieldkit.hsi.variables import choose_features
+from fieldkit.hsi.variables import Features, choose_features
 from fieldkit.importers.roles import NAMES, has_role
 from fieldkit.importers.visits import group_visits
 from fieldkit.progress import Progress
-from fieldkit.survey.form import extra_key
+from fieldkit.survey.form import EXTRA, extra_key
 from fieldkit.survey.wording import bare_name, counted, quoted, some_of
 
 FEWEST, FEW = 10, 25  # presences, or absences: refuse below the first, and warn below the second
@@ -41,21 +43,25 @@ FEWEST, FEW = 10, 25  # presences, or absences: refuse below the first, and warn
 
 @dataclass(frozen=True)
 class TrainOptions:
-    method: str = "ensemble"
+    method: str = "best"  # whichever does better on records that it has not seen
     presence: str | None = None
     stage: str = "pooled"
     features: Sequence[str] = ()
     classes: Sequence[str] = ()  # columns of numbers that are codes, not amounts
     group: str | None = None
-    curves: Mapping[str, Curve] = field(default_factory=dict)  # used as they are, by the chosen method
+    curves: Mapping[str, Curve] = field(default_factory=dict)  # used as they are
+    restorable: Sequence[str] = ()
+    unrestorable: Sequence[str] = ()
+    drop_correlated: bool = False
+    keep_outliers: bool = False
     models: int = MODELS
     folds: int = FOLDS
     crs: str | None = None
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if self.method not in METHODS:
-            raise ModelError(f"The method is {' or '.join(METHODS)}, and not {quoted(str(self.method))}.")
+        if self.method not in ("best", *METHODS):
+            raise ModelError(f"The method is best, {' or '.join(METHODS)}, and not {quoted(str(self.method))}.")
         if self.stage not in STAGES:
             raise ModelError(f"The stage is one of {', '.join(STAGES)}, and not {quoted(str(self.stage))}.")
         whole_number("models", self.models, 2, 1000)
@@ -78,27 +84,33 @@ def train_model(reaches: Reaches, options: TrainOptions, progress: Progress | No
     given = _by_heading(reaches, options.curves)
     classes = [*map(table.require, options.classes), *(name for name in given if isinstance(given[name], ClassCurve))]
     named = [table.require(name) for name in options.features]
-    columns, left_out, notes = choose_features(
+    features = choose_features(
         reaches, known, present, named=named, also=given, classes=classes, target=target, group=group
     )
+    columns, left_out, notes = features
     given = {name: _suited(reaches, name, given[name], columns, known, notes) for name in given if name in columns}
+    pairs = _screen(features, present, options, keep=given)
+    restorable = _restorable(reaches, options, columns)
     complete = np.all([observed(column) for column in columns.values()], axis=0)
-    notes += _size_notes(options.method, columns, present, complete) + _outlier_notes(columns, present)
+    _check_size(options.method, columns, present, complete)
 
     places = find_places(reaches, options.crs)
     sites, folds_by = _sites(reaches, places, notes)
     records = Records(columns, present, sites[known], places.points_m()[known] if places.placed.any() else None)
-    if options.method == "ensemble":
-        notes += _place_notes(places, known)
     groups = _groups(reaches, group, known, notes) if group else records.sites
     folds = assign_folds(groups, present, options.folds, options.seed)
     if given:
         notes.append("Cross-validation cannot refit given curves. If they came from these records, it flatters them.")
 
-    fits = {name: partial(fit, models=options.models, random_state=options.seed) for name, fit in METHODS.items()}
-    fits[options.method] = partial(fits[options.method], given=given)
-    model, own_fits = fits[options.method](records)
+    settings = {"given": given, "models": options.models, "random_state": options.seed}
+    fits = {name: partial(fit, **settings) for name, fit in METHODS.items()}
     tested = _cross_validate(records, folds, fits, progress, notes)
+    method, why_saved = _chosen_method(options.method, tested, present[complete])
+    model, own_fits = fits[method](records)
+    if method == "ensemble":
+        notes[:0] = _size_notes(present[complete]) + _place_notes(places, known)
+    else:
+        notes[:0] = _size_notes(present)
     training = Training(
         source=PurePath(table.source).name,
         from_store=bool(reaches.surveys),
@@ -117,7 +129,11 @@ def train_model(reaches: Reaches, options: TrainOptions, progress: Progress | No
         fit=mean_and_sd(own_fits),
         influence=influence(model, columns) if model.support is None else {},
         notes=notes,
+        why_saved=why_saved,
+        restorable=restorable,
+        correlations=pairs,
     )
+    evidence = {name: seen for name, seen in evidence_of(records).items() if name in model.curves}
     keys = {name: reaches.keys_of(name, numeric=holds_numbers(columns[name])) for name in model.curves}
     taken: dict[str, Sequence[str | None]] = {
         "presence": [target],
@@ -127,7 +143,7 @@ def train_model(reaches: Reaches, options: TrainOptions, progress: Progress | No
         "the position": places.headings,
         "variables": list(columns),
     }
-    return HabitatModel(SavedModel(model, keys, training), reaches.columns_taken(taken))
+    return HabitatModel(SavedModel(model, keys, training, evidence), reaches.columns_taken(taken))
 
 
 def _require_both(reaches: Reaches, what: str, present: Flags, unknown: int) -> None:
@@ -139,7 +155,7 @@ def _require_both(reaches: Reaches, what: str, present: Flags, unknown: int) -> 
                 unused = f" Not counted: {counted(unknown, 'visit')} not fished, or with no result for {what}."
             raise ModelError(
                 f"{reaches.table.source} has {found} of {what}. A model needs at least {FEWEST} presences and {FEWEST}"
-                f" absences.{unused} Without --model, 'fieldkit hsi score' needs no training."
+                f" absences.{unused} 'fieldkit hsi score --untrained' needs no training."
             )
 
 
@@ -170,33 +186,66 @@ def _suited(
     return replace(curve, classes=classes)
 
 
-def _size_notes(method: str, columns: ValuesByName, present: Flags, complete: Flags) -> list[str]:
+def _screen(features: Features, present: Flags, options: TrainOptions, keep: Collection[str]) -> list[Correlation]:
+    """Blank the values that can only be slips, and drop correlated variables if asked. Gives every correlation."""
+    columns = features.columns
+    for name in [] if options.keep_outliers else columns:
+        for value in outliers(columns[name]):
+            if (observed(columns[name]) & (columns[name] != value) & present).any():
+                columns[name] = np.where(columns[name] == value, np.nan, columns[name])
+                features.notes.append(f"{name} {value:g} lies far from every other value, and was taken as missing.")
+    pairs = correlations(columns)
+    if options.drop_correlated:
+        gaps = {name: int((~observed(column)).sum()) for name, column in columns.items()}
+        for name, pair in redundant(pairs, gaps, keep).items():
+            other = pair.other if name == pair.variable else pair.variable
+            features.left_out[name] = f"correlated with {other.removeprefix(EXTRA)}"
+            del columns[name]
+    return pairs
+
+
+def _restorable(reaches: Reaches, options: TrainOptions, variables: Collection[str]) -> dict[str, bool]:
+    can, cannot = ([*map(reaches.table.require, names)] for names in (options.restorable, options.unrestorable))
+    if both := [name for name in can if name in cannot]:
+        raise ModelError(f"{some_of(both)} cannot be under both --restorable and --unrestorable.")
+    if others := [name for name in (*can, *cannot) if name not in variables]:
+        raise ModelError(f"The model has no variable {quoted(others[0])}. It has {some_of(list(variables), 20)}.")
+    return {name: name in can for name in (*can, *cannot)}
+
+
+def _fewer(present: Flags) -> int:
+    """The number of presences or of absences, whichever is less."""
+    return int(min(present.sum(), (~present).sum()))
+
+
+def _counts(present: Flags) -> str:
+    return f"{counted(int(present.sum()), 'presence')} and {counted(int((~present).sum()), 'absence')}"
+
+
+def _check_size(method: str, columns: ValuesByName, present: Flags, complete: Flags) -> None:
     """The ensemble draws on complete records alone; the additive model uses them all."""
-    usable = present[complete] if method == "ensemble" else present
-    presences, absences = int(usable.sum()), int((~usable).sum())
-    counts = f"{counted(presences, 'presence')} and {counted(absences, 'absence')}"
-    if min(presences, absences) < FEWEST:
+    if method == "ensemble" and _fewer(present[complete]) < FEWEST:
         gaps = sorted(((int((~observed(column)).sum()), name) for name, column in columns.items()), reverse=True)
         raise ModelError(
-            f"Only {counts} are complete in every variable, and the ensemble needs {FEWEST} of each. Most gaps:"
-            f" {some_of([f'{name} {count:,}' for count, name in gaps if count], 4)}. Name fewer variables with"
-            " --features, or use --method additive, which takes incomplete records."
+            f"Only {_counts(present[complete])} are complete in every variable, and the ensemble needs {FEWEST} of"
+            f" each. Most gaps: {some_of([f'{name} {count:,}' for count, name in gaps if count], 4)}. Name fewer"
+            " variables with --features, or use --method additive, which takes incomplete records."
         )
-    if min(presences, absences) < FEW:
-        return [f"There are only {counts} to learn from. With under {FEW} of either, expect an unsteady model."]
-    return []
 
 
-def _outlier_notes(columns: ValuesByName, present: Flags) -> list[str]:
-    """A curve runs out to the most extreme presence, so one slip, or a -999, stretches it."""
-    notes = []
-    for name, column in columns.items():
-        values = np.unique(column[observed(column) & present])
-        if holds_numbers(column) and len(values) >= 10:
-            gaps = {values[0]: values[1] - values[0], values[-1]: values[-1] - values[-2]}
-            far = [value for value, gap in gaps.items() if gap > 5 * (values[-2] - values[1])]
-            notes += [f"{name} {value:g} lies far from every other presence, and stretches its curve." for value in far]
-    return notes
+def _chosen_method(asked: str, tested: Mapping[str, list[Metrics]], present_if_complete: Flags) -> tuple[str, str]:
+    """The method to save, and why, unless the user chose it."""
+    if asked in METHODS:
+        return asked, ""
+    if _fewer(present_if_complete) < FEWEST:
+        return "additive", f"the ensemble needs {FEWEST} presences and {FEWEST} absences with no gaps"
+    return better_method(tested)
+
+
+def _size_notes(present: Flags) -> list[str]:
+    if _fewer(present) >= FEW:
+        return []
+    return [f"There are only {_counts(present)} to learn from. With under {FEW} of either, expect an unsteady model."]
 
 
 def _place_notes(places: Places, known: Flags) -> list[str]:

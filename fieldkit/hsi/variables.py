@@ -17,7 +17,7 @@ from fieldkit.survey.form import ACCEPTED, COMPUTED, CONFLICT, EXTRA, INFERRED, 
 from fieldkit.survey.wording import quoted
 
 MOST_VARIABLES, MOST_CLASSES = 60, 100
-GIVES_AWAY = "gives the answer away"
+GIVES_AWAY, CATCH = "gives the answer away", "the catch"
 
 _LABEL = "an id, name or note"
 _MOST_CLASSES_UNASKED = 30
@@ -90,7 +90,7 @@ _KINDS = (
         roles_alone=(*NAMES, Role.GROUPING, Role.REPLICATE),
     ),
 )
-_CATCH = _words(
+_CATCH_WORDS = _words(
     "abundance abund density dens count counts cpue biomass catch caught individuals ind present presence absence"
     " occurrence detected trout salmo fish juvenile juveniles adult adults fry parr yoy"
 )
@@ -109,7 +109,7 @@ def not_habitat(reaches: Reaches, heading: str, species: Collection[str] = ()) -
     if own and own.key in _CANDIDATES:
         return None
     if heading.startswith(_BOOKKEEPING):
-        return "the catch" if heading.startswith("catch.") else _LABEL
+        return CATCH if heading.startswith("catch.") else _LABEL
     if own and own.key == "transect_width":
         return "sampling effort"
     if heading.startswith("si_") and "hsi" in reaches.table.columns:
@@ -121,8 +121,8 @@ def not_habitat(reaches: Reaches, heading: str, species: Collection[str] = ()) -
     for kind in _KINDS:
         if kind.fits(heading):
             return kind.reason
-    caught = words & _CATCH or (species and words.issuperset(species))
-    return "the catch" if caught and not words & _COUNTED_HABITAT else None
+    caught = words & _CATCH_WORDS or (species and words.issuperset(species))
+    return CATCH if caught and not words & _COUNTED_HABITAT else None
 
 
 def is_label(reaches: Reaches, heading: str, column: Values) -> bool:
@@ -179,7 +179,7 @@ def choose_features(
     """The `named` columns; or, with none named, `also` and every other column that describes the habitat."""
     if target in (*named, *also):
         raise ModelError(f"{quoted(target or '')} is what the model predicts, so it cannot be a feature too.")
-    species = [word for word in words_of(target or "") if len(word) > 2 and word not in _CATCH]
+    species = [word for word in words_of(target or "") if len(word) > 2 and word not in _CATCH_WORDS]
     chosen = Features({}, {}, [])
     for heading in dict.fromkeys(named or (name for name in reaches.table.columns if name != target)):
         asked, own = bool(named) or heading in also, reaches.field_of(heading)

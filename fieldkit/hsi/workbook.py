@@ -1,4 +1,4 @@
-"""The limiting-factor table, laid out and shaded as Table 3 of Boets et al. 2018."""
+"""Workbooks: a model's tables, and the limiting factors, laid out and shaded as Table 3 of Boets et al. 2018."""
 
 import math
 from dataclasses import replace
@@ -7,10 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from fieldkit.hsi.arithmetic.metrics import exceeds
+from fieldkit.hsi.arithmetic.saved import SavedModel
+from fieldkit.hsi.model_report import model_tables
 from fieldkit.hsi.places import Places
-from fieldkit.hsi.score_report import GAIN_CAUTION, gains_table, summary_sentences
+from fieldkit.hsi.restoration import GAIN_CAUTION
+from fieldkit.hsi.score_report import gains_table, summary_sentences
 from fieldkit.hsi.scored import Scored
 from fieldkit.survey.wording import counted
+from fieldkit.writers.endings import WORKBOOKS, check_ending
 from fieldkit.writers.results import Basis, Column, ResultTable
 from fieldkit.writers.tables import add_table_sheet, append_table
 from fieldkit.writers.workbook import Book, Row, SheetWriter, Styled, new_workbook
@@ -19,6 +23,13 @@ SHADED_BELOW = 0.25
 
 _ABOUT_WIDTH, _WORDS_WIDTH = 110, 26
 _INFERRED_KEY = "Purple italics: it rests on an inferred value."
+
+
+def write_model_tables(path: Path, saved: SavedModel) -> None:
+    check_ending(path, WORKBOOKS)
+    with new_workbook(path, "hsi model tables") as book:
+        for table in model_tables(saved):
+            add_table_sheet(book, table)
 
 
 def write_limiting_factors(path: Path, scored: Scored, places: Places) -> None:
@@ -43,19 +54,17 @@ def _cells(column: Column, style: str) -> list[Styled]:
     ]
 
 
-def _shaded(column: Column) -> list[Styled]:
+def _shaded(column: Column, holds_back: list[bool]) -> list[Styled]:
     return [
         Styled(cell.value, f"{cell.style}+limiting")
-        if isinstance(cell.value, float) and cell.value < SHADED_BELOW
+        if is_limit and isinstance(cell.value, float) and cell.value < SHADED_BELOW
         else cell
-        for cell in _cells(column, "index")
+        for cell, is_limit in zip(_cells(column, "index"), holds_back, strict=True)
     ]
 
 
 def _key(scored: Scored) -> str:
-    shaded = f"a suitability (SI) under {SHADED_BELOW}"
-    if max(scored.model.support.values(), default=0) > 0.5:
-        shaded += " for a variable in over half of the models"
+    shaded = f"a suitability (SI) under {SHADED_BELOW} that holds the reach back"
     key = f"Predicted by {scored.model.name}. Shaded: {shaded}. Empty: not observed."
     if any(scored.inferred):
         key += f" {_INFERRED_KEY}"
@@ -76,14 +85,15 @@ def _write_limits(book: Book, scored: Scored, places: Places) -> None:
     verdicts = replace(
         scored.indices["hsi_verdict"], heading="Verdict", cells=[each or "none" for each in scored.ratings.verdicts]
     )
-    lists = _headed(
-        scored.indices, hsi_limiting="Limiting factor", hsi_not_observed="Not observed", hsi_inferred="Inferred"
-    )
+    lists = _headed(scored.indices, hsi_limiting="Limiting factor")
+    if any(scored.ratings.unrestorable):
+        lists += _headed(scored.indices, hsi_unrestorable="Cannot be restored")
+    lists += _headed(scored.indices, hsi_not_observed="Not observed", hsi_inferred="Inferred")
     titles = [f"SI {name.replace('_', ' ')}" for name in model.variables]
     widths = [min(max(*map(len, scored.reaches.names), 8) + 3, 40), *[12] * (len(where) - 1), *[13] * len(indices)]
     widths += [max(*map(len, title.split()), 8) + 3 for title in titles]
 
-    sheet = SheetWriter(book, "Limiting factors", [*widths, 12, *[_WORDS_WIDTH] * len(lists)], freeze="B5")
+    sheet = SheetWriter(book, "Limiting factors", [*widths, 21, *[_WORDS_WIDTH] * len(lists)], freeze="B5")
     sheet.fit_page_width()
     sheet.append([f"Reaches with an HSI of {model.threshold:g} or less, lowest first"], "section")
     sheet.append([_key(scored)], "remark")
@@ -96,7 +106,7 @@ def _write_limits(book: Book, scored: Scored, places: Places) -> None:
     body = [_cells(column.at(rows), "words") for column in where]
     body += [_cells(column.at(rows), "index") for column in indices]
     for name, column in scored.suitabilities.items():
-        body.append(_shaded(column.at(rows)) if name in model.well_supported else _cells(column.at(rows), "index"))
+        body.append(_shaded(column.at(rows), [name in scored.ratings.holding_back[row] for row in rows]))
     body += [_cells(column.at(rows), "words") for column in (verdicts, *lists)]
     for cells in zip(*body, strict=True):
         sheet.append_wrapped(cells)
@@ -108,10 +118,11 @@ def _write_limits(book: Book, scored: Scored, places: Places) -> None:
 def _write_gains(book: Book, scored: Scored) -> None:
     gains = gains_table(scored).at(range(int(np.isfinite(scored.ranks).sum())))
     columns = [replace(column, heading=column.label[0].upper() + column.label[1:]) for column in gains.columns]
-    sheet = SheetWriter(book, gains.title, [8, 24, 12, 10, 10, 10, 16, 30], freeze="A4")
+    sheet = SheetWriter(book, gains.title, [8, 24, 12, 10, 10, 10, 21, 30], freeze="A4")
     sheet.fit_page_width()
     sheet.append([f"With {', '.join(f'{name} = {value}' for name, value in scored.changes.items())}"], "section")
-    sheet.append([f"{GAIN_CAUTION} {_INFERRED_KEY}" if any(scored.inferred) else GAIN_CAUTION], "remark")
+    caution = " ".join(scored.no_gain) or GAIN_CAUTION
+    sheet.append([f"{caution} {_INFERRED_KEY}" if any(scored.inferred) else caution], "remark")
     append_table(sheet, replace(gains, columns=columns))
     sheet.filter_from(3)
 
@@ -126,7 +137,8 @@ def _write_about(book: Book, scored: Scored) -> None:
         "Terms": [
             "HSI: habitat suitability index, from 0 to 1. SI: the suitability of one variable.",
             "Uncertainty and worst case: the standard deviation and the minimum over a fitted model's members.",
-            "Limiting factor: the lowest SI under 1; in an ensemble, among variables in over half of the models.",
+            "Limiting factor: the variable that holds the reach back most. Many reaches have none.",
+            "Cannot be restored: the same, among variables such as altitude, which no work on the river changes.",
         ],
     }
     for title, texts in sections.items():

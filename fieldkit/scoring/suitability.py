@@ -5,12 +5,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from fieldkit.scoring.catch import summarise_catch
 from fieldkit.scoring.method import Method, Steps
 from fieldkit.scoring.result import Award, Part, Score
 from fieldkit.survey.conditions import Answers
+from fieldkit.survey.form import Form
+from fieldkit.survey.survey import Survey
 from fieldkit.survey.tomlfile import TomlTable
 
-VERDICTS = ("suitable", "unsuitable")  # best first
+TROUT_CAUGHT = "low, but trout caught"
+VERDICTS = ("suitable", TROUT_CAUGHT, "unsuitable")  # best first
+CAUGHT_CAVEAT = "Trout were caught here, whatever the index says of the habitat."
+
+_LIMITING_BELOW = 0.8  # for a rule file that does not say
 
 
 def trapezoid(x: float, corners: Sequence[float]) -> float:
@@ -40,10 +47,22 @@ def interpolate(x: float, curve: Steps) -> float:
     return first_y if x < first_x else last_y
 
 
-def _limiting(suitabilities: Mapping[str, float]) -> list[str]:
-    """The limiting variables: all that tie for the lowest suitability, if that is under 1."""
-    least = min(suitabilities.values(), default=1)
-    return [name for name, value in suitabilities.items() if least < 1 and math.isclose(value, least)]
+def lowest(suitabilities: Mapping[str, float], below: float = 1) -> list[str]:
+    """All of the variables that tie for the lowest suitability, if that is under `below`."""
+    least = min(suitabilities.values(), default=below)
+    return [name for name, value in suitabilities.items() if round(least, 12) < below and math.isclose(value, least)]
+
+
+def caught_trout(form: Form, answers: Answers) -> bool:
+    catch = summarise_catch(Survey("", form, dict(answers)))
+    return catch is not None and catch.trout == "present"
+
+
+def allow_for_the_catch(score: Score, form: Form, answers: Answers) -> None:
+    """A reach in which the visit caught trout is never called plainly unsuitable."""
+    if score.grade == "unsuitable" and caught_trout(form, answers):
+        score.grade = TROUT_CAUGHT
+        score.caveats.insert(0, CAUGHT_CAVEAT)
 
 
 def _check_suitabilities(table: TomlTable, values: Sequence[float]) -> None:
@@ -100,6 +119,9 @@ class GeometricMean(Method):
     def prepare(self, table: TomlTable) -> None:
         self.threshold = table.number("threshold")
         self.fewest_for_verdict = table.integer("fewest_for_verdict")
+        self.fewest_for_index = max(table.integer("fewest_for_index", self.fewest_for_verdict), 1)
+        self.limiting_below = table.number("limiting_below", _LIMITING_BELOW)
+        _check_suitabilities(table, [self.limiting_below])
         self.variables = [Variable(self, entry) for entry in table.tables("variable")]
         self.modelled = [variable.key for variable in self.variables if not variable.advice_only]
 
@@ -121,18 +143,24 @@ class GeometricMean(Method):
                     caveats.append(f"The {key} is assumed from its class, not measured.")
                 if variable.beyond and award.reason.endswith(variable.beyond):
                     notes.append(f"The {key} is {variable.beyond}.")
-        if not suitabilities:
-            return Score(self.rules, None, parts, gaps=skipped, skipped=skipped, scale=self.scale)
+        if len(suitabilities) < self.fewest_for_index:
+            too_few = f"{self._only(len(suitabilities)).capitalize()}, and the index needs {self.fewest_for_index}."
+            return Score(self.rules, None, parts, gaps=skipped, faults=[too_few], skipped=skipped, scale=self.scale)
         hsi = geometric_mean(list(suitabilities.values()))
         score = Score(self.rules, hsi, parts, notes=notes, caveats=caveats, skipped=skipped, scale=self.scale)
-        score.limiting = _limiting(suitabilities)
+        score.limiting = lowest(suitabilities, self.limiting_below)
         self._give_verdict(score, hsi, observed=len(suitabilities))
+        allow_for_the_catch(score, self.form, answers)
         return score
+
+    def _only(self, observed: int) -> str:
+        how_many = f"only {observed}" if observed else "none"
+        return f"{how_many} of the {len(self.modelled)} variables observed"
 
     def _give_verdict(self, score: Score, hsi: float, observed: int) -> None:
         if observed < self.fewest_for_verdict:
-            few = f"{observed} of the {len(self.modelled)} variables observed"
-            score.caveats.insert(0, f"No verdict: only {few}, and a verdict needs {self.fewest_for_verdict}.")
+            needs = f"a verdict needs {self.fewest_for_verdict}"
+            score.caveats.insert(0, f"No verdict: {self._only(observed)}, and {needs}.")
             return
         # Rounding at the twelfth place only removes the error of the root: the mean of three 0.6s is 0.6.
         score.grade = "suitable" if round(hsi, 12) > self.threshold else "unsuitable"
@@ -214,7 +242,7 @@ class Minimum(Method):
         suitabilities = {name: award.points for name, award in assessed.items()}
         score = Score(self.rules, min(suitabilities.values()), parts)
         limiting = []
-        for name in _limiting(suitabilities):
+        for name in lowest(suitabilities):
             name_and_label, _, _ = assessed[name].reason.partition(":")
             limiting.append(name_and_label)
             if second := self.variables[name].second_curve_in_use(answers):

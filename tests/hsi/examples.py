@@ -1,9 +1,15 @@
 """Reaches for the habitat models' tests and benchmark: constructed ones, and the Swedish benchmark."""
 
+from collections import Counter
+from dataclasses import replace
+
 import numpy as np
 
+from fieldkit.hsi.arithmetic.additive import fit_additive
 from fieldkit.hsi.arithmetic.ensemble import Ensemble, fit_ensemble
+from fieldkit.hsi.arithmetic.evidence import evidence_of
 from fieldkit.hsi.arithmetic.model import Records
+from fieldkit.hsi.fitted import Rater
 from fieldkit.hsi.places import find_places
 from fieldkit.hsi.reaches import Reaches
 from fieldkit.importers.datatable import read_data_table
@@ -43,6 +49,27 @@ def swedish_benchmark(path):
     present, rows = source.numbers(["present"]) == 1, source.numbers(["benchmark"]) == 1
     records = Records(columns, present, np.arange(len(present)), find_places(source).points_m())
     return records[rows], source.numbers(["fold"])[rows].astype(int)
+
+
+def held_out_limits(records, folds, saved):
+    """For the limits that can be restored, and for all: how often trout are at reaches with one and without, and the
+    share of reaches at which the commonest is named. Each fold is rated by `saved`, refitted to the other folds.
+    """
+    present, named = [], {"restorable": [], "any": []}
+    for fold in np.unique(folds):
+        training, test = records[folds != fold], records[folds == fold]
+        refitted = replace(saved, model=fit_additive(training)[0], evidence=evidence_of(training))
+        ratings = Rater(refitted).rate(test.columns)
+        present += test.present.tolist()
+        named["restorable"] += ratings.limiting
+        named["any"] += [one + other for one, other in zip(ratings.limiting, ratings.unrestorable, strict=True)]
+    figures = {}
+    for kind, rows in named.items():
+        has_one = np.array(list(map(bool, rows)))
+        [(commonest, count)] = Counter(name for names in rows for name in names).most_common(1)
+        figures[kind] = {"with": np.mean(present, where=has_one), "without": np.mean(present, where=~has_one)}
+        figures[kind] |= {"commonest": commonest, "share": count / len(rows)}
+    return figures
 
 
 def every_variable(records):

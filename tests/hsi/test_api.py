@@ -21,14 +21,14 @@ def test_a_frame_a_path_a_store_and_the_command_give_one_model(run, capsys):
         model = hsi.train(data, presence="present", models=10)
         assert model.accuracy.equals(expected.accuracy) and model.curves.equals(expected.curves)
     with open_store("fieldkit.db") as store:
-        stored = hsi.train(store, features=["temperature", "pools"], models=10)
+        stored = hsi.train(store, features=["temperature", "pools"], method="ensemble", models=10)
         assert hsi.score(store, stored).equals(hsi.score("fieldkit.db", stored))
         assert list(hsi.score(store, surveys="reach-7")["site"]) == ["reach-7"]
     assert stored.features == ["temperature", "pools"] and "ensemble of temperature, pools" in repr(stored)
     assert capsys.readouterr() == ("", "")
 
 
-def test_a_model_is_saved_edited_plotted_and_used(store):
+def test_a_model_is_saved_edited_and_used(store):
     frame = pd.DataFrame(reaches())
     model = hsi.train(frame, method="additive", models=10)
     assert model.accuracy.loc["additive", "auc"] > 0.8 and model.variables["variable"][0] == "temperature"
@@ -39,13 +39,13 @@ def test_a_model_is_saved_edited_plotted_and_used(store):
     edited = hsi.curves(model).query("variable == 'pools'").assign(si=0.5)
     given = hsi.train(frame, curves=edited, models=10)
     assert hsi.score(pd.DataFrame([GOOD]), given)["si_pools"][0] == 0.5
-    assert all(path.is_file() for path in hsi.plot(model, "plots", format="svg"))
     assert hsi.use(store, model).trust == model.trust
     assert hsi.use(store, off=True).model is None
 
 
 def test_scoring_and_coupling_need_no_model():
-    assert hsi.score(pd.DataFrame([BARE]), set={"pools": "present"})["hsi_gain"][0] == pytest.approx(1 - 0.35**0.5)
+    gain = hsi.score(pd.DataFrame([BARE]), set={"pools": "present"})["hsi_gain"][0]
+    assert gain == pytest.approx(1 - 0.35 ** (1 / 3))
     scenario = hsi.couple(pd.DataFrame(HABITAT), pd.DataFrame(STATIONS), crs=31370)
     assert scenario.attrs["unmatched_stations"] == ["W2", "W3"]
     assert hsi.score(scenario)["hsi"][0] == pytest.approx(0.35 ** (1 / 3))

@@ -120,13 +120,12 @@ def test_the_ensemble_summarises_only_the_models_that_can_score():
     assert [figure[0] for figure in assessed[1:]] == pytest.approx([1 / 3, math.sqrt(1 / 72), 0.25, 3])
     assert np.isnan(assessed.hsi[1]) and assessed.models[1] == 0
     assert ensemble.support == {"a": 0.75, "b": 0.25, "c": 0.25}
-    assert ensemble.limiting([0.9, 0.1, 0.1]) == ["a"]
-    assert ensemble.limiting([1, 0.1, 0.1]) == []
+    assert ensemble.may_limit == ["a"]
 
 
 def test_with_no_well_supported_variable_any_used_one_may_limit():
     ensemble = Ensemble(dict.fromkeys("abc", SAME), 0.5, np.array([[1, 0, 0], [0, 1, 0]], dtype=bool))
-    assert ensemble.limiting([0.3, 0.3, 0.1]) == ["a", "b"]
+    assert ensemble.may_limit == ["a", "b"]
 
 
 def test_entropy():
@@ -183,7 +182,6 @@ def test_the_additive_model_recovers_known_curves():
     assert model.curves["x"](x) == pytest.approx(np.exp(-(x**2)), abs=0.06)
     assert model.curves["bed"].suitabilities == pytest.approx((math.exp(-1.2), 1), abs=0.04)
     assert min(model.curves["noise"].suitabilities) > 0.7
-    assert model.limiting([0.9, 0.3, 0.95]) == ["bed"]
 
 
 def test_additive_uncertainty_shrinks_with_records_and_blanks_are_neutral():

@@ -15,7 +15,7 @@ from tests.conftest import ROOT, read_csv, survey_of, write_csv
 from tests.hsi.examples import reaches
 
 METHODS = ["ensemble", "additive"]
-GOOD = {"site": "good", "temperature": 12, "depth": 0.5, "pools": "present", "substrate": "stone"}
+GOOD = {"site": "good", "temperature": 12, "depth": 0.5, "pools": "present", "substrate": "stone", "hiding": "many"}
 HOT, BARE = GOOD | {"site": "hot", "temperature": 24}, GOOD | {"site": "bare", "pools": "absent"}
 
 
@@ -23,7 +23,9 @@ HOT, BARE = GOOD | {"site": "hot", "temperature": 24}, GOOD | {"site": "bare", "
 def train(run):
     def train(rows, *options, status=0):
         table = write_csv("train.csv", *rows)
-        result = run("hsi", "train", "--table", table, "--out", "m.json", "--json", *options, status=status)
+        result = run(
+            "hsi", "train", "--table", table, "--out", "m.json", "--models", 30, "--json", *options, status=status
+        )
         return result.err if status else result.json
 
     return train
@@ -155,7 +157,11 @@ def test_stages_and_unfished_visits_in_the_store(run):
         (lambda n, row: row | {"present": int(n < 9)}, [], "only 9 presences"),
         (lambda n, row: row | {"present": "maybe" if n == 3 else n % 2}, [], "row 5: 'maybe'"),
         (lambda n, row: row | {"depth": "deep" if n == 3 else n}, [], "row 5: 'deep' is not a number"),
-        (lambda n, row: row | {("depth", "pools")[n % 2]: ""}, [], "are complete in every variable"),
+        (
+            lambda n, row: row | {("depth", "pools")[n % 2]: ""},
+            ["--method", "ensemble"],
+            "are complete in every variable",
+        ),
         (lambda n, row: {"site": n, "present": n % 2}, [], "no habitat variable"),
         (lambda n, row: {"depth": n, "found": n % 2}, [], "--presence"),
         (lambda n, row: row, ["--features", "present"], "cannot be a feature"),
@@ -163,6 +169,8 @@ def test_stages_and_unfished_visits_in_the_store(run):
         (lambda n, row: row, ["--features", "site"], "over the limit of 100"),
         (lambda n, row: row | {"river": "Wye"}, ["--group", "river"], "two or more groups"),
         (lambda n, row: row | {"position": "", "x": 3.5 + n % 2 * 1e5, "y": 51}, [], "mix coordinate systems"),
+        (lambda n, row: row, ["--unrestorable", "river"], "no variable 'river'"),
+        (lambda n, row: row, ["--restorable", "depth", "--unrestorable", "Depth"], "cannot be under both"),
         (lambda n, row: row, ["--out", "train.csv"], "would write over it"),
     ],
 )
@@ -171,10 +179,12 @@ def test_training_refuses_clearly(train, change, options, message):
     assert not Path("m.json").exists()
 
 
-def test_training_notes_mixed_systems_and_a_wild_value(train):
+def test_training_notes_mixed_systems_and_does_not_learn_a_wild_value(train):
     rows = reaches()
     rows[0] |= {"position": "50.85 3.7", "temperature": -999, "present": 1}
-    notes = " ".join(train(rows)["notes"])
+    trained, kept = (train(rows, "--method", "ensemble", *option) for option in ([], ["--keep-outliers"]))
+    assert trained["curves"]["temperature"]["corners"][0] >= 3 > kept["curves"]["temperature"]["band"][0][0]
+    notes = " ".join(trained["notes"])
     assert "mix coordinate systems (latitude and longitude, EPSG:31370)" in notes and "temperature -999" in notes
 
 
@@ -186,7 +196,7 @@ def test_folds_that_cannot_be_tested_are_named(train):
 def test_more_than_14_variables_take_the_genetic_search(train):
     noise = [reaches(120, seed) for seed in range(1, 12)]
     rows = [row | {f"v{k}": each[n]["depth"] for k, each in enumerate(noise)} for n, row in enumerate(reaches(120))]
-    trained = train(rows, "--models", 20)
+    trained = train(rows, "--models", 20, "--method", "ensemble")
     assert (trained["search"], max(trained["support"], key=trained["support"].get)) == ("genetic", "temperature")
 
 
@@ -202,7 +212,8 @@ def test_the_no_training_model_scores_a_table(score):
     rows = [{"Water temperature": 17, "velocity_m_s": 0.1}, {"Water temperature": 17, "velocity_m_s": 0.1}]
     rows[1] |= {"hiding": "Average", "pools": "yes", "riffles": 0}
     two, five = score(rows, model=None)
-    assert (two["hsi"], two["hsi_verdict"], two["hsi_uncertainty"]) == (pytest.approx(0.5477, abs=1e-4), None, None)
+    assert (two["hsi"], two["hsi_verdict"], two["hsi_uncertainty"]) == (None, None, None)
+    assert two["hsi_limiting"] == [] and "the index needs 3" in two["hsi_notes"][0]
     assert (five["hsi"], five["hsi_verdict"]) == (pytest.approx(0.59991, abs=1e-5), "unsuitable")
     assert five["hsi_limiting"] == ["riffles"]
     assert "row 2: 60" in score([{"site": "a", "temperature": 60}], model=None, status=1)
@@ -210,9 +221,9 @@ def test_the_no_training_model_scores_a_table(score):
 
 
 def test_a_restoration_ranks_gains_and_claims_none_for_a_blank(score):
-    rows = [GOOD, BARE | {"temperature": 17}, GOOD | {"pools": ""}, BARE]
+    rows = [GOOD, BARE | {"temperature": 17}, GOOD | {"pools": "", "riffles": "yes"}, BARE]
     scored = score(rows, "--set", "pools=yes", model=None)
-    gains = [0, 0.6**0.5 - 0.21**0.5, None, 1 - 0.35**0.5]
+    gains = [0, 0.6 ** (1 / 3) - 0.21 ** (1 / 3), None, 1 - 0.35 ** (1 / 3)]
     assert [row["hsi_gain"] for row in scored] == pytest.approx(gains)
     assert [row["hsi_gain_rank"] for row in scored] == [3, 2, None, 1]
 
@@ -264,7 +275,7 @@ def test_a_faulty_curve_is_refused(train, row, message):
 
 
 def test_the_workbook_lists_poor_reaches_and_shades_well_supported_variables(train, score):
-    train(reaches())
+    train(reaches(), "--method", "ensemble")
     score([GOOD, BARE | {"temperature": 17.5}, HOT | {"site": "=1+1", "depth": 5, "pools": ""}], "--report", "r.xlsx")
     sheet = openpyxl.load_workbook("r.xlsx")["Limiting factors"]
     headings, *rows = sheet.iter_rows(min_row=4)
@@ -285,14 +296,17 @@ def test_geojson_is_in_degrees_with_longitude_first(score):
     assert (placed["properties"]["hsi"], placed["properties"]["temperature"], lost["geometry"]) == (1, 12, None)
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_plots_and_the_map(run, train, score, method):
-    train([row | {"$a$": n % 7} for n, row in enumerate(reaches())], "--method", method)
-    run("hsi", "plot", "m.json", "--out", "plots", "--format", "svg")
-    score(reaches(5), "--figure", "plots/map.svg")
-    for name, text in (("curves", "temperature"), ("support", "pools"), ("metrics", "kappa"), ("map", "uncertainty")):
-        assert text in Path(f"plots/{name}.svg").read_text(encoding="utf-8")
-    assert "needs positions" in score([GOOD], "--figure", "map.png", status=1)
+@pytest.mark.parametrize("name", ["s.gpkg", "s.kml"])
+def test_other_gis_files_carry_the_verdict(score, name):
+    score([{"lat": 54, "lon": -2} | HOT | {"trout": 4}], "--geojson", name, model=None)
+    assert all(text in Path(name).read_bytes() for text in (b"low, but trout caught", b"hot"))
+    assert name == "s.gpkg" or "<name>hot</name>" in Path(name).read_text(encoding="utf-8")
+
+
+def test_the_map(score):
+    score([GOOD | {"position": "54 -2", "site": "$a$"}], "--figure", "map.svg", model=None)
+    assert "Habitat suitability" in Path("map.svg").read_text(encoding="utf-8")
+    assert "needs positions" in score([GOOD], "--figure", "map.png", model=None, status=1)
 
 
 def test_an_output_never_replaces_an_input(score):
@@ -313,14 +327,15 @@ def test_a_fitted_model_is_switched_on_and_off(run, train, method):
     assert (hsi["value"], hsi["worst"]) == pytest.approx((expected["hsi"], expected["hsi_worst"]), abs=1e-6)
     assert hsi["predicted"] and hsi["limiting"] == ["pools"]
     assert run("score", "empty", "--json").json[0]["scores"]["hsi"]["value"] is None
-    assert run("hsi", "score", "bare", "--json").json[0] == untrained
+    assert run("hsi", "score", "bare", "--json").json[0] == expected
+    assert run("hsi", "score", "bare", "--untrained", "--json").json[0] == untrained
     run("report", "r.xlsx")
     assert f"hsi-{method} (predicted)" in openpyxl.load_workbook("r.xlsx")["Methods"]["A2"].value
 
     Path("rules/hsi-fitted.json").write_text("{", encoding="utf-8")
     assert "hsi use --off" in run("score", status=1).err
     assert run("hsi", "use", "--off", "--json").json["model"] is None
-    assert run("score", "bare", "--json").json[0]["scores"]["hsi"]["value"] == pytest.approx(0.35**0.5)
+    assert run("score", "bare", "--json").json[0]["scores"]["hsi"]["value"] == pytest.approx(0.35 ** (1 / 3))
 
 
 def test_a_conflict_withholds_the_index_and_an_inferred_value_is_not_learnt():
@@ -330,7 +345,7 @@ def test_a_conflict_withholds_the_index_and_an_inferred_value_is_not_learnt():
         {"temperature": "39", "inferred.temperature": "0.9", "trout_recorded": "present"}
     )
     source = Reaches(survey_table(surveys, "the store", inferred=True), surveys[0].form, surveys)
-    saved = train_model(source, TrainOptions()).saved
+    saved = train_model(source, TrainOptions("ensemble", models=10)).saved
     assert saved.model.curves["temperature"].span[1] < 20
     first, *others = scored_json(score_reaches(source, saved))
     assert (first["hsi"], first["hsi_notes"]) == (None, ["Withheld. In conflict: pools."])
@@ -341,7 +356,7 @@ def test_an_edited_no_training_model_is_used_and_never_displaced(run, train, sco
     train(reaches())
     run("rules", "--copy", "boets2018-approx")
     rules = Path("rules/boets2018-approx.toml")
-    rules.write_text(rules.read_text(encoding="utf-8").replace("absent = 0.35", "absent = 0.16"), encoding="utf-8")
+    rules.write_text(rules.read_text(encoding="utf-8").replace("absent = 0.35", "absent = 0.064"), encoding="utf-8")
     assert score([BARE], model=None)[0]["hsi"] == pytest.approx(0.4)
     assert "already gives" in run("hsi", "use", "m.json", status=1).err
 

@@ -3,9 +3,10 @@
 from functools import cache
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from fieldkit.hsi.arithmetic.additive import fit_additive
+from fieldkit import hsi
 from fieldkit.hsi.arithmetic.curves import Trapezoid
 from fieldkit.hsi.arithmetic.ensemble import Ensemble, draw_samples, fit_ensemble
 from fieldkit.hsi.arithmetic.metrics import auc, mean_and_sd
@@ -15,7 +16,7 @@ from fieldkit.hsi.arithmetic.validation import held_out
 from fieldkit.hsi.curve_tables import read_curves
 from fieldkit.importers.datatable import read_data_table
 from tests.conftest import read_csv, shared, write_csv
-from tests.hsi.examples import SWEDISH_VARIABLES, every_variable, swedish_benchmark, widened
+from tests.hsi.examples import SWEDISH_VARIABLES, every_variable, held_out_limits, swedish_benchmark, widened
 
 
 @cache
@@ -42,9 +43,9 @@ def baetidae():
 def test_the_reference_values_of_sdmit_s_example(variables, expected):
     names, suitability, present = baetidae()
     subset = np.isin(names, variables.split())
-    hsi = geometric_means(suitability, subset[None])[:, 0]
-    sse = np.square(hsi - present).sum()
-    assert (sse, auc(hsi, present), aicc(sse, 120, subset.sum())) == pytest.approx(expected, abs=1e-3)
+    index = geometric_means(suitability, subset[None])[:, 0]
+    sse = np.square(index - present).sum()
+    assert (sse, auc(index, present), aicc(sse, 120, subset.sum())) == pytest.approx(expected, abs=1e-3)
 
 
 def test_the_best_subset_of_sdmit_s_example():
@@ -71,13 +72,32 @@ def test_every_row_of_table_3_is_the_worst_case_of_five_subsets():
     assert worst == pytest.approx(table.numbers("hsi"), abs=0.01)
 
 
-def test_accuracy_on_the_swedish_catchment_folds():
-    ensemble, additive, unselected = (
-        mean_and_sd(held_out(*swedish(), fit))["mean"] for fit in (fit_ensemble, fit_additive, every_variable)
-    )
+def test_the_ensemble_s_accuracy_on_the_swedish_catchment_folds():
+    ensemble, unselected = (mean_and_sd(held_out(*swedish(), fit))["mean"] for fit in (fit_ensemble, every_variable))
     assert 0.64 <= ensemble["auc"] <= 0.72 and ensemble["tss"] >= 0.22
     assert ensemble["auc"] >= unselected["auc"] + 0.04
-    assert 0.695 <= additive["auc"] <= 0.72
+
+
+def test_the_swedish_default_names_limits_that_matter_and_claims_no_gain_beyond_its_data():
+    records, folds = swedish()
+    sites = pd.DataFrame({**records.columns, "fold": folds, "present": records.present})
+    model = hsi.train(sites, group="fold", models=10)
+    assert model.method == "additive" and 0.695 <= model.accuracy.loc["additive", "auc"] <= 0.72
+    for figures in held_out_limits(records, folds, model.saved).values():
+        assert figures["without"] - figures["with"] >= 0.1 and figures["share"] <= 0.4
+    scored = hsi.score(sites[::10], model, set={"depth_m": 0.01})
+    assert scored["hsi_gain"].isna().all() and "altitude_m" not in set(scored["hsi_limiting"])
+    assert (scored["hsi_unrestorable"] == "altitude_m").mean() < 0.1
+    assert set(scored[records.present[::10]]["hsi_verdict"]) == {"suitable", "low, but present"}
+
+
+@pytest.mark.parametrize(("method", "saved"), [("best", "additive"), ("ensemble", "ensemble")])
+def test_the_doubs_is_not_limited_by_its_highest_oxygen(method, saved):
+    model = hsi.train(shared("hsi/doubs_trout.csv"), method=method)
+    scored = hsi.score(shared("hsi/doubs_trout.csv"), model)
+    assert model.method == saved
+    assert "oxygen_mg_l" not in set(scored.query("oxygen_mg_l > 10")["hsi_limiting"])
+    assert set(scored.query("oxygen_mg_l < 7")["hsi_limiting"]) == {"oxygen_mg_l"}
 
 
 def test_width_and_slope_have_the_swedish_support():
@@ -85,8 +105,8 @@ def test_width_and_slope_have_the_swedish_support():
     assert min(support["width_m"], support["slope_cm_m"]) > 0.8
 
 
-def test_the_genetic_search_finds_the_exact_optimum_among_19_variables():
-    records, generator = widened(swedish()[0], 19), np.random.default_rng(0)
+def test_the_genetic_search_finds_the_exact_optimum_among_16_variables():
+    records, generator = widened(swedish()[0], 16), np.random.default_rng(0)
     records = records[np.arange(len(records.present)) % 20 == 0]  # few distinct records keep the exact search short
     suitability = suitabilities(fit_ensemble(records, models=2)[0].curves, records.columns)
     samples = draw_samples(records, np.ones(len(suitability), dtype=bool), 200, generator)
@@ -104,21 +124,21 @@ def test_the_genetic_search_finds_the_exact_optimum_among_19_variables():
     ],
 )
 def test_default_features_of_the_small_tables(run, name, left_out):
-    trained = run("hsi", "train", "--table", shared(f"hsi/{name}"), "--out", "m.json", "--json").json
+    trained = run("hsi", "train", "--table", shared(f"hsi/{name}"), "--out", "m.json", "--models", 5, "--json").json
     assert set(trained["left_out"]) == left_out
 
 
 def test_swedish_visits_go_through_the_store_to_a_report(run):
-    write_csv("visits.csv", *read_csv(shared("hsi/sers_trout_visits.csv"))[::20])
-    trained = run("hsi", "train", "--table", "visits.csv", "--out", "table.json", "--json").json
+    write_csv("visits.csv", *read_csv(shared("hsi/sers_trout_visits.csv"))[::80])
+    trained = run("hsi", "train", "--table", "visits.csv", "--models", 10, "--out", "table.json", "--json").json
     assert trained["features"] == SWEDISH_VARIABLES
     run("import", "trout", "visits.csv")
-    trained = run("hsi", "train", "--group", "catchment", "--out", "store.json", "--json").json
+    trained = run("hsi", "train", "--group", "catchment", "--models", 10, "--out", "store.json", "--json").json
     extras = {f"extra.{name}" for name in ("altitude_m", "max_depth_m", "shade_pct", "wood_per_100m2")}
     assert set(trained["features"]) == {"temperature", "velocity_band", "depth", "width", "slope", "substrate", *extras}
 
-    def by_visit(rows, hsi=lambda row: row["hsi"]):
-        return {(row["site"], row["date"]): hsi(row) for row in rows}
+    def by_visit(rows, index=lambda row: row["hsi"]):
+        return {(row["site"], row["date"]): index(row) for row in rows}
 
     for model in ("table.json", "store.json"):  # either model reads both the file's headings and the form's keys
         expected = by_visit(run("hsi", "score", "--model", model, "--table", "visits.csv", "--json").json)

@@ -84,14 +84,14 @@ def test_the_mark_goes_through_a_scenario_to_its_scores(run, surveys):
 def test_a_table_s_inferred_values_are_not_learnt():
     rows = [row | {"temperature_basis": "observed"} for row in reaches(60)]
     rows[0] |= {"temperature": 39, "present": 1, "temperature_basis": "inferred"}
-    model = hsi.train(write_csv("t.csv", *rows), models=5)
+    model = hsi.train(write_csv("t.csv", *rows), method="ensemble", models=5)
     assert model.saved.model.curves["temperature"].span[1] < 20 and "temperature_basis" not in model.features
 
 
 @pytest.mark.parametrize("heading", ["site", "reach", "Station ID"])
 def test_reaches_1_1_and_1_10_stay_apart(run, heading):
-    names = ["1.1", "1.10"]
-    table = write_csv("t.csv", *({heading: name, "lat": 54, "lon": -2, "temperature": 19} for name in names))
+    names, habitat = ["1.1", "1.10"], {"temperature": 19, "hiding": "rare", "pools": "absent"}
+    table = write_csv("t.csv", *({heading: name, "lat": 54, "lon": -2} | habitat for name in names))
     files = ["--out", "o.xlsx", "--report", "r.xlsx", "--geojson", "o.geojson"]
     run("hsi", "score", "--table", table, "--set", "temperature=12", *files)
     run("hsi", "couple", "--table", table, "--out", "c.xlsx")

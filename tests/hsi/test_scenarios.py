@@ -58,6 +58,12 @@ def test_coordinates_are_written_as_they_were_understood(couple):
     assert (site["x"], site["y"], site["ph"], site["habitat_site"]) == (100_000, 170_000, 7.5, "H1")
 
 
+def test_two_units_of_one_variable_are_pooled_in_one(couple):
+    stations = [{"site": "w", "position": "60 10", "Temperature (°F)": 50}]
+    (site,) = couple(stations=stations, habitat=[{"site": "h", "position": "60 10", "temperature": 20}])["sites"]
+    assert site["Temperature (°F)"] == 59
+
+
 def test_degrees_are_measured_in_metres(couple):
     stations = [{"site": name, "lat": 60, "lon": lon, "ph": 7} for name, lon in (("in", 10.0017), ("out", 10.0019))]
     sites = couple(stations=stations, habitat=[{"site": "h", "position": "60 10", "pools": "yes"}])["sites"]

@@ -1,12 +1,14 @@
 """Expected values are the specification's checks, the paper's Table 3, or worked by hand."""
 
 from collections import defaultdict
+from pathlib import Path
 
 import pytest
 
+from fieldkit.scoring import Rulebook
 from fieldkit.scoring.catch import Catch, summarise_catch
 from fieldkit.scoring.suitability import geometric_mean, trapezoid
-from tests.conftest import parts_of, read_csv, scores_of, shared, survey_of
+from tests.conftest import ROOT, parts_of, read_csv, scores_of, shared, survey_of
 from tests.examples import COOL, SLOW
 
 
@@ -18,14 +20,25 @@ def raleigh(**inputs):
     return scores_of("trout", {f"raleigh.{key}": value for key, value in inputs.items()})["hsi-raleigh"]
 
 
-def test_two_variables_give_a_number_but_no_verdict():
+def test_two_variables_give_no_index():
     score = hsi({"temperature": 17, "velocity": 0.1})
-    assert parts_of(score) == pytest.approx(
-        {"temperature": 0.6, "velocity": 0.5, "hiding": None, "pools": None, "riffles": None}
-    )
-    assert (score.value, score.grade) == (pytest.approx(0.5477, abs=5e-5), None)
-    assert (score.limiting, score.skipped) == (["velocity"], ["hiding", "pools", "riffles"])
+    assert (score.value, score.grade, list(score.limiting)) == (None, None, [])
+    assert score.faults == ["Only 2 of the 5 variables observed, and the index needs 3."]
+    assert score.gaps == ["hiding", "pools", "riffles"]
+
+
+def own_hsi(old, new, answers):
+    shipped = (ROOT / "forms/rules/boets2018-approx.toml").read_text(encoding="utf-8")
+    Path("own.toml").write_text(shipped.replace(old, new), encoding="utf-8")
+    return Rulebook(Path("own.toml")).score(survey_of("trout", answers))["hsi"]
+
+
+def test_a_rule_file_may_ask_for_an_index_from_two_variables(run):
+    answers = {"temperature": 17, "velocity": 0.1}
+    score = own_hsi("fewest_for_index = 3", "fewest_for_index = 1", answers)
+    assert (score.value, score.grade, score.limiting) == (pytest.approx(0.5477, abs=5e-5), None, ["velocity"])
     assert "only 2 of the 5" in score.caveats[0]
+    assert own_hsi("fewest_for_index = 3", "", answers).value is None  # as in a copy of the earlier rules
 
 
 def test_the_threshold_is_compared_unrounded():
@@ -36,15 +49,21 @@ def test_the_threshold_is_compared_unrounded():
     assert hsi({"temperature": 17, "velocity": 0.072, "pools": "present"}).grade == "unsuitable"  # exactly 0.6
 
 
-def test_twenty_degrees_gives_nought_with_a_caution():
+def test_twenty_degrees_gives_nought_but_is_not_plainly_unsuitable_where_trout_were_caught():
     score = hsi(COOL | {"temperature": 20})
     assert (score.value, score.limiting) == (0, ["temperature"])
     assert any("warmer than the Flemish records" in note for note in score.notes)
+    assert (score.grade, hsi(SLOW | {"temperature": 20}).grade) == ("low, but trout caught", "unsuitable")
 
 
 def test_ties_are_all_named_and_a_perfect_reach_has_no_limit():
-    assert hsi({"temperature": 17.5, "velocity": 0.1}).limiting == ["temperature", "velocity"]
+    assert hsi({"temperature": 17.5, "velocity": 0.1, "pools": "present"}).limiting == ["temperature", "velocity"]
     assert hsi(COOL | {"hiding": "many"}).limiting == []
+
+
+@pytest.mark.parametrize(("degrees", "limiting"), [(12, []), (16, []), (16.1, ["temperature"])])
+def test_a_suitability_limits_only_under_four_fifths(degrees, limiting):
+    assert hsi(COOL | {"temperature": degrees}).limiting == limiting
 
 
 def test_nothing_observed_is_not_a_score_and_substrate_is_only_advice():
@@ -53,10 +72,11 @@ def test_nothing_observed_is_not_a_score_and_substrate_is_only_advice():
 
 
 def test_a_velocity_class_is_used_only_without_a_measurement_and_says_so():
-    assumed = hsi({"velocity_band": "slow"})
-    assert assumed.value == pytest.approx(0.5)
+    judged = {"velocity_band": "slow", "pools": "present", "riffles": "present"}
+    assumed = hsi(judged)
+    assert assumed.value == pytest.approx(0.5 ** (1 / 3))
     assert any("assumed" in caveat for caveat in assumed.caveats)
-    assert hsi({"velocity_band": "slow", "velocity": 0.5}).value == 1
+    assert hsi(judged | {"velocity": 0.5}).value == 1
 
 
 @pytest.mark.parametrize(("x", "expected"), [(0.9, 0), (1, 1), (2, 1), (2.1, 0)])

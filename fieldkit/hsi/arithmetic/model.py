@@ -1,7 +1,5 @@
 """What the two methods share: the records that they learn from, and what they say of a reach."""
 
-import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, NamedTuple
@@ -71,12 +69,9 @@ class Model:
         support = self.support
         return [name for name in self.curves if support is None or support[name] > 0.5]
 
-    def limiting(self, suitability: Sequence[float]) -> list[str]:
-        """The well-supported variables that tie for a reach's lowest suitability, if that is under 1."""
-        able = self.well_supported or self.used
-        low = {name: si for name, si in zip(self.curves, suitability, strict=True) if si < 1 - 1e-12 and name in able}
-        least = min(low.values(), default=1)
-        return [name for name, si in low.items() if math.isclose(si, least)]
+    @property
+    def may_limit(self) -> list[str]:
+        return self.well_supported or self.used
 
     def assess(self, columns: ValuesByName) -> Assessment:
         rows = len(next(iter(columns.values())))

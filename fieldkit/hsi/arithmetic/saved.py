@@ -1,6 +1,7 @@
 """A fitted model with the record of its training, as plain data. docs/hsi.md describes the format."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,11 @@ import numpy as np
 from fieldkit.hsi.arithmetic.additive import Additive
 from fieldkit.hsi.arithmetic.curves import ClassCurve, Curve, Floats, Spline, Trapezoid
 from fieldkit.hsi.arithmetic.ensemble import Ensemble
+from fieldkit.hsi.arithmetic.evidence import Evidence, Spread, Tally
+from fieldkit.hsi.arithmetic.limits import Limits
 from fieldkit.hsi.arithmetic.metrics import TITLES, Metrics, auc_label, mean_and_sd
 from fieldkit.hsi.arithmetic.model import Model
+from fieldkit.hsi.arithmetic.screening import Correlation
 
 KIND, FORMAT = "hsi", 1
 
@@ -35,6 +39,9 @@ class Training:
     fit: dict[str, Metrics]  # the mean and SD of the fit to the training data
     influence: dict[str, float]  # of an additive model's variables
     notes: list[str]
+    why_saved: str = ""  # how the method was chosen, unless the user chose it
+    restorable: dict[str, bool] = field(default_factory=dict)  # where the user said so
+    correlations: list[Correlation] = field(default_factory=list)  # of every pair, before any variable was dropped
 
 
 @dataclass(frozen=True)
@@ -42,13 +49,26 @@ class SavedModel:
     model: Model
     keys: dict[str, list[str]]  # where a survey holds each variable; the first that is answered counts
     training: Training
+    evidence: dict[str, Evidence]  # empty in a model from an earlier release
+
+    @cached_property
+    def limits(self) -> Limits:
+        return Limits(self.model, self.evidence, self.training.given_curves)
+
+    @cached_property
+    def auc(self) -> float | None:
+        """On records that it had not seen."""
+        return mean_and_sd(self.training.folds[self.model.method])["mean"]["auc"]
+
+    @property
+    def is_no_better_than_chance(self) -> bool:
+        return self.auc is not None and self.auc <= 0.5
 
     @property
     def trust(self) -> str:
-        training, method = self.training, self.model.method
+        training, method, auc = self.training, self.model.method, self.auc
         kind = "Follows the method of Boets et al. 2018" if method == "ensemble" else "fieldkit's own additive method"
         counts = f"{training.presences:,} presences and {training.absences:,} absences"
-        auc = mean_and_sd(training.folds[method])["mean"]["auc"]
         tested = "It could not be cross-validated"
         if auc is not None:
             tested = f"Cross-validated by {training.folds_by}, its AUC is {auc:.2f} ({auc_label(auc)})"
@@ -69,6 +89,7 @@ class SavedModel:
         elif isinstance(model, Additive):
             data["best_log_odds"], data["typical"] = model.best_log_odds.tolist(), model.typical.tolist()
             data["shifts"] = {name: shifts.tolist() for name, shifts in model.shifts.items()}
+        data["data"] = {name: asdict(seen) for name, seen in self.evidence.items()}
         return data | {"training": asdict(self.training)}
 
     @classmethod
@@ -79,11 +100,27 @@ class SavedModel:
         if not curves or not 0 <= threshold <= 1:
             raise ValueError("it needs variables, and a threshold from 0 to 1")
         model = {"ensemble": _ensemble, "additive": _additive}[data["method"]](curves, threshold, data)
-        training = Training(**{each.name: data["training"][each.name] for each in fields(Training)})
+        training = _training(data["training"])
         runs = [*training.folds[model.method], training.fit["mean"], training.fit["sd"]]
         _numbers([[run[name] or 0 for name in TITLES] for run in runs], (len(runs), len(TITLES)))
         _numbers([training.presences + training.absences + training.unknown + training.models], (1,))
-        return cls(model, keys, training)
+        evidence = {name: _evidence(curves[name], seen) for name, seen in data.get("data", {}).items()}
+        return cls(model, keys, training, evidence)
+
+
+def _training(data: dict[str, Any]) -> Training:
+    parts = {each.name: data[each.name] for each in fields(Training) if each.name in data}
+    parts["restorable"] = dict(parts.get("restorable", {}))
+    parts["correlations"] = [
+        Correlation(str(name), str(other), float(r), int(records))
+        for name, other, r, records in parts.get("correlations", ())
+    ]
+    return Training(**parts)
+
+
+def _evidence(curve: Curve, data: dict[str, Any]) -> Evidence:
+    parts: dict[str, Any] = {name: tuple(each) if isinstance(each, list) else each for name, each in data.items()}
+    return Tally(**parts) if isinstance(curve, ClassCurve) else Spread(**parts)
 
 
 def _curve(variable: dict[str, Any]) -> Curve:

@@ -1,6 +1,6 @@
 """Cross-validation: curves, variables and threshold are all fitted again without the records that test them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from fieldkit.errors import ModelError
 from fieldkit.hsi.arithmetic.additive import fit_additive
 from fieldkit.hsi.arithmetic.curves import Flags, Integers
 from fieldkit.hsi.arithmetic.ensemble import fit_ensemble
-from fieldkit.hsi.arithmetic.metrics import Metrics, evaluate
+from fieldkit.hsi.arithmetic.metrics import Metrics, evaluate, mean_and_sd
 from fieldkit.hsi.arithmetic.model import Model, Records
 
 FOLDS = 5
@@ -46,3 +46,18 @@ def held_out(records: Records, folds: Integers, fit: Fit) -> Iterator[Metrics | 
         except ModelError:
             model = None
         yield evaluate(model.assess(test.columns).hsi, test.present, model.threshold) if model else None
+
+
+def better_method(tested: Mapping[str, Sequence[Metrics]]) -> tuple[str, str]:
+    """The method with the higher held-out AUC, and the reason in words.
+
+    Where they tie or cannot be compared it is the additive one, which also learns from incomplete records.
+    """
+    ensemble, additive = (mean_and_sd(tested[name])["mean"]["auc"] for name in ("ensemble", "additive"))
+    if ensemble is None or additive is None or len(tested["ensemble"]) < len(tested["additive"]):
+        return "additive", "the two methods could not be compared in the same folds"
+    if round(ensemble - additive, 12) == 0:
+        return "additive", f"the two methods did equally well (held-out AUC {additive:.2f})"
+    places = next(places for places in range(2, 14) if round(ensemble, places) != round(additive, places))
+    figures = f"{max(ensemble, additive):.{places}f} against {min(ensemble, additive):.{places}f}"
+    return "ensemble" if ensemble > additive else "additive", f"it had the higher held-out AUC ({figures})"
