@@ -1,13 +1,14 @@
 """Loading, saving and applying a fitted model. A table's rows and a single survey are both rated here."""
 
-import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
 from fieldkit.errors import ModelError
-from fieldkit.hsi.arithmetic.curves import ClassCurve, Spline, Values, ValuesByName
+from fieldkit.hsi.arithmetic.curves import ClassCurve, Flags, Floats, Spline, Values, ValuesByName
 from fieldkit.hsi.arithmetic.metrics import exceeds
 from fieldkit.hsi.arithmetic.model import Assessment, Model
 from fieldkit.hsi.arithmetic.saved import FORMAT, KIND, SavedModel
@@ -95,10 +96,16 @@ class Rater:
         figures = model.assess(values)
         ratings = Ratings(figures, [[] for _ in figures.hsi])
         far_rows = {row for name in labels for row in self._remark_on_unfamiliar(name, values[name], ratings.remarks)}
-        rows = zip(figures.suitability.tolist(), exceeds(figures.hsi, model.threshold).tolist(), strict=True)
-        for row, (numbers, is_suitable) in enumerate(rows):
-            suitability = dict(zip(labels, numbers, strict=True))
-            skipped = [name for name in model.used if math.isnan(suitability[name])]
+        are_suitable = exceeds(figures.hsi, model.threshold)
+        holding_back = self._holding_back(figures.suitability, values, are_suitable)
+        blanks: list[list[str]] = [[] for _ in figures.hsi]
+        names = list(labels)
+        for row, column in np.argwhere(np.isnan(figures.suitability)).tolist():
+            if names[column] in model.used:
+                blanks[row].append(names[column])
+        for row, (skipped, low, is_suitable) in enumerate(
+            zip(blanks, holding_back, are_suitable.tolist(), strict=True)
+        ):
             if len(model.used) / 2 < len(skipped) < len(model.used):
                 ratings.remarks[row].append(FEW_OBSERVED)
             if reason := self._why_no_verdict(skipped, is_doubtful=is_suitable and row in far_rows):
@@ -106,10 +113,10 @@ class Rater:
                 ratings.verdicts.append("")
             else:
                 ratings.verdicts.append("suitable" if is_suitable else "unsuitable")
-            low = self._holding_back(suitability, values, row, is_suitable=is_suitable)
+            low = {labels[name]: share for name, share in low.items()}
             ratings.holding_back.append(low)
-            ratings.limiting.append(lowest({name: share for name, share in low.items() if name not in apart}))
-            ratings.unrestorable.append(lowest({name: share for name, share in low.items() if name in apart}))
+            ratings.limiting.append(lowest({name: low[name] for name in low if name not in apart}) if low else [])
+            ratings.unrestorable.append(lowest({name: low[name] for name in low if name in apart}) if low else [])
             ratings.not_observed.append([labels[name] for name in skipped])
         return ratings
 
@@ -123,16 +130,14 @@ class Rater:
             return NO_BETTER_THAN_CHANCE
         return FAR_OUTSIDE if is_doubtful and not self.options.extrapolate else None
 
-    def _holding_back(
-        self, suitability: Mapping[str, float], values: ValuesByName, row: int, *, is_suitable: bool
-    ) -> dict[str, float]:
+    def _holding_back(self, suitability: Floats, values: ValuesByName, are_suitable: Flags) -> list[dict[str, float]]:
+        model = self.saved.model
         if self.options.limiting == "lowest":
-            low = {name: suitability[name] for name in self.saved.model.may_limit if suitability[name] < 1}
-        elif self._is_refuted:
-            low = {}
-        else:
-            low = self.saved.limits.holding_back(suitability, values, row, is_suitable=is_suitable)
-        return {self.labels[name]: share for name, share in low.items()}
+            rows = (dict(zip(model.curves, row, strict=True)) for row in suitability.tolist())
+            return [{name: row[name] for name in model.may_limit if row[name] < 1} for row in rows]
+        if self._is_refuted:
+            return [{} for _ in are_suitable]
+        return self.saved.limits.holding_back(suitability, values, are_suitable)
 
     def _remark_on_unfamiliar(self, name: str, values: Values, remarks: list[list[str]]) -> list[int]:
         """Remark on each value that the training data did not cover.

@@ -57,7 +57,7 @@ def _rows_with_some(reaches: Reaches, heading: str | None) -> list[int]:
 def _catch_columns(reaches: Reaches) -> dict[str, str | None]:
     """Each of a table's columns of species, with its column of counts."""
     table, counts = reaches.table, {}
-    if species := table.heading_for(Role.TAXON):
+    if species := table.heading_for(Role.TAXON) or table.find("species"):
         counts[species] = table.heading_for(Role.COUNT)
     for heading in table.columns:
         if (own := reaches.form.match(heading)) and own.key.startswith("catch.") and own.key.endswith(".species"):

@@ -62,10 +62,10 @@ def test_a_wrong_option_is_a_fieldkit_error(options):
 @pytest.mark.parametrize("heading", ["site_id", "station_id", "Sampling point", "STORET", "plot"])
 def test_every_site_column_groups_visits_and_is_never_a_variable(heading):
     visits = pd.DataFrame(reaches(60) * 3).drop(columns="position")
-    expected = hsi.train(visits, models=5)
+    expected = hsi.train(visits, models=5, folds=2)
     numbered = visits.assign(**{heading: [n % 60 * 1.5 for n in range(180)]}, site=[f"v{n}" for n in range(180)])
     for frame in (numbered, numbered.drop(columns="site")):
-        model = hsi.train(frame, models=5)
+        model = hsi.train(frame, models=5, folds=2)
         assert model.features == expected.features and model.accuracy.equals(expected.accuracy)
 
 

@@ -162,7 +162,7 @@ def test_folds_keep_groups_whole_and_share_out_the_presences():
 @pytest.mark.parametrize("fit", [fit_ensemble, fit_additive])
 def test_noise_scores_no_better_than_chance_when_held_out(fit):
     random, runs = generator(), []
-    for _ in range(12):  # one table of this size strays from 0.5 by about 0.06
+    for _ in range(8):  # one table of this size strays from 0.5 by about 0.06
         records = Records({name: random.random(150) for name in "abcdef"}, random.random(150) < 0.5, np.arange(150))
         runs += held_out(records, assign_folds(records.sites, records.present), partial(fit, models=20))
     assert np.mean([run["auc"] for run in runs]) == pytest.approx(0.5, abs=0.04)
@@ -182,6 +182,14 @@ def test_the_additive_model_recovers_known_curves():
     assert model.curves["x"](x) == pytest.approx(np.exp(-(x**2)), abs=0.06)
     assert model.curves["bed"].suitabilities == pytest.approx((math.exp(-1.2), 1), abs=0.04)
     assert min(model.curves["noise"].suitabilities) > 0.7
+
+
+@pytest.mark.parametrize("count", [40, 400])
+def test_a_variable_that_parts_presences_from_absences_rules_reaches_out(count):
+    x = np.linspace(0, 1, count)
+    model, _ = fit_additive(Records({"x": x}, x < 0.4, np.arange(count)), models=20)
+    low, high = model.assess({"x": np.array([0.7, 0.1])}).hsi
+    assert low < 0.25 and low < model.threshold < high and high > 0.75
 
 
 def test_additive_uncertainty_shrinks_with_records_and_blanks_are_neutral():

@@ -1,6 +1,7 @@
 """A model says only what its data support: the method saved, what limits a reach, gains and verdicts."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -140,8 +141,7 @@ def test_no_output_calls_a_reach_with_trout_unsuitable(run, is_fitted):
     said.append(run("hsi", "score", "--json", "--report", "limits.xlsx").out)
     run("report", "report.xlsx")
     run("export", "sites.geojson")
-    with open("sites.geojson", encoding="utf-8") as sites:
-        said.append(sites.read())
+    said.append(Path("sites.geojson").read_text(encoding="utf-8"))
     said.append(str([list(sheet.values) for sheet in openpyxl.load_workbook("report.xlsx")]))
     said.append(str(list(openpyxl.load_workbook("limits.xlsx")["Limiting factors"].values)))
     assert all("low, but trout caught" in text and "unsuitable" not in text for text in said)

@@ -14,6 +14,7 @@ from fieldkit.importers.datatable import survey_table
 from tests.conftest import ROOT, read_csv, survey_of, write_csv
 from tests.hsi.examples import reaches
 
+QUICK = ["--models", 30, "--folds", 2]
 METHODS = ["ensemble", "additive"]
 GOOD = {"site": "good", "temperature": 12, "depth": 0.5, "pools": "present", "substrate": "stone", "hiding": "many"}
 HOT, BARE = GOOD | {"site": "hot", "temperature": 24}, GOOD | {"site": "bare", "pools": "absent"}
@@ -23,9 +24,7 @@ HOT, BARE = GOOD | {"site": "hot", "temperature": 24}, GOOD | {"site": "bare", "
 def train(run):
     def train(rows, *options, status=0):
         table = write_csv("train.csv", *rows)
-        result = run(
-            "hsi", "train", "--table", table, "--out", "m.json", "--models", 30, "--json", *options, status=status
-        )
+        result = run("hsi", "train", "--table", table, "--out", "m.json", *QUICK, "--json", *options, status=status)
         return result.err if status else result.json
 
     return train
@@ -59,7 +58,9 @@ def test_a_model_learns_what_was_planted_and_names_it(train, score, method):
 
 
 def test_training_leads_with_the_cross_validated_figures(run):
-    out = run("hsi", "train", "--table", write_csv("t.csv", *reaches()), "--group", "river", "--out", "m.json").out
+    out = run(
+        "hsi", "train", "--table", write_csv("t.csv", *reaches()), "--group", "river", *QUICK[:2], "--out", "m.json"
+    ).out
     assert out.startswith("Cross-validated, in 5 folds by river")
     assert out.index("additive") < out.index("Fit to training data")
     assert run("hsi", "show", "m.json").out == out
@@ -144,7 +145,7 @@ def test_stages_and_unfished_visits_in_the_store(run):
     visits += [surveyed(row | {"present": 0}) | {"fished": "no" * (n % 2)} for n, row in enumerate(rows[45:])]
     run("import", "trout", write_csv("visits.csv", *visits))
     for stage, counts in (("pooled", (29, 16, 4)), ("juvenile", (12, 30, 7)), ("adult", (14, 28, 7))):
-        trained = run("hsi", "train", "--stage", stage, "--out", "m.json", "--json").json
+        trained = run("hsi", "train", "--stage", stage, *QUICK, "--out", "m.json", "--json").json
         assert (trained["presences"], trained["absences"], trained["unknown"]) == counts
         assert "under 25" in trained["notes"][0]
 

@@ -55,7 +55,7 @@ def test_screening_drops_the_twin_with_more_gaps(run):
 
 
 def test_every_plot_is_written(run):
-    hsi.train(pd.DataFrame(reaches(60)), features="temperature,pools", models=5, folds=2, out="m.json")
+    hsi.train(pd.DataFrame(reaches(60)), features=["temperature", "pools"], models=5, folds=2, out="m.json")
     run("hsi", "plot", "m.json", "--out", "plots", "--format", "svg")
     texts = {"curves": "absences", "support": "pools", "metrics": "kappa", "boxplots": "n = ", "correlations": "pools"}
     for name, text in texts.items():

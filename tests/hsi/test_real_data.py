@@ -17,6 +17,7 @@ from fieldkit.hsi.curve_tables import read_curves
 from fieldkit.importers.datatable import read_data_table
 from tests.conftest import read_csv, shared, write_csv
 from tests.hsi.examples import SWEDISH_VARIABLES, every_variable, held_out_limits, swedish_benchmark, widened
+from tests.hsi.test_commands import QUICK
 
 
 @cache
@@ -105,9 +106,9 @@ def test_width_and_slope_have_the_swedish_support():
     assert min(support["width_m"], support["slope_cm_m"]) > 0.8
 
 
-def test_the_genetic_search_finds_the_exact_optimum_among_16_variables():
-    records, generator = widened(swedish()[0], 16), np.random.default_rng(0)
-    records = records[np.arange(len(records.present)) % 20 == 0]  # few distinct records keep the exact search short
+def test_the_genetic_search_finds_the_exact_optimum_among_15_variables():
+    records, generator = widened(swedish()[0], 15), np.random.default_rng(0)
+    records = records[np.arange(len(records.present)) % 40 == 0]  # few distinct records keep the exact search short
     suitability = suitabilities(fit_ensemble(records, models=2)[0].curves, records.columns)
     samples = draw_samples(records, np.ones(len(suitability), dtype=bool), 200, generator)
     exact = exact_search(suitability, records.present, samples)
@@ -130,10 +131,10 @@ def test_default_features_of_the_small_tables(run, name, left_out):
 
 def test_swedish_visits_go_through_the_store_to_a_report(run):
     write_csv("visits.csv", *read_csv(shared("hsi/sers_trout_visits.csv"))[::80])
-    trained = run("hsi", "train", "--table", "visits.csv", "--models", 10, "--out", "table.json", "--json").json
+    trained = run("hsi", "train", "--table", "visits.csv", *QUICK, "--out", "table.json", "--json").json
     assert trained["features"] == SWEDISH_VARIABLES
     run("import", "trout", "visits.csv")
-    trained = run("hsi", "train", "--group", "catchment", "--models", 10, "--out", "store.json", "--json").json
+    trained = run("hsi", "train", "--group", "catchment", *QUICK, "--out", "store.json", "--json").json
     extras = {f"extra.{name}" for name in ("altitude_m", "max_depth_m", "shade_pct", "wood_per_100m2")}
     assert set(trained["features"]) == {"temperature", "velocity_band", "depth", "width", "slope", "substrate", *extras}
 

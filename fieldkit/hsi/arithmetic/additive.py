@@ -132,6 +132,17 @@ def _resampled_gradients(scores: Floats, penalties: Floats, sites: Integers, mod
     return np.vstack([pulls, -pulls, np.zeros((models % 2, len(penalties)))])
 
 
+def _softening(effects: list[Floats], intercept: float) -> float:
+    """What to scale the log odds by, so that a variable that parts presences from absences can still rule a reach out.
+
+    A suitability stops at `LEAST_SUITABILITY`. From odds that are too high, that would leave every reach suitable.
+    Scaling keeps the order of the reaches, and the place where the odds are even.
+    """
+    reach = -float(np.log(LEAST_SUITABILITY))
+    highest = max((float(each.max()) + intercept for each in effects if np.ptp(each) > reach), default=0)
+    return min(1, reach / 2 / highest) if highest > 0 else 1
+
+
 def fit_additive(
     records: Records, *, given: Mapping[str, Curve] | None = None, models: int = MODELS, random_state: int = 0
 ) -> tuple[Additive, list[Metrics]]:
@@ -158,16 +169,21 @@ def fit_additive(
     scores = design * (weights * (truth - _logistic(design @ coefficients + offset)))[:, None]
     moves = _resampled_gradients(scores, penalties, records.sites, models, random_state) @ inverse  # one Newton step
 
+    coefficients[0] -= np.log(weights @ truth / (weights @ (1 - truth)))  # to equal numbers of each
+    places = {name: (kinds - 1) // 2 == number for number, name in enumerate(terms)}
+    scale = _softening([term.shapes @ coefficients[places[name]] for name, term in terms.items()], coefficients[0])
+    coefficients, moves = scale * coefficients, scale * moves
+
     shifts = {}
-    for number, (name, term) in enumerate(terms.items()):
-        own = (kinds - 1) // 2 == number
+    for name, term in terms.items():
+        own = places[name]
         effects, shifts[name] = term.shapes @ coefficients[own], (moves[:, own] @ term.shapes.T).round(4)
         typical[name] = -float(effects.max())
         suitability = np.maximum(np.exp(effects - effects.max()), LEAST_SUITABILITY)
         band = band_of(suitability * np.exp(shifts[name]))
         curves[name] = replace(term.curve, suitabilities=tuple(suitability.tolist()), band=band)
     curves = {name: curves[name] for name in columns if name in curves}
-    best = coefficients[0] + moves[:, 0] - sum(typical.values()) - np.log(weights @ truth / (weights @ (1 - truth)))
+    best = coefficients[0] + moves[:, 0] - sum(typical.values())
     model = Additive(curves, 0, best.round(4), np.array([typical[name] for name in curves]), shifts)
     hsi = model.assess(columns).hsi
     model = replace(model, threshold=best_threshold(hsi, records.present))

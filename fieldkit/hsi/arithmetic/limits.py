@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from fieldkit.hsi.arithmetic.additive import Additive
-from fieldkit.hsi.arithmetic.curves import Trapezoid, ValuesByName
+from fieldkit.hsi.arithmetic.curves import Flags, Floats, Trapezoid, ValuesByName
 from fieldkit.hsi.arithmetic.evidence import Evidence, Spread
 from fieldkit.hsi.arithmetic.model import Model
 
@@ -35,16 +35,16 @@ class Limits:
             usual[name] = float(np.median(model.curves[name](np.array(values))))
         return usual
 
-    def holding_back(
-        self, suitability: Mapping[str, float], values: ValuesByName, row: int, *, is_suitable: bool
-    ) -> dict[str, float]:
-        """The variables that hold one reach back, each with its suitability as a share of the usual one."""
-        share = LIMITS_THE_SUITABLE_BELOW if is_suitable else LIMITS_BELOW
-        return {
-            name: suitability[name] / self.usual[name]
-            for name in self.model.may_limit
-            if suitability[name] < share * self.usual[name] and self._is_borne_out(name, values[name][row])
-        }
+    def holding_back(self, suitability: Floats, values: ValuesByName, is_suitable: Flags) -> list[dict[str, float]]:
+        """For each reach, the variables that hold it back, each with its suitability as a share of the usual one."""
+        shares = np.where(is_suitable, LIMITS_THE_SUITABLE_BELOW, LIMITS_BELOW)
+        names, usual = list(self.usual), np.array(list(self.usual.values()))
+        found: list[dict[str, float]] = [{} for _ in shares]
+        for row, column in np.argwhere(suitability < shares[:, None] * usual).tolist():
+            name = names[column]
+            if name in self.model.may_limit and self._is_borne_out(name, values[name][row]):
+                found[row][name] = suitability.item(row, column) / self.usual[name]
+        return found
 
     def _is_borne_out(self, name: str, value: float) -> bool:
         """A fitted trapezoid falls to 0 at both ends of the presences, even at an end where every reach held them.

@@ -69,7 +69,7 @@ class Model:
         support = self.support
         return [name for name in self.curves if support is None or support[name] > 0.5]
 
-    @property
+    @cached_property
     def may_limit(self) -> list[str]:
         return self.well_supported or self.used
 
