@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import Literal
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator
@@ -45,12 +46,12 @@ def panels(names: Collection[str], title: str) -> tuple[Figure, dict[str, Axes]]
 
 
 def shared_legend(figure: Figure) -> None:
-    handles = {}
+    handles: dict[str, Artist] = {}
     for axes in figure.axes:
         marks, names = axes.get_legend_handles_labels()
         handles.update(zip(names, marks, strict=True))
     if handles:
-        figure.legend(handles.values(), handles, loc="outside lower center", ncols=4, frameon=False, fontsize=9)
+        figure.legend(handles.values(), list(handles), loc="outside lower center", ncols=4, frameon=False, fontsize=9)
 
 
 def number_axis(axes: Axes, which: Literal["x", "y"], values: Sequence[float]) -> None:

@@ -121,7 +121,7 @@ class Scored:
                 Column(
                     "hsi_verdict_after", after.verdicts, heading="verdict after", basis=bases_after, classes=_VERDICTS
                 ),
-                Column("hsi_gain", self.gain.tolist(), "number", "gain", shown_as="+.2f", basis=bases),
+                Column("hsi_gain", self.gain.tolist(), "number", "gain", shown_as="+z.2f", basis=bases),
                 Column("hsi_gain_rank", self.ranks.tolist(), "number", "rank", shown_as=".0f", basis=bases),
             ]
         return ResultTable("HSI", columns)
