@@ -93,6 +93,11 @@ def _variables_of_one_reach(scored: Scored) -> ResultTable:
 
 
 def scored_lines(scored: Scored) -> Iterator[Line | ResultTable]:
+    if np.isnan(scored.ratings.figures.hsi).all():
+        yield strong(f"No reach has an HSI ({scored.model.name}).")
+        if not scored.model.is_fitted:
+            yield Line("With fished visits, 'fieldkit hsi train' fits a model to the variables that you have.")
+        return
     if scored.no_gain:
         yield from map(strong, scored.no_gain)
         yield aside("--extrapolate gives the figures all the same.")

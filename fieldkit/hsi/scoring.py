@@ -128,7 +128,7 @@ def _model_notes(reaches: Reaches, model: AnyModel, headings: HeadingsByInput, s
     notes = []
     found = {variable for name, variable in _variable_of(model).items() if headings[name]}
     if lacking := [variable for variable in summary.used if variable not in found]:
-        notes.append(f"{reaches.table.source} has no {', '.join(lacking)}. Skipping a variable can flatter a reach.")
+        notes.append(f"{reaches.table.source} has no {', '.join(lacking)}, which the model reads.")
     if isinstance(model, SavedModel) and not model.model.well_supported:
         notes.append(WEAK_SUPPORT)
     return notes

@@ -98,6 +98,11 @@ def test_the_command_says_why_it_claims_no_gain(run):
     assert openpyxl.load_workbook("r.xlsx")["Restoration"]["A2"].value == said
 
 
+def test_two_variables_give_no_index_and_point_to_training(run):
+    said = run("hsi", "score", "--table", write_csv("t.csv", {"site": "a", "temperature": 21, "pools": "yes"}))
+    assert said.out.startswith("No reach has an HSI") and "hsi train" in said.out and "the index needs 3" in said.err
+
+
 def test_a_reach_far_outside_the_data_is_not_called_suitable():
     rows = [GOOD | {"depth": 0.95}, GOOD | {"depth": 25}]
     assert list(score(rows, planted())["hsi_verdict"].fillna("")) == ["suitable", ""]
