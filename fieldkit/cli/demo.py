@@ -126,7 +126,7 @@ def _health(run: Run) -> Iterator[Line]:
 
 
 def _habitat(run: Run) -> Iterator[Line]:
-    methods = run("hsi train --method additive --out demo-trout.json")["methods"]
+    methods = run("hsi train --out demo-trout.json")["methods"]
     auc = ", ".join(f"{name} {each['mean']['auc']:.2f}" for name, each in methods.items())
     yield Line(f"Held-out AUC: {auc}.", indent=2)
     reaches = run("hsi score --model demo-trout.json --report demo-trout-limits.xlsx --figure demo-trout-map.png")

@@ -130,10 +130,8 @@ class Reaches:
         if heading.startswith(EXTRA):
             return None
         mapped = [key for each in self._maps for key in each.columns.get(squash(heading), ())]
-        named = self.form.match(heading)
-        if named or mapped:
-            return self.field_for([named.key] if named else mapped)
-        return field_with_unit(self.form, heading)
+        named = field_with_unit(self.form, heading)
+        return self.field_for([named.key] if named else mapped)
 
     def field_for(self, keys: Iterable[str]) -> Field | None:
         return next((self.form.fields[key] for key in keys if key in self.form.fields), None)

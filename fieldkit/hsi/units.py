@@ -7,18 +7,16 @@ import numpy as np
 
 from fieldkit.hsi.arithmetic.curves import Floats
 from fieldkit.importers.roles import readings_of
+from fieldkit.importers.spellings import field_named, fields_of
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import Form
 from fieldkit.survey.units import Unit, find_unit
 
 
 def field_with_unit(form: Form, heading: str) -> Field | None:
-    """The field that a heading names before its unit, if that unit can be converted to the field's."""
-    for reading in readings_of(heading):
-        field = form.match(reading.name)
-        if field and reading.unit and unit_under(heading, field) == reading.unit:
-            return field
-    return None
+    """The field that a heading names, unless it has a unit that cannot be converted to the field's."""
+    named = field_named(heading, fields_of(form))
+    return named.field if named and (not named.unit or named.field.takes_unit(named.unit)) else None
 
 
 def unit_under(heading: str, field: Field | None) -> Unit | None:

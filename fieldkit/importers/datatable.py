@@ -22,6 +22,7 @@ from fieldkit.survey.fields import NO_GUESSING, Conventions
 from fieldkit.survey.form import EXTRA
 from fieldkit.survey.numbers import NOT_A_NUMBER, parse_number
 from fieldkit.survey.survey import Survey
+from fieldkit.survey.units import find_unit
 from fieldkit.survey.wording import counted, quoted, some_of, squash, suggestion
 from fieldkit.writers.cells import date_or_text, number_or_text
 from fieldkit.writers.results import Column
@@ -62,7 +63,9 @@ class DataTable:
         return heading_for(role, self.columns, whole=whole)
 
     def require(self, name: str) -> str:
-        found = self.find(name)
+        """The column that a user names. A unit that came from a row of units may be left off too."""
+        with_units = (each for each, unit in self.units.items() if squash(each) == squash(name + unit))
+        found = self.find(name) or next(with_units, None)
         if found is None:
             hint = suggestion(name, self.columns) or f" It has {some_of(list(self.columns), 12)}."
             raise FileError(f"{self.source} has no column {quoted(name)}.{hint}")
@@ -166,7 +169,7 @@ def read_data_table(path: Path, options: ImportOptions | None = None) -> DataTab
     table = by_row(sheet, first_full_row(sheet.rows))
     if not table.places:
         raise FileError(f"{path} has headings, but no rows.")
-    read = [column for column in table.columns if not _holds_stray_cells(column)]
+    read = [_with_its_unit(column) for column in table.columns if not _holds_stray_cells(column)]
     if twice := [name for name, count in Counter(column.heading for column in read).items() if count > 1]:
         raise FileError(f"{path} has more than one column headed {quoted(twice[0])}. Rename or remove one.")
     dates = [cell for column in read if has_role(column.heading, Role.DATE) for cell in column.cells]
@@ -175,7 +178,7 @@ def read_data_table(path: Path, options: ImportOptions | None = None) -> DataTab
     if conventions.comma == "decimal" and conventions.point is None:
         conventions = replace(conventions, point="decimal")
     notes = [f"Read {path} ({sheet.source}).", *sheets_not_used(sheets, [sheet]), *table.notes]
-    if strays := [column.heading for column in table.columns if column not in read]:
+    if strays := [column.heading for column in table.columns if _holds_stray_cells(column)]:
         notes.append(f"Not used: {some_of(strays)}.")
     if stamps := sum(map(is_in_utc, dates)):
         notes.append(utc_note(stamps, options.project.time_zone))
@@ -190,6 +193,13 @@ def read_data_table(path: Path, options: ImportOptions | None = None) -> DataTab
         dates_below={column.heading: column.date for column in read if column.date},
         project=options.project,
     )
+
+
+def _with_its_unit(column: FileColumn) -> FileColumn:
+    """A row of units says what a heading could, and a model must remember it in the same way."""
+    if not find_unit(column.unit) or any(reading.unit for reading in readings_of(column.heading)):
+        return column
+    return replace(column, heading=f"{column.heading} ({column.unit})")
 
 
 def _holds_stray_cells(column: FileColumn) -> bool:

@@ -260,4 +260,14 @@ def test_rows_of_dates_and_units_under_the_headings_are_not_data():
     table = read_data_table(Path(saved("Taxon,A,A,B|,1 May 2026,1 Oct 2026,2 May 2026|Baetidae,1,2,3|Perlidae,4,5,6")))
     assert (len(table), list(table.dates_below.values())) == (2, ["1 May 2026", "1 Oct 2026", "2 May 2026"])
     table = read_data_table(Path(saved("site,depth,Width (ft)|,cm,|A,1,2|B,2,3")))
-    assert (len(table), table.unit_of("depth"), table.unit_of("Width (ft)")) == (2, "cm", "ft")
+    assert (len(table), list(table.columns), table.require("depth")) == (2, ["site", "depth (cm)", "Width (ft)"], "depth (cm)")
+
+
+def test_a_habitat_index_is_the_same_in_other_units(run):
+    def index(text):
+        return [reach["hsi"] for reach in run("hsi", "score", "--table", saved(text), "--json").json]
+
+    clean = index("site,temperature,velocity,pools|A,15,0.3,present|B,10,0.1,absent")
+    assert 0 < clean[1] < clean[0]
+    assert index("site,Temp (F),velocity_cm_s,pools|A,59,30,present|B,50,10,absent") == clean
+    assert index("site,temperature,velocity,pools|,°F,cm/s,|A,59,30,present|B,50,10,absent") == clean

@@ -1,10 +1,8 @@
 """Published data through import, score and report. The files are read in place."""
 
-import math
 from pathlib import Path
 
 import openpyxl
-import pytest
 
 from tests.conftest import read_csv, shared, stored
 from tests.examples import path_of
@@ -28,17 +26,12 @@ def test_swedish_trout_visits(run):
     assert {"extra.catchment", "extra.altitude_m", "extra.fold"} <= set(imported["extras"])
 
     for row, result in zip(read_csv(path), run("score", "--json").json, strict=True):
-        suitabilities = [{"slow": 0.5}.get(row["velocity_class"], 1)] if row["velocity_class"] else []
-        if row["water_temp_c"]:
-            degrees = float(row["water_temp_c"])
-            suitabilities.append(max(0, min(degrees / 7, 1, (20 - degrees) / 5)))
-        expected = math.prod(suitabilities) ** (1 / len(suitabilities)) if suitabilities else None
         hsi = result["scores"]["hsi"]
-        assert (result["site"], hsi["value"], hsi["class"]) == (row["site_id"], pytest.approx(expected), None)
+        assert (result["site"], hsi["value"], hsi["class"]) == (row["site_id"], None, None)
         assert result["catch"]["trout"] == ("present" if row["present"] == "1" else "absent")
 
     run("report", "out.xlsx")
-    assert "No verdict: only 2 of the 5 variables observed" in sheet_text("out.xlsx", "Summary")
+    assert "Only 2 of the 5 variables observed, and the index needs 3" in sheet_text("out.xlsx", "trout scores")
 
 
 def test_kaskaskia_totals_equal_the_published_ones(run):

@@ -93,7 +93,7 @@ def test_a_users_edited_qhei_file_of_format_1_still_scores(run):
         ("rhs", UPLAND, "rhs-status", ["I", "II", "III", "IV", "V"]),
         ("rhs", UPLAND, "hqa-ea", []),
         ("qhei", QHEI_A, "qhei", ["Excellent", "Good", "Fair", "Poor", "Very poor"]),
-        ("trout", COOL, "hsi", ["suitable", "unsuitable"]),
+        ("trout", COOL, "hsi", ["suitable", "low, but trout caught", "unsuitable"]),
     ],
 )
 def test_a_score_lists_its_classes_best_first_even_when_withheld(form, answers, name, scale):

@@ -82,7 +82,7 @@ TROUT_KEYS = (
     [
         ("rhs", typist.whole_survey(FULL_RHS[2]) + "<escape>", FULL_RHS[2], "HMS 93 (5)"),
         ("qhei", QHEI_KEYS, QHEI_C, "QHEI 73 (Excellent)  substrate 13.5  cover 14"),
-        ("trout", TROUT_KEYS, COOL | {"catch.1.pass": 1, "catch.2.pass": 2, "catch.3.pass": 2}, "hiding 0.99 limits"),
+        ("trout", TROUT_KEYS, COOL | {"catch.1.pass": 1, "catch.2.pass": 2, "catch.3.pass": 2}, "hiding 0.99"),
     ],
     ids=["rhs", "qhei", "trout"],
 )
