@@ -89,10 +89,13 @@ class Score:
     details: dict[str, object] = field(default_factory=dict)  # further figures for --json, such as an interval
     scale: Sequence[str] = ()  # every class that it could have had, best first
     provisional: bool = False  # a running figure from the answers so far, for the form screen alone
+    class_range: str | None = None  # in place of `grade`, when no one class is likely enough: "2 to 3"
 
     @property
     def grade_text(self) -> str:
-        """The class and its name, without saying either twice."""
+        """The class and its name, without saying either twice; or the range of classes."""
+        if self.class_range:
+            return f"class {self.class_range}" if self.class_range[0].isdigit() else self.class_range
         if self.grade is None or self.grade_name is None:
             return self.grade or ""
         if self.grade in self.grade_name or self.grade == self.value:
