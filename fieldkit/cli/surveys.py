@@ -53,21 +53,21 @@ def show(context: typer.Context, name: SurveyName, db: Db = None, as_json: Json 
     Example: fieldkit show example-upland
     """
     from fieldkit.reports.survey_text import survey_lines
-    from fieldkit.scoring.wording import survey_json
+    from fieldkit.scoring.wording import estimates_json, survey_json
 
     with existing_store(context, db) as store:
         survey = store.survey(name)
+        scores = rulebook_for(store.path).score(survey) if survey.inferred else {}
     if as_json:
         answers = {
             cell.key: survey.answers[cell.key]
             for cell in survey.form.fields_for(survey.answers)
             if cell.key in survey.answers
         }
-        print_json(
-            survey_json(survey) | {"answers": answers, "conflicts": survey.conflicts, "inferred": survey.inferred}
-        )
+        held = {"answers": answers, "conflicts": survey.conflicts, "inferred": survey.inferred}
+        print_json(survey_json(survey) | held | estimates_json(survey, scores))
     else:
-        print_text(survey_lines(survey))
+        print_text(survey_lines(survey, scores))
 
 
 @app.command("set")
@@ -142,7 +142,7 @@ def check(
     Example: fieldkit check example-urban
     """
     from fieldkit.reports.survey_text import review_lines
-    from fieldkit.scoring.wording import survey_json
+    from fieldkit.scoring.wording import estimate_lines, estimates_json, survey_json
     from fieldkit.survey.wording import counted
     from fieldkit.team.sites import far_from_site, site_list
 
@@ -153,8 +153,8 @@ def check(
     rulebook, sites = rulebook_for(store.path), site_list(store)
     for survey in tracked(store.surveys(ids), len(ids), "Checking"):
         review, far = survey.review, far_from_site(survey, sites)
-        scores = rulebook.score(survey).values()
-        withheld = [score.rules.label for score in scores if score.value is None and not score.rules.predicted]
+        scores = rulebook.score(survey)
+        withheld = [each.rules.label for each in scores.values() if each.value is None and not each.rules.predicted]
         errors = any(finding.level == "error" for finding in review.findings)
         fails = bool(withheld or errors or (strict and review.status == "draft"))
         failed, drafts = failed + fails, drafts + (review.status == "draft")
@@ -163,9 +163,11 @@ def check(
                 "gaps": review.gaps,
                 "findings": [asdict(finding) | {"keys": finding.keys[:20]} for finding in review.findings],
             }
-            results.append(survey_json(survey) | {"passed": not fails, "far_from_site": far} | found)
-        elif review.gaps or review.findings or withheld or far:
+            verdict = {"passed": not fails, "far_from_site": far}
+            results.append(survey_json(survey) | verdict | found | estimates_json(survey, scores))
+        elif review.gaps or review.findings or withheld or far or survey.inferred:
             lines += review_lines(survey, review, every_gap=bool(names))
+            lines += estimate_lines(scores)
             if far:
                 lines.append(Line(f"note: {far}", indent=2))
             if withheld:

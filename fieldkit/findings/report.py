@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from fieldkit.findings.compare import ScoreChange
+from fieldkit.findings.compare import ALLOWANCE, ScoreChange
 from fieldkit.scoring import RuleSet
 from fieldkit.scoring.wording import summary_cell, why_withheld
 from fieldkit.survey.survey import Survey
@@ -25,14 +25,16 @@ def compare_lines(
         rules, values = each.after.rules, f"{summary_cell(each.before)} -> {summary_cell(each.after)}"
         change = f", {_signed(each.change, rules)}" if each.change else ""
         yield strong(f"{rules.label}: {values}{change}")
+        if each.could_be_inference:
+            yield Line("That is within the 90% interval, so there may be no real change.", indent=2)
         for survey, score in ((before, each.before), (after, each.after)):
             if score.value is None:
                 yield Line(f"{survey.date or survey.id}: {why_withheld(survey, score, limit=3)}", indent=2)
         for cause in each.causes:
-            yield Line(
-                f"{_signed(cause.points, rules):>6}  {cause.key}: {shown(cause.before)} -> {shown(cause.after)}",
-                indent=2,
+            what = (
+                cause.key if cause.key == ALLOWANCE else f"{cause.key}: {shown(cause.before)} -> {shown(cause.after)}"
             )
+            yield Line(f"{_signed(cause.points, rules):>6}  {what}", indent=2)
     causes = {cause.key for each in changes.values() for cause in each.causes}
     others = [f"{key}: {shown(old)} -> {shown(new)}" for key, (old, new) in cells.items() if key not in causes]
     yield strong(f"{counted(len(others), 'other cell')} changed{':' if others else '.'}")

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from fieldkit.lazy import names_from
 
-__all__ = ["evaluate", "export", "fill", "plot", "similar", "suspects"]
+__all__ = ["evaluate", "export", "fill", "plot", "recall", "similar", "suspects"]
 
 if TYPE_CHECKING:
-    from fieldkit.iac.api import evaluate, export, fill, plot, similar, suspects
+    from fieldkit.iac.api import evaluate, export, fill, plot, recall, similar, suspects
 else:
     __getattr__ = names_from("fieldkit.iac.api", __all__)

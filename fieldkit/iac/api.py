@@ -18,6 +18,7 @@ from fieldkit.iac.datasets import Dataset, NetworkSettings
 from fieldkit.iac.filling import MIN_CONFIDENCE, FilledTable, Filling, fill_store, fill_table, store_suggestions
 from fieldkit.iac.inputs import NetworkInput, Query, StoreInput, TableInput, check_table_output
 from fieldkit.iac.searching import find_similar, trace_activations
+from fieldkit.iac.self_recall import recall_selves
 from fieldkit.importers.parsing import ImportOptions
 from fieldkit.importers.sources import store_or_table
 from fieldkit.store import Store
@@ -184,6 +185,21 @@ def plot(
         plot_activations(activations, Path(out))
     columns = {(cluster, node): curve for cluster, each in activations.curves.items() for node, curve in each.items()}
     return pd.DataFrame(columns, pd.Index(activations.cycles, name="cycle")).rename_axis(columns=["cluster", "node"])
+
+
+def recall(
+    data: "Data",
+    survey: str | int | None = None,
+    *,
+    out: FilePath | None = None,
+    cycles: int = 20,
+    **options: Unpack[SharedOptions],
+) -> pd.DataFrame:
+    """Whether a record's own values make its own node win: for one, or for all. `out` is where to plot the one."""
+    whole_number("cycles", cycles, 1, 500)
+    with _opened(data, **options) as opened:
+        dataset, recalls = recall_selves(opened, None if survey is None else str(survey), path_of(out), cycles)
+    return tables.self_recall_table(dataset, recalls).frame()
 
 
 def export(data: "Data", out: FilePath | None = None, **options: Unpack[SharedOptions]) -> pd.DataFrame:

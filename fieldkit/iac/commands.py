@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fieldkit.iac.options import Fields, QueryWords, Top, query_from, with_data
+from fieldkit.iac.options import Cycles, Fields, QueryWords, Top, query_from, with_data
 from fieldkit.shell.options import Json, SurveyNames, listed
 from fieldkit.shell.printing import done, print_json, print_json_list, print_text, progress, say
 
@@ -170,7 +170,7 @@ def plot(
     query: QueryWords,
     out: Annotated[Path, typer.Option(metavar="FILE", help="Ends in .png, .svg or .pdf.")],
     nodes: Annotated[str, typer.Option(metavar="NAMES", help="Sites, ids, fields, or FIELD=VALUE.")] = "",
-    cycles: Annotated[int, typer.Option(min=1, max=500, metavar="N", help="How many to run.")] = 20,
+    cycles: Cycles = 20,
     as_json: Json = False,
 ) -> None:
     """Plot activation against cycle for a search.
@@ -184,6 +184,35 @@ def plot(
     check_ending(out, PICTURES)
     plot_activations(trace_activations(data, query_from(query), listed(nodes), cycles), out)
     done(f"Wrote {out}.", as_json, file=str(out))
+
+
+@app.command()
+@with_data
+def recall(
+    data: "NetworkInput",
+    name: Annotated[
+        str | None, typer.Argument(metavar="[SURVEY]", help="In a table: a site or row number. Default: all.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Plot it, as .png, .svg or .pdf.")] = None,
+    cycles: Cycles = 20,
+    as_json: Json = False,
+) -> None:
+    """Test that a survey's own values make its own node win.
+
+    Example: fieldkit iac recall example-upland --out recall.png
+    """
+    from fieldkit.iac.report import self_recall_lines
+    from fieldkit.iac.self_recall import recall_selves
+    from fieldkit.iac.tables import self_recall_table
+
+    with progress("Recalling"):
+        dataset, recalls = recall_selves(data, name, out, cycles)
+    if as_json:
+        print_json_list(self_recall_table(dataset, recalls).records())
+    else:
+        print_text(self_recall_lines(dataset, recalls))
+    if out:
+        say(f"Wrote {out}.")
 
 
 @app.command()

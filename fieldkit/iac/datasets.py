@@ -19,7 +19,7 @@ from fieldkit.store import Store
 from fieldkit.store.forms import find_form
 from fieldkit.survey.dates import is_date
 from fieldkit.survey.fields import Field
-from fieldkit.survey.form import EXTRA, RECORDED, Form, Section
+from fieldkit.survey.form import EXTRA, INFERRED, RECORDED, Form, Section
 from fieldkit.survey.numbers import format_number
 from fieldkit.survey.survey import Survey, parse_edits
 from fieldkit.survey.wording import quoted, squash, suggestion
@@ -90,6 +90,8 @@ class Dataset:
 
 def _is_label(table: DataTable, heading: str) -> bool:
     """Whether a column says which record this is, or where or by whom it was made, and not what was found."""
+    if heading.startswith(INFERRED):  # an export's notes on its inferred cells
+        return True
     if has_role(heading, *NAMES, Role.LABEL, Role.SURVEYOR, Role.NOTE) or has_role(heading, *COORDINATES, whole=True):
         return True
     return has_role(heading, *COORDINATES) and table.is_numeric(heading)

@@ -6,17 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from fieldkit.iac.arithmetic.dynamics import Floats
 from fieldkit.iac.arithmetic.network import Network
 from fieldkit.iac.arithmetic.records import Cluster, clusters_from
 from fieldkit.iac.arithmetic.suggestions import Suggestion, suggest
 from fieldkit.iac.datasets import Dataset
 from fieldkit.scoring import Rulebook, Score
+from fieldkit.scoring.estimating import central_interval, with_estimates
+from fieldkit.scoring.likely_class import likely_classes
 from fieldkit.scoring.method import Method
 from fieldkit.store import Store
 from fieldkit.survey.survey import Survey
 
-DRAWS = 400
 _ENOUGH_OBSERVED = 0.5  # of the fields that a score reads; with fewer, the score's own cluster is read instead
 _LEAST_SHARE = 0.02  # of an alternative answer that is tried when ranking gaps
 _RECORDED_AS = {"hqa-1998": "recorded.hqa", "hms-1998": "recorded.hms_1998", "qhei": "recorded.qhei"}
@@ -29,7 +29,9 @@ class Estimate:
     value: float | str
     low: float | None  # the 90% interval
     high: float | None
-    classes: dict[str, float]
+    grade: str | None  # its class, if one is likely enough
+    class_range: str | None  # or else the range of classes
+    classes: dict[str, float]  # the chance of each, the likeliest first
 
 
 @dataclass(frozen=True)
@@ -48,36 +50,33 @@ def _rescore(methods: Sequence[Method], answers: Mapping[str, str]) -> dict[str,
     return scores
 
 
-def _interval(values: Floats, weights: Floats) -> tuple[float, float, float]:
-    """The median, and the central run of values whose share is nearest to 90%, but at least 85%.
-
-    Scores are whole numbers, so the run from the 5th to the 95th percentile would nearly always hold more.
-    """
-    distinct, places = np.unique(values, return_inverse=True)
-    shares = np.bincount(places, weights)
-    low, middle, high = np.searchsorted(np.cumsum(shares), [0.05, 0.5, 0.95]).tolist()
-    runs = [(first, last) for first in {low, min(low + 1, middle)} for last in {high, max(high - 1, middle)}]
-    held = {(first, last): share for first, last in runs if (share := shares[first : last + 1].sum()) >= 0.85}
-    low, high = min(held, key=lambda run: abs(held[run] - 0.9))
-    return float(distinct[middle]), float(distinct[low]), float(distinct[high])
+def _drawn(score: Score) -> Estimate:
+    assert score.value is not None
+    low, high = (None, None) if isinstance(score.value, str) else (float(score.low or 0), float(score.high or 0))
+    classes = _likeliest_first(score.class_chances)
+    return Estimate(score.rules.label, "draws", score.value, low, high, score.grade, score.class_range, classes)
 
 
-def _summary(
-    label: str, basis: str, values: Sequence[float | str], grades: Sequence[str | None], weights: Sequence[float]
-) -> Estimate:
-    classes: dict[str, float] = {}
-    total = sum(weights)
-    for grade, weight in zip(grades, weights, strict=True):
-        if grade and weight:
-            classes[grade] = classes.get(grade, 0) + weight / total
-    likeliest = {grade: classes[grade] for grade in sorted(classes, key=classes.__getitem__, reverse=True)}
-    if isinstance(values[0], str):
-        return Estimate(label, basis, next(iter(likeliest)), None, None, likeliest)
-    return Estimate(label, basis, *_interval(np.array(values, float), np.array(weights) / total), likeliest)
+def _from_similar_surveys(method: Method, reading: Suggestion) -> Estimate:
+    shares = dict(zip(map(float, reading.values), (reading.shares / reading.shares.sum()).tolist(), strict=True))
+    chances = dict.fromkeys(method.scale, 0.0)
+    for value, share in shares.items():
+        if grade := method.classes.of(value)[0]:
+            chances[grade] += share
+    grade = class_range = None
+    if any(chances.values()):
+        likely = likely_classes(chances)
+        grade, class_range = likely.only, None if likely.only else str(likely)
+    interval, classes = central_interval(shares), _likeliest_first(chances)
+    return Estimate(method.rules.label, "similar surveys", *interval, grade, class_range, classes)
+
+
+def _likeliest_first(chances: Mapping[str, float]) -> dict[str, float]:
+    return {grade: chances[grade] for grade in sorted(chances, key=chances.__getitem__, reverse=True) if chances[grade]}
 
 
 class Estimator:
-    """Estimates a score by drawing its gaps many times, or, if too little was observed, from similar surveys."""
+    """Estimates a score as if every suggestion were accepted, or, if too little was observed, from similar surveys."""
 
     def __init__(self, store: Store, dataset: Dataset, rulebook: Rulebook) -> None:
         self.store, self.dataset, self.rulebook = store, dataset, rulebook
@@ -89,7 +88,8 @@ class Estimator:
         usable = [m for m in methods if not self.rulebook.dispute(m.rules)]
         return [m for m in usable if not (m.rules.estimate or m.rules.predicted or m.rules.is_suitability)]
 
-    def outlook(self, survey: Survey, record: int, suggestions: Mapping[str, Suggestion]) -> Outlook:
+    def outlook(self, survey: Survey, record: int, suggestions: Mapping[str, Suggestion], accepted: Survey) -> Outlook:
+        """`accepted` is the survey as it would be with all the suggestions, whose scores are these same estimates."""
         methods = self._methods(survey)
         now = _rescore(methods, survey.answers)
         # A cell in conflict is for someone to settle, so a score that reads one is not estimated.
@@ -106,31 +106,16 @@ class Estimator:
         def rescore(filled: dict[str, str]) -> dict[str, Score]:
             return _rescore(methods, survey.answers | filled)
 
-        draws = self._draws(gaps_drawn, rescore, record)
+        drawn_methods = [method for method in methods if method.rules.score in drawable or method not in withheld]
+        drawn = with_estimates(accepted, drawn_methods, self.rulebook.score_as_entered(accepted)) if drawable else {}
         estimates = {}
         for method in withheld:
             name = method.rules.score
-            scored = [(s.value, s.grade) for draw in draws if (s := draw[name]).value is not None and not s.gaps]
-            if name in drawable and scored:
-                values, grades = zip(*scored, strict=True)
-                estimates[name] = _summary(method.rules.label, "draws", values, grades, [1] * len(values))
+            if name in drawable and drawn[name].low is not None:
+                estimates[name] = _drawn(drawn[name])
             elif method.reads and (reading := self._direct(name, record)):
-                numbers = [float(value) for value in reading.values]
-                grades = tuple(grade for grade, _ in map(method.classes.of, numbers))
-                estimates[name] = _summary(
-                    method.rules.label, "similar surveys", numbers, grades, reading.shares.tolist()
-                )
+                estimates[name] = _from_similar_surveys(method, reading)
         return Outlook(estimates, _worth(gaps_drawn, rescore, drawable))
-
-    def _draws(
-        self, gaps: Mapping[str, Suggestion], rescore: Callable[[dict[str, str]], dict[str, Score]], record: int
-    ) -> list[dict[str, Score]]:
-        """The real scoring rules, applied to many fillings of the gaps, each drawn from its inferred shares."""
-        generator = np.random.default_rng([self.dataset.database.random_state, record])
-        columns = [
-            generator.choice(each.values, DRAWS, p=each.shares / each.shares.sum()).tolist() for each in gaps.values()
-        ]
-        return [rescore(dict(zip(gaps, drawn, strict=True))) for drawn in zip(*columns, strict=True)]
 
     @cached_property
     def _known_scores(self) -> list[dict[str, str]]:

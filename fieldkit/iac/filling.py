@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from fieldkit.errors import AnswerError
 from fieldkit.iac.arithmetic.database import Cell
 from fieldkit.iac.arithmetic.suggestions import Suggestion
+from fieldkit.iac.chances import notes_on
 from fieldkit.iac.datasets import Dataset
 from fieldkit.iac.estimates import Estimator, Outlook
 from fieldkit.iac.inputs import StoreInput, TableInput
@@ -136,12 +137,14 @@ def fill_surveys(
         fillings = {filling.record: filling for filling in fill_cells(dataset, gaps)}
         for record, survey in surveys.items():
             filling = fillings.get(record, Filling(record, [], {}))
-            outlook = estimator.outlook(survey, record, filling.suggestions) if estimator and filling.gaps else None
-            yield survey, replace(filling, outlook=outlook)
+            if estimator and filling.gaps:
+                accepted = survey.with_values(accepted_values(survey, filling.suggestions))
+                filling = replace(filling, outlook=estimator.outlook(survey, record, filling.suggestions, accepted))
+            yield survey, filling
 
 
 def accepted_values(survey: Survey, suggestions: Mapping[str, Suggestion]) -> dict[str, str | None]:
-    """The answers that accept some suggestions, each with its mark. One that the survey could not hold is left out."""
+    """The answers that accept some suggestions, each with its notes. One that the survey could not hold is left out."""
     values: dict[str, str | None] = {}
     for key, suggestion in suggestions.items():
         cell = survey.form.find(key)
@@ -153,7 +156,7 @@ def accepted_values(survey: Survey, suggestions: Mapping[str, Suggestion]) -> di
     # One suggestion can excuse another: with no riffle there is no riffle depth.
     unwanted |= {key for key in values if key in survey.form.excused and survey.form.excused[key].holds(filled.answers)}
     kept = {key: value for key, value in values.items() if key not in unwanted}
-    return kept | {INFERRED + key: f"{suggestions[key].confidence:.2f}" for key in kept}
+    return kept | notes_on(survey, {key: suggestions[key] for key in kept})
 
 
 def store_suggestions(store: Store, filled: Sequence[FilledSurvey], min_confidence: float) -> int:

@@ -38,6 +38,7 @@ QueryWords = Annotated[
     list[str],
     typer.Argument(metavar="SURVEY|KEY=VALUE", help="A survey (in a table: a site or row number), or values."),
 ]
+Cycles = Annotated[int, typer.Option(min=1, max=500, metavar="N", help="How many cycles to plot.")]
 Top = Annotated[int, typer.Option(min=1, metavar="N", help="How many to list.")]
 
 

@@ -1,6 +1,6 @@
 """What the IAC commands say, in words and as JSON. An inferred value is always called so."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -11,6 +11,7 @@ from fieldkit.iac.datasets import Dataset
 from fieldkit.iac.estimates import Estimate, Outlook
 from fieldkit.iac.filling import LOW_CONFIDENCE, NO_BASIS, Filling
 from fieldkit.iac.searching import Similar
+from fieldkit.iac.self_recall import SelfRecall
 from fieldkit.iac.tables import METHOD_NAMES, alternative, percent
 from fieldkit.survey.wording import counted, some_of
 from fieldkit.writers.results import Column, ResultTable
@@ -18,6 +19,7 @@ from fieldkit.writers.text import BLANK, Line, aside, heading, strong
 
 _WORTH_SHOWN = 5
 _SUPPORTERS_SHOWN = 2
+_RECALLS_SHOWN = 20
 
 
 def suggestion_text(dataset: Dataset, record: int, suggestion: Suggestion) -> str:
@@ -40,9 +42,13 @@ def filling_json(dataset: Dataset, filling: Filling, min_confidence: float) -> d
         "declined": filling.declined(min_confidence),
     }
     if outlook := filling.outlook:
-        data["estimates"] = {name: asdict(each) for name, each in outlook.estimates.items()}
+        data["estimates"] = {name: _estimate_json(each) for name, each in outlook.estimates.items()}
         data["go_back_for"] = [{"key": key, "points": points} for key, points in outlook.worth.items()]
     return data
+
+
+def _estimate_json(estimate: Estimate) -> dict[str, Any]:
+    return {"class" if name == "grade" else name: value for name, value in asdict(estimate).items()}
 
 
 def filling_lines(dataset: Dataset, filling: Filling, min_confidence: float, *, cells: bool) -> Iterator[Line]:
@@ -76,11 +82,12 @@ def _outlook_lines(outlook: Outlook) -> Iterator[Line]:
 
 def _estimate_text(estimate: Estimate) -> str:
     if isinstance(estimate.value, str):
-        parts = [f"{estimate.rule_set} about {estimate.value}"]
+        parts = [f"{estimate.rule_set} {estimate.value}"]
     else:
         parts = [f"{estimate.rule_set} about {estimate.value:g} (90% interval {estimate.low:g} to {estimate.high:g})"]
     if classes := [f"{grade}: {percent(share)}" for grade, share in estimate.classes.items() if share >= 0.005]:
-        parts.append(f"class {', '.join(classes)}")
+        named = "" if isinstance(estimate.value, str) else f"class {estimate.grade or estimate.class_range}; "
+        parts.append(f"{named}chance of {', '.join(classes)}")
     if estimate.basis != "draws":
         parts.append("read from similar surveys, as too little was observed")
     return "; ".join(parts)
@@ -134,6 +141,19 @@ def similar_lines(similar: Similar) -> Iterator[Line | ResultTable]:
     if similar.companions:
         yield BLANK
         yield tables.companion_table(similar.companions)
+
+
+def self_recall_lines(dataset: Dataset, recalls: Sequence[SelfRecall]) -> Iterator[Line | ResultTable]:
+    """Of many records, only those whose node did not win are listed."""
+    others = [each for each in recalls if each.result != "wins"]
+    yield heading(f"Given its own values, a record's node won in {len(recalls) - len(others):,} of {len(recalls):,}")
+    if shown := recalls if len(recalls) <= _RECALLS_SHOWN else others:
+        table = tables.self_recall_table(dataset, shown).without("id", "site")
+        names = Column("record", [dataset.short_name(each.record) for each in shown])
+        yield replace(table, columns=[names, *table.columns])
+    if others:
+        yield aside("A record ties with any that has all its values: look for a duplicate, or for too few answers.")
+    yield aside("This shows that the network tells records apart. 'iac evaluate' measures how well it fills gaps.")
 
 
 def visits_text(evaluated: Evaluated) -> str:

@@ -36,8 +36,8 @@ class Activations:
     curves: dict[str, dict[str, Floats]]  # by cluster, then by node
 
 
-def _search(dataset: Dataset, record: int) -> Search:
-    found = search(list(dataset.database.clusters.values()), record, dataset.database.parameters)
+def search_by(dataset: Dataset, record: int, *, itself: bool = False) -> Search:
+    found = search(list(dataset.database.clusters.values()), record, dataset.database.parameters, itself=itself)
     if not found.known:
         raise ModelError(f"There is nothing to search by: {dataset.names[record]} has no codes or numbers.")
     return found
@@ -51,7 +51,7 @@ def _companions(dataset: Dataset, found: Search) -> list[Companion]:
 
 def find_similar(data: NetworkInput, query: Query, top: int) -> Similar:
     dataset, record = data.with_query(query)
-    found = _search(dataset, record)
+    found = search_by(dataset, record)
     records = map(SimilarRecord, found.labels[:top].tolist(), found.matches.tolist(), found.outputs.tolist())
     usual = [each for each in _companions(dataset, found) if each.share > each.usual_share]
     return Similar(dataset, list(records), usual[:top])
@@ -63,7 +63,7 @@ def trace_activations(data: NetworkInput, query: Query, nodes: Sequence[str], cy
     With none named: the leading records, and the leading values of the field that the search says most about.
     """
     dataset, record = data.with_query(query)
-    found = _search(dataset, record)
+    found = search_by(dataset, record)
     if not len(found.labels):
         raise ModelError("No record shares anything with the query, so no node becomes active.")
     ranks: list[int] = []  # of the records to follow, among those found

@@ -14,6 +14,7 @@ from fieldkit.iac.estimates import Outlook
 from fieldkit.iac.filling import FilledTable, Filling, filled_cells
 from fieldkit.iac.inputs import NetworkInput, StoreInput, check_table_output
 from fieldkit.iac.searching import Similar
+from fieldkit.iac.self_recall import SelfRecall
 from fieldkit.overwrite import together
 from fieldkit.writers.endings import WORKBOOKS, has_ending
 from fieldkit.writers.results import Basis, Column, ResultTable
@@ -84,7 +85,7 @@ def declined_table(dataset: Dataset, fillings: Sequence[Filling], min_confidence
 
 
 def estimate_table(dataset: Dataset, fillings: Sequence[Filling]) -> ResultTable:
-    """`class` is the likeliest one. An estimate that is only a class, such as a status, has no `value`."""
+    """Where no `class` is likely enough there is a `class_range`. An estimate that is only a class has no `value`."""
     records, estimates = [], []
     for filling in fillings:
         for estimate in (filling.outlook or Outlook()).estimates.values():
@@ -99,8 +100,9 @@ def estimate_table(dataset: Dataset, fillings: Sequence[Filling]) -> ResultTable
             Column("value", numbers, "number", basis=Basis.INFERRED),
             Column("low", [each.low for each in estimates], "number"),
             Column("high", [each.high for each in estimates], "number"),
-            Column("class", [next(iter(each.classes), None) for each in estimates], basis=Basis.INFERRED),
-            Column("class_chance", [max(each.classes.values(), default=None) for each in estimates], "number"),
+            Column("class", [each.grade for each in estimates], basis=Basis.INFERRED),
+            Column("class_chance", [each.classes.get(each.grade or "") for each in estimates], "number"),
+            Column("class_range", [each.class_range for each in estimates], basis=Basis.INFERRED),
             Column("basis", [each.basis for each in estimates]),
         ],
     )
@@ -178,6 +180,28 @@ def suspect_table(dataset: Dataset, suspects: Sequence[Suspect]) -> ResultTable:
             *record_columns(dataset, [each.record for each in suspects]),
             Column("key", [each.key for each in suspects], heading="field"),
             Column("entered", [each.entered for each in suspects]),
+        ],
+    )
+
+
+def self_recall_table(dataset: Dataset, recalls: Sequence[SelfRecall]) -> ResultTable:
+    """For each record whose values were the query: how its own node did, beside the best of the others."""
+    rivals = [each.rival for each in recalls]
+    return ResultTable(
+        "Self-recall",
+        [
+            *record_columns(dataset, [each.record for each in recalls]),
+            Column("result", [each.result for each in recalls]),
+            Column("activation", [each.activation for each in recalls], "number", shown_as=".2f"),
+            Column("rival", [rival and dataset.names[rival.record] for rival in rivals], heading="nearest rival"),
+            Column("rival_match", [r and r.match for r in rivals], "number", heading="its\nmatch", shown_as=".1%"),
+            Column(
+                "rival_activation",
+                [rival and rival.activation for rival in rivals],
+                "number",
+                heading="its\nactivation",
+                shown_as=".2f",
+            ),
         ],
     )
 

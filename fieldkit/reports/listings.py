@@ -13,7 +13,7 @@ from fieldkit.survey.form import Form
 from fieldkit.survey.survey import STATUSES, Survey
 from fieldkit.survey.wording import counted, some_of
 from fieldkit.team.forms import Listed
-from fieldkit.writers.results import Basis, Column, ResultTable
+from fieldkit.writers.results import Basis, Column, Kind, ResultTable
 from fieldkit.writers.text import BLANK, Line, aside, heading
 
 
@@ -62,6 +62,14 @@ class _Figure(NamedTuple):
     grade: str | None
     basis: Basis
     limiting: Sequence[str]
+    class_range: str | None = None
+    low: float | str | None = None
+    high: float | str | None = None
+
+    @classmethod
+    def of(cls, score: Score) -> "_Figure":
+        grade = score.short_grade if score.grade else None
+        return cls(score.value, grade, score_basis(score), score.limiting, score.class_range, score.low, score.high)
 
 
 _NOT_SCORED = _Figure(None, None, Basis.WITHHELD, ())
@@ -86,8 +94,7 @@ class ScoreOverview:
         self.recorded.append(recorded_text(survey) if survey.recorded else None)
         self.figures.append(figures := {})
         for name, score in scores.items():
-            grade = score.grade_name if score.grade == score.value else score.grade
-            figures[name] = _Figure(score.value, grade, score_basis(score), score.limiting)
+            figures[name] = _Figure.of(score)
             if name not in self.examples or (score.scale and not self.examples[name].scale):
                 self.examples[name] = score
         for caveat in dict.fromkeys(caveat for score in scores.values() for caveat in score.caveats):
@@ -101,7 +108,25 @@ class ScoreOverview:
             columns += _score_columns(example, [figures.get(name, _NOT_SCORED) for figures in self.figures])
         if any(self.recorded):
             columns.append(Column("recorded", self.recorded, heading="recorded, not computed", basis=Basis.RECORDED))
-        return ResultTable(title, columns)
+        return self._with_intervals(ResultTable(title, columns))
+
+    def _with_intervals(self, table: ResultTable) -> ResultTable:
+        """A survey's intervals go in a row under it, since a window has no room for them beside the figures."""
+        rows: list[int] = []
+        intervals: dict[int, dict[str, str]] = {}  # the cells of each such row, by column
+        for row, figures in enumerate(self.figures):
+            rows.append(row)
+            cells = {
+                name: "-".join(map(self.examples[name].rules.show, (figure.low, figure.high)))
+                for name, figure in figures.items()
+                if isinstance(figure.low, int | float)
+            }
+            if cells:
+                intervals[len(rows)] = cells | {"site": "90% interval"}
+                rows.append(row)
+        if not intervals:
+            return table
+        return replace(table, columns=[_with_interval_rows(column, intervals) for column in table.at(rows).columns])
 
     def data(self) -> ResultTable:
         """The same for a program: each class in a column of its own, and each score's marks in its name."""
@@ -110,14 +135,36 @@ class ScoreOverview:
             rules, figures = example.rules, [each.get(name, _NOT_SCORED) for each in self.figures]
             values, bases = [figure.value for figure in figures], [figure.basis for figure in figures]
             is_class_alone = any(isinstance(value, str) for value in values)
-            columns.append(Column(name + rules.marks, values, "text" if is_class_alone else "number", basis=bases))
+            kind: Kind = "text" if is_class_alone else "number"
+            columns.append(Column(name + rules.marks, values, kind, basis=bases))
+            if any(figure.low is not None for figure in figures):
+                columns.append(Column(f"{name}_low{rules.marks}", [figure.low for figure in figures], kind))
+                columns.append(Column(f"{name}_high{rules.marks}", [figure.high for figure in figures], kind))
             if rules.graded:
                 columns.append(Column(f"{name}_class{rules.marks}", [figure.grade for figure in figures]))
+            if any(ranges := [figure.class_range for figure in figures]):
+                columns.append(Column(f"{name}_class_range{rules.marks}", ranges))
         return ResultTable("Scores", columns)
 
     def footnotes(self) -> Iterator[Line]:
         for remark, sites in self.remarks.items():
             yield aside(f"{some_of(sites, 2) if len(sites) < 3 else counted(len(sites), 'survey')}: {remark}")
+
+
+def _with_interval_rows(column: Column, intervals: Mapping[int, Mapping[str, str]]) -> Column:
+    cells, bases, grades = list(column.for_people()), list(column.bases), list(column.grades)
+    for row, texts in intervals.items():
+        cells[row], bases[row] = texts.get(column.name, ""), Basis.OBSERVED
+        if grades:
+            grades[row] = None
+    return replace(column, cells=cells, basis=bases, grades=grades, if_empty="")
+
+
+def _brief_class(figure: _Figure) -> str | None:
+    """A range of numbered classes is written 2-3, to save room."""
+    if figure.class_range and figure.class_range[0].isdigit():
+        return figure.class_range.replace(" to ", "-")
+    return figure.class_range or figure.grade
 
 
 def _score_columns(example: Score, figures: Sequence[_Figure]) -> Iterator[Column]:
@@ -132,10 +179,12 @@ def _score_columns(example: Score, figures: Sequence[_Figure]) -> Iterator[Colum
         if_empty="withheld",
         basis=[figure.basis for figure in figures],
         classes=example.scale,
-        grades=[figure.grade for figure in figures],
+        grades=list(map(_brief_class, figures)),
     )
     if any(isinstance(figure.value, str) for figure in figures):  # a class alone, as the status is: "II good"
-        words: dict[object, str] = {each.value: f"{each.value} {each.grade}" for each in figures if each.value}
+        words: dict[object, str] = {
+            each.value: f"{each.value} {each.grade or ''}".rstrip() for each in figures if each.value
+        }
         cells, classes = (
             [words.get(figure.value) for figure in figures],
             [words.get(each, each) for each in example.scale],

@@ -44,13 +44,21 @@ def _position(survey: Survey, sites: Mapping[str, Survey]) -> str | None:
     return survey.answers[keys[len(keys) // 2]] if keys else listed_answer(survey, sites, "position")
 
 
+def _rounded(value: float | str | None) -> float | str | None:
+    return round(value, 6) if isinstance(value, float) else value
+
+
 def _properties(survey: Survey, scores: Mapping[str, Score], river: str | None) -> Properties:
     row: Properties = {"site": survey.site, "river": river, "date": survey.date, "form": survey.form.name}
     row |= {"status": survey.status, "id": survey.id, "latest": False}
     for name, score in scores.items():
-        row[name] = round(score.value, 6) if isinstance(score.value, float) else score.value
+        row[name] = _rounded(score.value)
         if score.rules.graded:
             row[f"{name}.class"] = score.grade
+        if score.class_range:
+            row[f"{name}.class_range"] = score.class_range
+        if score.low is not None:
+            row[f"{name}.low"], row[f"{name}.high"] = _rounded(score.low), _rounded(score.high)
         marks = [mark for mark in score.rules.mark_words if mark != "predicted" or score.value is not None]
         basis = [score_basis(score), *marks]
         row[f"{name}.basis"] = ", ".join(dict.fromkeys(basis))

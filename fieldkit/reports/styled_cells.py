@@ -1,5 +1,7 @@
 """Which style a value takes in a workbook, so that what was observed never looks like what was not."""
 
+from dataclasses import replace
+
 from fieldkit.scoring import Score
 from fieldkit.scoring.result import Part
 from fieldkit.survey.fields import Field
@@ -40,9 +42,16 @@ def score_cell(score: Score, part: Part | None = None) -> Styled:
     return Styled(round(value, 9) if isinstance(value, float) else value, f"{style}+{score_basis(score, part)}")
 
 
+def interval_cells(score: Score) -> list[Styled]:
+    """The two ends of an estimate's 90% interval. They are empty for a score that is not one."""
+    if not score.interval_text:
+        return [Styled(None, "figure")] * 2
+    return [score_cell(replace(score, value=end)) for end in (score.low, score.high)]
+
+
 def class_cell(score: Score, style: str = "words") -> Styled:
-    """The class in words."""
-    if not score.grade:
+    """The class in words, or the range of classes."""
+    if not score.grade_text:
         return Styled("none: see remarks" if score.caveats else None, f"{style}+remark")
     return Styled(score.grade_text, f"{style}+{score_basis(score)}")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from fieldkit.scoring import Score
-from fieldkit.scoring.wording import score_lines
+from fieldkit.scoring.wording import estimate_lines, score_lines
 from fieldkit.survey.checks import Review, label_of
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import INFERRED, Section
@@ -48,13 +48,14 @@ def _section_rows(survey: Survey, section: Section) -> tuple[Sequence[str], list
     ]
 
 
-def survey_lines(survey: Survey) -> Iterator[Line | ResultTable]:
-    """The answers, laid out as on the form. Lines with no answer are left out."""
+def survey_lines(survey: Survey, scores: Mapping[str, Score] | None = None) -> Iterator[Line | ResultTable]:
+    """The answers, laid out as on the form. Lines with no answer are left out. Of `scores`, estimates are shown."""
     review = survey.review
     yield strong(survey.title)
     yield Line(f"{survey.form.title}; {survey.status}; {review.percent}% of required cells answered")
     if survey.inferred:
         yield Line(f"~ marks the {counted(len(survey.inferred), 'value')} inferred rather than observed.")
+        yield from estimate_lines(scores or {})
     for section in survey.form.sections:
         columns, rows = _section_rows(survey, section)
         if rows:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from fieldkit.reports.selection import Dataset
-from fieldkit.reports.styled_cells import class_cell, score_cell, state_cell
+from fieldkit.reports.styled_cells import class_cell, interval_cells, score_cell, state_cell
 from fieldkit.scoring import Rulebook, Score
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import COMPUTED, INFERRED, RECORDED, Form
@@ -49,7 +49,15 @@ class _Foot:
     """The rows of scores, filled a survey at a time."""
 
     surveys: int
+    has_inferred: bool
     rows: dict[str, tuple[str, list[Styled | None]]] = field(default_factory=dict)
+    optional: set[str] = field(default_factory=set)  # rows that are left out if they stay empty
+
+    def drop_unused_rows(self) -> None:
+        for key in self.optional:
+            _, cells = self.rows[key]
+            if not any(cell and cell.value is not None for cell in cells):
+                del self.rows[key]
 
     def put(self, place: int, key: str, label: str, cell: Styled) -> None:
         if COMPUTED + key not in self.rows:
@@ -59,20 +67,27 @@ class _Foot:
     def add(self, place: int, name: str, score: Score) -> None:
         rules = score.rules
         self.put(place, name, rules.full_label, score_cell(score))
+        if self.has_inferred:
+            parts = [part.name for part in score.parts]  # a prediction has its interval among these
+            for end, cell in zip(("low", "high"), interval_cells(score), strict=True):
+                key = f"{name}.interval.{end}" if end in parts else f"{name}.{end}"
+                self.put(place, key, f"   90% interval, {end}{rules.marks}", cell)
+                self.optional.add(COMPUTED + key)
         if rules.graded:
-            grade = class_cell(score, "shrunk") if score.grade else Styled(None, "")
+            grade = class_cell(score, "shrunk") if score.grade_text else Styled(None, "")
             self.put(place, f"{name}.class", f"   {rules.class_label}", grade)
         for part in score.parts:
             self.put(place, f"{name}.{part.name}", f"   {part.title}{rules.marks}", score_cell(score, part))
 
 
 def _gather(data: Dataset, rulebook: Rulebook) -> tuple[dict[str, Sequence[str | None]], _Foot]:
-    columns, foot = [], _Foot(len(data.ids))
+    columns, foot = [], _Foot(len(data.ids), any(key.startswith(INFERRED) for key in data.answered))
     for place, survey in enumerate(data.surveys()):
         columns.append([cell and sys.intern(cell) for cell in data.cells(survey)])
         foot.put(place, "state", "Draft, complete or approved", state_cell(survey.status))
         for name, score in rulebook.score(survey).items():
             foot.add(place, name, score)
+    foot.drop_unused_rows()
     return dict(zip((cell.key for cell in data.fields), zip(*columns, strict=True), strict=True)), foot
 
 

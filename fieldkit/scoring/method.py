@@ -97,6 +97,9 @@ class Method:
         """Whether this score rests on an answer that was inferred."""
         return key in self.reads
 
+    def explain_estimate(self, score: Score, earlier: Mapping[str, Score]) -> None:
+        """Bring the notes of a score up to date, now that it and the `earlier` ones are estimates."""
+
     def field(self, key: str, *, numeric: bool = False, named_in: TomlTable | None = None) -> Field:
         """A field that this score reads. A fault is located at `named_in`, or else at the rule file."""
         table = named_in or self.table

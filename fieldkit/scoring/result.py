@@ -1,6 +1,6 @@
 """What a score is made of."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -90,6 +90,23 @@ class Score:
     scale: Sequence[str] = ()  # every class that it could have had, best first
     provisional: bool = False  # a running figure from the answers so far, for the form screen alone
     class_range: str | None = None  # in place of `grade`, when no one class is likely enough: "2 to 3"
+    low: float | str | None = None  # the 90% interval of a score that reads inferred cells. `value` is its estimate
+    high: float | str | None = None
+    class_chances: Mapping[str, float] = field(default_factory=dict)  # of each class, for such a score
+
+    @property
+    def interval_text(self) -> str:
+        """Such as "49 to 55". A score that is only a class has its range of classes instead."""
+        if self.low is None or isinstance(self.low, str):
+            return ""
+        return f"{self.rules.show(self.low)} to {self.rules.show(self.high)}"
+
+    @property
+    def short_grade(self) -> str | None:
+        """What to put beside the value where there is little room: the class, or the range of classes."""
+        if self.class_range:
+            return None if self.class_range == self.value else self.class_range
+        return self.grade_name if self.grade == self.value else self.grade
 
     @property
     def grade_text(self) -> str:

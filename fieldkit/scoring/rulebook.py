@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fieldkit.errors import DefinitionError
+from fieldkit.scoring.estimating import with_estimates
 from fieldkit.scoring.method import Method
 from fieldkit.scoring.own_rules import OwnRules
 from fieldkit.scoring.result import Part, RuleSet, Score
@@ -153,11 +154,16 @@ class Rulebook:
         return self._methods[form.hash]
 
     def score(self, survey: Survey, *, provisional: bool = False) -> dict[str, Score]:
-        """Every score that fits the survey, by name.
+        """Every score that fits the survey, by name. One that reads inferred cells is an estimate, with an interval.
 
         One that reads a gap, a conflict or a failed error check has no value, no sub-scores and no class. With
         `provisional` it keeps its running figures instead, marked as such, but still has no class.
         """
+        scores = self.score_as_entered(survey, provisional=provisional)
+        return with_estimates(survey, self.methods(survey.form), scores) if survey.inferred else scores
+
+    def score_as_entered(self, survey: Survey, *, provisional: bool = False) -> dict[str, Score]:
+        """The same, but with inferred answers taken at face value. These figures are biased, so they are not shown."""
         failed = errors(survey.form, survey.answers)
         scores: dict[str, Score] = {}
         for method in self.methods(survey.form):
@@ -177,7 +183,8 @@ class Rulebook:
 
 def _as_provisional(score: Score) -> Score:
     """The running figures, without a class or any remark."""
-    return replace(score, grade=None, grade_name=None, notes=[], caveats=[], details={}, provisional=True)
+    unclassed = replace(score, grade=None, grade_name=None, class_range=None)
+    return replace(unclassed, notes=[], caveats=[], details={}, provisional=True)
 
 
 def _as_withheld(score: Score) -> Score:

@@ -34,6 +34,9 @@ def remarks(score: Score) -> list[str]:
     said = list(score.caveats)
     if score.inferred:
         said.append(f"Inferred: {some_of(score.inferred, 4)}.")
+    if score.class_range and score.class_chances:
+        chances = (f"{grade}: {chance:.0%}" for grade, chance in score.class_chances.items() if chance >= 0.01)
+        said.append(f"Chance of class {', '.join(chances)}.")
     said += score.notes
     if score.limiting:
         said.append(f"Limited by {', '.join(score.limiting)}.")
@@ -62,16 +65,19 @@ def recorded_text(survey: Survey) -> str:
 
 
 def headline(score: Score) -> str:
-    """A score in one line: its name, value, marks and class."""
+    """A score in one line: its name, value, interval, marks and class."""
     if score.value is None:
         text = f"{score.rules.label}: withheld"
     else:
-        text = f"{score.rules.label}: {score.rules.show(score.value)}"
+        value = score.rules.show(score.value)
+        if score.interval_text:
+            value = f"about {value}, 90% interval {score.interval_text}"
+        text = f"{score.rules.label}: {value}"
         if score.provisional:
             text += " (provisional)"
         if score.inferred:
             text += " (partly inferred)"
-    if score.grade:
+    if score.short_grade or score.grade:
         text += f", {score.grade_text}"
     return text
 
@@ -142,6 +148,10 @@ def score_json(survey: Survey, score: Score, *, explain: bool) -> dict[str, Any]
     if rules.is_suitability:
         data |= {"limiting": score.limiting, "not_observed": score.skipped}
     data |= score.details
+    if score.inferred:
+        data |= {"low": _number(score.low), "high": _number(score.high), "class_chances": dict(score.class_chances)}
+    if score.inferred or score.class_range:
+        data["class_range"] = score.class_range
     if explain:
         data["working"] = [
             {"part": part.name, "points": _number(award.points), "reason": award.reason}
@@ -171,15 +181,28 @@ def scored_json(survey: Survey, scores: Mapping[str, Score], *, explain: bool) -
 
 
 def summary_cell(score: Score, *, graded: bool = True) -> str:
-    """A score for one cell of a table. A `~` marks one that rests on inferred values."""
+    """A score for one cell of a table. A `~` marks one that rests on inferred values, with [its interval]."""
     if score.value is None:
         return "withheld"
     value = score.rules.show(score.value)
     if score.inferred:
         value = f"~{value}"
-    if score.grade is None or not graded:
+    if score.interval_text:
+        value += f" [{score.interval_text}]"
+    if score.short_grade is None or not graded:
         return value
-    return f"{value} {score.grade_name}" if score.grade == score.value else f"{value} ({score.grade})"
+    return f"{value} {score.short_grade}" if score.grade == score.value else f"{value} ({score.short_grade})"
+
+
+def estimate_lines(scores: Mapping[str, Score]) -> Iterator[Line]:
+    """The scores that rest on inferred cells, for commands that show no others."""
+    return (Line(headline(score), indent=2) for score in scores.values() if score.low is not None)
+
+
+def estimates_json(survey: Survey, scores: Mapping[str, Score]) -> dict[str, Any]:
+    """The same for --json: nothing, for a survey that has none."""
+    estimates = {name: score_json(survey, each, explain=False) for name, each in scores.items() if each.low is not None}
+    return {"estimates": estimates} if estimates else {}
 
 
 def rule_set_json(rules: RuleSet) -> dict[str, Any]:

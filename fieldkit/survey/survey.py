@@ -11,6 +11,7 @@ from fieldkit.survey.form import ACCEPTED, INFERRED, ORIGINAL, Form
 from fieldkit.survey.wording import quoted, some_of
 
 STATUSES = ("draft", "complete", "approved")
+CHANCES = f"{INFERRED}chances."  # what else an inferred cell may hold: inferred.chances.spot.3.flow
 
 Values = Mapping[str, str | None]  # new answers by key; None clears one
 
@@ -51,15 +52,20 @@ class Survey:
     @cached_property
     def inferred(self) -> list[str]:
         """The keys whose answers were suggested and accepted, rather than observed."""
-        marks = (key for key in self.answers.keys() - self.form.fields.keys() if key.startswith(INFERRED))
+        notes = (*(self.answers.keys() - self.form.fields.keys()), *self.conflicts)
+        marks = (key for key in notes if key.startswith(INFERRED))
         return sorted(key for mark in marks if (key := mark.removeprefix(INFERRED)) in self.answers)
+
+    def note(self, key: str) -> str | None:
+        """A note on an inferred cell. If two laptops each made one, every laptop reads the same of the two."""
+        return self.answers.get(key) or min(filter(None, self.conflicts.get(key, ())), default=None)
 
     @property
     def observed(self) -> dict[str, str]:
         """The answers without the inferred ones: all that a model may learn from."""
         if not self.inferred:
             return self.answers
-        left_out = {*self.inferred, *(INFERRED + key for key in self.inferred)}
+        left_out = {*self.inferred, *(note + key for key in self.inferred for note in (INFERRED, CHANCES))}
         return {key: value for key, value in self.answers.items() if key not in left_out}
 
     @cached_property
@@ -121,7 +127,8 @@ def effective(survey: Survey, values: Values) -> dict[str, str | None]:
     changed = {k: v for k, v in values.items() if v != answers.get(k) or k in survey.conflicts}
     stale = [ORIGINAL + key for key in changed if ORIGINAL + key in answers]
     # Entering a value makes it an observation, even when it is the one that had been inferred.
-    stale += [INFERRED + key for key in values if INFERRED + key in answers]
+    entered = [*values, *(key.removeprefix(INFERRED) for key, value in values.items() if value is None)]
+    stale += [note + key for key in entered for note in (INFERRED, CHANCES) if survey.note(note + key)]
     if changed and any(key.startswith(ACCEPTED) for key in answers):
         findings = survey.review.findings
         stale += [ACCEPTED + f.id for f in findings if f.reason and not changed.keys().isdisjoint(f.keys)]

@@ -16,11 +16,12 @@ from fieldkit.iac.arithmetic.evaluation import Trial, try_field
 from fieldkit.iac.arithmetic.matching import Kinship
 from fieldkit.iac.arithmetic.network import Network
 from fieldkit.iac.arithmetic.records import UNKNOWN, Cluster, Indices
-from fieldkit.iac.arithmetic.suggestions import Suggestion, suggest, suspects
+from fieldkit.iac.arithmetic.suggestions import Repeat, Suggestion, suggest, suspects
 
 Cell = tuple[int, str]  # a record and a field
 
 _MOST_DONORS = 20_000
+_MOST_HIDDEN = 0.25  # of a field's answers, as other visits to the sites being tried
 _COUNT_BANDS = np.array([0, 1, 2, 2, 3], np.int32)  # at no spot-check, one, two or three, and more
 
 
@@ -32,6 +33,27 @@ class _Target:
     fields: Sequence[str]
     cluster: Cluster
     network: Network
+
+    @cached_property
+    def rows(self) -> NDArray[np.int32]:
+        """The answers, with a row for each record and a column for each field."""
+        return self.cluster.answers.reshape(-1, len(self.fields))
+
+    @cached_property
+    def persistence(self) -> float:
+        """The chance that a spot-check repeats the one before: how much more often neighbours agree than far ones."""
+        near, far = (_agreement(self.rows, apart) for apart in (1, max(len(self.fields) // 2, 2)))
+        return max(near - far, 0) / (1 - far) if far < 1 else 0
+
+    def repeat_at(self, number: int) -> Repeat | None:
+        """None for a gap that has an answer beside it, or none along its row."""
+        record, place = divmod(number, len(self.fields))
+        answered = np.flatnonzero(self.rows[record] != UNKNOWN).tolist()
+        nearest = min(answered, key=lambda other: abs(other - place), default=place)
+        if abs(nearest - place) < 2:
+            return None
+        beside = self.fields[place + 1 if nearest > place else place - 1]
+        return Repeat(beside, self.persistence, self.cluster.values[self.rows[record, nearest]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +116,7 @@ class Database:
         for target, numbers in self._grouped(cells):
             for number, suggestion in suggest(target.network, target.cluster, numbers):
                 if suggestion:
-                    yield self._as_cell(target, number, suggestion)
+                    yield self._as_cell(target, number, replace(suggestion, repeat=target.repeat_at(number)))
 
     def suspects(self, cells: Sequence[Cell], min_confidence: float) -> Iterator[tuple[Cell, Suggestion]]:
         for target, numbers in self._grouped(cells):
@@ -119,8 +141,42 @@ class Database:
         """Take these answers out, all at once, and try to recall them."""
         truths = {target.name: target.cluster.answers for target in self._targets}
         for target, numbers in self.without(cells)._grouped(cells):
-            truth = truths[target.name][numbers].astype(np.intp)
-            yield from try_field(target.network, target.cluster, numbers, truth, target.name)
+            for cluster, tried in self._turns(target, numbers):
+                truth = truths[target.name][tried].astype(np.intp)
+                yield from try_field(target.network, cluster, tried, truth, target.name)
+
+    def _turns(self, target: _Target, numbers: Indices) -> Iterator[tuple[Cluster, Indices]]:
+        """Some of the records to try, with the target as it would be if no other visit to their sites answered it.
+
+        Those visits would otherwise count in its weights, blend and overall shares. Sites take turns, so that most
+        records are always left to recall from.
+        """
+        cluster, places = target.cluster, len(target.fields)
+        if self.sites is None:
+            yield cluster, numbers
+            return
+        site_of = np.repeat(self.sites, places)
+        is_other_visit = np.repeat(~np.isin(np.arange(len(self)), numbers // places), places)
+        answered = cluster.answers != UNKNOWN
+        sites = np.unique(site_of[numbers])
+        to_hide = np.bincount(site_of[is_other_visit & answered], minlength=site_of.max() + 1)[sites]
+        for turn in _in_turns(sites.tolist(), to_hide.tolist(), _MOST_HIDDEN * np.count_nonzero(answered)):
+            at_these = np.isin(site_of, turn)
+            answers = np.where(at_these & is_other_visit, UNKNOWN, cluster.answers)
+            yield cluster.with_answers(answers), numbers[at_these[numbers]]
+
+
+def _in_turns(sites: Sequence[int], sizes: Sequence[int], most: float) -> Iterator[list[int]]:
+    """Groups of sites whose sizes add up to no more than `most`, unless one site is larger by itself."""
+    turn: list[int] = []
+    total = 0
+    for site, size in zip(sites, sizes, strict=True):
+        if total and size and total + size > most:
+            yield turn
+            turn, total = [], 0
+        turn.append(site)
+        total += size
+    yield turn
 
 
 def _small(cluster: Cluster) -> NDArray[np.int32]:
@@ -136,15 +192,29 @@ def _stacked(name: str, clusters: Sequence[Cluster]) -> Cluster:
     return Cluster(name, kind, values, np.stack(columns, axis=1).ravel())
 
 
+def _agreement(rows: NDArray[np.int32], apart: int) -> float:
+    """How often two answers that are this many places apart are the same."""
+    one, other = rows[:, :-apart], rows[:, apart:]
+    both = (one != UNKNOWN) & (other != UNKNOWN)
+    return float(np.count_nonzero(both & (one == other)) / max(np.count_nonzero(both), 1))
+
+
 def _neighbours(row: Cluster, places: int) -> Iterator[Cluster]:
-    """The nearest answer before each place, and the nearest after it."""
-    answers = row.answers.reshape(-1, places)
+    """The nearest answer before each place, and the nearest after it.
+
+    Within a stretch of gaps only the nearer one counts. Two that agree across it would be taken to settle the matter.
+    """
+    answers, here = row.answers.reshape(-1, places), np.arange(places, dtype=np.int16)
+    nearest, distance = {}, {}
     for side, step in (("before", 1), ("after", -1)):
         walked = answers[:, ::step]
-        nearest = np.full_like(walked, UNKNOWN)
-        for place in range(1, places):
-            nearest[:, place] = np.where(walked[:, place - 1] != UNKNOWN, walked[:, place - 1], nearest[:, place - 1])
-        yield row.with_answers(nearest[:, ::step].ravel(), f"{row.name} {side}")
+        latest = np.maximum.accumulate(np.where(walked != UNKNOWN, here, -places), axis=1)
+        source = np.pad(latest[:, :-1], ((0, 0), (1, 0)), constant_values=-places)
+        found = np.where(source < 0, UNKNOWN, np.take_along_axis(walked, np.maximum(source, 0), axis=1))
+        nearest[side], distance[side] = found[:, ::step], (here - source)[:, ::step]
+    before, after = distance["before"], distance["after"]
+    for side, counts in (("before", before <= after), ("after", (after < before) | (after == 1))):
+        yield row.with_answers(np.where(counts, nearest[side], UNKNOWN).ravel(), f"{row.name} {side}")
 
 
 def _tallies(row: Cluster, places: int) -> Iterator[Cluster]:

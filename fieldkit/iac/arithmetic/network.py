@@ -74,7 +74,7 @@ class Network:
         return np.compress(target.answers[self._shuffled] != UNKNOWN, self._shuffled)[: self.most_donors]
 
     def context(self, target: Cluster) -> list[Cluster]:
-        return [cluster for cluster in self.clusters if cluster is not target]
+        return [cluster for cluster in self.clusters if cluster.name != target.name]
 
     def recall(self, target: Cluster, records: Indices) -> Iterator[Recall]:
         """Read `target` for these records, some at a time. No record is recalled from itself."""

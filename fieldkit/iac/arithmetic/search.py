@@ -28,8 +28,8 @@ class Companion:
     usual_share: float  # among all records
 
 
-def search(clusters: Sequence[Cluster], query: int, parameters: Parameters) -> Search:
-    """Excite every other record with the known values of record `query`, and let them compete."""
+def search(clusters: Sequence[Cluster], query: int, parameters: Parameters, *, itself: bool = False) -> Search:
+    """Excite the other records with the known values of record `query`, and let them compete; with `itself`, it too."""
     known = [cluster for cluster in clusters if cluster.answers[query] != UNKNOWN]
     if not known:
         return Search([], np.zeros(0, np.intp), np.zeros(0), np.zeros(0))
@@ -37,7 +37,8 @@ def search(clusters: Sequence[Cluster], query: int, parameters: Parameters) -> S
     matches = np.mean(
         [np.append(cluster.excitation[cluster.nodes[query], :-1], 0)[cluster.nodes] for cluster in known], axis=0
     )
-    matches[query] = 0
+    if not itself:
+        matches[query] = 0
     labels = np.argsort(-matches, kind="stable")[: np.count_nonzero(matches)]
     excitation = parameters.held * GAIN * matches[labels]
     return Search(

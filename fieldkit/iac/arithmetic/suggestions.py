@@ -15,6 +15,15 @@ _FAR_OUT = 5  # times the width of its 90% range: how far outside it a number mu
 
 
 @dataclass(frozen=True)
+class Repeat:
+    """How a gap in a grid hangs on the gap next to it, on the way to the nearest answer along the river."""
+
+    field: str  # that other gap
+    chance: float  # that a spot-check in this row simply repeats its neighbour
+    nearest_answer: str
+
+
+@dataclass(frozen=True)
 class Suggestion:
     value: str
     confidence: float  # for a measurement, that the truth is in the same fifth of the data
@@ -25,6 +34,7 @@ class Suggestion:
     supporters: list[int]  # the most active records that have this answer
     values: Sequence[str]  # with `shares`, the whole reading
     shares: Floats
+    repeat: Repeat | None = None
 
 
 def suggest(network: Network, target: Cluster, records: Indices) -> Iterator[tuple[int, Suggestion | None]]:

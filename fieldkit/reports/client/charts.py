@@ -120,7 +120,8 @@ class Charts:
             some = [result for result in results if _marks(result, plan.scores) == marks]
             rows = [[r.value(across), r.value(up), r.survey.site, r.survey.date] for r in some]
             series = next(self._table(title, [across_rules.label, marks or "complete", "Site", "Date"], rows))
-            chart.add_series(series | {"marker": _marker(number)})
+            bars = _interval_bars("x", across, some) | _interval_bars("y", up, some)
+            chart.add_series(series | {"marker": _marker(number)} | bars)
         chart.set_x_axis(_value_axis(across_rules))
         chart.set_y_axis(_value_axis(up_rules))
 
@@ -144,6 +145,8 @@ class Charts:
             rows: list[list[Value]] = []
             for label, result in zip(names[start:], results[start : start + size], strict=False):
                 values = {part.name: part.value for part in result.scores[name].parts}
+                if interval := result.scores[name].interval_text:
+                    label += f" [{interval}]"
                 rows.append([label, result.value(name), *(values.get(part) for part in parts)])
             total, *series = self._table(title, ["Site", rules.label, *parts.values()], rows)
             chart = self._new(title, "column", "stacked" if stacked else None)
@@ -202,12 +205,25 @@ class Charts:
             [places[n], *map(result.value, plan.scores), names[n]] for n, result in enumerate(on)
         ]
         series = self._table(title, [direction, *(rules.label for rules in rule_sets), "Site"], rows)
-        for number, (each, _) in enumerate(zip(series, rule_sets, strict=False)):
+        for number, (each, name) in enumerate(zip(series, plan.scores, strict=False)):
+            each |= _interval_bars("y", name, on)
             if measured and not number:
                 marked = [bool(_marks(result, plan.scores)) for result in on]
                 each["data_labels"] = _point_labels(names, marked)
             chart.add_series(each | {"line": {"color": COLOURS[number], "width": 1.5}, "marker": _marker(number)})
         chart.set_y_axis(_value_axis(rule_sets[0]) | _text(" and ".join(rules.short_label for rules in rule_sets)))
+
+
+def _interval_bars(axis: str, name: str, results: Sequence[Result]) -> dict[str, Any]:
+    """Error bars for the 90% intervals of estimates, if there are any."""
+    below, above = [], []
+    for result in results:
+        score, value = result.scores[name], result.value(name) or 0
+        below.append(0 if score.low is None else round(value - float(score.low), 6))
+        above.append(0 if score.high is None else round(float(score.high) - value, 6))
+    if not any(below + above):
+        return {}
+    return {f"{axis}_error_bars": {"type": "custom", "minus_values": below, "plus_values": above}}
 
 
 def _point_labels(names: Sequence[str], marked: Sequence[bool]) -> dict[str, Any]:

@@ -17,7 +17,8 @@ from fieldkit.writers.workbook import Book, Row, SheetWriter, Styled
 
 _IAC = (
     "Suggested by an Interactive Activation and Competition network from the other surveys, and then accepted. Its"
-    " accuracy has not been measured on real RHS observations."
+    " accuracy has not been measured on real RHS observations. A score that reads such values is the median of many"
+    " draws of what they may really be, with a 90% interval. It has a class only if that is at least 80% likely."
 )
 
 
@@ -32,7 +33,7 @@ def inferred_sheet(book: Book, forms: Sequence[FormResults]) -> Sheets:
     for result in (result for each in forms for result in each.results):
         survey = result.survey
         for cell in filter(None, map(survey.form.find, survey.inferred)):
-            confidence = Styled(number_or_text(survey.answers[INFERRED + cell.key]), "index")
+            confidence = Styled(number_or_text(survey.note(INFERRED + cell.key) or ""), "index")
             rows.append([*result.who, cell.label, answer_cell(survey, cell), confidence])
     if rows:
         sheet = survey_table(book, "Inferred", [("Field", 56), ("Value", 15), ("Confidence", 14)], rows)

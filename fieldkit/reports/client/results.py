@@ -60,6 +60,11 @@ class FormResults:
         """One of each score, for its rule set and the names of its parts."""
         return {name: score for result in reversed(self.results) for name, score in result.scores.items()}
 
+    @cached_property
+    def estimated(self) -> set[str]:
+        """The scores that have an interval in some survey, since they read inferred cells."""
+        return {name for result in self.results for name, score in result.scores.items() if score.interval_text}
+
     def scored(self, name: str) -> Iterator[tuple[Result, Score]]:
         for result in self.results:
             if name in result.scores and result.scores[name].value is not None:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from fieldkit.reports.client.results import FIGURE_WIDTH, FormResults, Result, survey_table
-from fieldkit.reports.styled_cells import answer_cell, class_cell, score_basis, score_cell
-from fieldkit.scoring import RuleSet, Score
+from fieldkit.reports.styled_cells import answer_cell, class_cell, interval_cells, score_basis, score_cell
+from fieldkit.scoring import Score
 from fieldkit.scoring.catch import Catch
 from fieldkit.scoring.wording import recorded_text, remarks, why_withheld
 from fieldkit.writers.workbook import Book, Row, SheetWriter, Styled
@@ -15,8 +15,11 @@ _REMARKS = "Remarks", 50
 _CATCH = [("Trout", 10), ("Juveniles", 12), ("Adults", 10), ("Not measured", 13), ("Trout per 100 m2", 12)]
 
 
-def _score_headings(rules: RuleSet) -> list[tuple[str, float]]:
+def _score_headings(each: FormResults, name: str) -> list[tuple[str, float]]:
+    rules = each.examples[name].rules
     headings: list[tuple[str, float]] = [(f"{rules.short}\n{rules.label}", FIGURE_WIDTH)]
+    if name in each.estimated:
+        headings += [(f"{rules.short} 90% {end}", FIGURE_WIDTH) for end in ("low", "high")]
     if rules.graded:
         headings.append((rules.class_label, 32))
     if rules.is_suitability:
@@ -24,10 +27,13 @@ def _score_headings(rules: RuleSet) -> list[tuple[str, float]]:
     return headings
 
 
-def _score_cells(rules: RuleSet, score: Score | None) -> Row:
+def _score_cells(each: FormResults, name: str, score: Score | None) -> Row:
     if score is None:  # it was entered with a version of the form that these rules do not score
-        return [None] * len(_score_headings(rules))
+        return [None] * len(_score_headings(each, name))
+    rules = each.examples[name].rules
     row: Row = [score_cell(score)]
+    if name in each.estimated:
+        row += interval_cells(score)
     if rules.graded:
         row.append(class_cell(score))
     if rules.is_suitability:
@@ -65,10 +71,9 @@ def score_sheets(book: Book, forms: Sequence[FormResults]) -> Sheets:
 
 
 def _overview(book: Book, each: FormResults) -> SheetWriter:
-    rule_sets = {name: score.rules for name, score in each.examples.items()}
     has_catch = any(result.catch for result in each.results)
     has_recorded = any(result.survey.recorded for result in each.results)
-    headings = [heading for rules in rule_sets.values() for heading in _score_headings(rules)]
+    headings = [heading for name in each.examples for heading in _score_headings(each, name)]
     headings += [(cell.label, FIGURE_WIDTH) for cell in each.beside]
     if has_catch:
         headings += _CATCH
@@ -77,7 +82,7 @@ def _overview(book: Book, each: FormResults) -> SheetWriter:
 
     def row(result: Result) -> Row:
         cells = result.who
-        cells += [cell for name, rules in rule_sets.items() for cell in _score_cells(rules, result.scores.get(name))]
+        cells += [cell for name in each.examples for cell in _score_cells(each, name, result.scores.get(name))]
         cells += [answer_cell(result.survey, cell) for cell in each.beside]
         if has_catch:
             cells += _catch_cells(result.catch)
@@ -99,15 +104,15 @@ def method_sheets(book: Book, forms: Sequence[FormResults]) -> Sheets:
 
 
 def _method_sheet(book: Book, title: str, each: FormResults, name: str) -> SheetWriter:
-    rules, parts = each.examples[name].rules, each.examples[name].parts
+    parts = each.examples[name].parts
 
     def row(result: Result, score: Score) -> Row:
         by_name = {part.name: part for part in score.parts}
         cells = [score_cell(score, by_name[part.name]) if part.name in by_name else None for part in parts]
         said = [why_withheld(result.survey, score, limit=3)] if score.value is None else remarks(score)
-        return [*result.who, *_score_cells(rules, score), *cells, " ".join(said) or None]
+        return [*result.who, *_score_cells(each, name, score), *cells, " ".join(said) or None]
 
-    headings = [*_score_headings(rules), *((part.title, FIGURE_WIDTH) for part in parts), _REMARKS]
+    headings = [*_score_headings(each, name), *((part.title, FIGURE_WIDTH) for part in parts), _REMARKS]
     rows = (row(result, result.scores[name]) for result in each.results if name in result.scores)
     return survey_table(book, title, headings, rows)
 
@@ -133,6 +138,8 @@ def _working(result: Result) -> Iterator[Row]:
             style = f"{'index' if rules.is_suitability else 'figure'}+{score_basis(score, part)}"
             for award in part.awards:
                 yield [*who, rules.label, part.title, Styled(round(award.points, 9), style), award.reason]
-        said = " ".join([f"{score.grade_text}.".capitalize() if score.grade else "", *remarks(score)]).strip()
+        interval = f"90% interval {score.interval_text}" if score.interval_text else ""
+        results = [f"{text[0].upper()}{text[1:]}." for text in (interval, score.grade_text) if text]
+        said = " ".join([*results, *remarks(score)])
         label = [Styled(text, "words+bold") for text in (rules.label, "Result")]
         yield [*who, *label, Styled(total.value, f"{total.style}+bold"), said or None]

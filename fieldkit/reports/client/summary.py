@@ -12,7 +12,7 @@ from fieldkit.reports.client.results import FormResults, Result
 from fieldkit.reports.styled_cells import score_basis, score_cell
 from fieldkit.reports.template import Template
 from fieldkit.scoring import Score
-from fieldkit.scoring.wording import NOT_OFFICIAL
+from fieldkit.scoring.wording import NOT_OFFICIAL, summary_cell
 from fieldkit.survey.wording import counted, some_of
 from fieldkit.writers.workbook import Book, Row, SheetWriter, Styled
 
@@ -110,15 +110,17 @@ def _spread(label: str, scored: int, withheld: int | None, values: Sequence[floa
 
 def _class_counts(scores: Sequence[Score]) -> list[tuple[str, int]]:
     """Numbered classes in their own order, and named ones from the highest values down."""
-    counts = Counter(score.grade for score in scores)
-    examples = {score.grade: score for score in scores}
+    counts = Counter(score.grade or score.class_range for score in scores)
+    examples = {score.grade or score.class_range: score for score in scores}
 
     def place(grade: str | None) -> tuple[bool, str, float]:
         value = examples[grade].value
-        numbered = isinstance(value, str) or (grade or "").isdigit()
+        numbered = isinstance(value, str) or (grade or "")[:1].isdigit()
         return grade is None, (grade or "") if numbered else "", -value if isinstance(value, int | float) else 0
 
     def words(score: Score) -> str:
+        if score.class_range:
+            return score.class_range
         if score.grade and score.grade == score.value:
             return f"{score.grade}, {score.grade_name}"
         numbered = score.grade and score.grade.isdigit()
@@ -149,8 +151,10 @@ def _add_surveys(sheet: SheetWriter, each: FormResults) -> None:
         row: Row = [Styled(result.survey.site or result.survey.id, "shrunk"), date, state]
         for score in (result.scores.get(name) for name, _ in shown):
             if score:
-                grade = score.grade_name if score.grade == score.value else score.grade
-                row += [score_cell(score), Styled(grade, f"figure+shrunk+{score_basis(score)}" if grade else "")]
+                grade, cell = score.short_grade, score_cell(score)
+                if score.interval_text:
+                    cell = Styled(summary_cell(score, graded=False), f"{cell.style}+shrunk")
+                row += [cell, Styled(grade, f"figure+shrunk+{score_basis(score)}" if grade else "")]
             else:
                 row += [None, None]
         sheet.append(row)

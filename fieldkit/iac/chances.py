@@ -1,0 +1,61 @@
+"""A suggestion as the chances that are stored with it, from which any score can be estimated."""
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import cache
+
+import numpy as np
+
+from fieldkit.iac.arithmetic.suggestions import Suggestion
+from fieldkit.scoring.chances import SAME_AS, Chances, chances_text
+from fieldkit.survey.conditions import Condition
+from fieldkit.survey.form import INFERRED, Form
+from fieldkit.survey.survey import CHANCES, Survey
+
+_QUANTILES = 20  # that stand for a measurement's many values
+_IF_IT_FAILS_A_CHECK = 0.1  # of its chance is left to an answer that the rest of the form speaks against; our choice
+
+
+def notes_on(survey: Survey, suggestions: Mapping[str, Suggestion]) -> dict[str, str]:
+    """The two notes that go with each accepted suggestion: its mark, which holds its confidence, and its chances."""
+    notes, observed = {}, dict(survey.observed)
+    for key, suggestion in suggestions.items():
+        chances = _chances(suggestion)
+        for answer in _failing(survey.form, observed, key, chances):
+            chances[answer] *= _IF_IT_FAILS_A_CHECK
+        if repeat := suggestion.repeat:
+            # The network read this share from the nearest answer. It belongs to the gap next door, whatever that is.
+            nearest = chances.get(repeat.nearest_answer, 0)
+            moved = min(repeat.chance * sum(chances.values()), nearest)
+            chances |= {repeat.nearest_answer: nearest - moved, SAME_AS + repeat.field: moved}
+        notes |= {INFERRED + key: f"{suggestion.confidence:.2f}", CHANCES + key: chances_text(chances)}
+    return notes
+
+
+def _chances(suggestion: Suggestion) -> Chances:
+    shares = suggestion.shares / suggestion.shares.sum()
+    if suggestion.low is not None and np.count_nonzero(shares) > _QUANTILES:
+        places = np.searchsorted(np.cumsum(shares), (np.arange(_QUANTILES) + 0.5) / _QUANTILES)
+        return dict(Counter(suggestion.values[place] for place in places))
+    return {value: share for value, share in zip(suggestion.values, shares.tolist(), strict=True) if share}
+
+
+def _failing(form: Form, observed: dict[str, str], key: str, chances: Chances) -> list[str]:
+    """The answers that would fail one more check, such as a flow type that the sweep-up says is absent."""
+    passed = [condition for condition in _checks_by_key(form).get(key, ()) if not condition.holds(observed)]
+    failing = []
+    for answer in chances:
+        observed[key] = answer
+        if any(condition.holds(observed) for condition in passed):
+            failing.append(answer)
+        del observed[key]
+    return failing
+
+
+@cache
+def _checks_by_key(form: Form) -> dict[str, list[Condition]]:
+    conditions: dict[str, list[Condition]] = {}
+    for check in form.checks:
+        for key in check.condition.keys:
+            conditions.setdefault(key, []).append(check.condition)
+    return conditions
