@@ -15,7 +15,7 @@ import numpy as np
 from benchmarks.common import verdict
 from fieldkit.demo.rhs import constructed_surveys
 from fieldkit.iac.datasets import NetworkSettings, store_dataset
-from fieldkit.iac.filling import fill_surveys
+from fieldkit.iac.filling import MIN_CONFIDENCE, accepted_values, fill_surveys
 from fieldkit.scoring import Rulebook
 from fieldkit.store import open_store
 from fieldkit.store.forms import find_form
@@ -84,9 +84,37 @@ def coverage(store):
         print(f"{name}: 90% intervals held {held:.1%} of 400, mean width {width:.1f}; target 85-95%: {met}")
 
 
+def after_accepting(store):
+    """Three spot-checks in a row are missing from each of 400 surveys, and every suggestion is accepted."""
+    random_state, truths, rulebook = random.Random(2), {}, Rulebook()
+    with store.transaction():
+        for number, answers in enumerate(constructed_surveys(RHS, 500, 2)):
+            first = random_state.randint(1, 8)
+            missing = tuple(f"spot.{spot}." for spot in range(first, first + 3)) if number >= 100 else ()
+            survey = store.add(RHS, {k: v for k, v in answers.items() if not k.startswith(missing)}, origin="benchmark")
+            if missing:
+                truths[survey.id] = rulebook.score(Survey("", RHS, answers))
+    outcomes = {"hqa-1998": [], "hms-1998": []}
+    for survey, filling in fill_surveys(store, store_dataset(store, "rhs", NetworkSettings()), list(truths), None):
+        scores = rulebook.score(survey.with_values(accepted_values(survey, filling.suggestions)))
+        for name, results in outcomes.items():
+            score, truth = scores[name], truths[survey.id][name]
+            sure = all(filling.suggestions[key].confidence >= MIN_CONFIDENCE for key in score.inferred)
+            held = score.low <= truth.value <= score.high
+            results.append((score.value - truth.value, held, score.grade is not None, score.grade == truth.grade, sure))
+    for name, results in outcomes.items():
+        for which, some in (("all", results), ("with no cell under 50% sure", [each for each in results if each[-1]])):
+            error, held, classed, right, _ = np.mean(some, axis=0)
+            print(
+                f"{name} after accepting, {which} ({len(some)}): mean error {error:+.2f}, intervals held {held:.1%};"
+                f" {classed:.0%} have a class, {right / classed:.0%} of those right;"
+                f" target 1 point, 85-95%: {verdict(abs(error) <= 1 and 0.85 <= held <= 0.95)}"
+            )
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        for part in (speed, coverage):
+        for part in (speed, coverage, after_accepting):
             with open_store(Path(folder, f"{part.__name__}.db"), create=True) as store:
                 part(store)
 

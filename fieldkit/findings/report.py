@@ -1,4 +1,4 @@
-"""Two visits compared, in words."""
+"""Two visits compared, in words and as JSON."""
 
 from collections.abc import Iterator, Mapping
 
@@ -12,6 +12,15 @@ from fieldkit.writers.text import Line, heading, strong
 
 def _signed(points: float, rules: RuleSet) -> str:
     return f"+{rules.show(points)}" if points > 0 else rules.show(points)
+
+
+def estimates_json(change: ScoreChange) -> dict[str, object]:
+    """What --json adds for whichever of the two scores reads inferred cells."""
+    data: dict[str, object] = {}
+    for when, score in (("before", change.before), ("after", change.after)):
+        if score.low is not None:
+            data |= {f"{when}_low": score.low, f"{when}_high": score.high}
+    return data
 
 
 def compare_lines(

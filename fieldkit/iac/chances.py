@@ -6,14 +6,17 @@ from functools import cache
 
 import numpy as np
 
-from fieldkit.iac.arithmetic.suggestions import Suggestion
+from fieldkit.iac.arithmetic.suggestions import Stretch, Suggestion
 from fieldkit.scoring.chances import SAME_AS, Chances, chances_text
 from fieldkit.survey.conditions import Condition
 from fieldkit.survey.form import INFERRED, Form
 from fieldkit.survey.survey import CHANCES, Survey
 
 _QUANTILES = 20  # that stand for a measurement's many values
-_IF_IT_FAILS_A_CHECK = 0.1  # of its chance is left to an answer that the rest of the form speaks against; our choice
+
+# These are our own choices, made on constructed surveys.
+_IF_IT_FAILS_A_CHECK = 0.1  # of its chance is left to an answer that the rest of the form speaks against
+_UNLIKE, _IMAGINED_SURVEYS = 0.01, 2
 
 
 def notes_on(survey: Survey, suggestions: Mapping[str, Suggestion]) -> dict[str, str]:
@@ -21,13 +24,15 @@ def notes_on(survey: Survey, suggestions: Mapping[str, Suggestion]) -> dict[str,
     notes, observed = {}, dict(survey.observed)
     for key, suggestion in suggestions.items():
         chances = _chances(suggestion)
+        stretch = suggestion.stretch
+        if stretch:
+            chances = _if_not_repeated(chances, stretch)
         for answer in _failing(survey.form, observed, key, chances):
             chances[answer] *= _IF_IT_FAILS_A_CHECK
-        if repeat := suggestion.repeat:
-            # The network read this share from the nearest answer. It belongs to the gap next door, whatever that is.
-            nearest = chances.get(repeat.nearest_answer, 0)
-            moved = min(repeat.chance * sum(chances.values()), nearest)
-            chances |= {repeat.nearest_answer: nearest - moved, SAME_AS + repeat.field: moved}
+        if stretch:
+            scale = (1 - stretch.persistence) / sum(chances.values())
+            chances = {answer: chance * scale for answer, chance in chances.items()}
+            chances[SAME_AS + stretch.beside] = stretch.persistence
         notes |= {INFERRED + key: f"{suggestion.confidence:.2f}", CHANCES + key: chances_text(chances)}
     return notes
 
@@ -38,6 +43,19 @@ def _chances(suggestion: Suggestion) -> Chances:
         places = np.searchsorted(np.cumsum(shares), (np.arange(_QUANTILES) + 0.5) / _QUANTILES)
         return dict(Counter(suggestion.values[place] for place in places))
     return {value: share for value, share in zip(suggestion.values, shares.tolist(), strict=True) if share}
+
+
+def _if_not_repeated(chances: Chances, stretch: Stretch) -> Chances:
+    """The chances of a spot-check that does not simply repeat its neighbour, which the network's reading includes.
+
+    The network goes mostly by the survey's own spot-checks. A stretch that nobody saw may be unlike them, and the
+    fewer the surveys, the less it can tell: so some of the chance goes to what is usual anywhere.
+    """
+    total = sum(chances.values())
+    fresh = {answer: chance / total for answer, chance in chances.items()}
+    fresh[stretch.nearest_answer] = max(fresh.get(stretch.nearest_answer, 0) - stretch.persistence, 0)
+    unlike = _UNLIKE + _IMAGINED_SURVEYS / (stretch.surveys + _IMAGINED_SURVEYS)
+    return {answer: fresh.get(answer, 0) + unlike * share for answer, share in stretch.usual_shares.items()}
 
 
 def _failing(form: Form, observed: dict[str, str], key: str, chances: Chances) -> list[str]:

@@ -86,8 +86,9 @@ def _estimate_text(estimate: Estimate) -> str:
     else:
         parts = [f"{estimate.rule_set} about {estimate.value:g} (90% interval {estimate.low:g} to {estimate.high:g})"]
     if classes := [f"{grade}: {percent(share)}" for grade, share in estimate.classes.items() if share >= 0.005]:
-        named = "" if isinstance(estimate.value, str) else f"class {estimate.grade or estimate.class_range}; "
-        parts.append(f"{named}chance of {', '.join(classes)}")
+        if not isinstance(estimate.value, str):
+            parts.append(f"class {estimate.grade or estimate.class_range}")
+        parts[-1] += f" ({', '.join(classes)})" if estimate.class_range else ""
     if estimate.basis != "draws":
         parts.append("read from similar surveys, as too little was observed")
     return "; ".join(parts)

@@ -152,12 +152,13 @@ class ScoreOverview:
 
 
 def _with_interval_rows(column: Column, intervals: Mapping[int, Mapping[str, str]]) -> Column:
-    cells, bases, grades = list(column.for_people()), list(column.bases), list(column.grades)
+    cells, bases, grades = list(column.cells), list(column.bases), list(column.grades)
     for row, texts in intervals.items():
-        cells[row], bases[row] = texts.get(column.name, ""), Basis.OBSERVED
+        # An empty cell would be shown as "withheld".
+        cells[row], bases[row] = texts.get(column.name, " "), Basis.OBSERVED
         if grades:
             grades[row] = None
-    return replace(column, cells=cells, basis=bases, grades=grades, if_empty="")
+    return replace(column, cells=cells, basis=bases, grades=grades)
 
 
 def _brief_class(figure: _Figure) -> str | None:

@@ -73,9 +73,11 @@ def _stored(survey: Survey, cell: Field) -> Chances:
         if not (isinstance(chance, int | float) and 0 < chance <= 1):
             continue
         other = outcome.removeprefix(SAME_AS)
-        if other != outcome and other in survey.answers and _row(other) == _row(cell.key):
-            chances[outcome] = chance
-        elif answer := _parsed(cell, outcome):
+        if other != outcome and _row(other) == _row(cell.key):
+            answer: str | None = outcome if other in survey.answers else survey.answers[cell.key]
+        else:
+            answer = _parsed(cell, outcome)
+        if answer:
             chances[answer] = chances.get(answer, 0) + chance
     return chances
 

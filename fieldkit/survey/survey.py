@@ -50,11 +50,15 @@ class Survey:
         return {key: self.answers[key] for key in self.form.recorded_keys if key in self.answers}
 
     @cached_property
+    def inference_notes(self) -> list[str]:
+        """The keys of the marks and chances that go with inferred answers, including any in conflict."""
+        beyond_the_form = (*(self.answers.keys() - self.form.fields.keys()), *self.conflicts)
+        return sorted(key for key in beyond_the_form if key.startswith(INFERRED))
+
+    @cached_property
     def inferred(self) -> list[str]:
         """The keys whose answers were suggested and accepted, rather than observed."""
-        notes = (*(self.answers.keys() - self.form.fields.keys()), *self.conflicts)
-        marks = (key for key in notes if key.startswith(INFERRED))
-        return sorted(key for mark in marks if (key := mark.removeprefix(INFERRED)) in self.answers)
+        return [key for note in self.inference_notes if (key := note.removeprefix(INFERRED)) in self.answers]
 
     def note(self, key: str) -> str | None:
         """A note on an inferred cell. If two laptops each made one, every laptop reads the same of the two."""
@@ -65,7 +69,7 @@ class Survey:
         """The answers without the inferred ones: all that a model may learn from."""
         if not self.inferred:
             return self.answers
-        left_out = {*self.inferred, *(note + key for key in self.inferred for note in (INFERRED, CHANCES))}
+        left_out = {*self.inferred, *self.inference_notes}
         return {key: value for key, value in self.answers.items() if key not in left_out}
 
     @cached_property
@@ -127,8 +131,10 @@ def effective(survey: Survey, values: Values) -> dict[str, str | None]:
     changed = {k: v for k, v in values.items() if v != answers.get(k) or k in survey.conflicts}
     stale = [ORIGINAL + key for key in changed if ORIGINAL + key in answers]
     # Entering a value makes it an observation, even when it is the one that had been inferred.
-    entered = [*values, *(key.removeprefix(INFERRED) for key, value in values.items() if value is None)]
-    stale += [note + key for key in entered for note in (INFERRED, CHANCES) if survey.note(note + key)]
+    for note in survey.inference_notes:
+        key = note.removeprefix(CHANCES).removeprefix(INFERRED)
+        if key in values or values.get(INFERRED + key, "") is None:
+            stale.append(note)
     if changed and any(key.startswith(ACCEPTED) for key in answers):
         findings = survey.review.findings
         stale += [ACCEPTED + f.id for f in findings if f.reason and not changed.keys().isdisjoint(f.keys)]

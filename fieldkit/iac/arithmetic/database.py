@@ -16,7 +16,7 @@ from fieldkit.iac.arithmetic.evaluation import Trial, try_field
 from fieldkit.iac.arithmetic.matching import Kinship
 from fieldkit.iac.arithmetic.network import Network
 from fieldkit.iac.arithmetic.records import UNKNOWN, Cluster, Indices
-from fieldkit.iac.arithmetic.suggestions import Repeat, Suggestion, suggest, suspects
+from fieldkit.iac.arithmetic.suggestions import Stretch, Suggestion, suggest, suspects
 
 Cell = tuple[int, str]  # a record and a field
 
@@ -45,15 +45,18 @@ class _Target:
         near, far = (_agreement(self.rows, apart) for apart in (1, max(len(self.fields) // 2, 2)))
         return max(near - far, 0) / (1 - far) if far < 1 else 0
 
-    def repeat_at(self, number: int) -> Repeat | None:
-        """None for a gap that has an answer beside it, or none along its row."""
+    def in_its_stretch(self, number: int, suggestion: Suggestion) -> Suggestion:
+        """The suggestion for a gap, with its `stretch` unless there are answers on both sides of it, or on neither."""
         record, place = divmod(number, len(self.fields))
         answered = np.flatnonzero(self.rows[record] != UNKNOWN).tolist()
-        nearest = min(answered, key=lambda other: abs(other - place), default=place)
-        if abs(nearest - place) < 2:
-            return None
+        if not answered or {place - 1, place + 1} <= set(answered):
+            return suggestion
+        nearest = min(answered, key=lambda other: abs(other - place))
         beside = self.fields[place + 1 if nearest > place else place - 1]
-        return Repeat(beside, self.persistence, self.cluster.values[self.rows[record, nearest]])
+        values, counts = self.cluster.values, self.cluster.counts
+        usual = dict(zip(values, (counts / counts.sum()).tolist(), strict=True))
+        stretch = Stretch(beside, values[self.rows[record, nearest]], self.persistence, usual, len(self.rows))
+        return replace(suggestion, stretch=stretch)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +119,7 @@ class Database:
         for target, numbers in self._grouped(cells):
             for number, suggestion in suggest(target.network, target.cluster, numbers):
                 if suggestion:
-                    yield self._as_cell(target, number, replace(suggestion, repeat=target.repeat_at(number)))
+                    yield self._as_cell(target, number, target.in_its_stretch(number, suggestion))
 
     def suspects(self, cells: Sequence[Cell], min_confidence: float) -> Iterator[tuple[Cell, Suggestion]]:
         for target, numbers in self._grouped(cells):

@@ -1,6 +1,6 @@
 """From a cluster's shares to an answer that a person can weigh."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,12 +15,14 @@ _FAR_OUT = 5  # times the width of its 90% range: how far outside it a number mu
 
 
 @dataclass(frozen=True)
-class Repeat:
-    """How a gap in a grid hangs on the gap next to it, on the way to the nearest answer along the river."""
+class Stretch:
+    """How a gap in a stretch of unobserved spot-checks hangs on the rest of its row."""
 
-    field: str  # that other gap
-    chance: float  # that a spot-check in this row simply repeats its neighbour
+    beside: str  # the next field on the way to the nearest answer along the river
     nearest_answer: str
+    persistence: float  # the chance that a spot-check in this row simply repeats its neighbour
+    usual_shares: Mapping[str, float]  # of the row's values, in all surveys
+    surveys: int
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Suggestion:
     supporters: list[int]  # the most active records that have this answer
     values: Sequence[str]  # with `shares`, the whole reading
     shares: Floats
-    repeat: Repeat | None = None
+    stretch: Stretch | None = None
 
 
 def suggest(network: Network, target: Cluster, records: Indices) -> Iterator[tuple[int, Suggestion | None]]:
