@@ -97,7 +97,7 @@ def _fill_table(
 def similar(data: "NetworkInput", query: QueryWords, top: Top = 10, as_json: Json = False) -> None:
     """Rank records by likeness to a survey, or to some values.
 
-    Example: fieldkit iac similar trees.left=continuous feature.CH=P
+    Example: fieldkit iac similar trees.left=clumps feature.RP=E
     """
     from fieldkit.iac.report import similar_json, similar_lines
     from fieldkit.iac.searching import find_similar

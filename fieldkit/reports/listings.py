@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from fieldkit.reports.styled_cells import score_basis
-from fieldkit.scoring import Score
+from fieldkit.scoring import RuleSet, Score
 from fieldkit.scoring.wording import recorded_text, why_withheld
 from fieldkit.store import Entry
 from fieldkit.survey.fields import Field
@@ -13,8 +13,8 @@ from fieldkit.survey.form import Form
 from fieldkit.survey.survey import STATUSES, Survey
 from fieldkit.survey.wording import counted, some_of
 from fieldkit.team.forms import Listed
-from fieldkit.writers.results import Basis, Column, Kind, ResultTable
-from fieldkit.writers.text import BLANK, Line, aside, heading
+from fieldkit.writers.results import Basis, Cell, Column, Kind, ResultTable
+from fieldkit.writers.text import BLANK, Line, aside, heading, strong
 
 
 def survey_list(entries: Sequence[Entry]) -> ResultTable:
@@ -71,8 +71,15 @@ class _Figure(NamedTuple):
         grade = score.short_grade if score.grade else None
         return cls(score.value, grade, score_basis(score), score.limiting, score.class_range, score.low, score.high)
 
+    def stacked(self, rules: RuleSet) -> tuple[str, str | None, str | None]:
+        """Its value, interval and class, to go one under another."""
+        interval = f"{rules.show(self.low)}-{rules.show(self.high)}" if isinstance(self.low, int | float) else None
+        class_range = None if self.class_range == self.value else self.class_range
+        return rules.show(self.value) or "withheld", interval, class_range or self.grade
+
 
 _NOT_SCORED = _Figure(None, None, Basis.WITHHELD, ())
+_RECORDED = "recorded, not computed"
 
 
 class ScoreOverview:
@@ -102,31 +109,43 @@ class ScoreOverview:
         if withheld := [score for score in scores.values() if score.value is None]:
             self.remarks.setdefault(f"Withheld. {why_withheld(survey, *withheld, limit=3)}", []).append(site)
 
-    def table(self, title: str) -> ResultTable:
-        columns = [Column("site", self.sites), Column("date", self.dates, "date")]
-        for name, example in self.examples.items():
-            columns += _score_columns(example, [figures.get(name, _NOT_SCORED) for figures in self.figures])
-        if any(self.recorded):
-            columns.append(Column("recorded", self.recorded, heading="recorded, not computed", basis=Basis.RECORDED))
-        return self._with_intervals(ResultTable(title, columns))
+    def tables(self, title: str) -> Iterator[Line | ResultTable]:
+        """Surveys with estimates have a table of their own, since a window has no room for intervals in one row."""
+        estimated = [any(figure.low is not None for figure in figures.values()) for figures in self.figures]
+        if plain := [row for row, has_estimates in enumerate(estimated) if not has_estimates]:
+            yield self._table(title, plain)
+        if rows := [row for row, has_estimates in enumerate(estimated) if has_estimates]:
+            yield strong("Estimated, since they read inferred cells:")
+            yield self._estimate_table(title, rows)
 
-    def _with_intervals(self, table: ResultTable) -> ResultTable:
-        """A survey's intervals go in a row under it, since a window has no room for them beside the figures."""
-        rows: list[int] = []
-        intervals: dict[int, dict[str, str]] = {}  # the cells of each such row, by column
-        for row, figures in enumerate(self.figures):
-            rows.append(row)
-            cells = {
-                name: "-".join(map(self.examples[name].rules.show, (figure.low, figure.high)))
-                for name, figure in figures.items()
-                if isinstance(figure.low, int | float)
-            }
-            if cells:
-                intervals[len(rows)] = cells | {"site": "90% interval"}
-                rows.append(row)
-        if not intervals:
-            return table
-        return replace(table, columns=[_with_interval_rows(column, intervals) for column in table.at(rows).columns])
+    def _figures_of(self, name: str, rows: Sequence[int]) -> list[_Figure]:
+        return [self.figures[row].get(name, _NOT_SCORED) for row in rows]
+
+    def _table(self, title: str, rows: Sequence[int]) -> ResultTable:
+        columns = [Column("site", self.sites).at(rows), Column("date", self.dates, "date").at(rows)]
+        for name, example in self.examples.items():
+            columns += _score_columns(example, self._figures_of(name, rows))
+        if any(self.recorded[row] for row in rows):
+            columns.append(Column("recorded", self.recorded, heading=_RECORDED, basis=Basis.RECORDED).at(rows))
+        return ResultTable(title, columns)
+
+    def _estimate_table(self, title: str, rows: Sequence[int]) -> ResultTable:
+        """Three lines for each survey: its scores, their intervals, and their classes."""
+        columns = [
+            Column("site", [text for row in rows for text in (self.sites[row], "90% interval", "class")]),
+            Column("date", _on_first_lines(self.dates[row] for row in rows), "date"),
+        ]
+        for name, example in self.examples.items():
+            rules, figures = example.rules, self._figures_of(name, rows)
+            cells = [text for figure in figures for text in figure.stacked(rules)]
+            bases = [basis for figure in figures for basis in (figure.basis, Basis.OBSERVED, Basis.OBSERVED)]
+            columns.append(Column(name, cells, "number", heading=_heading(rules), basis=bases, classes=example.scale))
+            if rules.is_suitability:
+                columns.append(_limiting_column(rules, _on_first_lines(figure.limiting for figure in figures)))
+        if any(self.recorded[row] for row in rows):
+            recorded = _on_first_lines(self.recorded[row] for row in rows)
+            columns.append(Column("recorded", recorded, heading=_RECORDED, basis=Basis.RECORDED))
+        return ResultTable(title, columns)
 
     def data(self) -> ResultTable:
         """The same for a program: each class in a column of its own, and each score's marks in its name."""
@@ -151,41 +170,34 @@ class ScoreOverview:
             yield aside(f"{some_of(sites, 2) if len(sites) < 3 else counted(len(sites), 'survey')}: {remark}")
 
 
-def _with_interval_rows(column: Column, intervals: Mapping[int, Mapping[str, str]]) -> Column:
-    cells, bases, grades = list(column.cells), list(column.bases), list(column.grades)
-    for row, texts in intervals.items():
-        # An empty cell would be shown as "withheld".
-        cells[row], bases[row] = texts.get(column.name, " "), Basis.OBSERVED
-        if grades:
-            grades[row] = None
-    return replace(column, cells=cells, basis=bases, grades=grades)
+def _on_first_lines(cells: Iterable[Cell]) -> list[Cell]:
+    return [each for cell in cells for each in (cell, None, None)]
 
 
-def _brief_class(figure: _Figure) -> str | None:
-    """A range of numbered classes is written 2-3, to save room."""
-    if figure.class_range and figure.class_range[0].isdigit():
-        return figure.class_range.replace(" to ", "-")
-    return figure.class_range or figure.grade
+def _heading(rules: RuleSet) -> str:
+    under = rules.marks.strip() if rules.name == rules.score else rules.label
+    return f"{rules.score}\n{under}".strip()
+
+
+def _limiting_column(rules: RuleSet, cells: Sequence[Cell]) -> Column:
+    return Column(f"{rules.score}_limiting", cells, heading=f"{rules.short} limited by")
 
 
 def _score_columns(example: Score, figures: Sequence[_Figure]) -> Iterator[Column]:
     rules = example.rules
-    under = rules.marks.strip() if rules.name == rules.score else rules.label
     column = Column(
         rules.score,
         [figure.value for figure in figures],
         "number",
-        heading=f"{rules.score}\n{under}".strip(),
+        heading=_heading(rules),
         shown_as=".2f" if rules.is_suitability else "",
         if_empty="withheld",
         basis=[figure.basis for figure in figures],
         classes=example.scale,
-        grades=list(map(_brief_class, figures)),
+        grades=[figure.class_range or figure.grade for figure in figures],
     )
     if any(isinstance(figure.value, str) for figure in figures):  # a class alone, as the status is: "II good"
-        words: dict[object, str] = {
-            each.value: f"{each.value} {each.grade or ''}".rstrip() for each in figures if each.value
-        }
+        words: dict[object, str] = {each.value: f"{each.value} {each.grade}" for each in figures if each.value}
         cells, classes = (
             [words.get(figure.value) for figure in figures],
             [words.get(each, each) for each in example.scale],
@@ -193,8 +205,7 @@ def _score_columns(example: Score, figures: Sequence[_Figure]) -> Iterator[Colum
         column = replace(column, cells=cells, kind="text", classes=classes, grades=())
     yield column
     if rules.is_suitability:
-        limiting = [figure.limiting for figure in figures]
-        yield Column(f"{rules.score}_limiting", limiting, heading=f"{rules.short} limited by")
+        yield _limiting_column(rules, [figure.limiting for figure in figures])
 
 
 def score_overview(scored: Iterable[tuple[Survey, Mapping[str, Score]]]) -> Iterator[Line | ResultTable]:
@@ -203,6 +214,6 @@ def score_overview(scored: Iterable[tuple[Survey, Mapping[str, Score]]]) -> Iter
         overviews.setdefault(survey.form.title, ScoreOverview()).add(survey, scores)
     for title, overview in overviews.items():
         yield heading(title)
-        yield overview.table(title)
+        yield from overview.tables(title)
         yield from overview.footnotes()
         yield BLANK

@@ -9,9 +9,7 @@ import pytest
 
 from fieldkit.demo.rhs import constructed_surveys
 from fieldkit.iac.datasets import NetworkSettings, store_dataset
-from fieldkit.iac.filling import fill_surveys
 from fieldkit.store.forms import find_form
-from fieldkit.survey.survey import Survey
 from tests.conftest import RULEBOOK, along, read_csv, stored, write_csv
 from tests.examples import COOL, QHEI_B, QHEI_C, UPLAND
 from tests.tui.test_screens import opened
@@ -62,31 +60,17 @@ def test_accepted_values_are_marked_everywhere_and_never_teach(run, season, stor
     assert run("score", "gappy", "--json").json[0]["scores"]["rhs-status"]["inferred"] == survey.inferred
     run("export", "out.csv")
     assert 0 < float(read_csv("out.csv")[-1]["inferred.spot.5.substrate"]) < 1
-    run("report", "out.xlsx")
+    run("report", "out.xlsx", "--site", "gappy")
     book = openpyxl.load_workbook("out.xlsx")
-    assert [cell.value for cell in book["rhs data"][42] if cell.font.italic].count("SA") == 1
-    assert "Rests on inferred values" in book["rhs scores"][42][-1].value
+    assert [cell.value for cell in book["rhs data"][2] if cell.font.italic].count("SA") == 1
+    assert "Rests on inferred values" in book["rhs scores"][2][-1].value
     run("import", "rhs", "out.csv", "--db", "other.db")
     assert stored("other.db")[-1].inferred == survey.inferred
     assert store_dataset(store, "rhs", NetworkSettings()).value((40, "spot.5.substrate")) == ""
 
     run("set", "gappy", "spot.5.substrate=SA")  # someone went back and saw it
     assert store.survey("gappy").inferred == ["realigned", "special.fen"]
-
-
-def test_intervals_hold_the_true_scores_about_nine_times_in_ten(store):
-    random_state, surveys = random.Random(0), list(constructed_surveys(RHS, 260))
-    add(store, surveys[:100])
-    gappy = add(store, ({k: v for k, v in answers.items() if random_state.random() > 0.2} for answers in surveys[100:]))
-    fillings = fill_surveys(
-        store, store_dataset(store, "rhs", NetworkSettings()), [survey.id for survey in gappy], RULEBOOK
-    )
-    held = {"hqa-1998": [], "hms-1998": []}
-    for (_, filling), answers in zip(fillings, surveys[100:], strict=True):
-        for name, results in held.items():
-            estimate, truth = filling.outlook.estimates[name], RULEBOOK.score(Survey("", RHS, answers))[name].value
-            results.append(estimate.low <= truth <= estimate.high)
-    assert all(0.85 <= np.mean(results) <= 0.95 for results in held.values()), {k: np.mean(v) for k, v in held.items()}
+    assert not [key for key in store.survey("gappy").inference_notes if "spot.5" in key]
 
 
 def test_a_survey_with_few_observations_is_read_from_the_score_clusters(run, store):

@@ -2,8 +2,11 @@
 
 import random
 
+import numpy as np
+import pandas as pd
 import pytest
 
+from fieldkit import iac
 from fieldkit.importers.visits import group_visits
 from tests.conftest import write_csv
 
@@ -64,6 +67,22 @@ def test_visits_are_not_said_to_be_left_out_without_a_column_of_sites(run, colum
 def test_the_terminal_names_the_column_that_was_chosen(run):
     said = run("iac", "evaluate", "--table", noise(lambda site, _: {"pool": site}), "--group", "pool").out
     assert f"{LEFT_OUT}, going by pool." in said
+
+
+def test_noise_scores_as_chance_on_average_for_every_method():
+    accuracies = []
+    for seed in range(8):
+        sites = pd.DataFrame(np.random.default_rng(seed).choice(list("abcd"), (60, 12))).add_prefix("field")
+        table = pd.concat([sites.assign(site=[f"s{n}" for n in range(60)])] * 3, ignore_index=True)
+        accuracies.append(iac.evaluate(table, rounds=2, hide=0.4).accuracy)
+    assert pd.concat(accuracies, axis=1).mean(axis=1).tolist() == pytest.approx([0.25] * 5, abs=0.03)
+
+
+def test_a_few_sites_with_many_visits_still_leave_enough_to_recall_from():
+    """Every visit is of one of three kinds, which any of its fields gives away."""
+    kinds = np.random.default_rng(0).choice(list("abc"), 240)
+    table = pd.DataFrame({"site": [f"s{n % 6}" for n in range(240)], **dict.fromkeys("fghijk", kinds)})
+    assert iac.evaluate(table, rounds=1).accuracy["iac"] > 0.9
 
 
 def test_reaches_that_differ_as_text_are_different_sites():

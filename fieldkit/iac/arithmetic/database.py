@@ -88,7 +88,8 @@ class Database:
         if rows:
             beside = [neighbour for row in rows for neighbour in _neighbours(row, places)]
             site = [cluster.with_answers(np.repeat(_small(cluster), places)) for cluster in plain if cluster.size > 1]
-            spots = self._network([*rows, *beside, *site], places)
+            # Of fields that say equally little, the first are consulted. A missing spot-check still has neighbours.
+            spots = self._network([*beside, *rows, *site], places)
             targets += [_Target(row.name, self.grid[row.name], row, spots) for row in rows]
         return targets
 

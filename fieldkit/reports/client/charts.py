@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from xlsxwriter.utility import xl_range_formula
+
 from fieldkit.reports.client.results import FormResults, Result
 from fieldkit.reports.styled_cells import score_basis
 from fieldkit.reports.template import ChartPlan
@@ -101,6 +103,21 @@ class Charts:
             for column in range(1, len(headings))
         )
 
+    def _interval_bars(self, axis: str, name: str, results: Sequence[Result]) -> dict[str, Any]:
+        """Error bars for the 90% intervals of estimates, if there are any."""
+        if not any(result.scores[name].interval_text for result in results):
+            return {}
+        rows: list[list[Value]] = []
+        for result in results:
+            score, value = result.scores[name], result.value(name) or 0
+            ends = [value if end is None else float(end) for end in (score.low, score.high)]
+            rows.append([result.survey.site, *(round(abs(end - value), 6) for end in ends)])
+        title = f"90% intervals of {results[0].scores[name].rules.label}"
+        below, above = (
+            f"={xl_range_formula(*each['values'])}" for each in self._table(title, ["Site", "Below", "Above"], rows)
+        )
+        return {f"{axis}_error_bars": {"type": "custom", "minus_values": below, "plus_values": above}}
+
     def _new(self, title: str, kind: str, subtype: str | None = None) -> Any:
         """A chart, placed under the last."""
         chart = self.book.workbook.add_chart({"type": kind, "subtype": subtype})
@@ -120,7 +137,7 @@ class Charts:
             some = [result for result in results if _marks(result, plan.scores) == marks]
             rows = [[r.value(across), r.value(up), r.survey.site, r.survey.date] for r in some]
             series = next(self._table(title, [across_rules.label, marks or "complete", "Site", "Date"], rows))
-            bars = _interval_bars("x", across, some) | _interval_bars("y", up, some)
+            bars = self._interval_bars("x", across, some) | self._interval_bars("y", up, some)
             chart.add_series(series | {"marker": _marker(number)} | bars)
         chart.set_x_axis(_value_axis(across_rules))
         chart.set_y_axis(_value_axis(up_rules))
@@ -206,24 +223,12 @@ class Charts:
         ]
         series = self._table(title, [direction, *(rules.label for rules in rule_sets), "Site"], rows)
         for number, (each, name) in enumerate(zip(series, plan.scores, strict=False)):
-            each |= _interval_bars("y", name, on)
+            each |= self._interval_bars("y", name, on)
             if measured and not number:
                 marked = [bool(_marks(result, plan.scores)) for result in on]
                 each["data_labels"] = _point_labels(names, marked)
             chart.add_series(each | {"line": {"color": COLOURS[number], "width": 1.5}, "marker": _marker(number)})
         chart.set_y_axis(_value_axis(rule_sets[0]) | _text(" and ".join(rules.short_label for rules in rule_sets)))
-
-
-def _interval_bars(axis: str, name: str, results: Sequence[Result]) -> dict[str, Any]:
-    """Error bars for the 90% intervals of estimates, if there are any."""
-    below, above = [], []
-    for result in results:
-        score, value = result.scores[name], result.value(name) or 0
-        below.append(0 if score.low is None else round(value - float(score.low), 6))
-        above.append(0 if score.high is None else round(float(score.high) - value, 6))
-    if not any(below + above):
-        return {}
-    return {f"{axis}_error_bars": {"type": "custom", "minus_values": below, "plus_values": above}}
 
 
 def _point_labels(names: Sequence[str], marked: Sequence[bool]) -> dict[str, Any]:

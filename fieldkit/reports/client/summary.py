@@ -120,7 +120,7 @@ def _class_counts(scores: Sequence[Score]) -> list[tuple[str, int]]:
 
     def words(score: Score) -> str:
         if score.class_range:
-            return score.class_range
+            return f"{score.class_range} (not sure which)"
         if score.grade and score.grade == score.value:
             return f"{score.grade}, {score.grade_name}"
         numbered = score.grade and score.grade.isdigit()
