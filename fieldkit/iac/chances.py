@@ -21,7 +21,8 @@ _UNLIKE, _IMAGINED_SURVEYS = 0.01, 2
 
 def notes_on(survey: Survey, suggestions: Mapping[str, Suggestion]) -> dict[str, str]:
     """The two notes that go with each accepted suggestion: its mark, which holds its confidence, and its chances."""
-    notes, observed = {}, dict(survey.observed)
+    notes: dict[str, str] = {}
+    observed = dict(survey.observed)
     for key, suggestion in suggestions.items():
         chances = _chances(suggestion)
         stretch = suggestion.stretch

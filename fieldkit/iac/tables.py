@@ -186,22 +186,18 @@ def suspect_table(dataset: Dataset, suspects: Sequence[Suspect]) -> ResultTable:
 
 def self_recall_table(dataset: Dataset, recalls: Sequence[SelfRecall]) -> ResultTable:
     """For each record whose values were the query: how its own node did, beside the best of the others."""
-    rivals = [each.rival for each in recalls]
+    names = [dataset.names[each.rival.record] if each.rival else None for each in recalls]
+    matches = [each.rival.match if each.rival else None for each in recalls]
+    activations = [each.rival.activation if each.rival else None for each in recalls]
     return ResultTable(
         "Self-recall",
         [
             *record_columns(dataset, [each.record for each in recalls]),
             Column("result", [each.result for each in recalls]),
             Column("activation", [each.activation for each in recalls], "number", shown_as=".2f"),
-            Column("rival", [rival and dataset.names[rival.record] for rival in rivals], heading="nearest rival"),
-            Column("rival_match", [r and r.match for r in rivals], "number", heading="its\nmatch", shown_as=".1%"),
-            Column(
-                "rival_activation",
-                [rival and rival.activation for rival in rivals],
-                "number",
-                heading="its\nactivation",
-                shown_as=".2f",
-            ),
+            Column("rival", names, heading="nearest rival"),
+            Column("rival_match", matches, "number", heading="its\nmatch", shown_as=".1%"),
+            Column("rival_activation", activations, "number", heading="its\nactivation", shown_as=".2f"),
         ],
     )
 

@@ -115,6 +115,7 @@ class ScoreOverview:
         if plain := [row for row, has_estimates in enumerate(estimated) if not has_estimates]:
             yield self._table(title, plain)
         if rows := [row for row, has_estimates in enumerate(estimated) if has_estimates]:
+            yield BLANK
             yield strong("Estimated, since they read inferred cells:")
             yield self._estimate_table(title, rows)
 

@@ -115,7 +115,7 @@ def _widen_prediction(score: Score, median: Score, interval: Interval) -> None:
     if float(str(median.details["low"])) >= 0:  # an index that cannot be negative
         ends["low"] = max(ends["low"], 0)
     score.low, score.high, score.details = ends["low"], ends["high"], median.details | ends
-    score.notes = list(median.notes)
+    score.notes, score.class_chances = list(median.notes), median.class_chances
     score.parts = [_with_end(part, ends[part.name]) if part.name in ends else part for part in median.parts]
 
 

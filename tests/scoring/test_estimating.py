@@ -85,14 +85,10 @@ def test_a_cell_with_only_a_confidence_is_drawn_from_that(chances):
 
 
 def test_a_suitability_has_no_verdict_that_hangs_on_a_guess():
-    answers = COOL | inferred("temperature", "12", {"12": 0.6, "30": 0.4})
-    survey = survey_of("trout", answers)
-    score, (warm, cool) = (
-        RULEBOOK.score(survey)["hsi"],
-        (survey_of("trout", COOL | {"temperature": t}) for t in ("30", "12")),
-    )
-    assert (score.low, score.value) == tuple(RULEBOOK.score(each)["hsi"].value for each in (warm, cool))
-    assert (score.grade, score.class_range) == (None, "suitable to unsuitable")
+    score = RULEBOOK.score(survey_of("trout", COOL | inferred("temperature", "12", {"12": 0.6, "30": 0.4})))["hsi"]
+    cool, warm = (RULEBOOK.score(survey_of("trout", COOL | {"temperature": each}))["hsi"] for each in ("12", "30"))
+    assert (score.low, score.value) == (warm.value, cool.value)
+    assert (score.grade, score.class_range) == (None, f"suitable to {warm.grade}")
 
 
 def test_a_prediction_adds_the_doubt_in_its_inputs_to_its_own():

@@ -200,7 +200,7 @@ def _agreement(rows: NDArray[np.int32], apart: int) -> float:
     """How often two answers that are this many places apart are the same."""
     one, other = rows[:, :-apart], rows[:, apart:]
     both = (one != UNKNOWN) & (other != UNKNOWN)
-    return float(np.count_nonzero(both & (one == other)) / max(np.count_nonzero(both), 1))
+    return float((one == other)[both].mean()) if both.any() else 0
 
 
 def _neighbours(row: Cluster, places: int) -> Iterator[Cluster]:
