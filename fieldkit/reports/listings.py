@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from fieldkit.reports.styled_cells import score_basis
-from fieldkit.scoring import Score
+from fieldkit.scoring import RuleSet, Score
 from fieldkit.scoring.wording import recorded_text, why_withheld
 from fieldkit.store import Entry
 from fieldkit.survey.fields import Field
@@ -13,8 +13,8 @@ from fieldkit.survey.form import Form
 from fieldkit.survey.survey import STATUSES, Survey
 from fieldkit.survey.wording import counted, some_of
 from fieldkit.team.forms import Listed
-from fieldkit.writers.results import Basis, Column, ResultTable
-from fieldkit.writers.text import BLANK, Line, aside, heading
+from fieldkit.writers.results import Basis, Cell, Column, Kind, ResultTable
+from fieldkit.writers.text import BLANK, Line, aside, heading, strong
 
 
 def survey_list(entries: Sequence[Entry]) -> ResultTable:
@@ -62,9 +62,24 @@ class _Figure(NamedTuple):
     grade: str | None
     basis: Basis
     limiting: Sequence[str]
+    class_range: str | None = None
+    low: float | str | None = None
+    high: float | str | None = None
+
+    @classmethod
+    def of(cls, score: Score) -> "_Figure":
+        grade = score.short_grade if score.grade else None
+        return cls(score.value, grade, score_basis(score), score.limiting, score.class_range, score.low, score.high)
+
+    def stacked(self, rules: RuleSet) -> tuple[str, str | None, str | None]:
+        """Its value, interval and class, to go one under another."""
+        interval = f"{rules.show(self.low)}-{rules.show(self.high)}" if isinstance(self.low, int | float) else None
+        class_range = None if self.class_range == self.value else self.class_range
+        return rules.show(self.value) or "withheld", interval, class_range or self.grade
 
 
 _NOT_SCORED = _Figure(None, None, Basis.WITHHELD, ())
+_RECORDED = "recorded, not computed"
 
 
 class ScoreOverview:
@@ -86,8 +101,7 @@ class ScoreOverview:
         self.recorded.append(recorded_text(survey) if survey.recorded else None)
         self.figures.append(figures := {})
         for name, score in scores.items():
-            grade = score.grade_name if score.grade == score.value else score.grade
-            figures[name] = _Figure(score.value, grade, score_basis(score), score.limiting)
+            figures[name] = _Figure.of(score)
             if name not in self.examples or (score.scale and not self.examples[name].scale):
                 self.examples[name] = score
         for caveat in dict.fromkeys(caveat for score in scores.values() for caveat in score.caveats):
@@ -95,12 +109,43 @@ class ScoreOverview:
         if withheld := [score for score in scores.values() if score.value is None]:
             self.remarks.setdefault(f"Withheld. {why_withheld(survey, *withheld, limit=3)}", []).append(site)
 
-    def table(self, title: str) -> ResultTable:
-        columns = [Column("site", self.sites), Column("date", self.dates, "date")]
+    def tables(self, title: str) -> Iterator[Line | ResultTable]:
+        """Surveys with estimates have a table of their own, since a window has no room for intervals in one row."""
+        estimated = [any(figure.low is not None for figure in figures.values()) for figures in self.figures]
+        if plain := [row for row, has_estimates in enumerate(estimated) if not has_estimates]:
+            yield self._table(title, plain)
+        if rows := [row for row, has_estimates in enumerate(estimated) if has_estimates]:
+            yield BLANK
+            yield strong("Estimated, since they read inferred cells:")
+            yield self._estimate_table(title, rows)
+
+    def _figures_of(self, name: str, rows: Sequence[int]) -> list[_Figure]:
+        return [self.figures[row].get(name, _NOT_SCORED) for row in rows]
+
+    def _table(self, title: str, rows: Sequence[int]) -> ResultTable:
+        columns = [Column("site", self.sites).at(rows), Column("date", self.dates, "date").at(rows)]
         for name, example in self.examples.items():
-            columns += _score_columns(example, [figures.get(name, _NOT_SCORED) for figures in self.figures])
-        if any(self.recorded):
-            columns.append(Column("recorded", self.recorded, heading="recorded, not computed", basis=Basis.RECORDED))
+            columns += _score_columns(example, self._figures_of(name, rows))
+        if any(self.recorded[row] for row in rows):
+            columns.append(Column("recorded", self.recorded, heading=_RECORDED, basis=Basis.RECORDED).at(rows))
+        return ResultTable(title, columns)
+
+    def _estimate_table(self, title: str, rows: Sequence[int]) -> ResultTable:
+        """Three lines for each survey: its scores, their intervals, and their classes."""
+        columns = [
+            Column("site", [text for row in rows for text in (self.sites[row], "90% interval", "class")]),
+            Column("date", _on_first_lines(self.dates[row] for row in rows), "date"),
+        ]
+        for name, example in self.examples.items():
+            rules, figures = example.rules, self._figures_of(name, rows)
+            cells = [text for figure in figures for text in figure.stacked(rules)]
+            bases = [basis for figure in figures for basis in (figure.basis, Basis.OBSERVED, Basis.OBSERVED)]
+            columns.append(Column(name, cells, "number", heading=_heading(rules), basis=bases, classes=example.scale))
+            if rules.is_suitability:
+                columns.append(_limiting_column(rules, _on_first_lines(figure.limiting for figure in figures)))
+        if any(self.recorded[row] for row in rows):
+            recorded = _on_first_lines(self.recorded[row] for row in rows)
+            columns.append(Column("recorded", recorded, heading=_RECORDED, basis=Basis.RECORDED))
         return ResultTable(title, columns)
 
     def data(self) -> ResultTable:
@@ -110,9 +155,15 @@ class ScoreOverview:
             rules, figures = example.rules, [each.get(name, _NOT_SCORED) for each in self.figures]
             values, bases = [figure.value for figure in figures], [figure.basis for figure in figures]
             is_class_alone = any(isinstance(value, str) for value in values)
-            columns.append(Column(name + rules.marks, values, "text" if is_class_alone else "number", basis=bases))
+            kind: Kind = "text" if is_class_alone else "number"
+            columns.append(Column(name + rules.marks, values, kind, basis=bases))
+            if any(figure.low is not None for figure in figures):
+                columns.append(Column(f"{name}_low{rules.marks}", [figure.low for figure in figures], kind))
+                columns.append(Column(f"{name}_high{rules.marks}", [figure.high for figure in figures], kind))
             if rules.graded:
                 columns.append(Column(f"{name}_class{rules.marks}", [figure.grade for figure in figures]))
+            if any(ranges := [figure.class_range for figure in figures]):
+                columns.append(Column(f"{name}_class_range{rules.marks}", ranges))
         return ResultTable("Scores", columns)
 
     def footnotes(self) -> Iterator[Line]:
@@ -120,19 +171,31 @@ class ScoreOverview:
             yield aside(f"{some_of(sites, 2) if len(sites) < 3 else counted(len(sites), 'survey')}: {remark}")
 
 
+def _on_first_lines(cells: Iterable[Cell]) -> list[Cell]:
+    return [each for cell in cells for each in (cell, None, None)]
+
+
+def _heading(rules: RuleSet) -> str:
+    under = rules.marks.strip() if rules.name == rules.score else rules.label
+    return f"{rules.score}\n{under}".strip()
+
+
+def _limiting_column(rules: RuleSet, cells: Sequence[Cell]) -> Column:
+    return Column(f"{rules.score}_limiting", cells, heading=f"{rules.short} limited by")
+
+
 def _score_columns(example: Score, figures: Sequence[_Figure]) -> Iterator[Column]:
     rules = example.rules
-    under = rules.marks.strip() if rules.name == rules.score else rules.label
     column = Column(
         rules.score,
         [figure.value for figure in figures],
         "number",
-        heading=f"{rules.score}\n{under}".strip(),
+        heading=_heading(rules),
         shown_as=".2f" if rules.is_suitability else "",
         if_empty="withheld",
         basis=[figure.basis for figure in figures],
         classes=example.scale,
-        grades=[figure.grade for figure in figures],
+        grades=[figure.class_range or figure.grade for figure in figures],
     )
     if any(isinstance(figure.value, str) for figure in figures):  # a class alone, as the status is: "II good"
         words: dict[object, str] = {each.value: f"{each.value} {each.grade}" for each in figures if each.value}
@@ -143,8 +206,7 @@ def _score_columns(example: Score, figures: Sequence[_Figure]) -> Iterator[Colum
         column = replace(column, cells=cells, kind="text", classes=classes, grades=())
     yield column
     if rules.is_suitability:
-        limiting = [figure.limiting for figure in figures]
-        yield Column(f"{rules.score}_limiting", limiting, heading=f"{rules.short} limited by")
+        yield _limiting_column(rules, [figure.limiting for figure in figures])
 
 
 def score_overview(scored: Iterable[tuple[Survey, Mapping[str, Score]]]) -> Iterator[Line | ResultTable]:
@@ -153,6 +215,6 @@ def score_overview(scored: Iterable[tuple[Survey, Mapping[str, Score]]]) -> Iter
         overviews.setdefault(survey.form.title, ScoreOverview()).add(survey, scores)
     for title, overview in overviews.items():
         yield heading(title)
-        yield overview.table(title)
+        yield from overview.tables(title)
         yield from overview.footnotes()
         yield BLANK
