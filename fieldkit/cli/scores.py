@@ -30,17 +30,19 @@ def score(
     from fieldkit.reports.listings import score_overview
     from fieldkit.reports.survey_text import detail_lines
     from fieldkit.scoring.wording import NOT_OFFICIAL, scored_json
+    from fieldkit.store.settings import read_settings
 
     store = chosen.store
+    juvenile_cm = read_settings(store).juvenile_cm
     rulebook = rulebook_for(store.path, rules, also)
     ids = [entry.id for entry in chosen.filter.entries(store, names or ())]
     scored = ((survey, rulebook.score(survey)) for survey in store.surveys(ids))
     if as_json:
-        rows = (scored_json(survey, scores, explain=explain) for survey, scores in scored)
+        rows = (scored_json(survey, scores, explain=explain, juvenile_cm=juvenile_cm) for survey, scores in scored)
         print_json_list(tracked(rows, len(ids), "Scoring"))
     elif names or explain or len(ids) == 1:
         for survey, scores in scored:  # printed as they come, so there is no bar
-            print_text(detail_lines(survey, scores, explain=explain))
+            print_text(detail_lines(survey, scores, explain=explain, juvenile_cm=juvenile_cm))
     else:
         print_text(score_overview(tracked(scored, len(ids), "Scoring")))
     if not as_json:

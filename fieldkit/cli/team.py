@@ -265,7 +265,7 @@ def compare(
     Example: fieldkit compare example-lowland example-urban
     """
     from fieldkit.findings import compare as visits
-    from fieldkit.findings.report import compare_lines
+    from fieldkit.findings.report import compare_lines, estimates_json
 
     with existing_store(context, db) as store:
         before, after = (
@@ -280,8 +280,9 @@ def compare(
                 "after": each.after.value,
                 "change": each.change,
                 "estimate": each.after.rules.estimate,
-                "own_rules": each.after.rules.own_file,
+                "own_rules": each.after.rules.own_inputs or each.after.rules.own_file,
                 "causes": list(map(asdict, each.causes)),
+                **estimates_json(each),
             }
             for score, each in changes.items()
         }

@@ -40,7 +40,7 @@ POINTS_INPUTS = (*COMPONENTS, GRADIENT_INPUT, TOTAL_INPUT)  # these are the QHEI
 _SHEET_AREA, _WATERSHED_AREA = "gradient.drainage_mi2", WATERSHED[AREA_INPUT].key
 _SLOPE, _BY_HAND, _RECORDED_GRADIENT = "gradient.ft_mi", "gradient.score", "recorded.qhei.gradient"
 _SIZES = (_SHEET_AREA, _WATERSHED_AREA, "measure.mean_width_m")  # the first that is answered chooses the gradient's row
-_GRADIENT_SOURCES = (_BY_HAND, _SLOPE, *_SIZES, _RECORDED_GRADIENT)
+GRADIENT_SOURCES = (_BY_HAND, _SLOPE, *_SIZES, _RECORDED_GRADIENT)
 # The points that each answer goes into, besides the total. The first pattern that fits a key decides.
 _POINTS_FROM = {
     "substrate.type?": ["X1"],
@@ -65,7 +65,7 @@ _POINTS_FROM = {
     "riffle.run_depth": ["X18"],
     "riffle.substrate": ["X19"],
     "riffle.embeddedness": ["X20"],
-    **{key: [GRADIENT_INPUT] for key in _GRADIENT_SOURCES},
+    **{key: [GRADIENT_INPUT] for key in GRADIENT_SOURCES},
     "recorded.qhei.*": [],
 }
 
@@ -117,7 +117,7 @@ def passed_over(feature: str, answers: Answers) -> set[str]:
     if feature == AREA_INPUT:
         return {_SHEET_AREA} if _WATERSHED_AREA in answers else set()
     if feature in (GRADIENT_INPUT, TOTAL_INPUT):
-        return set(_GRADIENT_SOURCES) - _gradient_sources(answers)
+        return set(GRADIENT_SOURCES) - _gradient_sources(answers)
     return set()
 
 

@@ -1,6 +1,6 @@
 """Predictions of a trained ELM, shown beside a QHEI survey's scores and marked apart from them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,12 +8,14 @@ import numpy as np
 from fieldkit.elm.arithmetic.model import FORMAT, KIND, Model, TargetModel
 from fieldkit.elm.chances import POOR, Chances, class_names, percent
 from fieldkit.elm.inputs import (
+    GRADIENT_SOURCES,
     POINTS_INPUTS,
     TOTAL_INPUT,
     input_label,
     is_made_from,
     key_of,
     paper_inputs,
+    passed_over,
     reads_points,
     usual_spelling,
 )
@@ -21,6 +23,7 @@ from fieldkit.errors import AnswerError, ModelError
 from fieldkit.modelfile import Reader, load_model, save_model
 from fieldkit.scoring.likely_class import likely_classes
 from fieldkit.scoring.method import Method
+from fieldkit.scoring.own_rules import OwnRules
 from fieldkit.scoring.result import Award, Part, Score
 from fieldkit.survey.conditions import Answers
 from fieldkit.survey.numbers import parse_number
@@ -48,24 +51,40 @@ def lack_of_skill(model: TargetModel) -> str | None:
     return f"In cross-validation this model did no better than the mean, beyond chance. {_NOT_FOR_RANKING}"
 
 
+def _model_named_in(table: TomlTable, own: OwnRules) -> TargetModel:
+    path, target = own.folder / table.text("model"), table.text("target")
+    for each in load_elm(path, own.read).targets:
+        if each.target == target:
+            return each
+    raise ModelError(f"The model {path} does not predict {target}.")
+
+
 class Predicted(Method):
     """As with any score, a gap in what it reads withholds it. Only `elm predict` fills gaps."""
 
     predicted = True
 
-    def prepare(self, table: TomlTable) -> None:
-        path, target = self.own.folder / table.text("model"), table.text("target")
-        self.model: TargetModel | None = None
-        fault = f"The model {path} does not predict {target}."
+    @staticmethod
+    def built_on(table: TomlTable, own: OwnRules) -> Sequence[str]:
         try:
-            self.model = next((each for each in load_elm(path, self.own.read).targets if each.target == target), None)
+            return ["qhei"] if reads_points(_model_named_in(table, own).features) else []
+        except ModelError:  # `prepare` reports it
+            return []
+
+    def prepare(self, table: TomlTable) -> None:
+        self.model: TargetModel | None = None
+        try:
+            self.model = _model_named_in(table, self.own)
         except ModelError as error:  # a lost model must not keep anyone from keying and scoring
-            fault = str(error)
-        self.fault = f"{fault} Run 'fieldkit elm use' again, with a model or with --off."
+            self.fault = f"{error} Run 'fieldkit elm use' again, with a model or with --off."
         self.features = list(map(usual_spelling, self.model.features)) if self.model else []
         self.scale = class_names(self.model.classes) if self.model else []
         self.needs_points = reads_points(self.features)
         self.answer_keys = {name: key_of(name, self.form) for name in self.features if name not in POINTS_INPUTS}
+        self.readers_of = {
+            key: [name for name in self.features if is_made_from(name, key, self.form, qhei_reads_it=True)]
+            for key in GRADIENT_SOURCES
+        }
         self.reads = dict.fromkeys(self.answer_keys.values())
 
     def depends_on(self, key: str, earlier: Mapping[str, Score]) -> bool:
@@ -78,10 +97,17 @@ class Predicted(Method):
         if self.model is None:
             score.faults.append(self.fault)
             return score
+        score.unused = self._unused(answers)
         known = self._inputs(answers, earlier.get("qhei"), score)
         if not score.gaps and not score.faults:
             self._predict(self.model, known, score)
         return score
+
+    def _unused(self, answers: Answers) -> list[str]:
+        """The answers that are passed over by every input that can be made from them."""
+        return [
+            key for key, names in self.readers_of.items() if all(key in passed_over(name, answers) for name in names)
+        ]
 
     def _inputs(self, answers: Answers, qhei: Score | None, score: Score) -> dict[str, float]:
         """The model's inputs. What is lacking goes into the score's gaps and faults."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from fieldkit.reports.styled_cells import score_basis
 from fieldkit.scoring import RuleSet, Score
+from fieldkit.scoring.catch import summarise_catch
 from fieldkit.scoring.wording import recorded_text, why_withheld
 from fieldkit.store import Entry
 from fieldkit.survey.fields import Field
@@ -79,6 +80,7 @@ class _Figure(NamedTuple):
 
 
 _NOT_SCORED = _Figure(None, None, Basis.WITHHELD, ())
+_TROUT = "trout per\n100 m2"
 _RECORDED = "recorded, not computed"
 
 
@@ -90,6 +92,7 @@ class ScoreOverview:
         self.sites: list[str] = []
         self.dates: list[str | None] = []
         self.recorded: list[str | None] = []
+        self.trout: list[str | None] = []
         self.figures: list[dict[str, _Figure]] = []
         self.examples: dict[str, Score] = {}  # one of each score, for its rule set and its classes
         self.remarks: dict[str, list[str]] = {}  # the sites to which each applies
@@ -99,6 +102,10 @@ class ScoreOverview:
         self.sites.append(site := survey.site or survey.id)
         self.dates.append(survey.date)
         self.recorded.append(recorded_text(survey) if survey.recorded else None)
+        catch = summarise_catch(survey)
+        self.trout.append(catch.in_brief if catch else None)
+        for remark in catch.remarks() if catch else ():
+            self.remarks.setdefault(remark, []).append(site)
         self.figures.append(figures := {})
         for name, score in scores.items():
             figures[name] = _Figure.of(score)
@@ -126,6 +133,8 @@ class ScoreOverview:
         columns = [Column("site", self.sites).at(rows), Column("date", self.dates, "date").at(rows)]
         for name, example in self.examples.items():
             columns += _score_columns(example, self._figures_of(name, rows))
+        if any(self.trout):
+            columns.append(Column("trout", self.trout, heading=_TROUT).at(rows))
         if any(self.recorded[row] for row in rows):
             columns.append(Column("recorded", self.recorded, heading=_RECORDED, basis=Basis.RECORDED).at(rows))
         return ResultTable(title, columns)
@@ -143,6 +152,8 @@ class ScoreOverview:
             columns.append(Column(name, cells, "number", heading=_heading(rules), basis=bases, classes=example.scale))
             if rules.is_suitability:
                 columns.append(_limiting_column(rules, _on_first_lines(figure.limiting for figure in figures)))
+        if any(self.trout):
+            columns.append(Column("trout", _on_first_lines(self.trout[row] for row in rows), heading=_TROUT))
         if any(self.recorded[row] for row in rows):
             recorded = _on_first_lines(self.recorded[row] for row in rows)
             columns.append(Column("recorded", recorded, heading=_RECORDED, basis=Basis.RECORDED))

@@ -14,9 +14,9 @@ from fieldkit.writers.results import ResultTable
 from fieldkit.writers.text import BLANK, Line, heading, strong
 
 
-def detail_lines(survey: Survey, scores: Mapping[str, Score], *, explain: bool) -> Iterator[Line]:
+def detail_lines(survey: Survey, scores: Mapping[str, Score], *, explain: bool, juvenile_cm: float) -> Iterator[Line]:
     yield heading(survey.title)
-    yield from score_lines(survey, scores, explain=explain)
+    yield from score_lines(survey, scores, explain=explain, juvenile_cm=juvenile_cm)
     yield BLANK
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from fieldkit.scoring.method import Method
+from fieldkit.scoring.own_rules import OwnRules
 from fieldkit.scoring.result import Score
 from fieldkit.survey.conditions import Answers
 from fieldkit.survey.tomlfile import TomlTable
@@ -12,11 +13,11 @@ class Matrix(Method):
     grades_itself = True
 
     @staticmethod
-    def built_on(table: TomlTable) -> Sequence[str]:
+    def built_on(table: TomlTable, own: OwnRules) -> Sequence[str]:
         return table.text("rows"), table.text("columns")
 
     def prepare(self, table: TomlTable) -> None:
-        self.sources = self.built_on(table)
+        self.sources = self.built_on(table, self.own)
         self.names = table.each("names", TomlTable.text)
         self.scale = tuple(self.names)  # [names] lists them best first
         cells = table.table("cells")

@@ -81,7 +81,7 @@ class Method:
         self.reads = {key: None for key in form.fields if key in self.reads}  # so that gaps are named in keying order
 
     @staticmethod
-    def built_on(table: TomlTable) -> Sequence[str]:
+    def built_on(table: TomlTable, own: "OwnRules") -> Sequence[str]:
         """The other scores that this one is worked out from."""
         return ()
 

@@ -1,6 +1,6 @@
 """What a score is made of."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -33,13 +33,14 @@ class RuleSet:
     graded: bool  # it gives a class, rating or verdict
     is_suitability: bool  # an index from 0 to 1 with limiting factors, rather than a sum of points
     own_file: str | None  # the user's file, when that replaces what ships with fieldkit here or in a score it uses
+    own_inputs: str | None = None  # for a prediction: the user's file, when that scored some of its inputs
 
     @property
     def mark_words(self) -> list[str]:
         holds = {
             "estimate": self.estimate,
             "predicted": self.predicted,
-            "own rules": self.own_file and not self.predicted,
+            "own rules": self.own_inputs if self.predicted else self.own_file,
         }
         return [word for word, applies in holds.items() if applies]
 
@@ -84,6 +85,7 @@ class Score:
     faults: list[str] = field(default_factory=list)  # any other reason to withhold it
     inferred: Sequence[str] = ()  # keys that it read whose values were inferred
     recorded: Sequence[str] = ()  # names of its parts that were taken from recorded scores
+    unused: Collection[str] = ()  # keys that it can read, but which gave way to other answers in this survey
     limiting: Sequence[str] = ()
     skipped: Sequence[str] = ()  # inputs not observed, where the method allows that
     details: dict[str, object] = field(default_factory=dict)  # further figures for --json, such as an interval

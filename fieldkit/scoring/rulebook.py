@@ -98,12 +98,12 @@ class Rulebook:
 
     def _with_own_file_of_sources(self, rules: RuleSet, table: TomlTable) -> RuleSet:
         """A score that is worked out from one with the user's own rules is marked "own rules" too."""
-        if rules.own_file:
+        own = [earlier for earlier, _ in self._files if earlier.form == rules.form and earlier.own_file]
+        if not own or (rules.own_file and not rules.predicted):
             return rules
-        sources = _method(table).built_on(table)
-        for earlier, _ in self._files:
-            if earlier.form == rules.form and earlier.score in sources and earlier.own_file:
-                return replace(rules, own_file=earlier.own_file)
+        sources = _method(table).built_on(table, self._own)
+        if file := next((earlier.own_file for earlier in own if earlier.score in sources), None):
+            return replace(rules, own_inputs=file) if rules.predicted else replace(rules, own_file=file)
         return rules
 
     def dispute(self, rules: RuleSet) -> str | None:
@@ -172,7 +172,7 @@ class Rulebook:
             score.faults += [error.message for error in failed if not method.reads.keys().isdisjoint(error.keys)]
             if self._own.disputed and (dispute := self.dispute(method.rules)) and dispute not in score.faults:
                 score.faults.append(dispute)
-            if survey.inferred and (inferred := [key for key in survey.inferred if method.depends_on(key, scores)]):
+            if inferred := [k for k in survey.inferred if k not in score.unused and method.depends_on(k, scores)]:
                 score.caveats.insert(0, "Rests on inferred values, not on observations alone.")
                 score.inferred = inferred
             if score.gaps or score.faults:

@@ -7,6 +7,7 @@ from typing import Any
 from fieldkit.scoring.catch import summarise_catch
 from fieldkit.scoring.result import RuleSet, Score
 from fieldkit.survey.form import RECORDED
+from fieldkit.survey.species import JUVENILE_CM
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted, some_of
 from fieldkit.writers.text import Line, aside, strong
@@ -82,11 +83,13 @@ def headline(score: Score) -> str:
     return text
 
 
-def score_lines(survey: Survey, scores: Mapping[str, Score], *, explain: bool) -> Iterator[Line]:
+def score_lines(
+    survey: Survey, scores: Mapping[str, Score], *, explain: bool, juvenile_cm: float = JUVENILE_CM
+) -> Iterator[Line]:
     """One survey's scores, catch and recorded scores. With `explain`, every point has its line."""
     for score in scores.values():
         yield from _explained_lines(survey, score) if explain else _brief_lines(survey, score)
-    if catch := summarise_catch(survey):
+    if catch := summarise_catch(survey, juvenile_cm):
         yield strong(f"Catch: {catch}")
     if survey.recorded:
         yield strong("Recorded with the survey, not computed:")
@@ -137,7 +140,7 @@ def score_json(survey: Survey, score: Score, *, explain: bool) -> dict[str, Any]
         "class": score.grade,
         "class_name": score.grade_name or score.grade,
         "rule_set": rules.name,
-        "own_rules": rules.own_file,
+        "own_rules": rules.own_inputs or rules.own_file,
         "estimate": rules.estimate,
         "predicted": rules.predicted,
         "sub_scores": {part.name: _number(part.value) for part in score.parts},
@@ -171,11 +174,13 @@ def survey_json(survey: Survey) -> dict[str, Any]:
     }
 
 
-def scored_json(survey: Survey, scores: Mapping[str, Score], *, explain: bool) -> dict[str, Any]:
+def scored_json(
+    survey: Survey, scores: Mapping[str, Score], *, explain: bool, juvenile_cm: float = JUVENILE_CM
+) -> dict[str, Any]:
     data = survey_json(survey)
     data["scores"] = {name: score_json(survey, score, explain=explain) for name, score in scores.items()}
     data["recorded"] = {key.removeprefix(RECORDED): _number(float(value)) for key, value in survey.recorded.items()}
-    if catch := summarise_catch(survey):
+    if catch := summarise_catch(survey, juvenile_cm):
         data["catch"] = asdict(catch)
     return data
 

@@ -10,7 +10,7 @@ from fieldkit.store.log import replay
 from fieldkit.store.store import Store
 from fieldkit.survey.form import INFERRED, ORIGINAL
 from fieldkit.survey.photos import with_links
-from fieldkit.survey.survey import Survey, parse_edits
+from fieldkit.survey.survey import CHANCES, Survey, parse_edits
 from fieldkit.survey.wording import quoted
 
 
@@ -71,7 +71,7 @@ def revert(
     then = replay(leading_to(wanted, changes))
     keys = {name for name in (*then.values, *survey.answers, *survey.conflicts) if not name.startswith("@")}
     if key:
-        keys = {name for name in keys if name in (key, ORIGINAL + key, INFERRED + key)}
+        keys = {name for name in keys if name in (key, ORIGINAL + key, INFERRED + key, CHANCES + key)}
     # A cell that was in conflict then had no value to go back to.
     values = {name: then.values.get(name) for name in keys if name not in then.conflicts}
     with store.transaction():

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from fieldkit.store.change import APPROVED, DELETED, FORM, KIND, RENAMED, RENAMING, Change
 from fieldkit.store.log import replay
 from fieldkit.store.rows import RowNumbers, has_branches
-from fieldkit.survey.form import REFERENCE, Form
+from fieldkit.survey.form import INFERRED, REFERENCE, Form
 from fieldkit.survey.survey import Survey
 
 FindForm = Callable[[str], Form]  # by its hash
@@ -47,5 +47,10 @@ def survey_from(id_: str, changes: Sequence[Change], find_form: FindForm) -> Sur
     # Two lists may number one site differently. That is no observation, so nobody is asked to choose.
     if references := conflicts.pop(REFERENCE, None):
         answers[REFERENCE] = min(filter(None, references))
+    # Nor between two laptops' notes on one inferred cell. If either has since observed the cell, the notes go.
+    for key in [key for key in conflicts if key.startswith(INFERRED)]:
+        notes = conflicts.pop(key)
+        if None not in notes:
+            answers[key] = min(filter(None, notes))
     deleted, approved = DELETED in state.values, APPROVED in state.values
     return Survey(id_, form, answers, conflicts, state.heads, deleted, approved, state.values.get(KIND, "survey"))

@@ -131,8 +131,7 @@ class Field:
 
     def original(self, text: str) -> str | None:
         """The alias that was written, when it says more than the code it is stored as."""
-        alias = text.strip().upper()
-        return alias if self.codes and alias in self.codes.kept else None
+        return self.codes.original(text) if self.codes else None
 
     def takes_unit(self, written: str) -> bool:
         """Whether a number in this unit can be brought to the field's own."""

@@ -239,7 +239,7 @@ class FormScreen(KeyScreen):
         self.fieldkit.open_screen(PageScreen("Keys", [*key_lines(FORM_KEYS), *about]))
 
     def _show_working(self) -> None:
-        lines = score_lines(self.draft.survey, self.scores, explain=True)
+        lines = score_lines(self.draft.survey, self.scores, explain=True, juvenile_cm=self.draft.settings.juvenile_cm)
         self.fieldkit.open_screen(PageScreen(f"Working: {self.draft.survey.title}", lines))
 
     def _show_checklist(self) -> None:

@@ -123,12 +123,14 @@ def score_strip(scores: Mapping[str, Score], width: int, height: int) -> list[Sp
             if score.parts or score.value is not None:
                 value = score.rules.show(score.value) or "none yet"
                 state = " provisional" if score.provisional and score.value is not None else ""
-                grade = (
-                    f" {score.grade_name if score.grade == score.value else f'({score.grade})'}" if score.grade else ""
-                )
+                if score.interval_text:
+                    value += f" [{score.interval_text}]"
+                grade = ""
+                if score.short_grade:
+                    grade = f" {score.short_grade}" if score.grade == score.value else f" ({score.short_grade})"
                 if score.inferred and (score.parts or score.rules.predicted):
                     state += " partly inferred"
-                if score.skipped and score.value is not None and not score.grade:
+                if score.skipped and score.value is not None and not score.grade_text:
                     state += " no verdict"
                 head = [
                     (f"{score.rules.short_label} {value}{grade}", "good" if score.grade else "value"),

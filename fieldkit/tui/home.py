@@ -131,7 +131,8 @@ class HomeScreen(ListScreen):
         )
 
     def _working(self, store: Store, survey: Survey) -> None:
-        lines = score_lines(survey, self.fieldkit.rulebook.score(survey), explain=True)
+        juvenile_cm = read_settings(self.fieldkit.store()).juvenile_cm
+        lines = score_lines(survey, self.fieldkit.rulebook.score(survey), explain=True, juvenile_cm=juvenile_cm)
         self.fieldkit.open_screen(PageScreen(f"Scores: {survey.title}", [*lines, aside(NOT_OFFICIAL)]))
 
     def _ask_form(self) -> None:
@@ -217,7 +218,7 @@ class HomeScreen(ListScreen):
                 return str(error)
             cells = [
                 f"{s.rules.short_label} {summary_cell(s, graded=len(scores) == 1)}"
-                + (" no verdict" if s.skipped and not s.grade else "")
+                + (" no verdict" if s.skipped and not s.grade_text else "")
                 for s in scores
                 if s.value is not None
             ]

@@ -108,6 +108,8 @@ def test_an_inferred_answer_that_gave_way_marks_no_prediction(run, season):
     assert "inferred" not in run(*ask).json[0]["predictions"]["hbi"]
     cleared = run(*ask, "--set", "gradient.drainage_mi2=,watershed.drainage_ha=").json[0]["predictions"]["hbi"]
     assert cleared["inferred"] == ["measure.mean_width_m"]
+    run("elm", "use", "m.json")
+    assert run("score", "season-01", "--json").json[0]["scores"]["elm-hbi"]["inferred"] == []
 
 
 def test_a_tables_own_marks_are_read(run, model):

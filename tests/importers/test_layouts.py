@@ -260,7 +260,11 @@ def test_rows_of_dates_and_units_under_the_headings_are_not_data():
     table = read_data_table(Path(saved("Taxon,A,A,B|,1 May 2026,1 Oct 2026,2 May 2026|Baetidae,1,2,3|Perlidae,4,5,6")))
     assert (len(table), list(table.dates_below.values())) == (2, ["1 May 2026", "1 Oct 2026", "2 May 2026"])
     table = read_data_table(Path(saved("site,depth,Width (ft)|,cm,|A,1,2|B,2,3")))
-    assert (len(table), list(table.columns), table.require("depth")) == (2, ["site", "depth (cm)", "Width (ft)"], "depth (cm)")
+    assert (len(table), list(table.columns), table.require("depth")) == (
+        2,
+        ["site", "depth (cm)", "Width (ft)"],
+        "depth (cm)",
+    )
 
 
 def test_a_habitat_index_is_the_same_in_other_units(run):

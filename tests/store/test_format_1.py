@@ -23,14 +23,23 @@ def unpack(name, folder="."):
 
 
 def scores_in(text):
-    """To 12 places, since the last bit of a power differs between systems.
+    """The figures, to 12 places, since the last bit of a power differs between systems.
 
-    Of an HSI only the figures are compared, where three variables give it any: its verdicts are worded otherwise now.
+    The classes and wording of an HSI, a prediction, a catch and a score with inferred cells follow other rules now.
     """
     surveys = json.loads(text, parse_float=lambda figures: round(float(figures), 12))
-    for scores in (survey["scores"] for survey in surveys):
-        if hsi := scores.get("hsi"):
-            scores["hsi"] = (hsi["value"], hsi["sub_scores"]) if len(hsi["not_observed"]) <= 2 else None
+    for survey in surveys:
+        for name, score in survey["scores"].items():
+            if name == "hsi":
+                survey["scores"][name] = (
+                    [score["value"], score["sub_scores"]] if len(score["not_observed"]) < 3 else None
+                )
+            elif name == "elm-hbi":
+                survey["scores"][name] = [score.get(key) for key in ("value", "low", "high", "gaps")]
+            elif score["inferred"]:
+                survey["scores"][name] = [score[key] for key in ("value", "inferred", "gaps")]
+        if catch := survey.get("catch"):
+            survey["catch"] = [catch[key] for key in ("trout", "juveniles", "adults", "unmeasured", "per_100m2")]
     return surveys
 
 

@@ -168,8 +168,8 @@ async def test_a_row_being_keyed_goes_with_the_cursor_when_anothers_arrives(run)
     async with opened(survey="Wye", at="catch.1.species") as screen:
         screen.app.top.tick = lambda: None  # so that it has not yet heard
         run("set", "Wye", *row(1, EEL))
-        await screen.type("mi30\r")
-    assert rows(stored()[0]) == [EEL, MINNOWS]
+        await screen.type("mix30\r")
+    assert rows(stored()[0]) == [EEL, MINNOWS | {"pass": "1"}]
 
 
 def link(run, path, site, picture, name="photos/IMG_0007.JPG"):

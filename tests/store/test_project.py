@@ -218,6 +218,8 @@ def test_settings_are_checked_merged_and_can_conflict(run, laptops):
         "time_zone": "Europe/Warsaw",
         "day_first": "yes",
         "code_page": "cp1250",
+        "juvenile_cm": None,
+        "board_unit": None,
         "conflicts": {},
     }
 

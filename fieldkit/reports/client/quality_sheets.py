@@ -78,7 +78,8 @@ def methods_sheet(book: Book, forms: Sequence[FormResults], rulebook: Rulebook) 
     for each in forms:
         for method in rulebook.methods(each.form):
             rules = method.rules
-            version = f"{shipped}, with the project's own {rules.own_file}" if rules.own_file else shipped
+            own_files = " and ".join(filter(None, (rules.own_file, rules.own_inputs)))
+            version = f"{shipped}, with the project's own {own_files}" if own_files else shipped
             sheet.append_wrapped([rules.label, rules.title, rules.trust, _limits(method), version], "words+ruled off")
     if any(result.survey.inferred for each in forms for result in each.results):
         sheet.append_wrapped(["iac", "Inferred values", _IAC, None, shipped], "words+ruled off")

@@ -11,6 +11,7 @@ from fieldkit.reports.styled_cells import state_cell
 from fieldkit.reports.template import Template
 from fieldkit.scoring import Rulebook, Score
 from fieldkit.scoring.catch import Catch, summarise_catch
+from fieldkit.store.settings import read_settings
 from fieldkit.survey.checks import Review
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import INFERRED, RECORDED, Form
@@ -72,7 +73,7 @@ class FormResults:
 
 
 def gather(data: Dataset, rulebook: Rulebook, template: Template) -> FormResults:
-    sites = site_list(data.store)
+    sites, juvenile_cm = site_list(data.store), read_settings(data.store).juvenile_cm
     beside = [cell for cell in data.fields if cell.key in template.beside.get(data.form.name, ())]
     read = {"site", "date", *(cell.key for cell in beside), *(chart.along for chart in template.charts)}
     read |= {key for key in data.answered if key.startswith((INFERRED, RECORDED))}
@@ -84,7 +85,7 @@ def gather(data: Dataset, rulebook: Rulebook, template: Template) -> FormResults
             rulebook.score(survey),
             survey.review,
             far_from_site(survey, sites),
-            summarise_catch(survey),
+            summarise_catch(survey, juvenile_cm),
         )
         for survey in data.surveys()
     ]

@@ -13,6 +13,7 @@ Sheets = Iterator[tuple[SheetWriter, str]]  # each with what it holds
 
 _REMARKS = "Remarks", 50
 _CATCH = [("Trout", 10), ("Juveniles", 12), ("Adults", 10), ("Not measured", 13), ("Trout per 100 m2", 12)]
+_CATCH += [("Estimate or minimum", 12)]
 
 
 def _score_headings(each: FormResults, name: str) -> list[tuple[str, float]]:
@@ -44,7 +45,11 @@ def _score_cells(each: FormResults, name: str, score: Score | None) -> Row:
 def _catch_cells(catch: Catch | None) -> Row:
     catch = catch or Catch("unknown")
     counts = (catch.trout, catch.juveniles, catch.adults, catch.unmeasured)
-    return [*(Styled(value, "figure") for value in counts), Styled(catch.per_100m2, "index")]
+    return [
+        *(Styled(value, "figure") for value in counts),
+        Styled(catch.per_100m2, "index"),
+        Styled(catch.basis, "figure"),
+    ]
 
 
 def _all_remarks(result: Result) -> str | None:
@@ -52,6 +57,7 @@ def _all_remarks(result: Result) -> str | None:
     if withheld := [score for score in scores if score.value is None]:
         said.append(f"Withheld. {why_withheld(result.survey, *withheld, limit=5)}")
     said += dict.fromkeys(caveat for score in scores if score.value is not None for caveat in score.caveats)
+    said += result.catch.remarks() if result.catch else ()
     return " ".join(said) or None
 
 
