@@ -23,7 +23,7 @@ from fieldkit.shell.options import (
     sharing,
 )
 from fieldkit.shell.printing import say
-from fieldkit.shell.stores import existing_store
+from fieldkit.shell.stores import existing_store, store_path
 
 if TYPE_CHECKING:
     from fieldkit.elm.arithmetic.model import ElmSettings
@@ -91,7 +91,9 @@ class DataOptions:
     @contextmanager
     def opened(self) -> "Iterator[Store | DataTable]":
         if self.table:
-            yield read_table_file(self.table, self.sheet, self.encoding, self.decimal_comma)
+            yield read_table_file(
+                self.table, store_path(self.context, self.db), self.sheet, self.encoding, self.decimal_comma
+            )
         else:
             with existing_store(self.context, self.db) as store:
                 yield store

@@ -96,11 +96,11 @@ def train(
         raise typer.BadParameter(
             "--stage reads the store's catch. Otherwise, name that stage's column with --presence."
         )
-    check_outputs([out], [table, curves, store_path(context, db)])
-    given_curves = read_table_file(curves, None, None, decimal_comma) if curves else None
+    check_outputs([out], [table, curves, store := store_path(context, db)])
+    given_curves = read_table_file(curves, store, None, None, decimal_comma) if curves else None
     if given_curves:
         say(curve_columns_taken(given_curves))
-    rows = read_table_file(table, sheet, encoding, decimal_comma) if table else None
+    rows = read_table_file(table, store, sheet, encoding, decimal_comma) if table else None
     with table_or_store(context, db, rows) as data, progress("Fitting and cross-validating") as advance:
         model = api.train(
             data,

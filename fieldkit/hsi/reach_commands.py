@@ -100,7 +100,7 @@ def score(
     pairs = key_values(pair for change in changes or () for pair in _pairs(change))
     files, store = ScoreFiles(out, report, figure, geojson), store_path(context, db)
     files.check([table, model, store])
-    rows = read_table_file(table, sheet, encoding, decimal_comma) if table else None
+    rows = read_table_file(table, store, sheet, encoding, decimal_comma) if table else None
     with table_or_store(context, db, rows) as data:
         reaches = read_reaches(data, names=names or ())
     chosen = _chosen_model(store, model, reaches, untrained)
@@ -164,8 +164,8 @@ def couple(
     store, samples = store_path(context, db), None
     ScoreFiles(out).check([stations, table, model, store])
     if stations:
-        samples = read_reaches(read_table_file(stations, stations_sheet, encoding, decimal_comma, day_first))
-    rows = read_table_file(table, sheet, encoding, decimal_comma, day_first) if table else None
+        samples = read_reaches(read_table_file(stations, store, stations_sheet, encoding, decimal_comma, day_first))
+    rows = read_table_file(table, store, sheet, encoding, decimal_comma, day_first) if table else None
     with table_or_store(context, db, rows) as data:
         habitat = read_reaches(data)
     chosen = _chosen_model(store, model, habitat, untrained)

@@ -20,7 +20,7 @@ from fieldkit.shell.options import (
     sharing,
 )
 from fieldkit.shell.printing import say
-from fieldkit.shell.stores import existing_store
+from fieldkit.shell.stores import existing_store, store_path
 
 if TYPE_CHECKING:
     from fieldkit.iac.inputs import NetworkInput, Query
@@ -70,7 +70,13 @@ def _opened(
 
     settings = NetworkSettings(Parameters(decay, rest, least, most), listed(ignore), seed)
     if table:
-        yield TableInput(read_table_file(table, sheet, encoding, decimal_comma), settings, group, table, tell=say)
+        yield TableInput(
+            read_table_file(table, store_path(context, db), sheet, encoding, decimal_comma),
+            settings,
+            group,
+            table,
+            tell=say,
+        )
     else:
         with existing_store(context, db) as store:
             yield StoreInput(store, settings, form)

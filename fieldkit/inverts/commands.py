@@ -19,7 +19,7 @@ from fieldkit.shell.options import (
     read_table_file,
 )
 from fieldkit.shell.printing import print_json, print_text, say
-from fieldkit.shell.stores import existing_store
+from fieldkit.shell.stores import existing_store, store_path
 
 app = typer.Typer()
 
@@ -77,7 +77,7 @@ def hbi(
         raise typer.BadParameter("--update goes with --attach.")
     check_output(out, [file, Path(tolerances) if tolerances else None])
     assessed = assess_counts(
-        read_table_file(file, sheet, encoding, decimal_comma, day_first),
+        read_table_file(file, store_path(context, db), sheet, encoding, decimal_comma, day_first),
         find_tolerances(tolerances, tell=say) if tolerances else None,
         CountColumns(taxon, count, listed(sample), listed(ignore)),
         convention=convention,

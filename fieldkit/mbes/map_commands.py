@@ -80,7 +80,9 @@ def train(
     model = api.train(
         store_path(context, db),
         name,
-        _stations_of(read_table_file(stations, sheet, encoding, decimal_comma), label, columns),
+        _stations_of(
+            read_table_file(stations, store_path(context, db), sheet, encoding, decimal_comma), label, columns
+        ),
         classifier=classifier.value,
         preset=preset,
         radius=radii,
@@ -223,7 +225,9 @@ def compare(
     radii = options.radii_of(radius)
     ground_truth = None
     if stations and not model:
-        ground_truth = _stations_of(read_table_file(stations, sheet, encoding, decimal_comma), label, columns)
+        ground_truth = _stations_of(
+            read_table_file(stations, store_path(context, db), sheet, encoding, decimal_comma), label, columns
+        )
     result = api.compare(
         store_path(context, db),
         name,

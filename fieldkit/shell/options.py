@@ -116,12 +116,20 @@ def key_values(pairs: Iterable[str]) -> dict[str, str]:
 
 
 def read_table_file(
-    path: Path, sheet: str | None, encoding: str | None, decimal_comma: bool | None, day_first: bool | None = None
+    path: Path,
+    store: Path,
+    sheet: str | None,
+    encoding: str | None,
+    decimal_comma: bool | None,
+    day_first: bool | None = None,
 ) -> "DataTable":
+    """The project's settings settle what the file cannot, if there is a store."""
     from fieldkit.importers import ImportOptions
     from fieldkit.importers.datatable import read_data_table
+    from fieldkit.store.settings import settings_at
 
-    table = read_data_table(path, ImportOptions(None, encoding, sheet, day_first, decimal_comma))
+    options = ImportOptions(None, encoding, sheet, day_first, decimal_comma, project=settings_at(store))
+    table = read_data_table(path, options)
     for note in table.notes:
         say(note)
     return table

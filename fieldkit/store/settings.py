@@ -7,10 +7,12 @@ import zoneinfo
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from fieldkit.errors import AnswerError
 from fieldkit.store.change import Change
 from fieldkit.store.log import replay
+from fieldkit.store.opening import store_if_any
 from fieldkit.store.project import PROJECT
 from fieldkit.store.store import Store
 from fieldkit.survey.dates import period
@@ -167,6 +169,12 @@ def read_settings(store: Store | None) -> ProjectSettings:
         {key: value for key, value in state.values.items() if key in PARSERS},
         {key: [by_id[id_] for id_ in reversed(writers)] for key, writers in state.writers.items()},
     )
+
+
+def settings_at(path: Path) -> ProjectSettings:
+    """Those of the store at a path, or the laptop's own where there is none."""
+    with store_if_any(path) as store:
+        return read_settings(store)
 
 
 def parse_settings(texts: Mapping[str, str]) -> dict[str, str | None]:

@@ -275,3 +275,10 @@ def test_a_habitat_index_is_the_same_in_other_units(run):
     assert 0 < clean[1] < clean[0]
     assert index("site,Temp (F),velocity_cm_s,pools|A,59,30,present|B,50,10,absent") == clean
     assert index("site,temperature,velocity,pools|,°F,cm/s,|A,59,30,present|B,50,10,absent") == clean
+
+
+def test_the_model_commands_go_by_the_projects_settings_too(run, store):
+    run("settings", "code_page=cp1250", "day_first=yes")
+    saved("site,date,Baetidae,Perlidae|Wisła,03/04/2026,60,60", encoding="cp1250")
+    [sample] = run("hbi", "in.csv", "--json").json
+    assert (sample["site"], sample["date"]) == ("Wisła", "2026-04-03")
