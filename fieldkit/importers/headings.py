@@ -122,7 +122,7 @@ class Assigner:
         self._mark_survey123_times()
         self._name_the_records()
         self._check_units()
-        for column in self.spare:
+        for column in self.spare if mapping.keep_other_columns else ():
             self._keep_as_extra(column)
         return self.result
 

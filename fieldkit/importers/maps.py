@@ -30,6 +30,7 @@ class ImportMap:
     sums: dict[str, tuple[str, ...]] = field(default_factory=dict)
     in_order_without: frozenset[str] | None = None
     empty_extent: str = ""
+    keep_other_columns: bool = True  # as extras
     day_first: bool | None = None
     keep_as_extras: tuple[str, ...] = ()  # keys whose bad cells are kept as written
 
@@ -133,6 +134,7 @@ def _read_map(name: str, root: TomlTable, form: Form, *, strict: bool) -> Import
         sums={key(root, name): parts for name, parts in root.each("sums", TomlTable.texts, required=False).items()},
         in_order_without=frozenset(map(squash, root.texts("in_order_without"))) if "in_order_without" in root else None,
         empty_extent=root.choice("empty_extent", ("absent", "unanswered"), ""),
+        keep_other_columns=root.flag("keep_other_columns", True),
         day_first=root.flag("day_first") if "day_first" in root else None,
         keep_as_extras=root.texts("keep_as_extras", ()),
     )

@@ -134,3 +134,5 @@ def test_an_export_for_a_gis_has_each_site_where_it_is(run, name):
     assert struct.unpack_from("<dd", shape, 5) == (1.75, 52.5)
     assert ["Łąka"] in [list(cells) for cells in fields]
     assert meta["crs"] == "EPSG:4326"
+    run("sites", "import", name)
+    assert listed() == [{"site": "Łąka", "position": "52.5 1.75"}]

@@ -280,5 +280,5 @@ def test_a_habitat_index_is_the_same_in_other_units(run):
 def test_the_model_commands_go_by_the_projects_settings_too(run, store):
     run("settings", "code_page=cp1250", "day_first=yes")
     saved("site,date,Baetidae,Perlidae|Wisła,03/04/2026,60,60", encoding="cp1250")
-    [sample] = run("hbi", "in.csv", "--json").json
+    [sample] = run("hbi", "in.csv", "--json").json["samples"]
     assert (sample["site"], sample["date"]) == ("Wisła", "2026-04-03")
