@@ -20,7 +20,7 @@ from fieldkit.shell.options import (
     read_table_file,
 )
 from fieldkit.shell.printing import print_json, print_text, say
-from fieldkit.shell.stores import existing_store
+from fieldkit.shell.stores import existing_store, store_path
 
 app = typer.Typer()
 
@@ -96,7 +96,7 @@ def hbi(
         raise typer.BadParameter("--update goes with --attach.")
     check_output(out, [file, Path(tolerances) if tolerances else None])
     british = british_names(listed(also))
-    table = read_table_file(file, sheet, encoding, decimal_comma, day_first)
+    table = read_table_file(file, store_path(context, db), sheet, encoding, decimal_comma, day_first)
     options = ImportOptions(encoding=encoding, decimal_comma=decimal_comma, project=table.project)
     assessed = assess_counts(
         table,

@@ -81,7 +81,7 @@ class Method:
         self.reads = {key: None for key in form.fields if key in self.reads}  # so that gaps are named in keying order
 
     @staticmethod
-    def built_on(table: TomlTable) -> Sequence[str]:
+    def built_on(table: TomlTable, own: "OwnRules") -> Sequence[str]:
         """The other scores that this one is worked out from."""
         return ()
 
@@ -96,6 +96,9 @@ class Method:
     def depends_on(self, key: str, earlier: Mapping[str, Score]) -> bool:
         """Whether this score rests on an answer that was inferred."""
         return key in self.reads
+
+    def explain_estimate(self, score: Score, earlier: Mapping[str, Score]) -> None:
+        """Bring the notes of a score up to date, now that it and the `earlier` ones are estimates."""
 
     def field(self, key: str, *, numeric: bool = False, named_in: TomlTable | None = None) -> Field:
         """A field that this score reads. A fault is located at `named_in`, or else at the rule file."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fieldkit.errors import DefinitionError
+from fieldkit.scoring.estimating import with_estimates
 from fieldkit.scoring.method import Method
 from fieldkit.scoring.own_rules import OwnRules
 from fieldkit.scoring.result import Part, RuleSet, Score
@@ -97,12 +98,12 @@ class Rulebook:
 
     def _with_own_file_of_sources(self, rules: RuleSet, table: TomlTable) -> RuleSet:
         """A score that is worked out from one with the user's own rules is marked "own rules" too."""
-        if rules.own_file:
+        own = [earlier for earlier, _ in self._files if earlier.form == rules.form and earlier.own_file]
+        if not own or (rules.own_file and not rules.predicted):
             return rules
-        sources = _method(table).built_on(table)
-        for earlier, _ in self._files:
-            if earlier.form == rules.form and earlier.score in sources and earlier.own_file:
-                return replace(rules, own_file=earlier.own_file)
+        sources = _method(table).built_on(table, self._own)
+        if file := next((earlier.own_file for earlier in own if earlier.score in sources), None):
+            return replace(rules, own_inputs=file) if rules.predicted else replace(rules, own_file=file)
         return rules
 
     def dispute(self, rules: RuleSet) -> str | None:
@@ -153,11 +154,16 @@ class Rulebook:
         return self._methods[form.hash]
 
     def score(self, survey: Survey, *, provisional: bool = False) -> dict[str, Score]:
-        """Every score that fits the survey, by name.
+        """Every score that fits the survey, by name. One that reads inferred cells is an estimate, with an interval.
 
         One that reads a gap, a conflict or a failed error check has no value, no sub-scores and no class. With
         `provisional` it keeps its running figures instead, marked as such, but still has no class.
         """
+        scores = self.score_as_entered(survey, provisional=provisional)
+        return with_estimates(survey, self.methods(survey.form), scores) if survey.inferred else scores
+
+    def score_as_entered(self, survey: Survey, *, provisional: bool = False) -> dict[str, Score]:
+        """The same, but with inferred answers taken at face value. These figures are biased, so they are not shown."""
         failed = errors(survey.form, survey.answers)
         scores: dict[str, Score] = {}
         for method in self.methods(survey.form):
@@ -166,7 +172,7 @@ class Rulebook:
             score.faults += [error.message for error in failed if not method.reads.keys().isdisjoint(error.keys)]
             if self._own.disputed and (dispute := self.dispute(method.rules)) and dispute not in score.faults:
                 score.faults.append(dispute)
-            if survey.inferred and (inferred := [key for key in survey.inferred if method.depends_on(key, scores)]):
+            if inferred := [k for k in survey.inferred if k not in score.unused and method.depends_on(k, scores)]:
                 score.caveats.insert(0, "Rests on inferred values, not on observations alone.")
                 score.inferred = inferred
             if score.gaps or score.faults:
@@ -177,7 +183,8 @@ class Rulebook:
 
 def _as_provisional(score: Score) -> Score:
     """The running figures, without a class or any remark."""
-    return replace(score, grade=None, grade_name=None, notes=[], caveats=[], details={}, provisional=True)
+    unclassed = replace(score, grade=None, grade_name=None, class_range=None)
+    return replace(unclassed, notes=[], caveats=[], details={}, provisional=True)
 
 
 def _as_withheld(score: Score) -> Score:

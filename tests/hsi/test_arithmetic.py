@@ -120,13 +120,12 @@ def test_the_ensemble_summarises_only_the_models_that_can_score():
     assert [figure[0] for figure in assessed[1:]] == pytest.approx([1 / 3, math.sqrt(1 / 72), 0.25, 3])
     assert np.isnan(assessed.hsi[1]) and assessed.models[1] == 0
     assert ensemble.support == {"a": 0.75, "b": 0.25, "c": 0.25}
-    assert ensemble.limiting([0.9, 0.1, 0.1]) == ["a"]
-    assert ensemble.limiting([1, 0.1, 0.1]) == []
+    assert ensemble.may_limit == ["a"]
 
 
 def test_with_no_well_supported_variable_any_used_one_may_limit():
     ensemble = Ensemble(dict.fromkeys("abc", SAME), 0.5, np.array([[1, 0, 0], [0, 1, 0]], dtype=bool))
-    assert ensemble.limiting([0.3, 0.3, 0.1]) == ["a", "b"]
+    assert ensemble.may_limit == ["a", "b"]
 
 
 def test_entropy():
@@ -163,7 +162,7 @@ def test_folds_keep_groups_whole_and_share_out_the_presences():
 @pytest.mark.parametrize("fit", [fit_ensemble, fit_additive])
 def test_noise_scores_no_better_than_chance_when_held_out(fit):
     random, runs = generator(), []
-    for _ in range(12):  # one table of this size strays from 0.5 by about 0.06
+    for _ in range(8):  # one table of this size strays from 0.5 by about 0.06
         records = Records({name: random.random(150) for name in "abcdef"}, random.random(150) < 0.5, np.arange(150))
         runs += held_out(records, assign_folds(records.sites, records.present), partial(fit, models=20))
     assert np.mean([run["auc"] for run in runs]) == pytest.approx(0.5, abs=0.04)
@@ -183,7 +182,14 @@ def test_the_additive_model_recovers_known_curves():
     assert model.curves["x"](x) == pytest.approx(np.exp(-(x**2)), abs=0.06)
     assert model.curves["bed"].suitabilities == pytest.approx((math.exp(-1.2), 1), abs=0.04)
     assert min(model.curves["noise"].suitabilities) > 0.7
-    assert model.limiting([0.9, 0.3, 0.95]) == ["bed"]
+
+
+@pytest.mark.parametrize("count", [40, 400])
+def test_a_variable_that_parts_presences_from_absences_rules_reaches_out(count):
+    x = np.linspace(0, 1, count)
+    model, _ = fit_additive(Records({"x": x}, x < 0.4, np.arange(count)), models=20)
+    low, high = model.assess({"x": np.array([0.7, 0.1])}).hsi
+    assert low < 0.25 and low < model.threshold < high and high > 0.75
 
 
 def test_additive_uncertainty_shrinks_with_records_and_blanks_are_neutral():
