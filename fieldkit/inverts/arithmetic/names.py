@@ -102,7 +102,7 @@ def _without_brackets(name: str) -> str:
     if not is_scientific:
         for text in _BRACKETS.findall(name):
             if (inside := _significant_words(text)) and _is_scientific(inside[0]) and not has_latin_ending(outside):
-                return text
+                return str(text)
     return _BRACKETS.sub(kept, name)
 
 
