@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from fieldkit.importers.datatable import DataTable
 from fieldkit.importers.roles import NAMES, Role, has_role, is_numbering, words_of
-from fieldkit.survey.form import INFERRED
+from fieldkit.survey.form import EXTRA, INFERRED
 from fieldkit.survey.wording import squash
 
 AN_ID = "an id or label"
@@ -41,7 +41,9 @@ def why_not_a_predictor(table: DataTable, heading: str, targets: Collection[str]
         return A_DATE
     if _is_label(heading, words):
         return AN_ID
-    if squash(heading) in _BIOLOGY_ALONE or (any(map(_BIOLOGY.fullmatch, words)) and _HABITAT.isdisjoint(words)):
+    if squash(heading.removeprefix(EXTRA)) in _BIOLOGY_ALONE or (
+        any(map(_BIOLOGY.fullmatch, words)) and _HABITAT.isdisjoint(words)
+    ):
         return "a biological result"
     return _why_not_by_its_cells(table, heading)
 

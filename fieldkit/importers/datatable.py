@@ -27,6 +27,7 @@ from fieldkit.survey.wording import counted, quoted, some_of, squash, suggestion
 from fieldkit.writers.cells import date_or_text, number_or_text
 from fieldkit.writers.results import Column
 
+_POINT_OF_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
 _FIXED_POINT = re.compile(r"-?(0|[1-9][0-9]{0,8})\.[0-9]{1,6}")
 
 
@@ -173,9 +174,15 @@ def read_data_table(path: Path, options: ImportOptions | None = None) -> DataTab
     if twice := [name for name, count in Counter(column.heading for column in read).items() if count > 1]:
         raise FileError(f"{path} has more than one column headed {quoted(twice[0])}. Rename or remove one.")
     dates = [cell for column in read if has_role(column.heading, Role.DATE) for cell in column.cells]
-    conventions = conventions_for([set(column.cells) for column in read], dates, sheet.separator, options)
-    respell = with_decimal_points if conventions.comma == "decimal" else list
-    if conventions.comma == "decimal" and conventions.point is None:
+    texts = [set(column.cells) for column in read]
+    conventions = conventions_for(texts, dates, sheet.separator, options)
+    # Once 2,500 is respelt, it cannot be told from a 2.500 whose point marks thousands.
+    is_respelt = conventions.comma == "decimal" and (
+        conventions.point == "decimal"
+        or not any(_POINT_OF_THOUSANDS.fullmatch(text) for each in texts for text in each)
+    )
+    respell = with_decimal_points if is_respelt else list
+    if is_respelt:
         conventions = replace(conventions, point="decimal")
     notes = [f"Read {path} ({sheet.source}).", *sheets_not_used(sheets, [sheet]), *table.notes]
     if strays := [column.heading for column in table.columns if _holds_stray_cells(column)]:

@@ -284,3 +284,11 @@ def test_advice_on_tolerances_works(run):
 
 def first_index(result):
     return result.json["samples"][0]["hbi"]
+
+
+def test_points_of_thousands_beside_decimal_commas(run):
+    file("taxon;count;tolerance|Baetidae;1.200;2,500|Perlidae;300;0,5")
+    assert "--decimal-comma" in run("hbi", "counts.csv", status=1).err
+    assert first_index(run("hbi", "counts.csv", "--decimal-comma", "--json")) == (1200 * 2.5 + 300 * 0.5) / 1500
+    file("taxon;count;tolerance|Baetidae;3;2,500")
+    assert first_index(run("hbi", "counts.csv", "--decimal-comma", "--json")) == 2.5
