@@ -1,12 +1,12 @@
 """The `mbes` commands that bring soundings in and describe them. Those that make maps are in `map_commands`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from fieldkit.mbes import map_commands, options
-from fieldkit.mbes.choices import Direction, Units
+from fieldkit.mbes.choices import Direction
 from fieldkit.shell.options import Db, DecimalComma, Json, listed, matching_files
 from fieldkit.shell.printing import print_json, print_json_list, print_text, progress, say
 from fieldkit.shell.stores import existing_store, store_path
@@ -31,9 +31,21 @@ def import_(
         str | None, typer.Option("--crs", metavar="CRS", help="Such as EPSG:32619, or local. Default: the file's.")
     ] = None,
     z: Annotated[Direction | None, typer.Option(help="Which way z is positive: down for depths.")] = None,
-    z_units: Annotated[Units | None, typer.Option(help="Default: the file's, else those of the CRS.")] = None,
+    z_units: Annotated[
+        str | None, typer.Option(metavar="UNIT", help="m, cm, ft, us-ft, fathom... Default: the file's.")
+    ] = None,
+    xy_units: Annotated[
+        str | None, typer.Option(metavar="UNIT", help="Default: the headings', else those of the CRS.")
+    ] = None,
+    datum: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The vertical datum of files that state none.")
+    ] = None,
+    band: Annotated[str | None, typer.Option(metavar="NAME", help="A raster's, by name or number.")] = None,
     columns: Annotated[str | None, typer.Option(metavar="X,Y,Z", help="A text file's, by name or number.")] = None,
     swap_xy: Annotated[bool, typer.Option("--swap-xy", help="Northing or latitude comes first.")] = False,
+    x_is: Annotated[
+        Literal["easting", "northing"] | None, typer.Option(help="What a column headed X is, as on Poland's grid.")
+    ] = None,
     drop_strays: Annotated[bool, typer.Option("--drop-strays", help="Leave out soundings far from the rest.")] = False,
     grid: Annotated[float | None, options.length_option("--grid", "Keep the median z in cells of this size.")] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Replace the soundings that have this name.")] = False,
@@ -47,12 +59,17 @@ def import_(
     """
     from fieldkit.mbes.outputs.catalogue import survey_facts, survey_lines
     from fieldkit.mbes.readers.common import SoundingOptions
+    from fieldkit.mbes.readers.report import reading_lines
     from fieldkit.mbes.surveys import import_soundings
 
     reading = SoundingOptions(
         crs=crs,
         z=z.value if z else None,
-        z_units=z_units.value if z_units else None,
+        z_units=z_units,
+        xy_units=xy_units,
+        datum=datum,
+        band=band,
+        x_is=x_is,
         columns=tuple(listed(columns)),
         decimal_comma=decimal_comma,
         swap_xy=swap_xy,
@@ -61,12 +78,11 @@ def import_(
     )
     with progress("Reading soundings"):
         imported = import_soundings(store_path(context, db), files, name, reading, replace=replace)
-    for sentence in imported.columns_taken:
-        say(sentence)
     survey = imported.survey
-    options.finish(survey_facts(survey) | {"changed": imported.changed}, survey_lines(survey), [], as_json)
+    lines = [*reading_lines(imported.columns, imported.unusual), *survey_lines(survey)]
+    options.finish(survey_facts(survey) | imported.facts, lines, [], as_json)
     if as_json:
-        for note in survey.notes:
+        for note in (*survey.notes, *imported.unusual):
             say(note)
     if not imported.changed:
         say("These soundings are already held, so nothing changed.")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,7 +16,9 @@ from fieldkit.mbes import arrays
 from fieldkit.mbes.arithmetic.soundings import Grid, Soundings
 from fieldkit.mbes.readers.common import SoundingOptions
 from fieldkit.mbes.readers.frame import read_frame
+from fieldkit.mbes.readers.report import ColumnUse
 from fieldkit.mbes.readers.soundings import Reading, as_one_survey, read_soundings
+from fieldkit.mbes.readers.vertical import Vertical
 from fieldkit.store import Store, open_store
 from fieldkit.store.soundings import SoundingSurvey, find, named
 from fieldkit.survey.wording import quoted
@@ -40,7 +42,13 @@ class Seabed:
 class Imported:
     survey: SoundingSurvey
     changed: bool  # importing the same soundings twice changes nothing
-    columns_taken: list[str]  # for each layout of text file, a sentence on which columns were used
+    columns: list[ColumnUse]
+    unusual: list[str]
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """What is known of the import, beside what is known of the survey."""
+        return {"changed": self.changed, "columns": [use._asdict() for use in self.columns], "unusual": self.unusual}
 
 
 def open_seabed(store: StoreOrPath, name: str) -> Seabed:
@@ -101,10 +109,17 @@ def import_soundings(
     opened = nullcontext(destination) if isinstance(destination, Store) else open_store(Path(destination), create=True)
     with opened as store:
         earlier = named(store, name)
-        if earlier and earlier.fingerprint == survey.fingerprint:
+        held, new = Vertical(earlier.vertical_datum if earlier else ""), Vertical(survey.vertical_datum)
+        if held.differs_from(new) and not replace:
+            raise StoreError(
+                f"The soundings named {quoted(name)} are measured from {held.name}, and these from {new.name}. Two"
+                " datums are never joined. Choose another --name, or add --replace to keep only these."
+            )
+        relabels = replace and held.name != new.name
+        if earlier and earlier.fingerprint == survey.fingerprint and not relabels:
             try:
                 arrays.load(store, earlier)
-                return Imported(earlier, False, reading.columns_taken)
+                return Imported(earlier, False, reading.columns, reading.unusual)
             except StoreError:  # the store came without its folder, so this import puts the arrays back
                 replace = True
         if earlier and not replace:
@@ -112,4 +127,4 @@ def import_soundings(
                 f"Other soundings are already named {quoted(name)}. Choose another --name, or add --replace."
             )
         arrays.add(store, survey, reading.soundings, earlier)
-        return Imported(find(store, name), True, reading.columns_taken)
+        return Imported(find(store, name), True, reading.columns, reading.unusual)

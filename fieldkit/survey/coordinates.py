@@ -102,7 +102,8 @@ def looks_like_degrees(x: Array, y: Array) -> bool:
     return bool(narrow <= 90 and (wide <= 180 or (wide <= 360 and max(np.ptp(x), np.ptp(y)) < 1)))
 
 
-def _is_at_home(crs: CRS, x: float, y: float) -> bool:
+def is_at_home(crs: CRS, x: float, y: float) -> bool:
+    """Whether an easting and a northing lie in, or just beside, the area that the system is for."""
     return not (crs.is_geographic and abs(x) > 360) and _is_within(crs.area_of_use, *degrees_of(crs, x, y))
 
 
@@ -139,16 +140,20 @@ def calls_the_northing_x(crs: CRS) -> bool:
     return crs.is_projected and crs.axis_info[0].direction == "north" and crs.axis_info[1].direction == "east"
 
 
-def check_place(path: Path, crs: CRS, x: float, y: float) -> list[str]:
-    """Refuse a survey whose middle is impossible in its CRS, or fits only with its axes swapped. Else, any warning."""
-    if _is_at_home(crs, x, y):
-        return []
-    outside = f"{path} lies at x {x:.9g}, y {y:.9g}, which is outside the area of {quoted(crs.name, 60)}"
-    if _is_at_home(crs, y, x):
-        raise FileError(f"{outside}. Its axes look swapped, with northing or latitude first. If so, add --swap-xy.")
-    if crs.is_geographic or not math.isfinite(sum(degrees_of(crs, x, y))):
-        raise FileError(f"{outside}. Give the right CRS with --crs.")
-    return [f"Warning: {outside}. Check the CRS."]
+def check_place(path: Path, crs: CRS, x: float, y: float, *, if_swapped: str) -> None:
+    """Refuse a survey whose middle is outside the area of its CRS. `if_swapped` is the remedy for swapped axes."""
+    place, name = f"{path} lies at x {x:.9g}, y {y:.9g}", quoted(crs.name, 60)
+    if crs.is_projected and abs(x) <= 180 and abs(y) <= 180:
+        raise FileError(
+            f"{place}, which look like degrees, but {name} is a grid. Give --crs EPSG:4326 if they are degrees, or"
+            " --crs local if they are metres from an origin of your own."
+        )
+    if is_at_home(crs, x, y):
+        return
+    outside = f"{place}, which is outside the area of {name}"
+    if is_at_home(crs, y, x):
+        raise FileError(f"{outside}. Its axes look swapped, with northing or latitude first. If so, {if_swapped}.")
+    raise FileError(f"{outside}. Give the right CRS with --crs, or --crs local to keep x and y as metres on no map.")
 
 
 def metric_crs(crs: CRS, x: float, y: float) -> tuple[CRS, float | None]:

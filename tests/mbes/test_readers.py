@@ -70,13 +70,6 @@ def test_text_dialects_give_the_same_soundings(bring, dialect):
     assert points_of(soundings()).tolist() == XYZ.tolist()
 
 
-def test_the_import_says_which_columns_it_took(bring):
-    said = bring(write(DIALECTS["northing first"])).err
-    assert "Took Easting(m) as x; Northing(m) as y; Depth(m) as z. Not used: id, line." in said
-    said = bring(write(text(head="# Bay, not surveyed\n"))).err
-    assert "Took column 1 as x; column 2 as y; column 3 as z." in said
-
-
 def test_a_count_headed_n_is_not_a_northing_beside_longitude(bring):
     x, y = Transformer.from_crs(32619, 4326, always_xy=True).transform(*XYZ.T[:2])
     bring(write(text("{x},{y},{z},{n}", np.c_[x, y, XYZ[:, 2]], "lon,lat,z,n\n")), "--crs", "EPSG:4326")
@@ -142,11 +135,7 @@ def test_each_remedy_works(bring, content, options):
     np.testing.assert_allclose(points_of(soundings()), XYZ, rtol=1e-12)
 
 
-def test_a_survey_outside_its_crs_is_warned_of(bring):
-    assert "outside the area of 'NAD83 / Arizona Central'" in bring(write(text()), "--crs", "EPSG:26949").err
-
-
-@pytest.mark.parametrize("name", ["line.all", "line.kmall", "line.s7k", "line.XTF", "line.gsf", "surface.csar"])
+@pytest.mark.parametrize("name", ["line.all", "line.kmall", "line.s7k", "line.XTF", "line.gsf"])
 def test_raw_sonar_is_named(bring, name):
     assert "needs processing in sonar software" in bring(write(b"\0\1", name), status=1).err
 

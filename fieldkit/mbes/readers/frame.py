@@ -6,8 +6,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fieldkit.errors import FileError
-from fieldkit.importers.roles import unit_of
-from fieldkit.mbes.readers.columns import NAME_THEM, AxisColumns, asked_columns, first_columns, headed_columns
+from fieldkit.mbes.readers.columns import (
+    NAME_THEM,
+    AxisColumns,
+    asked_columns,
+    first_columns,
+    headed_columns,
+    with_columns,
+    without_index,
+)
 from fieldkit.mbes.readers.common import FileSoundings, SoundingOptions, is_no_data
 from fieldkit.survey.wording import counted, quoted
 
@@ -17,13 +24,15 @@ if TYPE_CHECKING:
 _IN_MESSAGES = Path("The table")  # where a message would give a file's name
 
 
-def _columns(headings: list[str], numeric: list[int], asked: tuple[str, ...]) -> AxisColumns:
+def _columns(headings: list[str], numeric: list[int], options: SoundingOptions) -> AxisColumns:
+    asked = options.columns
     if asked and set(asked) <= set(headings):  # pandas may head its columns 0, 1 and 2
         asked = tuple(str(headings.index(name) + 1) for name in asked)
     if asked:
         return asked_columns("the table", headings, len(headings), asked)
-    if headed := headed_columns(_IN_MESSAGES, headings, numeric):
+    if headed := headed_columns(_IN_MESSAGES, headings, numeric, options.z):
         return headed
+    numeric = without_index(headings, numeric)
     if len(numeric) > 3:
         raise FileError(f"The table has {len(numeric)} columns of numbers, and none is headed x. {NAME_THEM}")
     return first_columns("the table", headings, numeric)
@@ -32,7 +41,7 @@ def _columns(headings: list[str], numeric: list[int], asked: tuple[str, ...]) ->
 def read_frame(frame: "pd.DataFrame", options: SoundingOptions) -> FileSoundings:
     headings = [str(heading).strip() for heading in frame.columns]
     numeric = [place for place, dtype in enumerate(frame.dtypes) if dtype.kind in "iuf"]
-    columns = _columns(headings, numeric, options.columns)
+    columns = _columns(headings, numeric, options)
     xyz = np.empty((len(frame), 3))
     for axis, place in enumerate(columns):
         try:
@@ -42,7 +51,7 @@ def read_frame(frame: "pd.DataFrame", options: SoundingOptions) -> FileSoundings
                 f"The table's column {quoted(headings[place])} holds something other than numbers."
             ) from None
     known = np.isfinite(xyz[:, 0] + xyz[:, 1]) & ~is_no_data(xyz[:, 2])
-    source = FileSoundings(_IN_MESSAGES, xyz[known], z_units=unit_of(headings[columns.z]))
+    source = with_columns(FileSoundings(_IN_MESSAGES, xyz[known]), headings, len(headings), columns)
     if gaps := len(xyz) - len(source.values):
         source.notes.append(f"Passed over {counted(gaps, 'row')} with an empty cell or a no-data value.")
     return source

@@ -9,18 +9,18 @@ from pyproj.exceptions import CRSError
 
 from fieldkit.errors import FileError
 from fieldkit.mbes.readers.common import MOST_POINTS, FileSoundings
+from fieldkit.mbes.readers.vertical import Vertical, vertical_in_keys
 from fieldkit.survey.coordinates import crs_beside
 from fieldkit.survey.wording import counted
 
 _SEABED = 40
-_NOT_BED = (7, 18, 41, 42, 45)  # low and high noise, water surface, derived water surface, water column
-_VERTICAL_UNITS_KEY = 4099
-_UNIT_CODES = {9001: "m", 9002: "ft", 9003: "us-ft"}
+_NOT_BED = (7, 18, 9, 41, 42, 45)  # low and high noise, water, water surface, derived water surface, water column
 
 
-def _z_units(header: Any) -> str | None:
+def _vertical(header: Any) -> Vertical:
+    """laspy reads only the horizontal system from GeoTIFF keys."""
     keys = (key for record in header.vlrs.get("GeoKeyDirectoryVlr") for key in record.geo_keys)
-    return next((_UNIT_CODES.get(key.value_offset) for key in keys if key.id == _VERTICAL_UNITS_KEY), None)
+    return vertical_in_keys({key.id: key.value_offset for key in keys if not key.tiff_tag_location})
 
 
 def read_las(path: Path) -> FileSoundings:
@@ -46,7 +46,15 @@ def read_las(path: Path) -> FileSoundings:
     class_ = np.concatenate(classes)
     classed = (class_ == _SEABED).any()
     xyz = np.concatenate(pieces)[class_ == _SEABED if classed else ~np.isin(class_, _NOT_BED)]
-    source = FileSoundings(path, xyz, z_units=_z_units(header))
+    source = FileSoundings(path, xyz, vertical=_vertical(header), parts=list(header.point_format.dimension_names))
+    uses = {
+        "x": "X",
+        "y": "Y",
+        "z": "Z",
+        "which points are the bed": "classification",
+        "points to leave out": "withheld",
+    }
+    source.uses = {use: source.parts.index(name) for use, name in uses.items()}
     try:
         source.crs = header.parse_crs() or crs_beside(path)
     except CRSError:

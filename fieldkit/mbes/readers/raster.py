@@ -14,16 +14,21 @@ from typing import Any
 
 import numpy as np
 import rasterio
+from PIL.TiffImagePlugin import ImageFileDirectory_v2
+from pyproj import CRS
 from rasterio.enums import ColorInterp
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.windows import Window
 
 from fieldkit.errors import FileError
-from fieldkit.importers.roles import length_unit
 from fieldkit.mbes.arithmetic.compiled import Array
 from fieldkit.mbes.arithmetic.soundings import Frame, scratch
-from fieldkit.mbes.readers.common import MOST_POINTS, FileSoundings, is_no_data
-from fieldkit.survey.coordinates import crs_beside, parse_crs
+from fieldkit.mbes.readers.columns import place_named
+from fieldkit.mbes.readers.common import MOST_POINTS, FileSoundings, SoundingOptions, is_no_data
+from fieldkit.mbes.readers.headings import is_not_the_bed, z_candidates
+from fieldkit.mbes.readers.vertical import Vertical, split_crs, vertical_in_keys
+from fieldkit.survey.coordinates import crs_beside
+from fieldkit.survey.wording import quoted, some_of
 
 _SETTINGS = {
     "GDAL_DISABLE_READDIR_ON_OPEN": "EMPTY_DIR",
@@ -32,9 +37,11 @@ _SETTINGS = {
     "GDAL_HTTP_PROXY": "offline://none",  # curl refuses this scheme before it looks up any host
     "GDAL_HTTPS_PROXY": "offline://none",
     "GDAL_CACHEMAX": 64 * 2**20,
+    "GTIFF_REPORT_COMPD_CS": "YES",  # else the vertical keys of a GeoTIFF 1.0 are passed over
     "AAIGRID_DATATYPE": "Float64",
 }
 _PIECE_CELLS = 2**22
+_KEYS_TAG = 34735
 ESRI_KEYS = (b"ncols", b"nrows", b"xllc", b"yllc", b"cellsize", b"dx", b"dy", b"nodata")
 
 
@@ -84,13 +91,35 @@ def _corner(a: float, d: float, b: float, e: float, x: float, y: float) -> tuple
     return x - (a + b) / 2, a, b, y - (d + e) / 2, d, e
 
 
-def _heights(dataset: Any) -> Array:
-    scale, offset = dataset.scales[0], dataset.offsets[0]
-    exact_in_float32 = dataset.dtypes[0] in ("float32", "int16", "uint16") and (scale, offset) == (1, 0)
+def _band(path: Path, dataset: Any, names: list[str], options: SoundingOptions) -> int:
+    """The band of z, counted from 0: the one asked for, else the one named as a depth, else the only one."""
+    held = some_of([f"{number} {quoted(name) if name else '(no name)'}" for number, name in enumerate(names, 1)], 12)
+    if options.band:
+        place = place_named(options.band, names)
+        if place is None or not 0 <= place < len(names):
+            raise FileError(f"{path} has no band {quoted(options.band)}. Give --band one of these numbers: {held}.")
+        return place
+    places = z_candidates(names, options.z) or [
+        place
+        for place, name in enumerate(names)
+        if dataset.colorinterp[place] != ColorInterp.alpha and not is_not_the_bed(name)
+    ]
+    if len(places) != 1:
+        raise FileError(
+            f"Cannot tell which band of {path} holds the depths. It has {held}. Choose by name or number, as in"
+            f" --band {places[0] + 1 if places else 1}."
+        )
+    return places[0]
+
+
+def _heights(dataset: Any, band: int) -> Array:
+    scale, offset = dataset.scales[band], dataset.offsets[band]
+    exact_in_float32 = dataset.dtypes[band] in ("float32", "int16", "uint16") and (scale, offset) == (1, 0)
     z = scratch(dataset.shape, np.float32 if exact_in_float32 else np.float64)
     step = max(_PIECE_CELLS // dataset.width, 1)
     for top in range(0, dataset.height, step):
-        piece = dataset.read(1, window=Window(0, top, dataset.width, min(step, dataset.height - top)), masked=True)
+        window = Window(0, top, dataset.width, min(step, dataset.height - top))
+        piece = dataset.read(band + 1, window=window, masked=True)
         values = piece.astype(z.dtype).filled(np.nan)
         gaps = is_no_data(values) if scale == 1 else ~np.isfinite(values)
         z[top : top + step] = np.where(gaps, np.nan, values) * scale + offset
@@ -112,7 +141,7 @@ def _check_esri_values(path: Path, cells: int) -> None:
         raise FileError(f"{path} {fault}: it holds {count:,} values, and its header promises {cells:,}.")
 
 
-def _source(path: Path, dataset: Any) -> FileSoundings:
+def _source(path: Path, dataset: Any, options: SoundingOptions) -> FileSoundings:
     _refuse_unfit(path, dataset)
     if dataset.driver == "AAIGrid":
         _check_esri_values(path, dataset.width * dataset.height)
@@ -121,7 +150,9 @@ def _source(path: Path, dataset: Any) -> FileSoundings:
         raise FileError(f"{path} gives its cells no size.")
     west, north = min(t.c, t.c + t.a * dataset.width), max(t.f, t.f + t.e * dataset.height)
     frame = Frame(west, north, abs(t.a), abs(t.e), *dataset.shape)
-    z = _heights(dataset)
+    names = [name or "" for name in dataset.descriptions]
+    band = _band(path, dataset, names, options)
+    z = _heights(dataset, band)
     if t.b or t.d:
         if z.size > MOST_POINTS:
             raise FileError(f"{path} is rotated, and over the limit of {MOST_POINTS:,} points. Export it north up.")
@@ -132,14 +163,31 @@ def _source(path: Path, dataset: Any) -> FileSoundings:
         )
     else:
         source = FileSoundings(path, z[:: 1 if t.e < 0 else -1, :: 1 if t.a > 0 else -1], frame)
-    source.crs = parse_crs(dataset.crs.to_wkt(version="WKT2_2019"), path) if dataset.crs else crs_beside(path)
-    source.z_units = length_unit(dataset.units[0] or "")
-    if dataset.driver == "BAG":  # the format fixes both
-        source.z, source.z_units = "up", "m"
-        source.vertical_datum = _bag_datum(dataset)
-    elif dataset.count > 1:
-        source.notes.append(f"Took band 1 of the {dataset.count} in {path.name}.")
+    source.crs = CRS.from_wkt(dataset.crs.to_wkt(version="WKT2_2019")) if dataset.crs else crs_beside(path)
+    source.parts = [f"band {number}, {name}" if name else f"band {number}" for number, name in enumerate(names, 1)]
+    source.headings, source.uses, source.band_unit = names, {"z": band}, dataset.units[band] or ""
+    if dataset.driver == "GTiff":
+        source.vertical = vertical_in_keys(_geo_keys(path))
+        if source.band_unit == split_crs(source.crs)[1].unit:  # GDAL copies the system's unit to each band
+            source.band_unit = ""
+    if dataset.driver == "BAG":  # the format fixes the sign, even under a system of depths, and metres are its rule
+        source.vertical = Vertical(_bag_datum(dataset), direction="up")
+        source.band_unit = source.band_unit or ("" if source.crs and source.crs.is_compound else "m")
     return source
+
+
+def _geo_keys(path: Path) -> dict[int, int]:
+    """A GeoTIFF's keys as they are written. GDAL passes over the key for the unit of z if the system has a code."""
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+        start = file.read(16)
+        if start.startswith(b"MM\0+"):  # Pillow cannot read a big-endian BigTIFF
+            return {}
+        tags = ImageFileDirectory_v2(start if start.startswith(b"II+") else start[:8])
+        file.seek(tags.next)
+        tags.load(file)
+        numbers = np.ravel(tags.get(_KEYS_TAG, ())).tolist()
+    entries = zip(numbers[4::4], numbers[5::4], numbers[7::4], strict=False)
+    return {key: code for key, kept_in_tag, code in entries if not kept_in_tag}
 
 
 def _bag_datum(dataset: Any) -> str:
@@ -148,10 +196,10 @@ def _bag_datum(dataset: Any) -> str:
     return (found[1] or found[2]).strip() if found else ""
 
 
-def read_raster(path: Path, driver: str) -> FileSoundings:
+def read_raster(path: Path, driver: str, options: SoundingOptions) -> FileSoundings:
     try:
         with open_raster(path, driver) as dataset:
-            return _source(path, dataset)
+            return _source(path, dataset, options)
     except (RasterioError, UnicodeError) as error:
         kind = {"GTiff": "a GeoTIFF", "AAIGrid": "an ESRI ASCII grid", "BAG": "a BAG"}[driver]
         raise FileError(

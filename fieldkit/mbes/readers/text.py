@@ -15,26 +15,32 @@ import chardet
 import numpy as np
 
 from fieldkit.errors import AmbiguousError, AnswerError, FileError
-from fieldkit.importers.roles import unit_of
 from fieldkit.mbes.arithmetic.compiled import Array
 from fieldkit.mbes.readers.columns import (
     NAME_THEM,
     AxisColumns,
     asked_columns,
-    axes_taken,
     first_columns,
     headed_columns,
     names_an_axis,
+    with_columns,
+    without_index,
 )
 from fieldkit.mbes.readers.common import MOST_POINTS, FileSoundings, SoundingOptions, is_no_data
+from fieldkit.mbes.readers.headings import units_mentioned
 from fieldkit.survey.numbers import MarkMeaning, decimal_marks, parse_number
-from fieldkit.survey.wording import counted, quoted
+from fieldkit.survey.units import find_unit
+from fieldkit.survey.wording import counted, one_line, quoted
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 _SEPARATORS = (";", "\t", "|", None, ",")  # None is any run of blanks
 _SAMPLE_LINES = 1000
 _PIECE_LINES = 20_000
 _LONGEST_LINE = 10_000
+_LONGEST_HEADING = 120
+_BRACKETS = r"[(\[][^()\[\]]*[)\]]"
+_SPACED_HEADING = re.compile(rf'"[^"]*"|[^\s(\[]+(?:\s*{_BRACKETS})*|{_BRACKETS}')
+_COMMENT_MARKS = "#/%! "
 _NUMBER = re.compile(r"[+\-\u2212]?(\d[\d.,' \u00a0\u202f\u2019]*\d|\d|[.,]\d+)\.?([eE][+-]?\d+)?")
 
 
@@ -86,29 +92,54 @@ class _Dialect:
         return None
 
 
+def _heading_cells(line: str, separator: str | None) -> list[str]:
+    """Where blanks part the headings, a unit in brackets stays with its own."""
+    line = line.lstrip(_COMMENT_MARKS)
+    cells = _split(line, separator) if separator else [cell.strip('"') for cell in _SPACED_HEADING.findall(line)]
+    return [one_line(cell)[:_LONGEST_HEADING] for cell in cells]
+
+
 def _headings(lines: Sequence[str], separator: str | None, width: int) -> list[str]:
-    """The line above the data that names most axes. It may be a comment, or have a line of units under it."""
+    """The line above the data that names most axes, which may be a comment, with the units from any line under it."""
     best: list[str] = []
-    most = -1
-    for line in lines:
-        line = re.sub(r"\s+(?=[(\[])", "", line.strip().lstrip("#/%! "))
-        for cells in (_split(line, each) for each in (*_SEPARATORS, separator)):
+    most, below = -1, len(lines)
+    for number, line in enumerate(lines, 1):
+        for cells in (_heading_cells(line, each) for each in (*_SEPARATORS, separator)):
+            if not 3 <= len(cells) <= width + 1:
+                continue
             known = sum(map(names_an_axis, cells))
-            if known >= most and (len(cells) == width or known == len(cells) >= 3):
-                best, most = cells, known
+            if known >= most and (len(cells) == width or known >= 3):
+                best, most, below = cells if len(cells) == width or cells[-1] else cells[:-1], known, number
+    for line in lines[below:]:
+        units = _heading_cells(line, separator)
+        is_comment = line.lstrip().startswith(tuple(_COMMENT_MARKS))
+        if len(units) == len(best) and (any(map(find_unit, units)) or not is_comment):
+            pairs = zip(best, (unit.strip("()[]-=_ ") for unit in units), strict=True)
+            best = [f"{heading} ({unit})" if unit else heading for heading, unit in pairs]
     return best
 
 
-def _columns(path: Path, headings: list[str], rows: list[list[str]], asked: Sequence[str]) -> AxisColumns:
+def _numbers_the_columns(row: list[str]) -> bool:
+    """Whether a line is the headings that pandas gives a bare array: 0, 1, 2."""
+    cells = row if row[0] else row[1:]
+    return cells == [str(number) for number in range(len(cells))]
+
+
+def _counts_rows(cells: list[str]) -> bool:
+    return all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells)
+
+
+def _columns(path: Path, headings: list[str], rows: list[list[str]], options: SoundingOptions) -> AxisColumns:
     width = len(rows[0])
-    if asked:
-        return asked_columns(path, headings, width, asked)
+    if options.columns:
+        return asked_columns(path, headings, width, options.columns)
     numeric = [n for n in range(width) if _count_numbers(row[n] for row in rows) > len(rows) / 2]
-    if headed := headed_columns(path, headings, numeric):
+    if headed := headed_columns(path, headings, numeric, options.z):
         return headed
+    numeric = without_index(headings, numeric)
     if len(numeric) > 3:
-        firsts = [row[numeric[0]] for row in rows]
-        if all(map(str.isdecimal, firsts)) and (len(set(firsts)) == len(rows) or "." not in "".join(chain(*rows))):
+        firsts = [row[numeric[0]] for row in rows if _NUMBER.fullmatch(row[numeric[0]])]
+        if _counts_rows(firsts) or (all(map(str.isdecimal, firsts)) and "." not in "".join(chain(*rows))):
             cause = "The first may be a point number, or decimal commas may have split the values"
             raise FileError(f"{path} has {len(numeric)} columns of numbers, and none is headed x. {cause}. {NAME_THEM}")
     return first_columns(path, headings, numeric)
@@ -143,9 +174,15 @@ def _sniff(path: Path, sample: list[str], options: SoundingOptions) -> tuple[_Di
     while start and _is_data(sample[start - 1], separator, 2) and len(_split(sample[start - 1], separator)) == width:
         start -= 1  # a spoilt first line is to be reported, not taken for a title
     headings = _headings(sample[:start], separator, width)
+    if not headings and len(rows) > 1 and _numbers_the_columns(first := rows.get(start, ["?"])):
+        headings = [f"column {place}" if cell else "" for place, cell in enumerate(first, 1)]
+        del rows[start]
+        start += 1
+    if len(headings) == width - 1 and _counts_rows([row[0] for row in rows.values()]) and len(rows) > 1:
+        headings = ["", *headings] if int(next(iter(rows.values()))[0]) <= 1 else headings  # R heads no row numbers
     if separator == "," and headings and any(any(row[len(headings) :]) for row in rows.values()):
         raise FileError(f"{path} has more values on a line than headings. Are commas both separator and decimal mark?")
-    columns = _columns(path, headings, list(rows.values()), options.columns)
+    columns = _columns(path, headings, list(rows.values()), options)
     if max(columns) >= width:
         raise FileError(f"{path} has more headings than values on a line. Give x, y and z by number with --columns.")
     comma, point = _marks(path, [row[n] for row in rows.values() for n in columns], options.decimal_comma)
@@ -183,6 +220,7 @@ def read_text(path: Path, options: SoundingOptions, *, zipped: bool = False) -> 
     lines = _lines(path, zipped)
     sample = list(islice(lines, _SAMPLE_LINES))
     dialect, number, headings = _sniff(path, sample, options)
+    above = " ".join(sample[:number])
     lines, pieces, count = chain(sample[number:], lines), [], 0
     tail: list[str] = []
     bad, first_bad = 0, ""
@@ -205,16 +243,12 @@ def read_text(path: Path, options: SoundingOptions, *, zipped: bool = False) -> 
     unreadable = f"{counted(bad, 'unreadable line')} in {path.name}; the first is {first_bad}."
     if bad > count:
         raise FileError(f"Most lines are not soundings: there are {unreadable}")
-    source = FileSoundings(path, np.concatenate(pieces))
     # A title with as many words as there are columns looks like headings, and is not to be quoted as them.
     is_headed = any(map(names_an_axis, headings)) or not all(map(str.isdecimal, options.columns))
-    source.columns_taken = axes_taken(headings if is_headed else [], dialect.width, dialect.columns)
+    source = FileSoundings(path, np.concatenate(pieces), units_mentioned=units_mentioned(above))
+    source = with_columns(source, headings if is_headed else [], dialect.width, dialect.columns)
     if bad:
         source.notes.append(f"Passed over {unreadable}")
     if gaps := count - len(source.values):
         source.notes.append(f"Passed over {counted(gaps, 'line')} in {path.name} with a no-data value.")
-    if dialect.columns != (0, 1, 2) or dialect.width > 3:
-        source.notes.append(f"Took x, y and z from columns {', '.join(str(n + 1) for n in dialect.columns)}.")
-    if dialect.columns.z < len(headings):
-        source.z_units = unit_of(headings[dialect.columns.z])
     return source
