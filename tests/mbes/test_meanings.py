@@ -1,5 +1,6 @@
 """What the columns and bands of soundings are taken for: units, signs, datums and axes. All files are constructed."""
 
+import gzip
 import re
 import shlex
 import struct
@@ -128,7 +129,7 @@ def test_the_depth_is_found_among_other_columns(head, line):
 
 @pytest.mark.parametrize("options", [{}, {"z": "down"}, {"band": "depth"}, {"band": "2"}])
 def test_the_band_named_depth_is_taken(options):
-    found = read(write_bands("s.tif", Density=-Z, Depth=Z, Depth_Uncertainty=Z / -100), **options)
+    found = read(write_bands("s.tif", Density=-Z, Depth=Z, Depth_Interpolated=Z - 1), **options)
     assert found.soundings.z.tolist() == Z.tolist()
     assert [use.taken_for for use in found.columns] == [None, "z, positive up", None]
 
@@ -246,10 +247,25 @@ def test_what_could_mean_two_things_is_asked_and_the_advice_works(run, question)
     assert run(*command, *shlex.split(advice)).json["z_range_m"][1] == pytest.approx(-20, abs=0.1)
 
 
-@pytest.mark.parametrize("option", ["--band 1", "--swap-xy", "--x-is northing"])
-def test_an_option_that_does_not_fit_is_to_be_left_out(run, option):
-    command = ("mbes", "import", write(text()), "--name", "s", "--crs", "32619")
-    assert f"leave out {option.split()[0]}" in run(*command, *option.split(), status=1).err.lower()
+@pytest.mark.parametrize(
+    ("name", "option", "value", "advice"),
+    [
+        ("s.xyz", "band", "1", "Leave out --band"),
+        ("s.xyz", "swap_xy", True, "leave out --swap-xy"),
+        ("s.xyz", "x_is", "northing", "leave out --x-is"),
+        ("s.tif", "columns", ("1", "2", "3"), "Leave out --columns"),
+        ("s.tif", "xy_units", "ft", "Leave out --xy-units"),
+        ("s.tif", "datum", "LAT", "out of --datum"),
+        ("s.tif", "crs", "EPSG:32619+5714", "out of --crs"),
+        ("s.tif", "band", "depth", "--band one of these numbers: 1"),
+    ],
+)
+def test_an_option_that_does_not_fit_is_to_be_left_out(name, option, value, advice):
+    write(text())
+    write_tiff("s.tif", crs="EPSG:32619+5703")
+    with pytest.raises(FileError, match=advice):
+        read(name, **{"crs": "32619", option: value})
+    assert read(name, crs="32619").crs == CRS(32619)
 
 
 def test_the_import_shows_its_columns_and_unusual_values(run):
@@ -265,6 +281,7 @@ def test_negative_depths_that_could_be_drying_heights_are_obeyed_and_listed():
     found = read(csv("x,y,depth", np.add(XYZ, (0, 0, 19))), z="down")
     assert_holds(found, DEPTHS - (0, 0, 19))
     assert "--z up --replace" in found.unusual[0]
+    assert read("s.csv", z="up").unusual == []
 
 
 def test_pandas_tables_have_units_too():
@@ -288,6 +305,20 @@ def test_pandas_tables_have_units_too():
 def test_a_format_that_is_not_read_is_named(name, start, kind):
     with pytest.raises(FileError, match=kind):
         read(write(start, name))
+
+
+@pytest.mark.parametrize("row", [1, 30])
+def test_a_spreadsheets_error_is_not_taken_for_a_comment(row):
+    lines = text("{x},{y},{z}", head="x,y,z\n").splitlines(keepends=True)
+    lines.insert(row, "#DIV/0!,5400001,-20\n")
+    assert f"1 unreadable line in s.xyz; the first is line {row + 1}" in read(write("".join(lines))).notes[0]
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_text_over_the_limit_is_refused_before_it_is_parsed(monkeypatch, pack):
+    monkeypatch.setattr("fieldkit.mbes.readers.text.MOST_POINTS", 59)
+    with pytest.raises(FileError, match="over the limit of 59 points"):
+        read(write(pack(b"words\n" * 60)))
 
 
 @pytest.mark.parametrize("seed", range(25))

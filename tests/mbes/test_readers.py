@@ -12,6 +12,8 @@ import pytest
 import rasterio
 from pyproj import CRS, Transformer
 
+from fieldkit.mbes.arithmetic.soundings import Cloud
+from fieldkit.mbes.readers.soundings import read_soundings
 from fieldkit.mbes.surveys import open_seabed
 from fieldkit.store import open_store
 from fieldkit.store import soundings as held
@@ -65,9 +67,10 @@ DIALECTS = {
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
-def test_text_dialects_give_the_same_soundings(bring, dialect):
-    assert bring(write(DIALECTS[dialect])).json["layout"] == "scattered"
-    assert points_of(soundings()).tolist() == XYZ.tolist()
+def test_text_dialects_give_the_same_soundings(dialect):
+    cloud = read_soundings([Path(write(DIALECTS[dialect]))]).soundings
+    assert isinstance(cloud, Cloud)
+    assert points_of(cloud).tolist() == XYZ.tolist()
 
 
 def test_a_count_headed_n_is_not_a_northing_beside_longitude(bring):

@@ -94,6 +94,13 @@ def test_positions_under_their_usual_headings(head, line, x, y):
     np.testing.assert_allclose(places(table(head, line, x, y))[0], (EAST, NORTH), rtol=0, atol=0.01)
 
 
+def test_columns_that_cannot_be_told_are_named_with_an_option():
+    name = table("along,up,class", "{x} W,{y} N", -LONGITUDE, LATITUDE)
+    with pytest.raises(FileError, match="--columns X,Y"):
+        places(name)
+    np.testing.assert_allclose(places(name, columns=["along", "up"])[0], (EAST, NORTH), rtol=0, atol=0.01)
+
+
 def test_grid_references():
     write("NGR,class\nSX 4712 5234,sand\nSX 47 52 ,rock\n", "s.csv")
     with pytest.raises(FileError, match="row 3"):

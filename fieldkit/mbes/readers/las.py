@@ -31,7 +31,7 @@ def read_las(path: Path) -> FileSoundings:
         with laspy.open(path) as reader:
             header = reader.header
             if header.point_count > MOST_POINTS:
-                raise FileError(f"{path} is over the limit of {MOST_POINTS:,} points. Grid it, or split it.")
+                raise FileError(f"{path} is over the limit of {MOST_POINTS:,} points. Split it, or export a grid.")
             for points in reader.chunk_iterator(1_000_000):
                 kept = ~np.asarray(points.withheld, bool)
                 pieces.append(np.column_stack([points.x, points.y, points.z])[kept])

@@ -21,11 +21,12 @@ from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.windows import Window
 
 from fieldkit.errors import FileError
+from fieldkit.importers.roles import Role, has_role
 from fieldkit.mbes.arithmetic.compiled import Array
 from fieldkit.mbes.arithmetic.soundings import Frame, scratch
 from fieldkit.mbes.readers.columns import place_named
 from fieldkit.mbes.readers.common import MOST_POINTS, FileSoundings, SoundingOptions, is_no_data
-from fieldkit.mbes.readers.headings import is_not_the_bed, z_candidates
+from fieldkit.mbes.readers.headings import direction_of, is_not_the_bed, z_candidates
 from fieldkit.mbes.readers.vertical import Vertical, split_crs, vertical_in_keys
 from fieldkit.survey.coordinates import crs_beside
 from fieldkit.survey.wording import quoted, some_of
@@ -104,6 +105,8 @@ def _band(path: Path, dataset: Any, names: list[str], options: SoundingOptions) 
         for place, name in enumerate(names)
         if dataset.colorinterp[place] != ColorInterp.alpha and not is_not_the_bed(name)
     ]
+    if len({direction_of(names[place]) for place in places}) == 1:  # Depth outranks Depth Interpolated
+        places = [place for place in places if has_role(names[place], Role.DEPTH)] or places
     if len(places) != 1:
         raise FileError(
             f"Cannot tell which band of {path} holds the depths. It has {held}. Choose by name or number, as in"

@@ -178,7 +178,10 @@ def _refuse_idle_options(sources: Sequence[FileSoundings], options: SoundingOpti
 def read_soundings(paths: Sequence[Path], options: SoundingOptions | None = None) -> Reading:
     options = options or SoundingOptions()
     distinct = {path.resolve(): path for path in paths}.values()
-    return as_one_survey((_read_file(path, options) for path in distinct), options)
+    try:
+        return as_one_survey((_read_file(path, options) for path in distinct), options)
+    except MemoryError:
+        raise FileError("These soundings do not fit in memory. Import a part of them, or export a grid.") from None
 
 
 def as_one_survey(parts: Iterable[FileSoundings], options: SoundingOptions) -> Reading:

@@ -92,8 +92,8 @@ def _places(table: DataTable, asked: Sequence[str]) -> _Places:
         x, y = map(table.require, asked)
         if x == y and (found := _as_for_sites(table, {"position": x})):  # one column, with its longitude first
             return found._replace(x=found.y, y=found.x)
-        in_words = None if _are_figures(table, x, y) else _as_for_sites(table, {"longitude": x, "latitude": y})
-        return in_words or _in_figures(table, x, y)
+        found = None if _are_figures(table, x, y) else _as_for_sites(table, {"longitude": x, "latitude": y})
+        return found or _in_figures(table, x, y)
     if len(asked) == 1 and (found := _as_for_sites(table, {"position": table.require(asked[0])})):
         return found
     if not asked:

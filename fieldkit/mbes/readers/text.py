@@ -35,12 +35,15 @@ from fieldkit.survey.wording import counted, one_line, quoted
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 _SEPARATORS = (";", "\t", "|", None, ",")  # None is any run of blanks
 _SAMPLE_LINES = 1000
+_BLOCK_BYTES = 2**23
+_READ_AHEAD_BYTES = 2**17  # that gzip may have read, but not yet unpacked
 _PIECE_LINES = 20_000
 _LONGEST_LINE = 10_000
 _LONGEST_HEADING = 120
 _BRACKETS = r"[(\[][^()\[\]]*[)\]]"
 _SPACED_HEADING = re.compile(rf'"[^"]*"|[^\s(\[]+(?:\s*{_BRACKETS})*|{_BRACKETS}')
 _COMMENT_MARKS = "#/%! "
+_SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|N/A|VALUE!|REF!|NUM!|NAME\?|NULL!|#{3,12})[,;|\t ]+-?\d")
 _NUMBER = re.compile(r"[+\-\u2212]?(\d[\d.,' \u00a0\u202f\u2019]*\d|\d|[.,]\d+)\.?([eE][+-]?\d+)?")
 
 
@@ -57,8 +60,12 @@ def _count_numbers(cells: Iterable[str]) -> int:
     return sum(1 for cell in cells if _NUMBER.fullmatch(cell))
 
 
+def _is_comment(line: str) -> bool:
+    return line.lstrip().startswith("#") and not _SPREADSHEET_ERROR.match(line.lstrip())
+
+
 def _is_data(line: str, separator: str | None, least: int = 3) -> bool:
-    return _count_numbers(_split(line, separator)) >= least and not line.lstrip().startswith("#")
+    return _count_numbers(_split(line, separator)) >= least and not _is_comment(line)
 
 
 @dataclass(frozen=True)
@@ -73,6 +80,8 @@ class _Dialect:
         """All the lines in one quick call, or None if any needs a closer look."""
         text = "".join(lines)
         if self.separator == "," and text.count(",") != len(lines) * (self.width - 1):
+            return None
+        if "#" in text and _SPREADSHEET_ERROR.search(text):
             return None
         if self.comma == "decimal":
             if self.separator == "," or "." in text:
@@ -112,8 +121,8 @@ def _headings(lines: Sequence[str], separator: str | None, width: int) -> list[s
                 best, most, below = cells if len(cells) == width or cells[-1] else cells[:-1], known, number
     for line in lines[below:]:
         units = _heading_cells(line, separator)
-        is_comment = line.lstrip().startswith(tuple(_COMMENT_MARKS))
-        if len(units) == len(best) and (any(map(find_unit, units)) or not is_comment):
+        is_remark = line.lstrip().startswith(tuple(_COMMENT_MARKS))
+        if len(units) == len(best) and (any(map(find_unit, units)) or not is_remark):
             pairs = zip(best, (unit.strip("()[]-=_ ") for unit in units), strict=True)
             best = [f"{heading} ({unit})" if unit else heading for heading, unit in pairs]
     return best
@@ -174,12 +183,12 @@ def _sniff(path: Path, sample: list[str], options: SoundingOptions) -> tuple[_Di
     while start and _is_data(sample[start - 1], separator, 2) and len(_split(sample[start - 1], separator)) == width:
         start -= 1  # a spoilt first line is to be reported, not taken for a title
     headings = _headings(sample[:start], separator, width)
-    if not headings and len(rows) > 1 and _numbers_the_columns(first := rows.get(start, ["?"])):
-        headings = [f"column {place}" if cell else "" for place, cell in enumerate(first, 1)]
+    if not headings and len(rows) > 1 and _numbers_the_columns(top := rows.get(start, ["?"])):
+        headings = [f"column {place}" if cell else "" for place, cell in enumerate(top, 1)]
         del rows[start]
         start += 1
     if len(headings) == width - 1 and _counts_rows([row[0] for row in rows.values()]) and len(rows) > 1:
-        headings = ["", *headings] if int(next(iter(rows.values()))[0]) <= 1 else headings  # R heads no row numbers
+        headings = ["", *headings] if next(iter(rows.values()))[0] == "1" else headings  # R heads no row numbers
     if separator == "," and headings and any(any(row[len(headings) :]) for row in rows.values()):
         raise FileError(f"{path} has more values on a line than headings. Are commas both separator and decimal mark?")
     columns = _columns(path, headings, list(rows.values()), options)
@@ -189,9 +198,27 @@ def _sniff(path: Path, sample: list[str], options: SoundingOptions) -> tuple[_Di
     return _Dialect(separator, columns, width, comma, point), start, headings
 
 
+def _check_length(path: Path, zipped: bool) -> None:
+    """Refuse too long a file before it fills the memory. Its lines are counted only if its start suggests as much."""
+    with path.open("rb") as raw:
+        file = gzip.GzipFile(fileobj=raw) if zipped else raw
+        count = file.read(_BLOCK_BYTES).count(b"\n")
+        if count * path.stat().st_size <= MOST_POINTS * (raw.tell() - _READ_AHEAD_BYTES):
+            return
+        while count <= MOST_POINTS and (block := file.read(_BLOCK_BYTES)):
+            count += block.count(b"\n")
+    if count > MOST_POINTS:
+        raise _too_long(path)
+
+
+def _too_long(path: Path) -> FileError:
+    return FileError(f"{path} is over the limit of {MOST_POINTS:,} points. Split it, or export it as a grid.")
+
+
 def _lines(path: Path, zipped: bool) -> Iterator[str]:
     opener = gzip.open if zipped else open
     try:
+        _check_length(path, zipped)
         with opener(path, "rb") as binary:
             encoding = chardet.detect(binary.read(2**16), include_encodings=_ENCODINGS)["encoding"]
         if not encoding:
@@ -228,7 +255,7 @@ def read_text(path: Path, options: SoundingOptions, *, zipped: bool = False) -> 
         if (xyz := dialect.read_clean(piece)) is None:
             rows = []
             for place, line in enumerate(piece, number + 1):
-                if line.strip(" \t\n,;|\x1a")[:1] in ("", "#"):
+                if not line.strip(" \t\n,;|\x1a") or _is_comment(line):
                     continue
                 if row := dialect.read_line(line):
                     rows.append(row)
@@ -238,7 +265,7 @@ def read_text(path: Path, options: SoundingOptions, *, zipped: bool = False) -> 
         pieces.append(xyz[np.isfinite(xyz[:, 0] + xyz[:, 1]) & ~is_no_data(xyz[:, 2])])
         number, count, tail = number + len(piece), count + len(xyz), tail[-200:] + piece[-200:]
         if count > MOST_POINTS:
-            raise FileError(f"{path} is over the limit of {MOST_POINTS:,} points. Grid it, or split it.")
+            raise _too_long(path)
     _check_last_line(path, dialect, tail, number)
     unreadable = f"{counted(bad, 'unreadable line')} in {path.name}; the first is {first_bad}."
     if bad > count:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from pyproj import CRS
-from pyproj.crs import Datum
+from pyproj.crs import Datum  # type: ignore[attr-defined]
 from pyproj.database import get_units_map
 from pyproj.exceptions import CRSError
 
