@@ -21,7 +21,8 @@ _BY_ENDING = {
     "a compressed archive": ".7z .rar .gz .tar .bz2 .xz",
     "a raster": ".tif .tiff .bag",
     "a LAS point cloud": ".las .laz",
-    "a sonar's raw recording": ".all .kmall .s7k .gsf .xtf .hsx .sl2 .sl3",
+    "a sonar's raw recording": ".all .kmall .s7k .gsf .xtf .hsx .sl2 .sl3 .wcd .kmwcd",
+    "a CARIS surface": ".csar",
     "a workbook": ".xlsx .xlsm .xlsb .xls .ods",
 }
 _BY_START = {

@@ -44,20 +44,31 @@ def import_(
     crs: str | int | None = None,
     z: str | None = None,
     z_units: str | None = None,
+    xy_units: str | None = None,
+    datum: str | None = None,
+    band: str | int | None = None,
     columns: Sequence[str | int] = (),
     swap_xy: bool = False,
+    x_is: str | None = None,
     drop_strays: bool = False,
     grid: float | None = None,
     replace: bool = False,
     decimal_comma: bool | None = None,
 ) -> "pd.Series[Any]":
-    """Import one or more files, or a pandas table of x, y and z, as a survey. Gives its facts, and `changed`."""
+    """Import one or more files, or a pandas table of x, y and z, as a survey.
+
+    Gives its facts, with `changed`, what its `columns` were taken for, and any `unusual` values.
+    """
     import pandas as pd
 
     options = SoundingOptions(
         crs=None if crs is None else str(crs),
         z=one_of("--z", z, choices.Direction),
-        z_units=one_of("--z-units", z_units, choices.Units),
+        z_units=z_units,
+        xy_units=xy_units,
+        datum=datum,
+        band=None if band is None else str(band),
+        x_is=one_of("--x-is", x_is, ("easting", "northing")),
         columns=tuple(map(str, several(columns))),
         decimal_comma=decimal_comma,
         swap_xy=swap_xy,
@@ -66,7 +77,7 @@ def import_(
     )
     data = soundings if isinstance(soundings, pd.DataFrame) else _sounding_files(soundings)
     imported = import_soundings(store, data, name, options, replace=replace)
-    return pd.Series(survey_facts(imported.survey) | {"changed": imported.changed})
+    return pd.Series(survey_facts(imported.survey) | imported.facts)
 
 
 def list(store: StoreOrPath) -> "pd.DataFrame":

@@ -17,12 +17,6 @@ class Direction(StrEnum):
     down = "down"
 
 
-class Units(StrEnum):
-    m = "m"
-    ft = "ft"
-    us_ft = "us-ft"
-
-
 class Classifier(StrEnum):
     forest = "forest"
     knn = "knn"

@@ -64,7 +64,7 @@ FigureOut = Annotated[Path | None, file_option("Draw the maps beside the bathyme
 Report = Annotated[Path | None, file_option("Write a workbook of the results (.xlsx).")]
 Preview = Annotated[bool | None, typer.Option("--preview/--no-preview", help="Draw the map. Default: in a terminal.")]
 Counts = Annotated[str, typer.Option(metavar="N", help="How many, or a range for BIC to choose from.")]
-STATIONS = "CSV or XLSX, with longitude and latitude or x and y, and a substrate."
+STATIONS = "A table or GIS file, with a position and a substrate for each."
 Label = Annotated[str | None, typer.Option(metavar="COL", help="The substrate column. Default: class, substrate...")]
 Positions = Annotated[str | None, typer.Option(metavar="X,Y", help="The stations' position columns, east first.")]
 StationsCrs = Annotated[str | None, typer.Option(metavar="CRS", help="Default: WGS 84 for degrees, else the survey's.")]

@@ -133,7 +133,7 @@ def test_clusters_and_the_comparison():
         (lambda: mbes.import_(DB, pd.DataFrame(np.c_[XYZ, XYZ]), "s"), "none is headed x"),
         (lambda: mbes.import_(DB, pd.DataFrame({"x": [1], "y": [2], "z": ["deep"]}), "s"), "other than numbers"),
         (lambda: mbes.import_(DB, "bay.tif", "s", z="Down"), "one of up, down"),
-        (lambda: mbes.import_(DB, "bay.tif", "s", z_units="fathoms"), "one of m, ft"),
+        (lambda: mbes.import_(DB, "bay.tif", "s", z_units="cubits"), "not a length"),
         (lambda: mbes.features(DB, "bay", radius=float("nan")), "not a length"),
         (lambda: mbes.train(DB, "bay", pd.DataFrame(stations()), repeats=1), "from 3 to 100"),
         (lambda: mbes.train(DB, "bay", pd.DataFrame(stations()), classifier="oak"), "no classifier 'oak'"),
