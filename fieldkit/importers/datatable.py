@@ -53,12 +53,6 @@ class DataTable:
         by_squashed = {squash(heading): heading for heading in reversed(self.columns)}
         return by_squashed.get(squash(name)) or by_squashed.get(squash(EXTRA + name))
 
-    def unit_of(self, name: str) -> str:
-        """A column's unit, from a row of units or from its heading. It may be one that is not known."""
-        reading = next(iter(readings_of(name)), None)
-        in_heading = "" if reading is None else reading.unit.name if reading.unit else reading.written_unit
-        return self.units.get(name) or in_heading
-
     def heading_for(self, role: Role, *, whole: bool = False) -> str | None:
         """The column that is likeliest to have a role."""
         return heading_for(role, self.columns, whole=whole)
