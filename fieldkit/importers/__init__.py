@@ -1,7 +1,7 @@
 """The one table reader, and surveys from tables."""
 
 from fieldkit.importers.importing import ImportResult, import_file
+from fieldkit.importers.incoming import ImportRefusedError
 from fieldkit.importers.options import ImportOptions
-from fieldkit.importers.parsing import ImportRefusedError
 
 __all__ = ["ImportOptions", "ImportRefusedError", "ImportResult", "import_file"]

@@ -13,7 +13,7 @@ from fieldkit.importers.extents import ADVICE, among_ticks, find_empty, is_exten
 from fieldkit.importers.headings import Assignment
 from fieldkit.importers.maps import ImportMap
 from fieldkit.importers.options import ImportOptions
-from fieldkit.importers.spellings import FORM, ID
+from fieldkit.importers.spellings import FORM, ID, is_from_a_phone
 from fieldkit.importers.table import FileColumn, FileTable
 from fieldkit.survey.checks import oddity
 from fieldkit.survey.dates import from_utc, is_in_utc
@@ -62,6 +62,7 @@ def parse_cells(
     parser.settle_times()
     parser.settle_empty_extents()
     parser.point_out_names_that_became_dates()
+    parser.point_out_doubtful_records()
     return parsed
 
 
@@ -83,8 +84,11 @@ class _Parser:
             if cell and (cell.is_numeric or (separator == ";" and key.startswith(EXTRA))):
                 numbers.append({cell.without_unit(text)[0] for text in set(column.cells)})
         dates = self.assignment.columns["date"].cells if "date" in self.assignment.columns else []
-        # An export that is still in commas is as fieldkit wrote it.
-        return conventions_for(numbers, dates, None if self.is_export and separator == "," else separator, self.options)
+        # Phones write a decimal point everywhere, and so does fieldkit in an export that is still in commas.
+        has_points = (self.is_export and separator == ",") or is_from_a_phone(
+            [each.heading for each in self.table.columns]
+        )
+        return conventions_for(numbers, dates, None if has_points else separator, self.options)
 
     def column(self, key: str, column: FileColumn) -> Cells:
         cells = column.cells
@@ -132,7 +136,8 @@ class _Parser:
             return partial(_no_such_field, form, key)
         if key.startswith(CONFLICT):
             return lambda text: _conflict(cell, text)
-        return lambda text: None if cell.is_numeric and text.lower() in NOT_A_NUMBER else cell.parse(text, conventions)
+        missing = (*NOT_A_NUMBER, *([] if cell.absent else ["-"])) if cell.is_numeric else ()
+        return lambda text: None if text.lower() in missing else cell.parse(text, conventions)
 
     def _form_name(self, text: str) -> str:
         if text.lower() != self.form.name:
@@ -195,8 +200,9 @@ class _Parser:
         if "time" in written:
             for record, text in enumerate(written["time"].cells):
                 date, time = columns["date"][record], columns["time"][record]
-                if date and time and is_in_utc(text):
-                    columns["time"][record], moved = from_utc(date, time, zone)[1], moved + 1
+                if date and time and is_in_utc(text) and not local.times[record]:
+                    columns["date"][record], columns["time"][record] = from_utc(date, time, zone)
+                    moved += 1
         if any(local.times):
             has_field = "time" in self.form.fields and "time" not in columns
             columns.setdefault("time" if has_field else f"{EXTRA}time_of_date", local.times)
@@ -228,6 +234,19 @@ class _Parser:
                     f"Empty extent cells in {counted(len(gaps), 'survey')}, as at {where}, are left unanswered, since"
                     " absences are written elsewhere. If they mean absent, add --empty-extent absent --update."
                 )
+
+    def point_out_doubtful_records(self) -> None:
+        """One that has a site but no date, among others that have both; and one that a phone's reviewer rejected."""
+        columns = self.parsed.columns
+        sites, dates = columns.get("site", ()), columns.get("date", ())
+        if not self.is_export and sites and 2 * sum(map(bool, dates)) > len(dates):
+            undated = [n for n, text in enumerate(self.assignment.columns["date"].cells) if sites[n] and not text]
+            self.parsed.unusual += [
+                f"{self.table.record_at(n)}: {quoted(sites[n] or '')} has no date." for n in undated
+            ]
+        for record, state in enumerate(columns.get(f"{EXTRA}reviewstate", ())):
+            if state == "rejected":
+                self.parsed.unusual.append(f"{self.table.record_at(record)}: it was rejected in ODK's review.")
 
     def point_out_names_that_became_dates(self) -> None:
         for column in filter(None, map(self.assignment.columns.get, (ID, "site"))):

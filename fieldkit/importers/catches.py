@@ -3,15 +3,21 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
+from itertools import pairwise
 
 from fieldkit.errors import FileError
 from fieldkit.importers.answers import Cells, ParsedCells
+from fieldkit.importers.footers import is_summary
 from fieldkit.importers.headings import Assignment
 from fieldkit.importers.repeats import Row
+from fieldkit.importers.table import FileColumn
 from fieldkit.survey.form import Form
 from fieldkit.survey.numbers import NOT_A_NUMBER, is_number
 from fieldkit.survey.species import NO_FISH, identify
-from fieldkit.survey.wording import as_argument, quoted
+from fieldkit.survey.wording import as_argument, quoted, squash
+
+_ROMAN = ("I", "II", "III", "IV", "V", "VI")
 
 START = "catch."
 SPECIES, COUNT, LENGTH, WEIGHT, PASS = (
@@ -19,7 +25,38 @@ SPECIES, COUNT, LENGTH, WEIGHT, PASS = (
 )
 
 
-def settle_length_unit(assignment: Assignment, form: Form, *, is_from_a_phone: bool) -> None:
+def settle_columns(assignment: Assignment, spare: Sequence[FileColumn], form: Form, *, is_from_a_phone: bool) -> None:
+    """Give up the columns that only resemble a fish's, and ask about what is missing."""
+    columns = assignment.columns
+    if COUNT in columns and squash(columns[COUNT].heading) != "count" and _numbers_the_rows(columns[COUNT]):
+        del columns[COUNT]
+    if assignment.units.get(LENGTH) in ("m", "km", "ft", "yd") and max(_plain_numbers(columns[LENGTH]), default=0) > 5:
+        del columns[LENGTH], assignment.units[LENGTH]  # it is the reach's
+    counts = [column for column in spare if holds_counts(column) and not _numbers_the_rows(column)]
+    if counts and SPECIES in columns and columns.keys().isdisjoint((COUNT, LENGTH, WEIGHT)):
+        is_count, is_not = (as_argument(f"{counts[0].heading}={key}") for key in ("count", "extra"))
+        raise FileError(
+            f"{quoted(counts[0].heading)} may be the number of fish. If it is, add --column {is_count}. If not, add"
+            f" --column {is_not}."
+        )
+    _settle_length_unit(assignment, form, is_from_a_phone=is_from_a_phone)
+
+
+def holds_counts(column: FileColumn) -> bool:
+    return any(column.cells) and all(re.fullmatch(r"[0-9]+(\.0)?|-?|NA", cell) for cell in set(column.cells))
+
+
+def _plain_numbers(column: FileColumn) -> list[float]:
+    return [float(text) for text in column.cells if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text)]
+
+
+def _numbers_the_rows(column: FileColumn) -> bool:
+    """Whether it runs 1, 2, 3, perhaps starting again at each visit or pass."""
+    numbers = _plain_numbers(column)
+    return 3 in numbers and all(number in (1, before + 1) for before, number in pairwise([0, *numbers]))
+
+
+def _settle_length_unit(assignment: Assignment, form: Form, *, is_from_a_phone: bool) -> None:
     """Crews measure in millimetres as often as in centimetres, so lengths with no unit are asked about.
 
     A phone's form has one unit for every fish, so there it is enough that none could be in centimetres.
@@ -28,7 +65,7 @@ def settle_length_unit(assignment: Assignment, form: Form, *, is_from_a_phone: b
     if not (column and cell) or LENGTH in assignment.units:
         return
     bare = [text for text in column.cells if is_number(text)]
-    lengths = [float(text) for text in bare if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text)]
+    lengths = _plain_numbers(column)
     if is_from_a_phone and lengths and cell.usual and min(lengths) > (cell.usual.high or 0):
         assignment.units[LENGTH] = "mm"
         assignment.notes.append(
@@ -41,21 +78,41 @@ def settle_length_unit(assignment: Assignment, form: Form, *, is_from_a_phone: b
         )
 
 
-def clear_empty_catches(assignment: Assignment) -> None:
-    """A row that says `no fish`, or counts none, tells only that its pass was run. A size of 0 was not measured."""
+def tidy_cells(assignment: Assignment) -> None:
+    """A row of `no fish`, `Total` or a count of 0 tells only that its pass was run. A size of 0 was not measured."""
     columns = assignment.columns
     if SPECIES not in columns:
         return
     assignment.forgiving = (LENGTH, WEIGHT)  # a fish whose size is a slip was still caught
     counts = columns[COUNT].cells if COUNT in columns else [""] * len(columns[SPECIES].cells)
-    none = {name for name in set(columns[SPECIES].cells) if name == "-" or identify(name) == NO_FISH}
+    none = {
+        name for name in set(columns[SPECIES].cells) if name == "-" or identify(name) == NO_FISH or is_summary(name)
+    }
     is_empty = [name in none or _is_zero(count) for name, count in zip(columns[SPECIES].cells, counts, strict=True)]
+    if PASS in columns:
+        columns[PASS] = replace(columns[PASS], cells=list(map(_pass_number, columns[PASS].cells)))
     for key in (SPECIES, COUNT, LENGTH, WEIGHT):
         if key in columns and (any(is_empty) or any(map(_is_zero, set(columns[key].cells)))):
             pairs = zip(columns[key].cells, is_empty, strict=True)
             columns[key] = replace(
                 columns[key], cells=["" if empty or _is_zero(text) else text for text, empty in pairs]
             )
+
+
+@lru_cache(maxsize=256)
+def _pass_number(text: str) -> str:
+    """`Run 2`, `2nd` and `II` are 2."""
+    if number := re.fullmatch(r"(?i)(?:pass|run|sweep|p|r)?[ _#]*([0-9]+)(?:st|nd|rd|th)?", text):
+        return number[1]
+    return str(_ROMAN.index(text.upper()) + 1) if text.upper() in _ROMAN else text
+
+
+def carry_passes_down(visits: Sequence[Sequence[Row]]) -> None:
+    """A crew writes the pass beside its first fish alone."""
+    for rows in visits:
+        for above, row in pairwise(rows):
+            if row and PASS in above:
+                row.setdefault(PASS, above[PASS])
 
 
 def _is_zero(text: str) -> bool:

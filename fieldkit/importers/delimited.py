@@ -31,7 +31,7 @@ def encoding_of(data: bytes, options: ImportOptions) -> str:
     )
 
 
-def delimited_sheet(path: Path, data: bytes, fit: Fit, options: ImportOptions) -> Sheet:
+def delimited_sheet(path: Path, title: str, data: bytes, fit: Fit, options: ImportOptions) -> Sheet:
     """The file with the separator that fits best."""
     encoding = encoding_of(data, options)
     try:
@@ -50,7 +50,7 @@ def delimited_sheet(path: Path, data: bytes, fit: Fit, options: ImportOptions) -
     check_size(path, 0, text.count(separator) - 2 * text.count(separator * 2))  # no more than its filled cells
     notes = [] if options.encoding or encoding.lower().startswith("utf") else _accented_words(text)
     return Sheet(
-        path, path.stem, f"encoding {encoding.lower()}", lambda: _rows(path, text, separator), separator, notes=notes
+        path, title, f"encoding {encoding.lower()}", lambda: _rows(path, text, separator), separator, notes=notes
     )
 
 

@@ -53,7 +53,7 @@ def _sheets_of(file: Path, named: Path, fit: Fit, options: ImportOptions) -> lis
         return workbook_sheets(named, file.read_bytes())
     if kind and file.suffix.lower() != ".xls":
         raise FileError(f"{named} is not a sound workbook. If it is text, end its name with .csv.")
-    return [delimited_sheet(named, file.read_bytes(), fit, options)]
+    return [delimited_sheet(named, file.stem, file.read_bytes(), fit, options)]
 
 
 def _sheets_in_archive(path: Path, folder: Path, fit: Fit, options: ImportOptions) -> list[Sheet]:

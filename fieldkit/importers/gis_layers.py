@@ -47,6 +47,8 @@ def gis_sheets(path: Path, options: ImportOptions) -> list[Sheet]:
     for sheet in found:
         sheet.read = partial(_rows, sheet, kind, titles[sheet.title], options)
         sheet.is_aside = kind == "GPX" and sheet.title != "waypoints"
+    if kind == "GPX" and options.sheet is None and len(found) > 1 and not _has_points(path, kind, "waypoints"):
+        raise FileError(f"{path} has no waypoints. To take each point of its line, add --sheet {found[1].title}.")
     if not found:
         raise FileError(f"{path} is empty.")
     return found

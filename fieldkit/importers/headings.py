@@ -1,5 +1,6 @@
 """What each column of a table is taken for."""
 
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -10,8 +11,8 @@ from fieldkit.importers.conventions import with_decimal_points
 from fieldkit.importers.layout import Meaning
 from fieldkit.importers.maps import PLACEHOLDER, ImportMap
 from fieldkit.importers.options import ImportOptions
-from fieldkit.importers.places import find_positions, with_easting_first
-from fieldkit.importers.roles import COORDINATES, Role, has_role, heading_for, likeliest, readings_of
+from fieldkit.importers.places import AXES, find_positions, with_easting_first
+from fieldkit.importers.roles import COORDINATES, NAMES, Role, has_role, heading_for, likeliest, readings_of, words_of
 from fieldkit.importers.spellings import (
     ID,
     Lookup,
@@ -24,7 +25,7 @@ from fieldkit.importers.spellings import (
     without_groups,
 )
 from fieldkit.importers.table import FileColumn, FileTable
-from fieldkit.survey.dates import is_date, split_time
+from fieldkit.survey.dates import is_date
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import COMPUTED, EXTRA, ROW, Form, Section, extra_key
 from fieldkit.survey.numbers import NOT_A_NUMBER, format_number, is_number, parse_number
@@ -33,6 +34,7 @@ from fieldkit.survey.wording import as_argument, quoted, some_of, squash, sugges
 
 AS_EXTRA = "extra"  # what --column is given, to keep a column out of the form's fields
 
+_ENDS_IN_A_TIME = re.compile(r"(?i)(^|[ T])\d\d?:\d\d(:[\d.]+)? ?([ap]m)?$")
 _KEYS_BY_ROLE = {
     "site": Role.SITE,
     "date": Role.DATE,
@@ -91,11 +93,21 @@ class Assigner:
         """The columns that hold a repeating section's cells, under the keys of its first row."""
         lookup = row_fields_of(self.form, section)
         for column in self.table.columns:
-            if named := field_named(said_of(column, self.options.columns.items()) or "", lookup):
+            if (told := said_of(column, self.options.columns.items())) and (named := field_named(told, lookup)):
                 self._claim(named.field.key.replace(ROW, "1"), column, _unit_in_heading(column))
         self._by_spelling(lookup)
         self._check_units()
         return self.result
+
+    def unexplained(self) -> list[FileColumn]:
+        """The spare columns that are neither a field of the form nor have any role."""
+        roles = (*NAMES, *COORDINATES, Role.KEY, Role.PARENT_KEY, Role.PERIOD, Role.TIME, Role.REPLICATE, Role.LABEL)
+        names = {column: self._names(column)[-1] for column in self.spare}
+        return [
+            column
+            for column, name in names.items()
+            if not (has_role(name, *roles, Role.GROUPING) or field_named(name, fields_of(self.form)))
+        ]
 
     def names(self) -> Assignment:
         """The site and the date alone."""
@@ -118,8 +130,9 @@ class Assigner:
         self._by_spelling(fields_of(self.form))
         self._positions()
         self._by_role(_KEYS_BY_ROLE)
+        self._date_from_time()
         self._date_from_parts()
-        self._mark_survey123_times()
+        self._mark_times_in_utc()
         self._name_the_records()
         self._check_units()
         for column in self.spare if mapping.keep_other_columns else ():
@@ -154,6 +167,8 @@ class Assigner:
             told = said_of(column, self.options.columns.items())
             if told == AS_EXTRA:
                 self._keep_as_extra(column)
+            elif told in AXES:
+                self.spare.append(replace(column, heading=told))
             elif told:
                 try:
                     key = ID if told == ID else self.form.require(told).key
@@ -253,6 +268,17 @@ class Assigner:
                 if best:
                     self._claim(key, best[0])
 
+    def _date_from_time(self) -> None:
+        """A GPS waypoint's `time` holds its date too."""
+        times = self.result.columns.get("time")
+        if (
+            times
+            and "date" in self.form.fields
+            and not self._has("date")
+            and all(map(is_date, filter(None, times.cells)))
+        ):
+            self.result.columns["date"] = self.result.columns.pop("time")
+
     def _date_from_parts(self) -> None:
         by_name = {squash(column.heading): column for column in self.spare}
         parts = [by_name[name] for name in ("year", "month", "day") if name in by_name]
@@ -261,19 +287,26 @@ class Assigner:
             self.result.columns["date"], self.result.parts["date"] = FileColumn("date", cells, 0), parts
             self.spare = [column for column in self.spare if column not in parts]
 
-    def _mark_survey123_times(self) -> None:
-        """ArcGIS keeps every date and time in UTC, and its exports do not say so."""
-        headings = {squash(column.heading) for column in self.table.columns}
-        if {"objectid", "globalid"} <= headings and (dates := self.result.columns.get("date")):
-            marked = [
-                f"{cell} UTC" if (time := split_time(cell)[1]) and cell.endswith(time) else cell for cell in dates.cells
-            ]
-            self.result.columns["date"] = replace(dates, cells=marked)
+    def _mark_times_in_utc(self) -> None:
+        """A heading may say so. ArcGIS keeps every date and time in UTC, and Survey123's exports do not say so."""
+        is_survey123 = {"objectid", "globalid"} <= {squash(column.heading) for column in self.table.columns}
+        for key in self.result.columns.keys() & {"date", "time"}:
+            column = self.result.columns[key]
+            if "utc" in words_of(f"{column.heading} {column.unit}") or (is_survey123 and key == "date"):
+                cells = [f"{cell} UTC" if _ENDS_IN_A_TIME.search(cell) else cell for cell in column.cells]
+                self.result.columns[key] = replace(column, cells=cells)
 
     def _name_the_records(self) -> None:
         spare = {column.heading: column for column in self.spare}
         if not self._has(ID) and self.form.kind == "survey":
-            keys = (column for heading, column in spare.items() if has_role(heading, Role.KEY))
+            visits = list(
+                zip(
+                    *(self.result.columns[key].cells for key in ("site", "date") if key in self.result.columns),
+                    strict=True,
+                )
+            )
+            roles = [Role.KEY] if self._has("site") and len(set(visits)) == len(visits) else [Role.KEY, Role.SAMPLE]
+            keys = (column for heading, column in spare.items() if has_role(heading, *roles))
             if key := next(filter(_names_each_record, keys), None):
                 self._claim(ID, key)
         if not self._has("site") and (name := heading_for(Role.ID, spare)) and squash(name) == "name":
@@ -295,7 +328,7 @@ class Assigner:
 
 
 def _unit_in_heading(column: FileColumn) -> str:
-    return next((each.unit.name for each in readings_of(column.heading) if each.unit), "")
+    return next((each.unit.name if each.unit else each.written_unit for each in readings_of(column.heading)), "")
 
 
 def _unknown_unit(column: FileColumn, cell: Field, unit: str) -> FileError:

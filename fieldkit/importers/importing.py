@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fieldkit.errors import AnswerError, FileError
+from fieldkit.importers.incoming import ImportRefusedError, Incoming, ParsedFile
 from fieldkit.importers.matching import Claim, Matcher, visit_of
 from fieldkit.importers.options import ImportOptions
-from fieldkit.importers.parsing import ImportRefusedError, Incoming, ParsedFile, parse_files
+from fieldkit.importers.parsing import parse_files
 from fieldkit.importers.updating import as_the_file_had_it, edits_in, edits_taken_back, without_leftovers
 from fieldkit.importers.uses import ColumnUse
 from fieldkit.progress import Progress
@@ -71,7 +72,7 @@ def import_file(
     path = parsed.table.sheet.path if parsed.table.sheet.path in paths else paths[0]
     if not options.map:
         _check_form(path, form, parsed)
-    repeats, claims = _check_identities(path, parsed)
+    repeats, claims = _check_identities(path, parsed, form)
     result = ImportResult(
         form.name,
         parsed.table.sheet.source,
@@ -140,7 +141,7 @@ def _forms(name: str, store: Store | None) -> tuple[Form, dict[str, Form]]:
     return form, versions
 
 
-def _check_identities(path: Path, parsed: ParsedFile) -> tuple[dict[str, None], list[Claim]]:
+def _check_identities(path: Path, parsed: ParsedFile, form: Form) -> tuple[dict[str, None], list[Claim]]:
     """The places of records that repeat an earlier one exactly, and who the others are. Other clashes are refused."""
     first: dict[Claim | str, tuple[str, int]] = {}
     repeats: dict[str, None] = {}
@@ -154,6 +155,8 @@ def _check_identities(path: Path, parsed: ParsedFile) -> tuple[dict[str, None], 
             problems.append(f"{incoming.place}: the site is empty. Fill it in, or remove what is not a survey.")
         elif place != incoming.place and earlier == content:
             repeats[incoming.place] = None
+        elif place != incoming.place and form.kind == "site":
+            problems.append(f"{incoming.place}: it has the name of {place}, but other values. Rename or remove one.")
         elif place != incoming.place:
             same = f"the id {quoted(incoming.id)}" if incoming.id else "the same site and date"
             problems.append(

@@ -7,7 +7,7 @@ from itertools import islice, pairwise, zip_longest
 
 from fieldkit.errors import FileError
 from fieldkit.importers.footers import data_rows
-from fieldkit.importers.parameters import spread_parameters
+from fieldkit.importers.parameters import has_a_parameter_in_each_row, spread_parameters, with_own_units_and_signs
 from fieldkit.importers.roles import Role, changes_meaning, has_role
 from fieldkit.importers.sheets import Rows, Sheet, letters
 from fieldkit.importers.table import FileColumn, FileTable, unheaded
@@ -59,7 +59,7 @@ def by_row(sheet: Sheet, header: int, known: Meaning = nothing_known) -> FileTab
     notes = [*sheet.notes, *titles_note(sum(map(any, rows[: headings.first])))]
     if headings.first < headings.last:
         notes.append(f"Took rows {headings.first + 1} to {headings.last + 1} together as the headings.")
-    places, passed_over = data_rows(rows, headings.last + 1, repeated=rows[headings.first : headings.last + 1])
+    places, passed_over = data_rows(rows, headings.last + 1, rows[headings.first : headings.last + 1])
     records = [rows[place - 1] for place in places]
     _refuse_split_cells(sheet, len(headings.names), places)
     names = _joined(headings, known)
@@ -72,7 +72,8 @@ def by_row(sheet: Sheet, header: int, known: Meaning = nothing_known) -> FileTab
         if not column.has_heading and column.place > 1:
             strays = [f"{letters(column.place)}{p}" for p, cell in zip(places, column.cells, strict=True) if cell]
             notes.append(f"There is no heading above {some_of(strays, 3)}.")
-    return spread_parameters(FileTable(sheet, columns, places, notes=notes + passed_over))
+    table = FileTable(sheet, columns, places, notes=notes + passed_over)
+    return spread_parameters(table) if has_a_parameter_in_each_row(names) else with_own_units_and_signs(table)
 
 
 def titles_note(rows: int) -> list[str]:
@@ -142,7 +143,7 @@ def _lies_over_numbers(rows: Rows, number: int) -> bool:
 
 def _has_words_only_over_numbers(row: list[str], numeric: list[int]) -> bool:
     filled = {index: cell for index, cell in enumerate(row) if cell}
-    are_words = all(cell[0].isalpha() and cell.lower() not in NOT_A_NUMBER for cell in filled.values())
+    are_words = all(cell.lstrip("°(")[:1].isalpha() and cell.lower() not in NOT_A_NUMBER for cell in filled.values())
     return bool(filled) and are_words and 0 not in filled and set(numeric).issuperset(filled)
 
 

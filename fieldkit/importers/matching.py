@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fieldkit.importers.parsing import Incoming
+from fieldkit.importers.incoming import Incoming
 from fieldkit.importers.updating import edits_in
 from fieldkit.store import Entry, Store
 from fieldkit.store.identity import id_from, is_issued, new_id, record_of

@@ -1,5 +1,7 @@
 """A table with a parameter in each row, as laboratories and agencies' databases give, spread into a column for each."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -8,8 +10,11 @@ from fieldkit.importers.roles import Role, has_role, heading_for
 from fieldkit.importers.sheets import check_size
 from fieldkit.importers.table import FileColumn, FileTable
 from fieldkit.survey.numbers import is_number
-from fieldkit.survey.wording import counted, quoted, some_of
+from fieldkit.survey.units import find_unit
+from fieldkit.survey.wording import counted, quoted, some_of, squash
 
+_ABOUT_ANOTHER = re.compile(r"(?i)(.{2,80}?)[ _.]*(units?|uom|flag|qualifier|sign)")
+_SIGNS = {"<": "<", "<=": "<=", ">": ">", ">=": ">=", "U": "<", "ND": "<"}  # U and ND: not detected
 _TELL_VISITS_APART = (Role.SITE, Role.SAMPLE, Role.DATE, Role.PERIOD, Role.REPLICATE)
 
 
@@ -23,12 +28,12 @@ def has_a_parameter_in_each_row(headings: Iterable[str]) -> bool:
 
 
 def spread_parameters(table: FileTable) -> FileTable:
-    """Any other table is left as it is."""
     by_heading = {column.heading: column for column in table.columns}
-    if not table.places or not has_a_parameter_in_each_row(by_heading):
+    if not table.places:
         return table
     parameter, value = (by_heading[heading_for(role, by_heading) or ""] for role in (Role.PARAMETER, Role.VALUE))
-    unit, qualifier = (by_heading.get(heading_for(role, by_heading) or "") for role in (Role.UNIT, Role.QUALIFIER))
+    unit = by_heading.get(heading_for(Role.UNIT, by_heading) or "")
+    qualifier = next(filter(_holds_signs, table.columns), None)
     others = [column for column in table.columns if column not in (parameter, value, unit)]
     visits = _rows_by_visit(others, len(table))
     check_size(table.sheet.path, 0, len(visits) * len(set(parameter.cells)))
@@ -59,21 +64,62 @@ def _rows_by_visit(columns: list[FileColumn], rows: int) -> list[list[int]]:
     return list(visits.values())
 
 
+def _holds_signs(column: FileColumn) -> bool:
+    if has_role(column.heading, Role.QUALIFIER):
+        return not _SIGNS.keys().isdisjoint(column.cells)
+    return column.cells[0] in ("", "=", "<", ">") and set(column.cells) - {"", "="} in ({"<"}, {">"}, {"<", ">"})
+
+
+def with_own_units_and_signs(table: FileTable) -> FileTable:
+    """Columns such as `width unit` and `turbidity flag`, taken into the column that they are about."""
+    columns, notes = {column: column for column in table.columns}, list(table.notes)
+    for column in table.columns:
+        about = _ABOUT_ANOTHER.fullmatch(column.heading)
+        stem = squash(about[1]) if about else ""
+        others = [each for each in columns if stem and each is not column and squash(each.heading).startswith(stem)]
+        others = [
+            each
+            for each in others
+            if not _ABOUT_ANOTHER.fullmatch(each.heading) and any(map(is_number, each.cells[:50]))
+        ]
+        if not about or len(others) != 1:
+            continue
+        if about[2].lower().startswith("u") and any(map(find_unit, set(column.cells))):
+            columns[others[0]] = _in_units(columns[others[0]], column.cells)
+        elif _holds_signs(column):
+            columns[others[0]] = _qualified(columns[others[0]], column)
+        else:
+            continue
+        del columns[column]
+        notes.append(f"Took {quoted(column.heading)} as part of {quoted(others[0].heading)}.")
+    return replace(table, columns=list(columns.values()), notes=notes)
+
+
+def _in_units(column: FileColumn, units: list[str]) -> FileColumn:
+    """One unit is the column's. Several are each written after their numbers."""
+    pairs = list(zip(column.cells, units, strict=True))
+    if len(distinct := {unit for cell, unit in pairs if cell}) == 1:
+        return replace(column, unit=distinct.pop())
+    return replace(column, cells=[f"{cell} {unit}".strip() if is_number(cell) else cell for cell, unit in pairs])
+
+
 def _qualified(value: FileColumn, qualifier: FileColumn | None) -> FileColumn:
     """A result under the limit of detection is often 0.1, with the `<` in a column of its own."""
     if qualifier is None:
         return value
     pairs = zip(qualifier.cells, value.cells, strict=True)
-    return replace(value, cells=[sign + cell if sign in ("<", ">") else cell for sign, cell in pairs])
+    return replace(value, cells=[_SIGNS.get(sign, "") + cell if is_number(cell) else cell for sign, cell in pairs])
 
 
 def _parameter_columns(
     table: FileTable, visits: list[list[int]], parameter: FileColumn, value: FileColumn, unit: FileColumn | None
 ) -> list[FileColumn]:
-    found: dict[str, dict[int, int]] = {}  # by parameter and visit, the row
+    found: dict[tuple[str, str], dict[int, int]] = {}  # by parameter, quantity and visit, the row
     for visit, rows in enumerate(visits):
         for row in rows:
-            earlier = found.setdefault(parameter.cells[row].casefold(), {}).setdefault(visit, row)
+            known = find_unit(unit.cells[row]) if unit else None
+            name = parameter.cells[row].casefold(), known.quantity if known else ""
+            earlier = found.setdefault(name, {}).setdefault(visit, row)
             if value.cells[earlier] != value.cells[row]:
                 raise FileError(
                     f"{table.sheet.path}: {table.record_at(earlier)} and {table.record_at(row)} give one visit two"
@@ -81,14 +127,16 @@ def _parameter_columns(
                 )
     columns = []
     for row_of in found.values():
-        units = {unit.cells[row] for row in row_of.values()} if unit else {""}
-        cells, places = [""] * len(visits), [table.places[rows[0]] for rows in visits]
-        for visit, row in row_of.items():
-            has_own_unit = unit and len(units) > 1 and is_number(value.cells[row])
-            cells[visit] = (
-                f"{value.cells[row]} {unit.cells[row]}".strip() if unit and has_own_unit else value.cells[row]
-            )
-            places[visit] = table.places[row]
+        rows_of_visits = [row_of.get(visit) for visit in range(len(visits))]
+        cells = ["" if row is None else value.cells[row] for row in rows_of_visits]
+        places = [table.places[row_of.get(visit, rows[0])] for visit, rows in enumerate(visits)]
         heading = parameter.cells[next(iter(row_of.values()))] or "unnamed parameter"
-        columns.append(FileColumn(heading, cells, value.place, units.pop() if len(units) == 1 else "", rows=places))
-    return columns
+        column = FileColumn(heading, cells, value.place, rows=places)
+        columns.append(_in_units(column, [unit.cells[row or 0] for row in rows_of_visits]) if unit else column)
+    twice = Counter(column.heading.casefold() for column in columns)  # as oxygen is, in mg/L and in %
+    return [
+        replace(each, heading=f"{each.heading} ({each.unit})", unit="")
+        if each.unit and twice[each.heading.casefold()] > 1
+        else each
+        for each in columns
+    ]

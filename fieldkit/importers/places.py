@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
@@ -17,10 +17,16 @@ from fieldkit.survey.wording import quoted
 
 _SIGNED = r"([-+]?[0-9]+(?:\.[0-9]+)?)"
 _GEOPOINT = re.compile(rf"{_SIGNED} {_SIGNED}(?: {_SIGNED}){{1,2}}")  # with its altitude and accuracy
-_WELL_KNOWN_TEXT = re.compile(rf"(?i)point ?z? ?\( ?{_SIGNED} {_SIGNED}(?: {_SIGNED})? ?\)")
+_WELL_KNOWN_TEXT = re.compile(
+    rf"(?i)(?:(?:multi)?point ?z? ?|c)\(+ ?{_SIGNED},? {_SIGNED}(?: {_SIGNED})? ?\)+"
+)  # and R's c()
+_PLAIN_PAIR = re.compile(rf"^{_SIGNED}[ ,;/]+{_SIGNED}$")
 _X_AND_Y_IN_A_MAP = re.compile(r"(?i)\{(x)\}[ ,;]+\{(y)\}[ ,;(]*EPSG[: ]*([0-9]{4,6})\)?")
 _WHERE_ALONG = re.compile(r"(?i)spot\D{0,7}?(\d+)|(start|top|upstream)|(end|finish|bottom|downstream)")
 _ROWS_TO_JUDGE_BY = 200
+_MINUTES, _SECONDS = ("m", "min", "mins", "minutes"), ("s", "sec", "secs", "seconds")
+
+AXES = ("latitude", "longitude", "easting", "northing")  # what --column may call a column
 
 
 class FoundPosition(NamedTuple):
@@ -34,6 +40,7 @@ class _Source:
 
     kind: str  # "degrees", "grid" or "text"
     columns: list[FileColumn]  # x before y
+    parts: Sequence[FileColumn] = ()  # the file's own, where an angle was joined from several
 
     @property
     def where_along(self) -> str:
@@ -52,7 +59,7 @@ def find_positions(
     A row takes its position from the first source that has one. The others are left spare.
     """
     found, notes = {}, []
-    sources = sorted(_sources(spare), key=lambda source: bool(source.where_along)) if keys else []
+    sources = sorted(_sources(spare, options), key=lambda source: bool(source.where_along)) if keys else []
     for key in keys:
         parts = [given[key]] if key in given else []
         cells = [_one_text(cell, options) for cell in parts[0].cells] if parts else []
@@ -65,13 +72,15 @@ def find_positions(
                 more = _texts(source, spare, options)
                 if more is not None:
                     cells = [one or other for one, other in zip(cells or more, more, strict=True)]
-                    parts += source.columns
+                    parts += source.parts or source.columns
         if parts and (key not in given or cells != given[key].cells):
             heading = " and ".join(part.heading for part in parts)
             found[key] = FoundPosition(FileColumn(heading, cells, parts[0].place if len(parts) == 1 else 0), parts)
     if keys and not found and not given:
         unread = [quoted(each.heading) for each in spare if any(each.cells) and has_role(each.heading, *COORDINATES)]
         notes += [f"No position could be made of {' or '.join(unread[:4])}."] if unread else []
+    if options.crs and not found:
+        notes.append("--crs was not used. To name the columns, add --column HEADING=easting --column HEADING=northing.")
     return found, notes
 
 
@@ -85,26 +94,71 @@ def _filled(cell: str) -> bool:
     return cell.lower() not in ("", "-", *NOT_A_NUMBER)
 
 
-def _sources(columns: Sequence[FileColumn]) -> Iterator[_Source]:
+def _sources(columns: Sequence[FileColumn], options: ImportOptions) -> Iterator[_Source]:
     by_heading = {column.heading: column for column in columns if any(map(_filled, column.cells))}
 
     def with_role(role: Role) -> list[FileColumn]:
         return [by_heading[heading] for heading in headings_for(role, by_heading)]
 
-    def pairs(kind: str, x_role: Role, y_role: Role) -> Iterator[_Source]:
-        for x in with_role(x_role):
+    def pairs(kind: str, xs: list[FileColumn], all_ys: list[FileColumn]) -> Iterator[_Source]:
+        for x in xs:
             along = _Source(kind, [x]).where_along
-            ys = [y for y in with_role(y_role) if y is not x and _Source(kind, [y]).where_along == along]
-            if ys and not has_role(x.heading, y_role) and _holds_figures(x):
+            ys = [y for y in all_ys if _holds_figures(y) and _Source(kind, [y]).where_along == along]
+            if ys and x.place not in (y.place for y in all_ys) and _holds_figures(x):
                 yield _Source(kind, [x, min(ys, key=lambda y: abs(y.place - x.place))])
 
-    yield from pairs("degrees", Role.LONGITUDE, Role.LATITUDE)
+    latitudes = _whole_angles(with_role(Role.LATITUDE), columns, "NS")
+    longitudes = _whole_angles(with_role(Role.LONGITUDE), columns, "EW")
+    for source in pairs("degrees", list(longitudes), list(latitudes)):
+        x, y = source.columns
+        yield _Source("degrees", [x, y], [*longitudes[x], *latitudes[y]])
     last_words = {heading: re.split(r"[-/:]", heading)[-1] for heading in by_heading}
     for heading, column in by_heading.items():
         could_be = headings_for(Role.POSITION, [heading, last_words[heading]]) or has_role(heading, Role.GRID)
-        if _holds_positions(column) if could_be else _GEOPOINT.fullmatch(column.cells[0]) and _holds_positions(column):
+        could_be = could_be or _longitude_first(heading) is not None
+        speaks_for_itself = _GEOPOINT.fullmatch(column.cells[0]) or _WELL_KNOWN_TEXT.fullmatch(column.cells[0])
+        if (could_be or speaks_for_itself) and _holds_positions(column):
             yield _Source("text", [column])
-    yield from pairs("grid", Role.EASTING, Role.NORTHING)
+    yield from pairs("grid", with_role(Role.EASTING), with_role(Role.NORTHING))
+    by_words = {tuple(words_of(heading)): column for heading, column in by_heading.items()}
+    for words, x in by_words.items() if options.crs else ():  # BNG_E and BNG_N, or X_ITM and Y_ITM
+        twin = by_words.get(tuple({"x": "y", "e": "n", "east": "north"}.get(word, word) for word in words))
+        if twin and twin is not x and _holds_figures(x):
+            yield _Source("grid", [x, twin])
+
+
+def _longitude_first(heading: str) -> bool | None:
+    """For a heading that names both angles, as `Long/Lat` does. None for any other."""
+    order = [word.startswith("lat") for word in words_of(heading) if has_role(word, Role.LATITUDE, Role.LONGITUDE)]
+    return not order[0] if len(set(order)) == 2 else None
+
+
+def _whole_angles(
+    named: Sequence[FileColumn], columns: Sequence[FileColumn], hemispheres: str
+) -> dict[FileColumn, list[FileColumn]]:
+    """Each latitude or longitude as one column, and what it is made of.
+
+    Its minutes, seconds and hemisphere may be in the columns after it, and its hemisphere in its heading.
+    """
+    angles: dict[FileColumn, list[FileColumn]] = {}
+    by_place = {column.place: column for column in columns}
+    for column in sorted(named, key=lambda each: each.place):
+        if any(column in parts for parts in angles.values()):
+            continue
+        parts = [column]
+        for words in (_MINUTES, _SECONDS):
+            if not (after := by_place.get(parts[-1].place + 1)) or "".join(words_of(after.heading)[-1:]) not in words:
+                break
+            parts.append(after)
+        after = by_place.get(parts[-1].place + 1)
+        if after and any(after.cells) and {cell.upper() for cell in after.cells} <= {"", *hemispheres}:
+            parts.append(after)
+        cells = [" ".join(filter(_filled, each)) for each in zip(*(part.cells for part in parts), strict=True)]
+        backwards = hemispheres[1].lower(), {"S": "south", "W": "west"}[hemispheres[1]]
+        if not set(backwards).isdisjoint(words_of(f"{column.heading} {column.unit}")):
+            cells = [f"-{cell}" if cell[:1].isdigit() and not cell[-1].isalpha() else cell for cell in cells]
+        angles[replace(column, cells=cells)] = parts
+    return dict(sorted(angles.items(), key=lambda angle: named.index(angle[1][0])))
 
 
 def _holds_figures(column: FileColumn) -> bool:
@@ -137,12 +191,19 @@ def _one_text(cell: str, options: ImportOptions) -> str:
 def _texts(source: _Source, spare: Sequence[FileColumn], options: ImportOptions) -> list[str] | None:
     """None where the columns are to be kept as they are."""
     if source.kind == "text":
-        return [_one_text(cell, options) for cell in source.columns[0].cells]
+        [column] = source.columns
+        if _longitude_first(column.heading):
+            return [_one_text(_PLAIN_PAIR.sub(r"\2 \1", cell), options) for cell in column.cells]
+        return [_one_text(cell, options) for cell in column.cells]
     x, y = source.columns
     if source.kind == "degrees" or _look_like_degrees(x, y, options):
-        is_west = not {"w", "west"}.isdisjoint(words_of(x.heading))
-        longitudes = [f"-{cell}" if is_west and is_number(cell) and cell[0] != "-" else cell for cell in x.cells]
-        return [_in_degrees(*pair, options) for pair in zip(longitudes, y.cells, strict=True)]
+        return [_in_degrees(*pair, options) for pair in zip(x.cells, y.cells, strict=True)]
+    zones = [column for column in spare if "zone" in words_of(column.heading) and _holds_figures(column)]
+    if zones and len({re.sub(r"\D", "", cell) for cell in zones[0].cells if cell}) > 1 and options.crs:
+        raise FileError(
+            f"{quoted(zones[0].heading)} gives several zones, but --crs names one. In place of that option, add a"
+            " column 'EPSG' with each row's code."
+        )
     named = next((column for column in spare if has_role(column.heading, Role.CRS)), None)
     if not (options.crs or named):
         if options.keep_as_extras:
@@ -163,7 +224,7 @@ def _texts(source: _Source, spare: Sequence[FileColumn], options: ImportOptions)
 def _look_like_degrees(x: FileColumn, y: FileColumn, options: ImportOptions) -> bool:
     """As Survey123's x and y are."""
     cells = [cell.replace(",", ".") for cell in (*x.cells, *y.cells) if re.fullmatch(r"[-+]?\d+([.,]\d+)?", cell)]
-    are_small = any("." in cell for cell in cells) and all(abs(float(cell)) <= 180 for cell in cells)
+    are_small = any("." in cell or cell == "0" for cell in cells) and all(abs(float(cell)) <= 180 for cell in cells)
     return are_small and not (options.crs and _is_a_grid(options.crs))
 
 
@@ -174,7 +235,7 @@ def _in_degrees(longitude: str, latitude: str, options: ImportOptions) -> str:
     try:
         x, y = parse_angle(longitude, "EW"), parse_angle(latitude, "NS")
     except AnswerError:
-        return f"{latitude} {longitude}".strip() if latitude and longitude else f"{latitude or '?'} {longitude or '?'}"
+        return f"{latitude or '(no latitude)'} {longitude or '(no longitude)'}"
     if x == y == 0:
         return ""
     east, north = format_number(round(x, 9)), format_number(round(y, 9))

@@ -1,25 +1,28 @@
 """Tables with one of a survey's repeating rows in each of their own: a fish, a plant or a photo.
 
-The visits that they belong to may be in the same table, on another sheet or in another file.
+This finds them, and gathers their rows into visits where the same table holds those too.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
-from fieldkit.errors import FileError
 from fieldkit.importers.answers import Cells
 from fieldkit.importers.roles import Role, has_role
-from fieldkit.importers.spellings import ID, field_named, is_from_a_phone, key_for, row_fields_of, without_groups
-from fieldkit.importers.table import FileColumn, FileTable
+from fieldkit.importers.spellings import FORM, ID, field_named, is_from_a_phone, key_for, row_fields_of
 from fieldkit.survey.form import EXTRA, ROW, Form, Section
 from fieldkit.survey.numbers import is_number
-from fieldkit.survey.wording import folded, quoted, squash
+from fieldkit.survey.positions import distance_m, parse_position
+from fieldkit.survey.wording import folded
+
+_TELL_VISITS_APART = (Role.SITE, Role.PERIOD, Role.SAMPLE, Role.REPLICATE)
+_LONGEST_REACH_M = 1000
 
 Row = dict[str, str]  # by the keys of the section's first row
 
 
 def section_in(headings: Sequence[str], form: Form) -> Section | None:
-    """The repeating section whose rows a table holds: it has the first cell's column, and another or a parent's key."""
+    """The repeating section whose rows a table may hold, since it has the column of their first cell."""
     headings = [heading for heading in headings if 0 < len(heading) < 200]
     if any(form.row_key(key_for(heading, [form]) or "") for heading in headings):
         return None  # they are laid out across, as in an export
@@ -30,23 +33,34 @@ def section_in(headings: Sequence[str], form: Form) -> Section | None:
         spare = (heading for heading in headings if not key_for(heading, [form]))
         keys = {named.field.key for heading in spare if (named := field_named(heading, lookup))}
         has_parent = any(has_role(heading, Role.PARENT_KEY) for heading in headings)
-        if section.fields[0].key in keys and (len(keys) > 1 or has_parent):
+        if section.fields[0].key in keys and (len(keys) > 1 or has_parent or section is form.catch):
             return section
     return None
 
 
-# Visits in the same table
-
-
-def visits_among_rows(columns: dict[str, Cells], rows: int) -> list[list[int]]:
+def visits_among_rows(columns: dict[str, Cells], rows: Sequence[Row]) -> list[list[int]]:
     """The rows of each visit. One with no site or date carries on from the row above, as on a crew's sheet.
 
-    An id that is different in every row numbers the fish, and not the visits.
+    An id that is different in every row numbers the fish, unless it is a name and the rows cannot be one visit's.
     """
-    naming = [columns[key] for key in ("site", "date") if key in columns]
+    others = [key for key in columns if key.startswith(EXTRA) and has_role(key, *_TELL_VISITS_APART)]
+    naming = [columns[key] for key in ("site", "date", "river", *others) if key in columns]
     ids = list(filter(None, columns.get(ID, ())))
-    if ids and (len(set(ids)) < len(ids) or len(ids) < rows or "form" in columns or not naming):
-        naming.append(columns[ID])
+    visits = _grouped(naming, len(rows))
+    if not ids:
+        return visits
+    has_sizes = any(key.endswith(("length_cm", "weight_g")) for row in rows for key in row)
+    kinds = [
+        [tuple(value for key, value in rows[n].items() if not key.endswith("count")) for n in each] for each in visits
+    ]
+    is_counted_twice = not has_sizes and any(len(set(each)) < len(each) for each in kinds)
+    cannot_be_one = is_counted_twice or one_row_for_each_visit(columns, visits).clashes
+    if len(set(ids)) < len(rows) or FORM in columns or not naming or (cannot_be_one and not all(map(is_number, ids))):
+        return _grouped([*naming, columns[ID]], len(rows))
+    return visits
+
+
+def _grouped(naming: Sequence[Cells], rows: int) -> list[list[int]]:
     visits: dict[tuple[str, ...], list[int]] = {}
     last: tuple[str, ...] = ("",) * len(naming)
     for row in range(rows):
@@ -78,80 +92,20 @@ def one_row_for_each_visit(columns: dict[str, Cells], visits: list[list[int]]) -
                 "; ".join(dict.fromkeys(cells[n] or "" for n in rows)) or None for rows in answered
             ]
             continue
-        if odd and key not in ("site", "time") and not key.startswith("position"):
+        if odd and key.startswith("position"):
+            odd = next(
+                ((rows[0], row) for rows in answered for row in rows if _are_far_apart(cells[rows[0]], cells[row])),
+                None,
+            )
+        if odd and key not in ("site", "river", "time"):
             gathered.clashes[key] = odd
         gathered.columns[key] = [cells[rows[0]] if rows else None for rows in answered]
     return gathered
 
 
-# Visits in another table
-
-
-def linking_columns(visits: FileTable, rows: FileTable) -> tuple[FileColumn, FileColumn] | None:
-    """A column that names each visit, and the one that repeats those names beside its rows."""
-    naming = [
-        column
-        for column in visits.columns
-        if _has_role(column, Role.KEY, Role.ID) and len(set(column.cells)) == len(column.cells)
-    ]
-    has_site = any(_has_role(column, Role.SITE) for column in rows.columns)
-    repeating = [column for column in rows.columns if _has_role(column, Role.PARENT_KEY)] or [
-        column
-        for column in rows.columns
-        if _has_role(column, Role.KEY, Role.ID) and not (has_site and all(map(is_number, column.cells)))
-    ]  # where there is a site, a bare number may be the fish's own, or count that site's visits
-    pairs = [(one, other) for one in naming for other in repeating if not set(_names(one)).isdisjoint(_names(other))]
-
-    def fit(pair: tuple[FileColumn, FileColumn]) -> tuple[bool, bool, bool, int]:
-        visit, row = pair
-        is_same_name = squash(row.heading).removeprefix("parent") == squash(visit.heading)
-        is_named = not all(map(is_number, visit.cells))
-        return is_named, squash(row.heading) != ID, is_same_name, len(set(_names(visit)) & set(_names(row)))
-
-    return max(pairs, key=fit, default=None)
-
-
-def _has_role(column: FileColumn, *roles: Role) -> bool:
-    return any(has_role(name, *roles, whole=True) for name in (column.heading, *without_groups(column.heading)[-1:]))
-
-
-def _names(column: FileColumn) -> list[str]:
-    """Survey123 writes one id with braces and without, and in either case."""
-    return [cell.strip("{}").casefold() for cell in column.cells]
-
-
-def visits_by_key(visit: FileColumn, row: FileColumn) -> list[int | None]:
-    """The visit of each row, or None."""
-    numbers = {name: number for number, name in enumerate(_names(visit))}
-    return list(map(numbers.get, _carried_down(_names(row))))
-
-
-def visits_by_site(visits: dict[str, Cells], rows: dict[str, Cells], where: FileTable) -> list[int | None]:
-    """The same, for rows that give their site and perhaps its date."""
-    keys = [key for key in ("site", "date") if key in rows]
-    if "site" not in keys or not all(key in visits for key in keys):
-        raise FileError(
-            f"{where.sheet.path}: nothing ties the rows of {quoted(where.sheet.title)} to their visits. Give both"
-            " tables a column 'visit', or the site and the date."
-        )
-    numbers: dict[tuple[str, ...], list[int]] = {}
-    for number, name in enumerate(zip(*(map(folded, visits[key]) for key in keys), strict=True)):
-        numbers.setdefault(name, []).append(number)
-    names = list(zip(*(_carried_down(list(map(folded, rows[key]))) for key in keys), strict=True))
-    for row, name in enumerate(names):
-        if len(numbers.get(name, ())) > 1:
-            raise FileError(
-                f"{where.sheet.path}: {where.record_at(row)} fits {len(numbers[name])} visits. Give both tables a"
-                " column 'visit' that tells them apart."
-            )
-    return [numbers[name][0] if name in numbers else None for name in names]
-
-
-def _carried_down(cells: list[str]) -> list[str]:
-    carried, last = [], ""
-    for cell in cells:
-        carried.append(last := cell or last)
-    return carried
+@lru_cache(maxsize=4096)
+def _are_far_apart(one: str, other: str) -> bool:
+    return one != other and distance_m(parse_position(one), parse_position(other)) > _LONGEST_REACH_M
 
 
 def start_of(section: Section) -> str:

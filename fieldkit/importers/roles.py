@@ -70,7 +70,7 @@ NAMES = (Role.SITE, Role.SAMPLE, Role.ID, Role.RIVER)  # these stay text, even w
 COORDINATES = (Role.POSITION, Role.GRID, Role.LONGITUDE, Role.LATITUDE, Role.EASTING, Role.NORTHING, Role.CRS)
 
 _BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]")
-_WORD_START = re.compile(r"[\s_,./-]+(?:in[\s_.]+)?|(?<=[a-z])(?:In)?(?=[A-Z%°])", re.ASCII)
+_WORD_START = re.compile(r"[\s_,./-]+(?:in[\s_.]+)?|(?<=[a-z])(?:In)?(?=[A-Z])|(?<=\w)(?=[%°])", re.ASCII)
 _IN_SOMETHING = re.compile(r"(.+)[ _]in[ _]([^\W_]+)", re.IGNORECASE)
 _OF_PLACES = ("length", "area", "angle")  # the quantities that a column with a role may be in
 _MOST_UNUSED = 12

@@ -34,7 +34,7 @@ def key_for(heading: str, forms: Sequence[Form]) -> str | None:
         return heading.lower()
     prefix = CONFLICT if heading.lower().startswith(CONFLICT) else ""
     cell = next((cell for form in forms if (cell := form.match(heading[len(prefix) :]))), None)
-    if cell is None or (cell.is_numeric and heading.rstrip(")] ").endswith(("%", "‰")) and cell.unit != "%"):
+    if cell is None or (cell.is_numeric and heading.rstrip(")] ").endswith(("%", "‰", "'", '"')) and cell.unit != "%"):
         return None  # punctuation does not matter, but `Oxygen (%)` is not `oxygen`
     return prefix + cell.key
 
@@ -66,13 +66,20 @@ def row_fields_of(form: Form, section: Section) -> Lookup:
     """For a table with one of a repeating section's rows in each of its own, such as a fish."""
     names = _other_spellings(form, section.fields) | {squash(cell.label): Named(cell, 0) for cell in section.fields}
     names |= _bare_keys(section.fields, lambda cell: cell.key.partition(f"{ROW}.")[2])
-    return lambda name: names.get(squash(name))
+    names |= {squash(cell.key): Named(cell, 0, cell.unit) for cell in section.fields}  # as the import shows them
+    names |= {squash(cell.key.replace(ROW, "1")): Named(cell, 0, cell.unit) for cell in section.fields}
+    return lambda name: names.get(squash(name)) if squash(name) or name == "#" else None
 
 
 def field_named(heading: str, lookup: Lookup) -> Named | None:
     """The field of a heading that may end in a unit. That unit may be one which the field does not take."""
     for reading in readings_of(heading):
         named = lookup(reading.name)
+        if named and not reading.unit and not lookup(heading):
+            if changes_meaning(reading.written_unit):
+                return None
+            if squash(reading.written_unit) in ("mean", "average", "avg", "water", "wetted", "utc"):
+                return named
         if named and named.field.unit:
             takes_it = reading.unit and named.field.takes_unit(reading.unit.name)
             if takes_it or not lookup(heading) or not squash(reading.written_unit):

@@ -1,13 +1,19 @@
 """Finding a form's headings in a sheet, whichever way round it is laid out."""
 
 import re
+from dataclasses import replace
+from itertools import pairwise
 
 from fieldkit.errors import FileError
 from fieldkit.importers.footers import is_summary
 from fieldkit.importers.layout import Meaning, by_row, is_units_row, titles_note, unit_in
 from fieldkit.importers.parameters import has_a_parameter_in_each_row
+from fieldkit.importers.roles import Role, has_role
 from fieldkit.importers.sheets import Rows, Sheet, letters
 from fieldkit.importers.table import FileColumn, FileTable
+from fieldkit.survey.dates import is_date
+from fieldkit.survey.form import ROW
+from fieldkit.survey.numbers import is_number
 from fieldkit.survey.wording import quoted, some_of, squash
 
 _TITLE_ROWS = 50
@@ -47,7 +53,31 @@ def survey_table(sheet: Sheet, known: Meaning) -> FileTable:
             f"{sheet.path} has no headings that this form knows; it starts with {some_of(first)}. Name the columns by"
             " the form's keys, or say what each is with --column HEADING=KEY."
         )
-    return _by_column(sheet, key_column, known) if down > across else by_row(sheet, header, known)
+    row_fields = {key for key in map(known, rows[header]) if key and ROW in key}
+    if down > across and len(row_fields) < 2:
+        return _by_column(sheet, key_column, known)
+    return _with_the_block_above(by_row(sheet, header, known), rows[:header], known)
+
+
+def _with_the_block_above(table: FileTable, above: Rows, known: Meaning) -> FileTable:
+    """A crew's sheet for one visit gives `Site:`, `Date:` and so on above its table of fish."""
+    labels = [
+        (label, value)
+        for row in above
+        for label, value in pairwise(filter(None, row))
+        if known(label) and not known(value)
+    ]
+    keys = {known(column.heading) for column in table.columns}
+    if not any(has_role(label, Role.SITE) for label, _ in labels) or any(
+        has_role(each.heading, Role.SITE, Role.ID) for each in table.columns
+    ):
+        return table
+    block = [
+        FileColumn(label.rstrip(": "), [value] * len(table), 0) for label, value in labels if known(label) not in keys
+    ]
+    return replace(
+        table, columns=[*block, *table.columns], notes=[note for note in table.notes if "title row" not in note]
+    )
 
 
 def _by_column(sheet: Sheet, key_column: int, known: Meaning) -> FileTable:
@@ -59,6 +89,7 @@ def _by_column(sheet: Sheet, key_column: int, known: Meaning) -> FileTable:
                 " first."
             )
     rows = [(place, row[key_column:]) for place, row in enumerate(sheet.rows, 1) if any(row[key_column:])]
+    _name_the_top_rows([row for _, row in rows], known)
     keyed = [row for _, row in rows if known(row[0])]
     labels = sum(len(row) > 1 and known(row[1]) == known(row[0]) for row in keyed)
     named_label = any(squash(row[0]) in _CORNER_WORDS and row[1:2] and squash(row[1]) == "label" for _, row in rows)
@@ -84,6 +115,20 @@ def _by_column(sheet: Sheet, key_column: int, known: Meaning) -> FileTable:
         if any(cells) or known(row[0]):  # anything else is a section heading
             columns.append(FileColumn(row[0] or f"row {place}", cells, place, unit_in(row[start]) if has_units else ""))
     return FileTable(sheet, columns, [key_column + n + 1 for n in used], transposed=True, notes=notes)
+
+
+def _name_the_top_rows(rows: Rows, known: Meaning) -> None:
+    """Samples' names, and the dates under them, often have no heading at the side."""
+    has_date = any(has_role(row[0], Role.DATE) for row in rows)
+    has_site = any(has_role(row[0], Role.SITE, Role.ID) for row in rows)
+    for row in rows[:3]:
+        cells = list(filter(None, row[1:]))
+        if not cells or (row[0] and not has_role(row[0], Role.PARAMETER, Role.SAMPLE)):
+            continue
+        if not has_date and all(is_date(cell) and not is_number(cell) for cell in cells):
+            row[0], has_date = "date", True
+        elif not has_site:
+            row[0], has_site = "site", True
 
 
 def _starts_the_data(row: list[str], start: int, width: int, known: Meaning) -> bool:

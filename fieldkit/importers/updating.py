@@ -7,7 +7,7 @@ stands, and a cell that was changed on both sides becomes a conflict.
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from fieldkit.importers.parsing import Incoming
+from fieldkit.importers.incoming import Incoming
 from fieldkit.store import Store
 from fieldkit.store.change import IMPORT, Change
 from fieldkit.store.descent import heads_of

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fieldkit.importers.headings import Assignment
-from fieldkit.importers.table import FileTable
+from fieldkit.importers.table import FileColumn, FileTable
 from fieldkit.survey.form import ROW, Form
 
 
@@ -18,14 +18,14 @@ class ColumnUse:
 
 
 def column_uses(table: FileTable, assignments: Sequence[Assignment], form: Form) -> list[ColumnUse]:
-    keys_by_place: dict[tuple[int, str], dict[str, str]] = {}  # with each key's unit
+    keys_by_place: dict[tuple[object, ...], dict[str, str]] = {}  # with each key's unit
     for assignment in assignments:
         made = [(key, part) for key, parts in assignment.parts.items() for part in parts]
         for key, column in (*assignment.columns.items(), *made):
-            keys_by_place.setdefault((column.place, column.heading), {})[key] = assignment.units.get(key, "")
+            keys_by_place.setdefault(_where(column), {})[key] = assignment.units.get(key, "")
     uses = []
     for column in table.columns:
-        keys = keys_by_place.get((column.place, column.heading), {})
+        keys = keys_by_place.get(_where(column), {})
         cell = form.find(next(iter(keys), ""))
         own_unit = cell.unit if cell else ""
         names = [
@@ -34,3 +34,8 @@ def column_uses(table: FileTable, assignments: Sequence[Assignment], form: Form)
         unit = next(iter(keys.values()), "") or own_unit
         uses.append(ColumnUse(table.prefix + column.heading, names, unit, own_unit, not any(column.cells)))
     return uses
+
+
+def _where(column: FileColumn) -> tuple[object, ...]:
+    """What stays the same when a column's cells are tidied, or it is given another heading."""
+    return (column.place, column.heading) if column.rows or not column.place else (column.place,)

@@ -14,8 +14,9 @@ _MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
 )
+_RECENT_YEARS = 5
 _CLOCK = r"(\d{1,2})[:.h]?(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*([ap]m)?"
-_ZONE = r"\s{0,3}(z|utc|gmt|(?:utc|gmt)? ?[+-]\d\d?(?::?\d\d)?)?"
+_ZONE = r"\s{0,3}(z|utc|gmt|bst|[cew]es?t|[ecmp][sd]t|(?:utc|gmt)? ?[+-]\d\d?(?::?\d\d)?)?"
 _TIME_AND_ZONE = rf"(\d{{1,2}}:\d\d(?::\d\d(?:[.,]\d{{1,9}})?)?\s?(?:[ap]m)?){_ZONE}$"
 _TIME_AFTER_DATE = re.compile(rf"[ t,]{{1,9}}{_TIME_AND_ZONE}", re.IGNORECASE)
 _TIME_ALONE = re.compile(_TIME_AND_ZONE, re.IGNORECASE)
@@ -125,21 +126,24 @@ def _parts(date: str, day_first: bool | None, year_first: bool | None) -> tuple[
 
 
 def day_order_of(texts: Iterable[str]) -> DayOrder:
-    """What a column's own dates show of their order."""
+    """What a column's own dates show of their order. Where they disagree, the fewer will be refused."""
     dates = (_YEAR_LAST.fullmatch(_WEEKDAY.sub("", split_time(text)[0].lower())) for text in texts)
     found = [date for date in dates if date]
-    orders = {int(date[1]) > 12 for date in found if (int(date[1]) > 12) != (int(date[3]) > 12)}
-    return DayOrder(orders.pop() if len(orders) == 1 else None, None if _may_start_with_years(found) else False)
+    orders = [int(date[1]) > 12 for date in found if (int(date[1]) > 12) != (int(date[3]) > 12)]
+    return DayOrder(2 * sum(orders) >= len(orders) if orders else None, None if _may_start_with_years(found) else False)
 
 
 def _may_start_with_years(dates: list[re.Match[str]]) -> bool:
-    """With hyphens, unless the dates differ in their first part and not their last. Else only if it is the reverse."""
+    """If that would make old dates recent, or if they differ less in their first part than in their last."""
     if not dates or any(len(date[1]) != 2 or len(date[4]) != 2 for date in dates):
         return False
     latest_year = datetime.date.today().year + 1
     if any(int(date[3]) > 12 or int(date[4]) > 31 or _in_full(int(date[1])) > latest_year for date in dates):
         return False
     firsts, lasts = {date[1] for date in dates}, {date[4] for date in dates}
+    years = [_in_full(int(part)) for part in firsts]
+    if min(years) >= latest_year - _RECENT_YEARS and min(years) > max(_in_full(int(part)) for part in lasts):
+        return True
     return len(firsts) <= len(lasts) if dates[0][2] == "-" else len(firsts) < len(lasts)
 
 

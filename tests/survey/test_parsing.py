@@ -55,7 +55,7 @@ def test_day_order_is_never_guessed():
     assert parse_date("04/04/2026") == "2026-04-04"
     assert day_order_of(["03/04/2026", "25/04/2026"]).day_first is True
     assert day_order_of(["03/04/2026", "04/25/2026"]).day_first is False
-    assert day_order_of(["25/04/2026", "04/25/2026"]).day_first is None
+    assert day_order_of(["25/04/2026", "04/25/2026", "04/26/2026"]).day_first is False
 
 
 @pytest.mark.parametrize(
