@@ -1,6 +1,7 @@
 """Seabed features beside jakteristics, whole maps, and the validation bars. Run: python -m benchmarks.mbes [PART...]
 
-PART is features, maps or validation. It needs `pip install jakteristics`, and the real surveys beside the checkout.
+PART is features, maps, terrain or validation. They need the real surveys beside the checkout, and the first needs
+`pip install jakteristics`.
 """
 
 import csv
@@ -15,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import rasterio
+from rasterio import Affine
 from rasterio.windows import Window
 
 from benchmarks.common import FIELDKIT, measure, verdict
@@ -32,7 +34,7 @@ def fieldkit(*arguments):
     return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
 
-def train_on_random_labels(name, path, count, shares, *options):
+def train_on_random_labels(name, path, count, shares, *options, out="random.json"):
     random = np.random.default_rng(0)
     with rasterio.open(path) as dataset:
         cells = random.choice(np.argwhere(dataset.read_masks(1)), count, replace=False)
@@ -40,7 +42,7 @@ def train_on_random_labels(name, path, count, shares, *options):
     labels = random.choice(len(shares), count, p=shares / shares.sum())
     with Path("random.csv").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([("x", "y", "class"), *zip(x, y, labels, strict=True)])
-    found = fieldkit("train", name, "--stations", "random.csv", "--out", "random.json", *options)
+    found = fieldkit("train", name, "--stations", "random.csv", "--out", out, *options)
     return found, np.bincount(labels).max() / count
 
 
@@ -84,45 +86,76 @@ def features():
     race("Grid", lambda: Grid(z, frame), frame.points(rows, columns, z[rows, columns]), 20.01, 35)
 
 
-def classified(name):
-    """CPU seconds, wall seconds and megabytes of the whole command."""
+def classified(name, model):
+    """CPU seconds and megabytes of the whole command. Every sounding is voted on, wherever the model applies."""
     before = sum(os.times()[2:4])
-    wall, memory = measure(*FIELDKIT, "mbes", "classify", name, "--model", "random.json", "--out", f"{name}-map.tif")
-    return sum(os.times()[2:4]) - before, wall, memory
+    options = ("--model", model, "--out", f"{name}-map.tif", "--force", "--extrapolate")
+    _, memory = measure(*FIELDKIT, "mbes", "classify", name, *options)
+    return sum(os.times()[2:4]) - before, memory
+
+
+def write_tiled(path, values, down, across, **profile):
+    height, width = values.shape
+    with (
+        rasterio.Env(GDAL_CACHEMAX=2**24),
+        rasterio.open(path, "w", "GTiff", across * width, down * height, 1, **profile) as tiled,
+    ):
+        for row in range(down):
+            tiled.write(np.tile(values, across), 1, window=Window(0, row * height, across * width, height))
 
 
 def maps():
     with rasterio.open(JD211) as source:
-        z, (height, width) = source.read(1), source.shape
-        profile = {key: source.profile[key] for key in ("crs", "transform", "nodata", "dtype")}
-    with (
-        rasterio.Env(GDAL_CACHEMAX=2**24),
-        rasterio.open("ten.tif", "w", "GTiff", 2 * width, 5 * height, 1, **profile) as ten,
-    ):
-        for row in range(5):
-            ten.write(np.tile(z, 2), 1, window=Window(0, row * height, 2 * width, height))
+        z, profile = source.read(1), {key: source.profile[key] for key in ("crs", "transform", "nodata", "dtype")}
+    write_tiled("ten.tif", z, 5, 2, **profile)
     fieldkit("import", "ten.tif", "--name", "ten")
-    train_on_random_labels("jd211", JD211, 292, np.ones(7), "--repeats", 3)  # noise grows the deepest trees
-    classified("jd211")  # so that the kernels are in the cache
-    (cpu, wall, memory), (cpu_10, wall_10, memory_10) = classified("jd211"), classified("ten")
-    met = verdict(cpu <= 15 and memory <= 1000)
-    print(f"Classify JD211: {cpu:.1f} s CPU, {wall:.1f} s wall, {memory:.0f} MB; target 15 s CPU, 1 GB: {met}")
-    ratio = max(cpu_10 / cpu, wall_10 / wall)
-    figures = f"{cpu_10:.1f} s CPU, {wall_10:.1f} s wall, {memory_10:.0f} MB, ratio {ratio:.1f}"
-    print(f"Ten times JD211: {figures}; target 12, 1.5 GB: {verdict(ratio <= 12 and memory_10 <= 1500)}")
+    loudness = np.random.default_rng(0).normal(-25, 3, np.multiply(z.shape, 2) // 3 + 1).astype("float32")
+    loudness[:, ::40] = profile["nodata"]
+    write_tiled("loudness.tif", loudness, 5, 2, **profile | {"transform": profile["transform"] @ Affine.scale(1.5)})
+    for name in ("jd211", "ten"):
+        fieldkit("layer", name, "loudness.tif", "--as", "backscatter")
+    for predictors in ("shape", "all"):  # noise grows the deepest trees
+        options = ("--repeats", 3, "--predictors", predictors)
+        train_on_random_labels("jd211", JD211, 292, np.ones(7), *options, out=f"{predictors}.json")
+    for name, title in (("jd211", "JD211"), ("ten", "ten times JD211")):
+        (shape_cpu, shape_memory), (cpu, memory) = classified(name, "shape.json"), classified(name, "all.json")
+        print(f"Classify {title}, on shape alone: {shape_cpu:.1f} s CPU, {shape_memory:.0f} MB")
+        figures = f"{cpu:.1f} s CPU, {memory:.0f} MB, ratio {cpu / shape_cpu:.2f}"
+        met = verdict(cpu <= 1.5 * shape_cpu and memory <= 1500)
+        print(f"  with terrain and a layer: {figures}; target 1.5, 1.5 GB: {met}")
+    fieldkit("layer", "jd211", "--as", "backscatter", "--remove")
+
+
+def terrain():
+    from fieldkit.mbes.arithmetic.terrain import all_terrain
+    from fieldkit.mbes.surveys import open_seabed
+
+    soundings, cells = open_seabed(os.environ["FIELDKIT_DB"], "jd211").soundings, (5, 30, 100, 250)
+    times = best_times([lambda n=n: all_terrain(soundings, (6, 2 * n), 1) for n in cells], 3)
+    for count, seconds in zip(cells, times, strict=True):
+        print(f"Terrain of JD211, broad BPI out to {count} cells: {seconds:.2f} s, ratio {seconds / times[0]:.1f}")
 
 
 def validation():
     fieldkit("import", FERNANDINA, "--name", "fernandina")
+    fieldkit("layer", "fernandina", DATA / "fernandina_backscatter_10m.tif", "--as", "backscatter")
     found = fieldkit("train", "fernandina", "--stations", DATA / "fernandina_ground_truth.csv", "--out", "real.json")
     score = found["balanced_accuracy"]
     print(f"Fernandina: balanced accuracy {score:.2f}; target 0.24 to 0.45: {verdict(0.24 <= score <= 0.45)}")
     for name, each in (found["classifiers"] | found["baselines"]).items():
         figures = f"{each['balanced_accuracy']:.2f} ({each['lowest']:.2f} to {each['highest']:.2f})"
         print(f"  {name}: {figures}; at random {each['optimistic_random_split_balanced_accuracy']:.2f}")
+    for each in found["groups"]:
+        figures = f"adds {each['adds']:+.2f} ({each['adds_least']:+.2f} to {each['adds_most']:+.2f})"
+        print(f"  with {each['group']}: {each['balanced_accuracy']:.2f}, {figures}")
+    fieldkit("classify", "fernandina", "--model", "real.json", "--out", "real.tif")
+    with rasterio.open("real.tif") as map_, rasterio.open(FERNANDINA) as source:
+        depths, held = -source.read(1)[map_.read(1) != 255], np.count_nonzero(source.read_masks(1))
+    deep = (depths > 800).mean()
+    print(f"  classed: {len(depths) / held:.1%}; of that, below 800 m: {deep:.1%}; target 2%: {verdict(deep < 0.02)}")
     for name, path in (("fernandina", FERNANDINA), ("jd211", JD211)):
         found, majority = train_on_random_labels(name, path, 440, PAPER_COUNTS)
-        met = verdict(found["accuracy"] <= majority + 0.02 and not found["beats_baselines"])
+        met = verdict(found["accuracy"] <= majority + 0.02 and not found["beats_commonest"])
         print(
             f"Random labels on {name}: accuracy {found['accuracy']:.3f}, majority {majority:.3f}; target +0.02: {met}"
         )
@@ -130,7 +163,9 @@ def validation():
 
 def main():
     # Maps go first: a child's peak memory is never reported as less than its parent's.
-    parts = [part for part in (maps, validation, features) if part.__name__ in (sys.argv[1:] or [part.__name__])]
+    parts = [
+        part for part in (maps, validation, terrain, features) if part.__name__ in (sys.argv[1:] or [part.__name__])
+    ]
     if not JD211.exists():
         sys.exit(f"The real surveys are not in {DATA}.")
     with tempfile.TemporaryDirectory() as folder, chdir(folder):

@@ -8,32 +8,25 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fieldkit.arguments import FilePath, one_of, path_of, several
-from fieldkit.errors import FileError, ModelError
-from fieldkit.importers import ImportOptions
-from fieldkit.importers.sources import as_store, as_table
-from fieldkit.mbes import choices, maps, training
-from fieldkit.mbes.arithmetic.model import SeabedModel
-from fieldkit.mbes.arithmetic.validation import REPEATS
-from fieldkit.mbes.findings import Findings, spacing_warnings
-from fieldkit.mbes.outputs.catalogue import catalogue_table, survey_facts
-from fieldkit.mbes.outputs.files import MapFiles, ModelFiles, ProgressBars, no_bars, save_features
+from fieldkit.arguments import FilePath, one_of, path_of, several, whole_number
+from fieldkit.errors import FileError
+from fieldkit.importers.sources import as_store
+from fieldkit.mbes import choices, layers, maps
+from fieldkit.mbes.layer_files import LayerOptions
+from fieldkit.mbes.map_api import Radii, classify, cluster, compare, train
+from fieldkit.mbes.outputs.catalogue import catalogue_table, layer_facts, survey_facts
+from fieldkit.mbes.outputs.files import save_features
 from fieldkit.mbes.outputs.points import feature_frame
 from fieldkit.mbes.outputs.tables import feature_count_table
 from fieldkit.mbes.readers.common import SoundingOptions
-from fieldkit.mbes.readers.stations import Stations, read_stations
-from fieldkit.mbes.results import ClusterResult, Comparison, MapResult, TrainedModel
 from fieldkit.mbes.surveys import StoreOrPath, import_soundings, open_seabed
-from fieldkit.notices import notify
 from fieldkit.store.soundings import catalogue, find, folder_of
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from fieldkit.importers.sources import TableData
 
-Radii = float | Iterable[float] | None
-ClusterCounts = int | str | Iterable[int]  # 3, [3, 5], range(2, 8) or "2-7"
+__all__ = ["classify", "cluster", "compare", "features", "import_", "info", "layer", "list", "train"]
 
 
 def import_(
@@ -84,171 +77,59 @@ def info(store: StoreOrPath, name: str) -> "pd.Series[Any]":
         return pd.Series(survey_facts(survey) | {"folder": str(folder_of(opened, survey.id))})
 
 
+def layer(
+    store: StoreOrPath,
+    name: str,
+    file: FilePath | None = None,
+    as_: str | None = None,
+    *,
+    band: int | None = None,
+    crs: str | int | None = None,
+    no_data: float | None = None,
+    replace: bool = False,
+    remove: bool = False,
+) -> "pd.Series[Any]":
+    """Add a raster to a survey's predictors, as the layer `as_`; or `remove` that. Gives its facts, and `changed`."""
+    import pandas as pd
+
+    path = path_of(file)
+    if not as_ or remove == bool(path):
+        raise FileError("Name the layer with --as, and give either the path of a raster or --remove.")
+    if path:
+        options = LayerOptions(
+            band=None if band is None else whole_number("--band", band, 1),
+            crs=None if crs is None else str(crs),
+            no_data=no_data,
+        )
+        change = layers.add_layer(store, name, path, as_, options, replace=replace)
+    else:
+        change = layers.remove_layer(store, name, as_)
+    return pd.Series(
+        {"name": change.survey.name, **layer_facts(change.survey, change.layer), "changed": change.changed}
+    )
+
+
 def features(
     store: StoreOrPath,
     name: str,
     *,
     radius: Radii = None,
     extras: bool = False,
+    terrain: bool = False,
+    bpi: Radii = None,
     threads: int | None = None,
     out: FilePath | None = None,
 ) -> "pd.DataFrame":
-    """Each sounding's x, y, z and shape features, in the order of the input.
+    """Each sounding's x, y, z and shape features, in the order of the input. `terrain` adds the other predictors.
 
     With `out` they go to that CSV file or GeoTIFF instead, and need not fit in memory. The table then counts them.
     """
     seabed, radii, threads = open_seabed(store, name), choices.radii_m(radius), choices.thread_count(threads)
+    bpi_m = choices.radii_m(bpi)
     if out is None:
-        return feature_frame(maps.describe(seabed, radii, extras=extras, threads=threads))
-    return feature_count_table(save_features(Path(out), seabed, radii, extras=extras, threads=threads)).frame()
-
-
-def train(
-    store: StoreOrPath,
-    name: str,
-    stations: "TableData | Stations",
-    *,
-    label: str | None = None,
-    classifier: str = "forest",
-    preset: str | None = None,
-    radius: Radii = None,
-    columns: Sequence[str] = (),
-    stations_crs: str | int | None = None,
-    within: float | None = None,
-    all_soundings: bool = False,
-    block: float | None = None,
-    repeats: int = REPEATS,
-    seed: int = 0,
-    threads: int | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    decimal_comma: bool | None = None,
-    out: FilePath | None = None,
-    stations_out: FilePath | None = None,
-    report: FilePath | None = None,
-    progress: ProgressBars = no_bars,
-) -> TrainedModel:
-    """Train on ground-truth stations, from a file or a pandas table, and validate by spatial block."""
-    options = training.checked_options(
-        classifier, preset, radius, stations_crs, within, all_soundings, block, repeats, seed, threads
-    )
-    seabed, files = open_seabed(store, name), ModelFiles(*map(_file_of, (out, stations_out, report)))
-    files.check(seabed, [_file_of(stations)])
-    reading = ImportOptions(encoding=encoding, sheet=sheet, decimal_comma=decimal_comma)
-    with progress("Validating") as advance:
-        trained = training.train(seabed, _as_stations(stations, reading, label, columns), options, progress=advance)
-    found = Findings(seabed, trained.model, trained)
-    return TrainedModel(found, files.write(found))
-
-
-def classify(
-    store: StoreOrPath,
-    name: str,
-    model: TrainedModel | FilePath,
-    *,
-    threads: int | None = None,
-    out: FilePath | None = None,
-    points: FilePath | None = None,
-    figure: FilePath | None = None,
-    report: FilePath | None = None,
-    progress: ProgressBars = no_bars,
-) -> MapResult:
-    """Give every sounding a class, a confidence and an edge flag."""
-    seabed, loaded = open_seabed(store, name), _as_model(model)
-    files = MapFiles(*map(_file_of, (out, points, figure, report)))
-    files.check(seabed, [_file_of(model)])
-    for warning in spacing_warnings(seabed, loaded):
-        notify(warning)
-    with progress("Classifying") as advance:
-        classes = maps.classify(seabed, loaded, threads=choices.thread_count(threads), progress=advance)
-    found = Findings(seabed, loaded, classes=classes)
-    return MapResult(found, files.write(found, progress))
-
-
-def cluster(
-    store: StoreOrPath,
-    name: str,
-    *,
-    clusters: ClusterCounts = "2-7",
-    radius: float | None = None,
-    seed: int = 0,
-    threads: int | None = None,
-    out: FilePath | None = None,
-    points: FilePath | None = None,
-    figure: FilePath | None = None,
-    report: FilePath | None = None,
-    progress: ProgressBars = no_bars,
-) -> ClusterResult:
-    """Group the bed by its shape alone, with no ground truth. Of several numbers of `clusters`, BIC chooses one."""
-    counts, radius = choices.cluster_counts(clusters), choices.optional_length_m(radius)
-    seed, threads = choices.random_seed(seed), choices.thread_count(threads)
-    seabed, files = open_seabed(store, name), MapFiles(*map(_file_of, (out, points, figure, report)))
-    files.check(seabed)
-    with progress("Clustering") as advance:
-        map_, mixture = maps.cluster(seabed, counts, radius, random_state=seed, threads=threads, progress=advance)
-    found = Findings(seabed, clusters=map_, mixture=mixture)
-    return ClusterResult(found, files.write(found, progress))
-
-
-def compare(
-    store: StoreOrPath,
-    name: str,
-    model: TrainedModel | FilePath | None = None,
-    *,
-    stations: "TableData | Stations | None" = None,
-    classifiers: str | Iterable[str] = "all",
-    clusters: ClusterCounts = "2-7",
-    label: str | None = None,
-    preset: str | None = None,
-    radius: Radii = None,
-    columns: Sequence[str] = (),
-    stations_crs: str | int | None = None,
-    within: float | None = None,
-    all_soundings: bool = False,
-    block: float | None = None,
-    repeats: int = REPEATS,
-    seed: int = 0,
-    threads: int | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    decimal_comma: bool | None = None,
-    out: FilePath | None = None,
-    points: FilePath | None = None,
-    figure: FilePath | None = None,
-    report: FilePath | None = None,
-    progress: ProgressBars = no_bars,
-) -> Comparison:
-    """Test the classifiers on a model's own rows or on stations, and set its classes beside the clusters."""
-    rivals, counts = choices.classifier_names(classifiers), choices.cluster_counts(clusters)
-    options = training.checked_options(
-        "forest", preset, radius, stations_crs, within, all_soundings, block, repeats, seed, threads
-    )
-    seabed, files = open_seabed(store, name), MapFiles(*map(_file_of, (out, points, figure, report)))
-    files.check(seabed, [_file_of(model), _file_of(stations)])
-    trained = None
-    with progress("Testing classifiers") as advance:
-        if model is not None:
-            station_options = (label, preset, options.radii_m, columns, stations_crs, within, all_soundings)
-            if stations is not None or any(station_options):
-                notify("The model holds its own stations and radii, so the options that choose those are not used.")
-            tested = _as_model(model)
-            if rivals:
-                tested, _ = training.validated(tested, rivals, options, advance)
-        elif stations is not None:
-            reading = ImportOptions(encoding=encoding, sheet=sheet, decimal_comma=decimal_comma)
-            table = _as_stations(stations, reading, label, columns)
-            trained = training.train(seabed, table, options, rivals=rivals, progress=advance)
-            tested = trained.model
-        else:
-            raise ModelError("Give a model or stations to compare.")
-    for warning in spacing_warnings(seabed, tested):
-        notify(warning)
-    with progress("Mapping") as advance:
-        classes = maps.classify(seabed, tested, threads=threads, progress=advance)
-        groups, mixture = maps.cluster(seabed, counts, random_state=seed, threads=threads, progress=advance)
-    agreement, correspondence = maps.agreement(classes, groups)
-    found = Findings(seabed, tested, trained, classes, groups, mixture, agreement, correspondence)
-    return Comparison(found, files.write(found, progress))
+        return feature_frame(maps.describe(seabed, radii, extras=extras, terrain=terrain, bpi_m=bpi_m, threads=threads))
+    saved = save_features(Path(out), seabed, radii, extras=extras, terrain=terrain, bpi_m=bpi_m, threads=threads)
+    return feature_count_table(saved).frame()
 
 
 def _sounding_files(soundings: FilePath | Iterable[FilePath]) -> Sequence[Path]:
@@ -256,24 +137,3 @@ def _sounding_files(soundings: FilePath | Iterable[FilePath]) -> Sequence[Path]:
     if not names or not all(isinstance(name, str | os.PathLike) for name in names):
         raise FileError("Give the soundings as the path of a file, a list of paths, or a pandas table of x, y and z.")
     return [Path(name) for name in names]
-
-
-def _file_of(argument: object) -> Path | None:
-    """The file that an argument names or was read from, if there is one."""
-    return Path(argument.source) if isinstance(argument, Stations) else path_of(argument)
-
-
-def _as_model(model: TrainedModel | FilePath) -> SeabedModel:
-    if isinstance(model, TrainedModel):
-        return model.model
-    if not isinstance(model, str | os.PathLike):
-        raise ModelError(f"This takes a model from mbes.train, or the path of one, and not a {type(model).__name__}.")
-    return training.load_seabed_model(Path(model))
-
-
-def _as_stations(
-    stations: "TableData | Stations", reading: ImportOptions, label: str | None, columns: Sequence[str]
-) -> Stations:
-    if isinstance(stations, Stations):
-        return stations
-    return read_stations(as_table(stations, reading), label, several(columns))

@@ -10,6 +10,8 @@ from fieldkit.errors import ModelError
 FEWEST_REPEATS, MOST_REPEATS = 3, 100
 MOST_CLUSTERS = 20
 MOST_THREADS = 256
+MOST_LAYERS = 12
+GROUPS = ("shape", "depth", "terrain")  # of predictors; each layer is another
 
 
 class Direction(StrEnum):
@@ -48,6 +50,13 @@ def length_m(length: object) -> float:
 
 def optional_length_m(length: float | None) -> float | None:
     return None if length is None else length_m(length)
+
+
+def size_or_zero(option: str, size: float | None) -> float | None:
+    """A length or an area for which 0 means none."""
+    if size is not None and not (isinstance(size, Real) and 0 <= float(size) <= 1e12):
+        raise ModelError(f"Give {option} a number, 0 or more, and not {size!r}.")
+    return None if size is None else float(size)
 
 
 def radii_m(radius: float | Iterable[float] | None) -> tuple[float, ...]:

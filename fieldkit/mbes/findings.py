@@ -20,6 +20,7 @@ class Findings:
     mixture: Clusters | None = None
     agreement: SeabedMap | None = None
     correspondence: Correspondence | None = None
+    withheld: str = ""  # why `compare` made no map
 
     @property
     def maps(self) -> list[SeabedMap]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fieldkit.mbes import choices, options
+from fieldkit.mbes import choices, layer_commands, options
 from fieldkit.mbes.choices import Classifier
 from fieldkit.shell.options import Db, DecimalComma, Encoding, Json, Seed, Sheet, listed, read_table_file
 from fieldkit.shell.printing import progress, say
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from fieldkit.mbes.results import MapResult
 
 app = typer.Typer()
+app.add_typer(layer_commands.app)
 
 
 def _stations_of(table: "DataTable", label: str | None, columns: str | None) -> "Stations":
@@ -36,8 +37,8 @@ def _show(result: "MapResult", wants_preview: bool | None, as_json: bool) -> Non
     console, found = Console(stderr=as_json, highlight=False), result.findings
     if wants_preview is None:
         wants_preview = console.is_terminal and not as_json
-    if wants_preview:
-        from fieldkit.mbes.outputs.figure import preview
+    if wants_preview and found.maps:
+        from fieldkit.mbes.outputs.preview import preview
 
         console.print(preview(found.main_map, min(console.width - 1, 120)), end="\n\n")
     options.finish(findings_json(found), findings_lines(found), result.written, as_json)
@@ -52,14 +53,18 @@ def train(
     label: options.Label = None,
     classifier: Annotated[Classifier, typer.Option(metavar="NAME", help=options.CLASSIFIERS)] = Classifier.forest,
     preset: options.Preset = None,
+    predictors: options.Predictors = "all",
     radius: options.Radii = None,
+    bpi: options.Bpi = None,
     columns: options.Positions = None,
     stations_crs: options.StationsCrs = None,
     within: options.Within = None,
     all_soundings: options.AllSoundings = False,
     block: options.Block = None,
+    buffer: options.Buffer = None,
     repeats: options.Repeats = 10,
     stations_out: Annotated[Path | None, options.file_option("Stations with predictions (.geojson, .csv).")] = None,
+    figure: Annotated[Path | None, options.file_option("Draw a map of the stations (.png, .svg, .pdf).")] = None,
     report: options.Report = None,
     seed: Seed = 0,
     threads: options.Threads = None,
@@ -83,16 +88,20 @@ def train(
         _stations_of(read_table_file(stations, sheet, encoding, decimal_comma), label, columns),
         classifier=classifier.value,
         preset=preset,
+        predictors=predictors,
         radius=radii,
+        bpi=options.radii_of(bpi),
         stations_crs=stations_crs,
         within=within,
         all_soundings=all_soundings,
         block=block,
+        buffer=buffer,
         repeats=repeats,
         seed=seed,
         threads=threads,
         out=out,
         stations_out=stations_out,
+        figure=figure,
         report=report,
         progress=progress,
     )
@@ -105,7 +114,11 @@ def classify(
     name: options.Name,
     model: Annotated[Path, typer.Option("--model", metavar="MODEL", help="From 'fieldkit mbes train'.")],
     out: options.MapOut = None,
+    extrapolate: options.Extrapolate = False,
+    force: options.Force = False,
+    min_patch: options.MinPatch = None,
     points: options.Points = None,
+    polygons: options.Polygons = None,
     figure: options.FigureOut = None,
     report: options.Report = None,
     preview: options.Preview = None,
@@ -113,7 +126,7 @@ def classify(
     db: Db = None,
     as_json: Json = False,
 ) -> None:
-    """Give every sounding a class, a confidence and an edge flag.
+    """Class the soundings that the model applies to.
 
     Example: fieldkit mbes classify bay --model bay.json --out classes.tif
     """
@@ -123,9 +136,13 @@ def classify(
         store_path(context, db),
         name,
         model,
+        extrapolate=extrapolate,
+        force=force,
         threads=threads,
+        min_patch=min_patch,
         out=out,
         points=points,
+        polygons=polygons,
         figure=figure,
         report=report,
         progress=progress,
@@ -139,8 +156,12 @@ def cluster(
     name: options.Name,
     out: options.MapOut = None,
     clusters: options.Counts = "2-7",
+    noise: options.Noise = None,
+    all_features: options.AllFeatures = False,
     radius: Annotated[float | None, options.length_option("--radius", "Default: 5 spacings.")] = None,
+    min_patch: options.MinPatch = None,
     points: options.Points = None,
+    polygons: options.Polygons = None,
     figure: options.FigureOut = None,
     report: options.Report = None,
     preview: options.Preview = None,
@@ -161,11 +182,15 @@ def cluster(
         store_path(context, db),
         name,
         clusters=counts,
+        noise=noise,
+        all_features=all_features,
         radius=radius,
         seed=seed,
         threads=threads,
+        min_patch=min_patch,
         out=out,
         points=points,
+        polygons=polygons,
         figure=figure,
         report=report,
         progress=progress,
@@ -186,18 +211,27 @@ def compare(
         str, typer.Option(metavar="NAMES", help=f"all, none, or some: {options.CLASSIFIERS}")
     ] = "all",
     clusters: options.Counts = "2-7",
+    noise: options.Noise = None,
+    all_features: options.AllFeatures = False,
+    extrapolate: options.Extrapolate = False,
+    force: options.Force = False,
+    min_patch: options.MinPatch = None,
     points: options.Points = None,
+    polygons: options.Polygons = None,
     figure: options.FigureOut = None,
     report: options.Report = None,
     preview: options.Preview = None,
     label: options.Label = None,
     preset: options.Preset = None,
+    predictors: options.Predictors = "all",
     radius: options.Radii = None,
+    bpi: options.Bpi = None,
     columns: options.Positions = None,
     stations_crs: options.StationsCrs = None,
     within: options.Within = None,
     all_soundings: options.AllSoundings = False,
     block: options.Block = None,
+    buffer: options.Buffer = None,
     repeats: options.Repeats = 10,
     seed: Seed = 0,
     threads: options.Threads = None,
@@ -231,19 +265,28 @@ def compare(
         stations=ground_truth or stations,
         classifiers=rivals,
         clusters=counts,
+        noise=noise,
+        all_features=all_features,
+        extrapolate=extrapolate,
+        force=force,
         label=label,
         preset=preset,
+        predictors=predictors,
         radius=radii,
+        bpi=options.radii_of(bpi),
         columns=listed(columns),
         stations_crs=stations_crs,
         within=within,
         all_soundings=all_soundings,
         block=block,
+        buffer=buffer,
         repeats=repeats,
         seed=seed,
         threads=threads,
+        min_patch=min_patch,
         out=out,
         points=points,
+        polygons=polygons,
         figure=figure,
         report=report,
         progress=progress,

@@ -28,15 +28,21 @@ def as_usage_error() -> Iterator[None]:
         raise typer.BadParameter(str(error)) from None
 
 
-def metres(text: str) -> float:
+def size_or_zero(text: str) -> float:
     from fieldkit.survey.numbers import parse_number
 
     try:
-        length = float(parse_number(text))
+        size = float(parse_number(text))
     except AnswerError as error:
         raise typer.BadParameter(f"{error}.") from None
+    if size < 0:
+        raise typer.BadParameter(f"{text} is below 0.")
+    return size
+
+
+def metres(text: str) -> float:
     with as_usage_error():
-        return choices.length_m(length)
+        return choices.length_m(size_or_zero(text))
 
 
 def radii_of(text: str | None) -> list[float]:
@@ -58,8 +64,34 @@ Radii = Annotated[
 Threads = Annotated[
     int | None, typer.Option(min=1, max=choices.MOST_THREADS, metavar="N", help="Default: one for each core.")
 ]
-MapOut = Annotated[Path | None, file_option("The map (.tif), or a line for each sounding (.csv).")]
+MapOut = Annotated[Path | None, file_option("The map (.tif), its polygons (.gpkg) or its soundings (.csv).")]
 Points = Annotated[Path | None, file_option("Also write a line for each sounding (.csv).")]
+Polygons = Annotated[Path | None, file_option("Also write each patch with its area (.gpkg).")]
+MinPatch = Annotated[
+    float | None, typer.Option(parser=size_or_zero, metavar="M2", help="Merge smaller patches into their neighbours.")
+]
+Extrapolate = Annotated[bool, typer.Option("--extrapolate", help="Also class the bed that is unlike every station's.")]
+Force = Annotated[bool, typer.Option("--force", help="Map with a model no better than the commonest class.")]
+Noise = Annotated[
+    float | None,
+    typer.Option(
+        parser=size_or_zero, metavar="METRES", help="Relief within this is one cluster. Default: the survey's."
+    ),
+]
+AllFeatures = Annotated[bool, typer.Option("--all-features", help="Cluster on all 16 features, as the paper did.")]
+Predictors = Annotated[
+    str, typer.Option(metavar="NAMES", help="all, or some of shape (the paper's 16), depth, terrain and the layers.")
+]
+Terrain = Annotated[bool, typer.Option("--terrain", help="Add depth, slope, BPI, VRM and the layers.")]
+Bpi = Annotated[
+    str | None, typer.Option(metavar="METRES", help="The fine and broad radii, as 20,150. Default: 10 and 30 spacings.")
+]
+Buffer = Annotated[
+    float | None,
+    typer.Option(
+        parser=size_or_zero, metavar="METRES", help="Between training and test stations. Default: half a block."
+    ),
+]
 FigureOut = Annotated[Path | None, file_option("Draw the maps beside the bathymetry (.png, .svg, .pdf).")]
 Report = Annotated[Path | None, file_option("Write a workbook of the results (.xlsx).")]
 Preview = Annotated[bool | None, typer.Option("--preview/--no-preview", help="Draw the map. Default: in a terminal.")]

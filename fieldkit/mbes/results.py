@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING
 
 from fieldkit.arguments import FilePath
 from fieldkit.errors import ModelError
+from fieldkit.mbes.arithmetic.correspondence import Correspondence
 from fieldkit.mbes.findings import Findings
 from fieldkit.mbes.outputs import tables, validation
 from fieldkit.mbes.outputs.files import MapFiles, ModelFiles
 from fieldkit.mbes.outputs.points import point_frame
+from fieldkit.mbes.outputs.report import map_verdict
 from fieldkit.mbes.outputs.stations import station_table
 from fieldkit.survey.wording import counted, quoted, some_of
+from fieldkit.writers.endings import PICTURES, has_ending
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,6 +38,11 @@ class TrainedModel:
         return self.model.validation.beats_baselines(self.model.classifier)
 
     @property
+    def beats_commonest(self) -> bool | None:
+        """If False, the model makes no map unless it is forced. None if it could not be validated."""
+        return self.model.beats_commonest
+
+    @property
     def verdict(self) -> str:
         return validation.verdict(self.model)
 
@@ -48,8 +56,13 @@ class TrainedModel:
         return tables.score_table(self.model).frame()
 
     @property
+    def groups(self) -> "pd.DataFrame":
+        """What each group of predictors adds to those before it, on the same folds."""
+        return tables.group_table(self.model).frame()
+
+    @property
     def classes(self) -> "pd.DataFrame":
-        """Each class's id, stations, blocks and recall."""
+        """Each class's id, stations, blocks, recall and precision."""
         return tables.class_table(self.model).frame()
 
     @property
@@ -65,7 +78,8 @@ class TrainedModel:
         return station_table(self.findings.trained, self.findings.seabed).frame()
 
     def save(self, path: FilePath) -> None:
-        files = ModelFiles(Path(path))
+        """Write the model; or if the name ends as a picture's does, the map of its stations."""
+        files = ModelFiles(figure=Path(path)) if has_ending(Path(path), PICTURES) else ModelFiles(Path(path))
         files.check(self.findings.seabed)
         files.write(self.findings)
 
@@ -82,26 +96,39 @@ class MapResult:
         self.findings, self.written = findings, list(written)
 
     @property
+    def _mapped(self) -> Findings:
+        if self.findings.withheld:
+            raise ModelError(self.findings.withheld.replace("--force", "force=True"))
+        return self.findings
+
+    @property
+    def verdict(self) -> str:
+        """How far to trust the map. Its files say the same."""
+        return map_verdict(self.findings)
+
+    @property
     def areas(self) -> "pd.DataFrame":
         """The legend: each id's name, colour, soundings and area."""
-        return tables.area_table(self.findings.main_map).frame()
+        return tables.area_table(self._mapped.main_map).frame()
 
     @property
     def points(self) -> "pd.DataFrame":
         """Each sounding's x, y, z, class, confidence, edge flag and cluster, in the order of the input."""
-        return point_frame(self.findings.classes, self.findings.clusters)
+        return point_frame(self._mapped.classes, self.findings.clusters)
 
     @property
     def warnings(self) -> list[str]:
         return self.findings.warnings
 
     def save(self, path: FilePath) -> list[Path]:
-        """Write the GeoTIFF, the points, the figure or the workbook, by the name's ending. Gives the files written."""
+        """Write the GeoTIFF, points, polygons, figure or workbook, by the name's ending. Gives the files written."""
         files = MapFiles(Path(path))
         files.check(self.findings.seabed)
-        return files.write(self.findings)
+        return files.write(self._mapped if files.asks_for_map else self.findings)
 
     def __repr__(self) -> str:
+        if self.findings.withheld:
+            return f"<Seabed comparison on {quoted(self.findings.seabed.survey.name)}, with no map>"
         map_ = self.findings.main_map
         shares = [f"{row['name']} {row['percent']:.0f}%" for row in tables.area_table(map_).records()]
         return f"<Seabed {map_.kind} map of {quoted(map_.seabed.survey.name)}: {some_of(shares)}>"
@@ -127,16 +154,31 @@ class ClusterResult(MapResult):
 
 
 class Comparison(MapResult):
-    """The map of where classes and clusters agree, with the `model` and the two maps, `classes` and `clusters`."""
+    """The map of where classes and clusters agree, with the `model` and the two maps, `classes` and `clusters`.
+
+    If the model is no better than the commonest class, and was not forced, there are only the `model` and `scores`.
+    """
 
     def __init__(self, findings: Findings, written: Sequence[Path] = ()) -> None:
-        assert findings.correspondence and findings.classes
         super().__init__(findings, written)
-        seabed = findings.seabed
-        self._correspondence, self._class_names = findings.correspondence, findings.classes.names
-        self.model = TrainedModel(Findings(seabed, findings.model, findings.trained))
-        self.classes = MapResult(Findings(seabed, findings.model, classes=findings.classes))
-        self.clusters = ClusterResult(Findings(seabed, clusters=findings.clusters, mixture=findings.mixture))
+        self.model = TrainedModel(Findings(findings.seabed, findings.model, findings.trained))
+        self._class_names = self.model.model.classes.names
+
+    @property
+    def _correspondence(self) -> Correspondence:
+        found = self._mapped.correspondence
+        assert found
+        return found
+
+    @property
+    def classes(self) -> MapResult:
+        found = self._mapped
+        return MapResult(Findings(found.seabed, found.model, classes=found.classes))
+
+    @property
+    def clusters(self) -> ClusterResult:
+        found = self._mapped
+        return ClusterResult(Findings(found.seabed, clusters=found.clusters, mixture=found.mixture))
 
     @property
     def agreement(self) -> float:

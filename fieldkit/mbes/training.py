@@ -8,16 +8,17 @@ from pathlib import Path
 
 import numpy as np
 
-from fieldkit.arguments import whole_number
+from fieldkit.arguments import Names, name_list, whole_number
 from fieldkit.errors import ModelError
-from fieldkit.mbes import choices
+from fieldkit.mbes import choices, inputs
 from fieldkit.mbes.arithmetic.classes import classes_for
 from fieldkit.mbes.arithmetic.classifiers import check_classifier
 from fieldkit.mbes.arithmetic.compiled import Array
 from fieldkit.mbes.arithmetic.eigen import FEWEST_NEIGHBOURS
-from fieldkit.mbes.arithmetic.features import at_edge, choose_radii, features_at, has_features, predictors
+from fieldkit.mbes.arithmetic.features import at_edge, choose_radii, features_at, has_features
 from fieldkit.mbes.arithmetic.matching import NearSoundings, default_distance, match, outside_by
 from fieldkit.mbes.arithmetic.model import FORMAT, SeabedModel
+from fieldkit.mbes.arithmetic.predictors import Predictors, running_widths
 from fieldkit.mbes.arithmetic.validation import REPEATS, SMALLEST_BLOCK_M, Training, Validation, blocks_of, validate
 from fieldkit.mbes.readers.stations import Stations
 from fieldkit.mbes.surveys import Seabed
@@ -33,24 +34,31 @@ MATCHED, NO_LABEL, NO_POSITION, TOO_FAR, NO_FEATURES = "matched", "no label", "n
 class TrainingOptions:
     classifier: str = "forest"
     preset: str | None = None
+    predictors: tuple[str, ...] = ()  # the groups and layers to use, if not all
     radii_m: tuple[float, ...] = ()
+    bpi_m: tuple[float, ...] = ()
     stations_crs: str | None = None
     within_m: float | None = None
     all_soundings: bool = False  # every sounding near a station is a row, as in the paper
     block_m: float | None = None
+    buffer_m: float | None = None
     repeats: int = REPEATS
     random_state: int = 0
     threads: int | None = None
 
 
 def checked_options(
+    *,
     classifier: str,
     preset: str | None,
+    predictors: Names,
     radius: float | Iterable[float] | None,
+    bpi: Iterable[float] | None,
     stations_crs: str | int | None,
     within: float | None,
     all_soundings: bool,
     block: float | None,
+    buffer: float | None,
     repeats: int,
     seed: int,
     threads: int | None,
@@ -59,11 +67,14 @@ def checked_options(
     return TrainingOptions(
         classifier=check_classifier(classifier),
         preset=preset,
+        predictors=tuple(name.strip() for names in name_list(predictors) for name in names.split(",") if name.strip()),
         radii_m=choices.radii_m(radius),
+        bpi_m=choices.radii_m(bpi),
         stations_crs=None if stations_crs is None else str(stations_crs),
         within_m=choices.optional_length_m(within),
         all_soundings=all_soundings,
         block_m=choices.optional_length_m(block),
+        buffer_m=choices.size_or_zero("--buffer", buffer),
         repeats=whole_number("--repeats", repeats, choices.FEWEST_REPEATS, choices.MOST_REPEATS),
         random_state=choices.random_seed(seed),
         threads=choices.thread_count(threads),
@@ -163,10 +174,10 @@ def _located(seabed: Seabed, table: Stations, options: TrainingOptions, within: 
 
 
 def _rows(
-    seabed: Seabed, matched: Sequence[Station], radii: Sequence[float], threads: int | None
+    seabed: Seabed, matched: Sequence[Station], predictors: Predictors, threads: int | None
 ) -> tuple[Array, Array, Array]:
     """The predictors, station and z of each row that has features. Stations that have none are marked so."""
-    numbers = [station.near.numbers for station in matched]
+    numbers, radii = [station.near.numbers for station in matched], predictors.radii_m
     owners = np.repeat(np.arange(len(matched)), list(map(len, numbers)))
     features = features_at(seabed.soundings, np.concatenate(numbers), radii, threads)
     usable, edge = has_features(features), at_edge(seabed.soundings, features, radii)
@@ -180,7 +191,8 @@ def _rows(
             f" {seabed.soundings.spacing:.4g} m: give a larger --radius."
         )
     z = np.concatenate([station.near.z for station in matched])
-    return predictors(features[usable]), np.unique(owners[usable], return_inverse=True)[1], z[usable]
+    rows = inputs.rows_at(seabed, predictors, np.concatenate(numbers)[usable], features[usable], z[usable], threads)
+    return rows, np.unique(owners[usable], return_inverse=True)[1], z[usable]
 
 
 def train(
@@ -195,7 +207,10 @@ def train(
     radii = choose_radii(seabed.soundings, options.radii_m)
     within = options.within_m or default_distance(seabed.soundings)
     stations = _located(seabed, table, options, within)
-    rows, owners, z = _rows(seabed, [each for each in stations if each.status == MATCHED], radii, options.threads)
+    matched = [each for each in stations if each.status == MATCHED]
+    nearest = np.array([each.near.numbers[0] for each in matched])
+    predictors = inputs.choose_predictors(seabed, options.predictors, radii, options.bpi_m, nearest)
+    rows, owners, z = _rows(seabed, matched, predictors, options.threads)
     used = [each for each in stations if each.status == MATCHED]  # without those that proved to have no features
     classes, ids = classes_for((station.observed or "" for station in used), options.preset)
     labels = np.array([ids[station.observed or ""] for station in used])
@@ -208,7 +223,7 @@ def train(
     training = Training(rows, labels[owners], owners, xyz, [station.name for station in used])
     untested = Validation(options.block_m or max(SMALLEST_BLOCK_M, *radii), 0)
     spacing = seabed.soundings.spacing
-    model = SeabedModel(classes, radii, spacing, options.classifier, options.random_state, training, untested)
+    model = SeabedModel(classes, predictors, spacing, options.classifier, options.random_state, training, untested)
     model, predicted = validated(model, rivals, options, progress)
     blocks = blocks_of(xyz, model.validation.block_m)
     for station, row in zip(used, np.searchsorted(owners, np.arange(len(used))), strict=True):
@@ -221,11 +236,16 @@ def validated(
     model: SeabedModel, rivals: Sequence[str], options: TrainingOptions, progress: Progress | None = None
 ) -> tuple[SeabedModel, Array | None]:
     """The model, scored afresh from its own rows beside other classifiers; and its out-of-fold predictions."""
+    block_m, buffer_m = options.block_m or model.validation.block_m, options.buffer_m
+    if buffer_m is None and not options.block_m:
+        buffer_m = model.validation.buffer_m
     validation, predicted = validate(
         model.training,
         list(dict.fromkeys([model.classifier, *map(check_classifier, rivals)])),
         len(model.classes.names),
-        options.block_m or model.validation.block_m,
+        block_m,
+        buffer_m=block_m / 2 if buffer_m is None else buffer_m,
+        group_ends=running_widths(model.predictors.widths),
         repeats=options.repeats,
         random_state=model.seed,
         threads=options.threads,

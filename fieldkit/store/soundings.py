@@ -1,12 +1,12 @@
-"""The catalogue of sounding surveys, as records in the log. Their arrays lie in a folder beside the store."""
+"""The catalogue of sounding surveys and their layers, as records in the log. Their arrays lie beside the store."""
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from fieldkit.errors import StoreError
 from fieldkit.overwrite import copy_file, same_content, together
@@ -17,6 +17,21 @@ from fieldkit.survey.photos import linked_file
 from fieldkit.survey.wording import quoted, suggestion
 
 SOUNDINGS = "soundings:"  # how their records start
+
+
+@dataclass(frozen=True)
+class Layer:
+    """Backscatter or another raster, as it lies at the soundings of one survey."""
+
+    name: str
+    survey: str  # its id
+    covered: int  # how many soundings have a value
+    value_range: list[float]
+    file: str
+    fingerprint: str
+    notes: list[str] = field(default_factory=list)
+    id: str = ""
+    imported: str = ""
 
 
 @dataclass(frozen=True)
@@ -37,35 +52,52 @@ class SoundingSurvey:
     notes: list[str] = field(default_factory=list)
     id: str = ""
     imported: str = ""
+    layers: list[Layer] = field(default_factory=list)  # oldest first; each is a record of its own
 
-    def to_values(self) -> dict[str, str]:
-        """The log holds only text, so numbers and lists are spelt as JSON."""
-        values = {key: value for key, value in asdict(self).items() if key not in ("id", "imported")}
-        return {key: value if isinstance(value, str) else canonical(value) for key, value in values.items()}
+    def layer(self, name: str) -> Layer | None:
+        return next((each for each in self.layers if each.name.casefold() == name.strip().casefold()), None)
 
 
-def _from_values(values: Mapping[str, str], id_: str, imported: str) -> SoundingSurvey:
-    kinds = {key: each.type for key, each in SoundingSurvey.__dataclass_fields__.items()}
-    known: dict[str, Any] = {
-        key: text if kinds[key] is str else json.loads(text) for key, text in values.items() if key in kinds
-    }
-    return SoundingSurvey(**known, id=id_, imported=imported)
+Held = TypeVar("Held", SoundingSurvey, Layer)
+
+_KINDS = {SoundingSurvey: "soundings", Layer: "layer"}
+
+
+def values_of(held: SoundingSurvey | Layer) -> dict[str, str]:
+    """The log holds only text, so numbers and lists are spelt as JSON."""
+    values = {key: value for key, value in asdict(held).items() if key not in ("id", "imported", "layers")}
+    spelt = {key: value if isinstance(value, str) else canonical(value) for key, value in values.items()}
+    return {KIND: _KINDS[type(held)], **spelt}
+
+
+def _records(store: Store, kind: type[Held]) -> Iterator[Held]:
+    types = {each.name: each.type for each in fields(kind)}
+    for id_, changes in store.records(SOUNDINGS).items():
+        values = replay(changes).values
+        if values.get(KIND) == _KINDS[kind] and DELETED not in values:
+            known: dict[str, Any] = {
+                key: text if types[key] is str else json.loads(text) for key, text in values.items() if key in types
+            }
+            yield kind(**known, id=id_, imported=changes[0].at[:10])
+
+
+def folder_beside(store_path: Path, id_: str) -> Path:
+    if not re.fullmatch(r"[a-z0-9]+", id_):  # a record may have come from someone else's store
+        raise StoreError(f"{store_path} is damaged: {quoted(id_)} is not the id of a sounding survey.")
+    return store_path.with_name(f"{store_path.name}.soundings") / id_
 
 
 def folder_of(store: Store, id_: str) -> Path:
-    if not re.fullmatch(r"[a-z0-9]+", id_):  # a record may have come from someone else's store
-        raise StoreError(f"{store.path} is damaged: {quoted(id_)} is not the id of a sounding survey.")
-    return store.path.with_name(f"{store.path.name}.soundings") / id_
+    return folder_beside(store.path, id_)
 
 
 def catalogue(store: Store) -> list[SoundingSurvey]:
     """The sounding surveys, oldest first."""
-    surveys = []
-    for id_, changes in store.records(SOUNDINGS).items():
-        values = replay(changes).values
-        if values.get(KIND) == "soundings" and DELETED not in values:
-            surveys.append(_from_values(values, id_, changes[0].at[:10]))
-    return surveys
+    layers = list(_records(store, Layer))
+    return [
+        replace(survey, layers=[layer for layer in layers if layer.survey == survey.id])
+        for survey in _records(store, SoundingSurvey)
+    ]
 
 
 def named(store: Store, name: str) -> SoundingSurvey | None:
@@ -81,30 +113,43 @@ def find(store: Store, name: str) -> SoundingSurvey:
     raise StoreError(f"No soundings are named {quoted(name)}.{hint}")
 
 
+def _title(survey: SoundingSurvey, held: SoundingSurvey | Layer) -> str:
+    return survey.name if held is survey else f"{survey.name} (its layer {held.name})"
+
+
+def missing_layers(store: Store) -> list[str]:
+    """The layers whose arrays are missing or damaged, each named with its survey."""
+    return [
+        _title(survey, layer)
+        for survey in catalogue(store)
+        for layer in survey.layers
+        if not _whole_files(folder_of(store, layer.id))
+    ]
+
+
 def bring_soundings(source: Store, store: Store, *, replace: bool = False) -> tuple[int, list[str]]:
-    """Copy the arrays of the store's catalogue from beside the source. Gives how many it has, and those it lacks.
+    """Copy the arrays of the store's catalogue from beside the source. Gives the surveys held, and what is lacking.
 
     Arrays never change, so a copy that is there and whole is left alone, unless told to `replace` it.
     """
-    held, missing = 0, []
+    surveys, missing = 0, []
     with together():
         for survey in catalogue(store):
-            theirs, ours = (
-                _whole_files(folder_of(source, survey.id)),
-                _whole_files(folder := folder_of(store, survey.id)),
-            )
-            for file in theirs if replace or not ours else ():
-                if not same_content(file, folder / file.name):
-                    copy_file(file, folder / file.name)
-            if theirs or ours:
-                held += 1
-            else:
-                missing.append(survey.name)
-    return held, missing
+            for held in (survey, *survey.layers):
+                folder = folder_of(store, held.id)
+                theirs, ours = _whole_files(folder_of(source, held.id)), _whole_files(folder)
+                for file in theirs if replace or not ours else ():
+                    if not same_content(file, folder / file.name):
+                        copy_file(file, folder / file.name)
+                if not (theirs or ours):
+                    missing.append(_title(survey, held))
+                elif held is survey:
+                    surveys += 1
+    return surveys, missing
 
 
 def _whole_files(folder: Path) -> list[Path]:
-    """A survey's layout and its arrays, or none if any is missing or cut short."""
+    """The layout and arrays of a survey or a layer, or none if any is missing or cut short."""
     import numpy as np
 
     with suppress(OSError, EOFError, ValueError, KeyError, TypeError):

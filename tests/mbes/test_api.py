@@ -10,7 +10,6 @@ import typer
 
 from fieldkit import mbes
 from fieldkit.errors import FieldkitError
-from fieldkit.mbes.arithmetic import validation
 from fieldkit.mbes.commands import app
 from tests.conftest import write_csv
 from tests.mbes.test_maps import HEART, MODEL, SAND, bed, stations
@@ -21,9 +20,7 @@ QUICK = {"radius": [10, 20], "repeats": 3}
 
 
 @pytest.fixture(autouse=True)
-def bay(project, monkeypatch):
-    monkeypatch.setattr(validation, "TREES", 10)
-    monkeypatch.setattr(validation, "_BASELINE_TREES", 5)
+def bay(project, small_forests):
     mbes.import_(DB, write_tiff("bay.tif", bed(), cell=5), "bay")
 
 
@@ -62,9 +59,10 @@ def test_soundings_come_from_a_pandas_table(store, frame, options):
 
 def test_info_and_features_are_those_of_the_commands(run):
     assert mbes.info(DB, "bay")["bounds"] == run("mbes", "info", "bay", "--json").json["bounds"]
-    counts = mbes.features(DB, "bay", radius=[1, 10], extras=True, out="f.csv")
-    assert counts.to_numpy().tolist() == [[1, 0, 120 * 160 - 6], [10, 120 * 160 - 6, 0]]
-    found = mbes.features(DB, "bay", radius=[1, 10], extras=True)
+    mbes.import_(DB, write_tiff("part.tif", bed()[:30, :40], cell=5), "part")
+    counts = mbes.features(DB, "part", radius=[1, 10], extras=True, terrain=True, out="f.csv")
+    assert counts.to_numpy().tolist() == [[1, 0, 30 * 40 - 6], [10, 30 * 40 - 6, 0]]
+    found = mbes.features(DB, "part", radius=[1, 10], extras=True, terrain=True)
     pd.testing.assert_frame_equal(found, pd.read_csv("f.csv"), check_dtype=False)
 
 
@@ -86,11 +84,11 @@ def test_a_table_and_a_file_train_the_commands_model(run, store, capsys):
 def test_a_model_that_cannot_be_validated_has_empty_scores():
     model = mbes.train(DB, "bay", pd.DataFrame(stations()[:4]), **QUICK)
     assert (model.balanced_accuracy, len(model.scores), len(model.confusion)) == (None, 0, 0)
-    assert mbes.classify(DB, "bay", model).areas["name"].tolist() == ["rock", "sand"]
+    assert "Validation is not possible" in mbes.classify(DB, "bay", model).verdict
 
 
 def test_a_map_gives_its_areas_and_points_and_can_be_saved():
-    map_, held = mbes.classify(DB, "bay", MODEL), ~np.isnan(bed())
+    map_, held = mbes.classify(DB, "bay", MODEL, extrapolate=True), ~np.isnan(bed())
     points = map_.points
     assert (points["class_id"][HEART[held]] == SAND[HEART]).all()
     assert map_.areas["area_m2"].tolist() == [25 * (points["class_name"] == name).sum() for name in ("rock", "sand")]
@@ -139,7 +137,11 @@ def test_clusters_and_the_comparison():
         (lambda: mbes.train(DB, "bay", pd.DataFrame(stations()), classifier="oak"), "no classifier 'oak'"),
         (lambda: mbes.classify(DB, "bay", 3), "a model from mbes.train"),
         (lambda: mbes.cluster(DB, "bay", clusters=1), "from 2 to 20"),
-        (lambda: mbes.cluster(DB, "bay", seed=-1), "--seed"),
+        (lambda: mbes.cluster(DB, "bay", seed=-1), "Give `seed` a whole number"),
+        (lambda: mbes.import_(DB, pd.DataFrame(abs(XYZ)), "s"), 'Give z="down" if .* or z="up" if'),
+        (lambda: mbes.import_(DB, pd.DataFrame(XYZ), "bay"), "Choose another `name`, or add replace=True"),
+        (lambda: mbes.layer(DB, "bay", "bay.tif"), "with `as_`, and give either the path of a raster or remove=True"),
+        (lambda: mbes.info(DB, "--seed"), "named '--seed'"),
         (lambda: mbes.compare(DB, "bay"), "a model or stations"),
     ],
 )

@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 import rasterio
 from pyproj import Transformer
-from sklearn.metrics import adjusted_rand_score, balanced_accuracy_score
+from sklearn.metrics import adjusted_rand_score, balanced_accuracy_score, precision_score, recall_score
 from sklearn.svm import SVC
 
 from fieldkit.mbes.arithmetic import classifiers, validation
@@ -47,9 +47,7 @@ def stations(names=("Rock", " sand ")):
 
 
 @pytest.fixture(autouse=True)
-def bay(project, run, monkeypatch):
-    monkeypatch.setattr(validation, "TREES", 10)
-    monkeypatch.setattr(validation, "_BASELINE_TREES", 5)
+def bay(project, run, small_forests):
     run("mbes", "import", write_tiff("bay.tif", bed(), cell=5), "--name", "bay")
 
 
@@ -67,6 +65,9 @@ def test_a_real_signal_beats_the_baselines(train):
     found = train([*stations(), far, blank], "--json", "--stations-out", "st.geojson", "--report", "r.xlsx").json
     assert (found["stations_matched"], found["balanced_accuracy"], found["beats_baselines"]) == (48, 1, True)
     assert found["confusion"] == [[24, 0], [0, 24]]
+    assert (found["precision"], found["recall"], found["buffer_m"]) == (1, 1, 50)
+    assert found["predictors"] == [each["group"] for each in found["groups"]] == ["shape", "depth", "terrain"]
+    assert found["groups"][0]["adds"] == pytest.approx(0.5, abs=0.03)
     assert list(found["baselines"]) == ["majority", "depth", "position"]
     assert [each["status"] for each in found["unmatched"]] == ["too far", "no label"]
     assert found["unmatched"][0]["distance_m"] > 80_000
@@ -78,11 +79,19 @@ def test_a_real_signal_beats_the_baselines(train):
         "rock",
         5,  # counted northwards from the south-west
     ]
-    assert openpyxl.load_workbook("r.xlsx").sheetnames == ["Summary", "Validation", "Confusion", "Classes", "Stations"]
+    assert openpyxl.load_workbook("r.xlsx").sheetnames == [
+        "Summary",
+        "Validation",
+        "Predictors",
+        "Confusion",
+        "Classes",
+        "Stations",
+    ]
 
 
 def test_the_report_leads_with_blocks_and_labels_the_random_split(train):
-    out = train(stations()).out
+    out = train(stations(), "--predictors", "Shape").out
+    assert np.shape(json.loads(Path("m.json").read_text(encoding="utf-8"))["training"]["rows"]) == (48, 2 * 16)
     assert out.startswith("Validation by spatial block")
     assert out.index("baseline: position alone") < out.index("(optimistic)") < out.index("Confusion matrix")
 
@@ -111,6 +120,10 @@ def test_blocks_stop_the_leak_that_a_random_split_rewards():
     assert found.blocked["forest"].balanced_accuracy < 0.5
     assert not found.beats_baselines("forest")
     assert found.blocked["forest"].balanced[0] == pytest.approx(balanced_accuracy_score(labels, predicted))
+    assert found.blocked["forest"].precisions[0] == pytest.approx(
+        precision_score(labels, predicted, average="weighted")
+    )
+    assert found.blocked["forest"].accuracies[0] == pytest.approx(recall_score(labels, predicted, average="weighted"))
 
 
 def test_the_papers_rows_share_their_stations_weight(train):
@@ -154,6 +167,8 @@ def test_station_faults_are_named(train):
     assert "the nearest is about" in train([row | {"Latitude": 48} for row in stations()], status=1).err
     assert "two classes" in train(stations(("sand", "Sand")), status=1).err
     assert "larger --radius" in train(stations(), "--radius", "1", status=1).err
+    assert "some of shape, depth, terrain" in train(stations(), "--predictors", "backscatter", status=1).err
+    assert "two radii" in train(stations(), "--bpi", "30", status=1).err
     assert "already uses st.csv" in train(stations(), "--stations-out", "st.csv", status=1).err
 
 
@@ -171,7 +186,9 @@ def test_quick_votes_are_scikit_learns(classes):
 
 def test_a_model_of_format_1_maps_a_new_bed_in_the_right_place(run):
     run("mbes", "import", write_tiff("new.tif", bed(seed=1), cell=5), "--name", "new")
-    found = run("mbes", "classify", "new", "--model", MODEL, "--out", "map.tif", "--points", "p.csv", "--json").json
+    found = run(
+        "mbes", "classify", "new", "--model", MODEL, "--out", "map.tif", "--points", "p.csv", "--extrapolate", "--json"
+    ).json
     with rasterio.open("map.tif") as map_, rasterio.open("new.tif") as source:
         assert (map_.crs, map_.transform, map_.nodata, map_.dtypes) == (source.crs, source.transform, 255, ("uint8",))
         ids, colour = map_.read(1), map_.colormap(1)[1]
@@ -182,8 +199,8 @@ def test_a_model_of_format_1_maps_a_new_bed_in_the_right_place(run):
     assert (names, edge[60, 0], edge[60, 80]) == (("confidence", "edge"), 1, 0)
     assert 0.5 <= np.nanmin(confidence) <= 0.9 < np.median(confidence[HEART]) <= 1
     legend, entry = read_csv("map-legend.csv")[1], ElementTree.parse("map.qml").findall(".//paletteEntry")[1]
-    assert (legend["name"], legend["colour"]) == (entry.get("label"), entry.get("color")) == ("sand", "#E69F00")
-    assert colour == (0xE6, 0x9F, 0, 255)
+    assert (legend["name"], legend["colour"]) == (entry.get("label"), entry.get("color")) == ("sand", "#F2DC8C")
+    assert colour == (0xF2, 0xDC, 0x8C, 255)
     assert float(legend["area_m2"]) == found["areas"][1]["area_m2"] == 25 * (ids == 1).sum()
     assert [int(row["class_id"]) for row in read_csv("p.csv")] == ids[ids != 255].tolist()
 
@@ -227,7 +244,7 @@ def test_clusters_are_numbered_by_roughness(run):
     with rasterio.open("c.tif") as map_:
         assert (map_.read(1)[HEART] == 1 - SAND[HEART]).mean() > 0.99
     assert not found["lowest_bic_at_end_of_range"]
-    found = run("mbes", "cluster", "bay", "--clusters", "2-3", "--json").json
+    found = run("mbes", "cluster", "bay", "--clusters", "2-3", "--noise", "0", "--json").json
     assert found["clusters"] == min(found["bic"], key=lambda each: each["bic"])["clusters"]
     assert found["lowest_bic_at_end_of_range"]
 
@@ -257,13 +274,14 @@ def test_compare_benchmarks_all_and_keeps_labels_as_text(run):
     names = ("=1+1", 'sand, "$x^$" [/]')
     files = ("--out", "a.tif", "--figure", "f.svg", "--report", "r.xlsx", "--points", "p.csv")
     options = ("--stations", write_csv("st.csv", *stations(names)), "--radius", 10, "--repeats", 3, "--clusters", 2)
+    options += ("--predictors", "shape")
     found = run("mbes", "compare", "bay", *options, *files, "--json", "--preview").json
     assert list(found["classifiers"]) == list(classifiers.TITLES)
     assert all(each["balanced_accuracy"] > 0.9 for each in found["classifiers"].values())
     assert {pair["class"]: pair["cluster"] for pair in found["pairs"]} == {names[0]: 1, names[1]: 0}
     with rasterio.open("a.tif") as map_:
         assert map_.read(1, masked=True).mean() == pytest.approx(found["agreement"])
-    assert {row["class_name"] for row in read_csv("p.csv")} == {"'=1+1", names[1]}
+    assert {row["class_name"] for row in read_csv("p.csv") if row["class_id"]} == {"'=1+1", names[1]}
     cell = openpyxl.load_workbook("r.xlsx")["Areas"]["B2"]
     assert (cell.value, cell.data_type) == ("=1+1", "s")
     figure = Path("f.svg").read_text(encoding="utf-8")
@@ -294,6 +312,8 @@ def test_an_interrupted_run_leaves_the_old_map_whole(run, monkeypatch):
         (["features", "bay", "--radius", "nan", "--out", "f.csv"], 2, "not a number"),
         (["features", "bay", "--radius", "9000", "--out", "f.csv"], 1, "at most 250 spacings"),
         (["classify", "bay", "--model", "bay.tif"], 1, "not a fieldkit model"),
+        (["cluster", "bay", "--polygons", "c.shp"], 1, "End its name with .gpkg"),
+        (["cluster", "bay", "--min-patch", "-5"], 2, "below 0"),
         (["compare", "bay"], 2, "--model or --stations"),
     ],
 )
@@ -301,7 +321,9 @@ def test_wrong_requests_are_explained(run, arguments, status, cause):
     assert cause in run("mbes", *arguments, status=status).err
 
 
-@pytest.mark.parametrize("damage", [{"radii_m": [10]}, {"classes": ["rock"]}, {"classifier": "x"}, {"training": {}}])
+@pytest.mark.parametrize(
+    "damage", [{"radii_m": [10]}, {"classes": ["rock"]}, {"classifier": "x"}, {"training": {}}, {"layers": ["a"]}]
+)
 def test_a_damaged_model_is_refused(run, damage):
     write(json.dumps(json.loads(MODEL.read_text(encoding="utf-8")) | damage), "m.json")
     assert "is damaged" in run("mbes", "classify", "bay", "--model", "m.json", status=1).err

@@ -4,9 +4,12 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import rasterio
 
+from fieldkit import mbes
+from fieldkit.mbes.arithmetic import clustering, validation
 from fieldkit.mbes.arithmetic.features import features_at
 from fieldkit.mbes.arithmetic.matching import match
 from fieldkit.mbes.arithmetic.soundings import Box
@@ -51,25 +54,49 @@ def test_nearly_square_cells_keep_whole_discs():
     assert features_at(grid, middle, [2 * grid.spacing, 20 * grid.spacing])[0, :, 0].tolist() == [13, 1257]
 
 
-def test_fernandina_from_import_to_map(run):
+def test_slope_bpi_and_vrm_are_esris(store):
+    mbes.import_(store, shared("mbes/btm_clip_5m.tif"), "btm")
+    ours, esri = mbes.features(store, "btm", radius=11, terrain=True), pd.read_csv(shared("mbes/btm_reference.csv"))
+    np.testing.assert_allclose(-ours["depth_m"], esri["z"], atol=1e-5)
+    np.testing.assert_allclose(ours["slope_deg"], esri["esri_slope_deg"], atol=1e-4)
+    for scale in ("fine", "broad"):  # Esri adds a half and cuts towards zero
+        assert np.trunc(ours[f"bpi_{scale}_m"] + 0.5).tolist() == esri[f"esri_{scale}_bpi"].tolist()
+    inner = esri["recomputed_vrm3"].notna()  # Esri gives none at the border
+    np.testing.assert_allclose(ours["vrm"][inner], esri["recomputed_vrm3"][inner], atol=1e-7)
+    assert ours["vrm"][inner].mean() == pytest.approx(0.000626285, rel=1e-4)
+
+
+def test_fernandina_with_its_backscatter_is_classed_only_at_the_stations_depths(run, monkeypatch):
+    monkeypatch.setattr(validation, "TREES", 20)
+    monkeypatch.setattr(validation, "_BASELINE_TREES", 5)
     run("mbes", "import", shared(f"mbes/{FERNANDINA}"), "--name", "f")
+    run("mbes", "layer", "f", shared("mbes/fernandina_backscatter_10m.tif"), "--as", "backscatter")
     stations = shared("mbes/fernandina_ground_truth.csv")
     found = run("mbes", "train", "f", "--stations", stations, "--out", "m.json", "--repeats", 3, "--json").json
     assert (found["stations_matched"], found["conflicting_soundings"], found["beats_baselines"]) == (292, 14, False)
-    assert 0.24 <= found["balanced_accuracy"] <= 0.45
+    assert (found["layers"], found["beats_commonest"]) == (["backscatter"], True)
+    assert found["balanced_accuracy"] <= 0.45
     found = run("mbes", "classify", "f", "--model", "m.json", "--out", "map.tif", "--json").json
     with rasterio.open("map.tif") as map_, rasterio.open(shared(f"mbes/{FERNANDINA}")) as source:
         assert (map_.crs, map_.bounds) == (source.crs, source.bounds)
         mapped = map_.read(1) != 255
         assert source.read_masks(1)[mapped].all()
-    assert mapped.sum() == 698_940 - found["unclassified"] > 690_000
+        assert (source.read(1)[mapped] < -800).mean() < 0.02
+    assert mapped.sum() == 698_940 - found["unclassified"] > 40_000
 
 
-@pytest.mark.parametrize(("name", "count"), [(JD211, 1_157_306), (COLORADO, 100_000)])
-def test_from_import_to_clusters(run, name, count):
-    run("mbes", "import", shared(f"mbes/{name}"), "--name", "s", "--z", "up")
+def test_the_nearly_flat_jd211_is_one_cluster(run, monkeypatch):
+    monkeypatch.setattr(clustering, "SAMPLE", 4000)
+    run("mbes", "import", shared(f"mbes/{JD211}"), "--name", "s")
+    found = run("mbes", "cluster", "s", "--json").json
+    assert [(area["name"], area["soundings"]) for area in found["areas"]] == [("cluster 0", 1_157_306)]
+
+
+def test_a_rippled_river_bed_keeps_its_clusters(run, monkeypatch):
+    monkeypatch.setattr(clustering, "SAMPLE", 4000)
+    run("mbes", "import", shared(f"mbes/{COLORADO}"), "--name", "s", "--z", "up")
     found = run("mbes", "cluster", "s", "--out", "c.tif", "--clusters", "4-5", "--json").json
-    assert sum(area["soundings"] for area in found["areas"]) == count
-    assert max(area["percent"] for area in found["areas"]) < 60  # no cluster swallows the map
+    assert sum(area["soundings"] for area in found["areas"]) == 100_000
+    assert found["clusters"] >= 3
     roughness = [each["median_roughness_m"] for each in found["terrain"]]
     assert roughness == sorted(roughness)

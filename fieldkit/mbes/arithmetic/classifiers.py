@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ from sklearn.svm import SVC
 from fieldkit.errors import ModelError
 from fieldkit.mbes.arithmetic.compiled import Array
 from fieldkit.mbes.arithmetic.forest import FlatForest, grow_trees
+from fieldkit.mbes.arithmetic.predictors import by_gaps, gaps_filled, without
 from fieldkit.survey.wording import quoted
 
 TITLES = {
@@ -45,7 +48,26 @@ class Fitted:
 
 
 def fit(name: str, rows: Array, labels: Array, weights: Array, random_state: int, trees: int = TREES) -> Fitted:
-    """Fit a classifier. No setting is left to scikit-learn, since a saved model is fitted afresh by any release."""
+    """Fit a classifier. A sounding in a layer's gap is voted on by one that was fitted without that layer."""
+    ids, filled, lock = np.unique(labels), gaps_filled(rows), Lock()
+
+    @cache
+    def fitted_without(lacking: tuple[int, ...]) -> Fitted:
+        return _fit(name, without(filled, lacking), labels, weights, random_state, trees)
+
+    def votes(new: Array) -> Array:
+        shares = np.empty((len(new), len(ids)))
+        for alike, lacking in by_gaps(new):
+            with lock:
+                fitted = fitted_without(lacking)
+            shares[alike] = fitted.votes(without(new[alike], lacking))
+        return shares
+
+    return Fitted(ids, votes)
+
+
+def _fit(name: str, rows: Array, labels: Array, weights: Array, random_state: int, trees: int) -> Fitted:
+    """No setting is left to scikit-learn, since a saved model is fitted afresh by any release."""
     ids = np.unique(labels)
     shares = np.bincount(labels, weights)[ids] / weights.sum()
     commonest = Fitted(ids, lambda new: np.tile(shares, (len(new), 1)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fieldkit.mbes.arithmetic.compiled import Array
-from fieldkit.mbes.arithmetic.rasters import NO_DATA
+from fieldkit.mbes.arithmetic.rasters import NO_DATA, OUTSIDE
 from fieldkit.mbes.arithmetic.soundings import scratch
 
 _PIECE = 2**20
@@ -42,7 +42,7 @@ class Correspondence:
 
 
 def correspond(classes: Array, clusters: Array, shape: tuple[int, int]) -> tuple[Correspondence, Array]:
-    """The table of counts, and for each sounding 1 where its class and cluster are a pair, else 0 or NO_DATA."""
+    """The table of counts, and for each sounding 1 where its class and cluster are a pair, else 0, or no id."""
     pieces = [slice(start, start + _PIECE) for start in range(0, len(classes), _PIECE)]
     counts = np.zeros(256 * 256, np.int64)
     for piece in pieces:
@@ -50,6 +50,7 @@ def correspond(classes: Array, clusters: Array, shape: tuple[int, int]) -> tuple
     found = Correspondence(counts.reshape(256, 256)[: shape[0], : shape[1]])
     verdicts = np.full((256, 256), NO_DATA, np.uint8)
     verdicts[: shape[0], : shape[1]] = 0
+    verdicts[OUTSIDE] = OUTSIDE
     for pair in found.pairs.items():
         verdicts[pair] = 1
     agree = scratch((len(classes),), np.uint8)

@@ -142,7 +142,7 @@ def has_features(features: Array) -> Array:
     return np.asarray(~np.isnan(column(features, "sum")).any(axis=1))
 
 
-def predictors(features: Array) -> Array:
+def shape_predictors(features: Array) -> Array:
     """The 16 features at each radius in turn. Classifiers get float32, in which scikit-learn's trees compare."""
     return features[:, :, 1 : 1 + len(FEATURES)].astype(np.float32).reshape(-1, features.shape[1] * len(FEATURES))
 

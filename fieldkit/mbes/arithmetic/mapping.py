@@ -19,7 +19,7 @@ from fieldkit.progress import Progress
 class Labels:
     """A value for each sounding."""
 
-    ids: Array  # NO_DATA where it has no features
+    ids: Array  # NO_DATA where it has no features; or OUTSIDE, or TOO_SMALL
     confidence: Array  # the winner's share of the vote, or NaN
     edge: Array  # 1 or 0
 
@@ -27,18 +27,20 @@ class Labels:
 def label_soundings(
     soundings: Soundings,
     radii: Sequence[float],
-    predict: Callable[[Array], tuple[Array, Array]],
+    predict: Callable[[Array, Array], tuple[Array, Array]],
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Labels:
+    """`predict` is given the numbers and features of soundings in one tile, and gives their ids and confidence."""
     labels = Labels(*(scratch((len(soundings),), dtype) for dtype in (np.uint8, np.float32, np.uint8)))
 
     def label(numbers: Array, features: Array) -> None:
         known = has_features(features)
         labels.edge[numbers] = at_edge(soundings, features, radii)
         labels.ids[numbers[~known]], labels.confidence[numbers[~known]] = NO_DATA, np.nan
-        ids, confidence = predict(features if known.all() else features[known])
-        labels.ids[numbers[known]], labels.confidence[numbers[known]] = ids, confidence
+        if known.any():
+            ids, confidence = predict(numbers[known], features if known.all() else features[known])
+            labels.ids[numbers[known]], labels.confidence[numbers[known]] = ids, confidence
 
     with threadpool_limits(1):  # the tiles already have every core
         for_each_tile(soundings, radii, label, threads, progress)

@@ -10,7 +10,14 @@ from fieldkit.mbes.arithmetic.compiled import Array
 from fieldkit.mbes.arithmetic.soundings import Box, Frame, Grid, Soundings
 
 NO_DATA = 255  # class 0 is real
+# Other reasons for having no class. They are counted apart, and written as no-data.
+OUTSIDE = 254  # the model does not apply
+TOO_SMALL = 253  # in a patch under the least size, with no neighbour to join
 _BAND_CELLS = 500_000
+
+
+def has_id(ids: Array) -> Array:
+    return np.asarray(ids < TOO_SMALL)
 
 
 @dataclass(frozen=True)
@@ -62,6 +69,38 @@ def bands(soundings: Soundings, frame: Frame, layers: int = 1) -> Iterator[Band]
         yield Band(top, (height, frame.columns), numbers[inside], cells, xyz[inside, 2], shared)
 
 
+@dataclass(frozen=True)
+class Cells:
+    """A window of a map: its soundings with the cell of each, and the heights of its cells and of a margin."""
+
+    numbers: Array
+    rows: Array  # counted from the window's corner
+    columns: Array
+    mean_z: Array
+
+
+def cells_in(soundings: Soundings, frame: Frame, rows: slice, columns: slice, margin: int) -> Cells:
+    """`frame` is that of the survey's map."""
+    top, left = rows.start - margin, columns.start - margin
+    shape = rows.stop + margin - top, columns.stop + margin - left
+    if isinstance(soundings, Grid):
+        z = np.full(shape, np.nan)
+        held = soundings.z[max(top, 0) : rows.stop + margin, max(left, 0) : columns.stop + margin]
+        z[max(-top, 0) :, max(-left, 0) :][: held.shape[0], : held.shape[1]] = held
+        numbers = soundings.numbers_in(rows, columns)
+        down, along = np.nonzero(numbers >= 0)
+        return Cells(numbers[down, along], down, along, z)
+    west, north = frame.west + left * frame.cell_x, frame.north - top * frame.cell_y
+    numbers, xyz = soundings.around(Frame(west, north, frame.cell_x, frame.cell_y, *shape).box.grown(1e-6))
+    places = np.column_stack(frame.cells_of(xyz)) - (top, left)
+    near = ((places >= 0) & (places < shape)).all(axis=1)
+    cells = places[near] @ (shape[1], 1)
+    sums, counts = (np.bincount(cells, weights, math.prod(shape)) for weights in (xyz[near, 2], None))
+    z = np.divide(sums, counts, out=np.full(len(sums), np.nan), where=counts > 0).reshape(shape)
+    inside = ((places >= margin) & (places < np.subtract(shape, margin))).all(axis=1)
+    return Cells(numbers[inside], places[inside, 0] - margin, places[inside, 1] - margin, z)
+
+
 def areas_m2(soundings: Soundings, ids: Array) -> Array:
     """The area that each id covers on the map. That of NO_DATA is where soundings lie but none has an id."""
     if isinstance(soundings, Grid):
@@ -78,9 +117,15 @@ def tally(ids: Array) -> Array:
     return sum(pieces, np.zeros(256, np.int64))
 
 
-def overview(soundings: Soundings, longest: int, *layers: Array, tall: int = 1) -> tuple[Frame, Array, list[Array]]:
-    """A picture at most `longest` cells on a side: its frame, its mean z, and the commonest id of each layer."""
-    fine, box = map_frame(soundings), held_box(soundings)
+def overview(
+    soundings: Soundings, longest: int, *layers: Array, tall: int = 1, around: Box | None = None
+) -> tuple[Frame, Array, list[Array]]:
+    """A picture at most `longest` cells on a side: its frame, its mean z, and the commonest id of each layer.
+
+    It shows the whole survey, or the part of it `around` a box.
+    """
+    fine = map_frame(soundings)
+    box = _box_of(fine, *fine.window(around)) if around else held_box(soundings)
     rows, columns = round((box.north - box.south) / fine.cell_y), round((box.east - box.west) / fine.cell_x)
     merged = math.ceil(max(rows, columns) / longest)
     size = math.ceil(rows / (tall * merged)), math.ceil(columns / merged)
@@ -96,5 +141,9 @@ def held_box(soundings: Soundings) -> Box:
     if not isinstance(soundings, Grid):
         return frame.box
     rows, columns = (np.flatnonzero(~np.isnan(np.fmax.reduce(soundings.z, axis=axis))) for axis in (1, 0))
-    west, east = frame.west + columns[0] * frame.cell_x, frame.west + (columns[-1] + 1) * frame.cell_x
-    return Box(west, frame.north - (rows[-1] + 1) * frame.cell_y, east, frame.north - rows[0] * frame.cell_y)
+    return _box_of(frame, slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1))
+
+
+def _box_of(frame: Frame, rows: slice, columns: slice) -> Box:
+    west, east = frame.west + columns.start * frame.cell_x, frame.west + columns.stop * frame.cell_x
+    return Box(west, frame.north - rows.stop * frame.cell_y, east, frame.north - rows.start * frame.cell_y)

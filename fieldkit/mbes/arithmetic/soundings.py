@@ -135,6 +135,13 @@ class Grid:
         rows, columns = np.divmod(np.searchsorted(self._firsts, numbers, "right") - 1, self._across)
         return rows // TILE, columns
 
+    def z_of(self, numbers: Array) -> Array:
+        """The heights of soundings that all lie in one tile."""
+        row, column = (TILE * int(each[0]) for each in self.tiles_of(numbers[:1]))
+        window = slice(row, row + TILE), slice(column, column + TILE)
+        held = self.numbers_in(*window)
+        return np.asarray(self.z[window][held >= 0][np.searchsorted(held[held >= 0], numbers)])
+
     def numbers_in(self, rows: slice, columns: slice) -> Array:
         """The number of the sounding in each cell of a window, or -1."""
         tile, skipped = divmod(columns.start, TILE)
@@ -198,6 +205,9 @@ class Cloud:
     def tiles_of(self, numbers: Array) -> tuple[Array, Array]:
         rows, columns = np.divmod(np.searchsorted(self.starts, numbers, "right") - 1, self.frame.columns)
         return rows // BLOCKS_IN_TILE, columns // BLOCKS_IN_TILE
+
+    def z_of(self, numbers: Array) -> Array:
+        return self.xyz[numbers, 2]
 
     def runs(self, rows: slice, columns: slice) -> list[tuple[int, int]]:
         """The first and past-the-last sounding in each row of a window of blocks."""

@@ -1,10 +1,10 @@
 """What is said about the sounding surveys that a store holds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PureWindowsPath
 from typing import Any
 
-from fieldkit.store.soundings import SoundingSurvey
+from fieldkit.store.soundings import Layer, SoundingSurvey
 from fieldkit.survey.coordinates import crs_title, degrees_of, parse_crs
 from fieldkit.survey.wording import counted, some_of
 from fieldkit.writers.results import Column, ResultTable
@@ -31,7 +31,31 @@ def survey_facts(survey: SoundingSurvey) -> dict[str, Any]:
         "files": survey.files,
         "imported": survey.imported,
         "notes": survey.notes,
+        "layers": [layer_facts(survey, layer) for layer in survey.layers],
     }
+
+
+def layer_facts(survey: SoundingSurvey, layer: Layer) -> dict[str, Any]:
+    return {
+        "layer": layer.name,
+        "covered": layer.covered,
+        "percent_covered": round(100 * layer.covered / survey.soundings, 2),
+        "value_range": layer.value_range,
+        "file": layer.file,
+        "imported": layer.imported,
+        "notes": layer.notes,
+    }
+
+
+def _layer_summary(facts: Mapping[str, Any]) -> str:
+    low, high = facts["value_range"]
+    return f"{low:.4g} to {high:.4g}, at {counted(facts['covered'], 'sounding')} ({facts['percent_covered']:.4g}%)"
+
+
+def layer_lines(facts: Mapping[str, Any]) -> Iterator[Line]:
+    yield strong(f"Layer {facts['layer']} of {facts['name']}")
+    yield Line(f"Values from {_layer_summary(facts)}.", indent=2)
+    yield from (aside(note, indent=2) for note in facts["notes"])
 
 
 def survey_lines(survey: SoundingSurvey) -> Iterator[Line]:
@@ -52,6 +76,8 @@ def survey_lines(survey: SoundingSurvey) -> Iterator[Line]:
     layout = "on a grid" if survey.layout == "grid" else "scattered"
     yield strong(f"{survey.name}: {counted(survey.soundings, 'sounding')}, {layout}")
     yield from (Line(f"{name:16}{fact}", indent=2) for name, fact in facts.items())
+    for layer in survey.layers:
+        yield Line(f"{'Layer':16}{layer.name}: {_layer_summary(layer_facts(survey, layer))}", indent=2)
     yield from (aside(note, indent=2) for note in survey.notes)
 
 

@@ -1,101 +1,215 @@
-"""Pictures of seabed maps: the figure, and a preview in the terminal."""
+"""Figures of a seabed: its maps and its stations, on shaded relief, with coordinates and a scale."""
 
 import math
-import string
+import textwrap
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
+from matplotlib import colormaps
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba_array
-from matplotlib.font_manager import FontProperties
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize, to_rgba_array
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar  # type: ignore[import-untyped]
-from rich.text import Text
 
 from fieldkit.mbes.arithmetic.compiled import Array
-from fieldkit.mbes.arithmetic.rasters import NO_DATA, held_box, overview
-from fieldkit.mbes.arithmetic.soundings import Box
+from fieldkit.mbes.arithmetic.model import SeabedModel
+from fieldkit.mbes.arithmetic.rasters import OUTSIDE, TOO_SMALL, overview
+from fieldkit.mbes.arithmetic.soundings import Box, Frame
+from fieldkit.mbes.findings import Findings
 from fieldkit.mbes.maps import SeabedMap
-from fieldkit.mbes.outputs.report import CAUTION
-from fieldkit.mbes.outputs.tables import colours_of
+from fieldkit.mbes.outputs.report import CAUTION, map_verdict
+from fieldkit.mbes.outputs.tables import NO_CLASS, class_colours, class_table, colours_of
+from fieldkit.mbes.training import MATCHED, TOO_FAR
 from fieldkit.survey.coordinates import crs_title
-from fieldkit.survey.wording import printable
-from fieldkit.writers.plots import new_figure, plain, save_figure
+from fieldkit.writers.plots import label_points, new_figure, plain, save_figure
 
 _TITLES = {"class": "Substrate classes", "cluster": "Terrain clusters", "agreement": "Agreement"}
-_SYMBOLS = string.digits + string.ascii_letters
-_PREVIEW_ROWS = 22
+_NO_CLASS_COLOUR = "#CDD2D8"
+_PIXELS = 900
+_PANEL_IN = 4.6  # a panel's longer side
+_LEGEND_ROWS = 20
+_MOST_NAMED = 60  # stations
+_RING: dict[str, Any] = {"s": 90, "facecolors": "none", "edgecolors": "#C00000", "linewidths": 0.6, "zorder": 0.5}
+_CROSS: dict[str, Any] = {"s": 30, "color": "black", "marker": "x", "linewidths": 0.8}
+_LIGHT = (-0.5, 0.5, math.sqrt(0.5))  # east, north and up: from the north-west, 45 degrees high
 
 
-def _add_title_and_scale(axes: Axes, title: str, box: Box) -> None:
-    """Add a title, and a scale bar under the map, where it hides nothing."""
-    quarter = max(box.east - box.west, (box.north - box.south) / 2) / 4
+def hillshade(z: Array, frame: Frame) -> Array:
+    """How bright each cell is, about 1 for level ground. Gentle relief is exaggerated, by up to ten times."""
+    if min(z.shape) < 2:
+        return np.ones(z.shape)
+    south, east = (np.nan_to_num(each) for each in np.gradient(z, frame.cell_y, frame.cell_x))
+    steep = float(np.quantile(np.hypot(east, south)[~np.isnan(z)], 0.9))
+    times = np.clip(0.4 / max(steep, 1e-9), 1, 10)
+    east, south = times * east, times * south
+    lit = (-east * _LIGHT[0] + south * _LIGHT[1] + _LIGHT[2]) / np.sqrt(1 + east**2 + south**2)
+    return np.asarray(0.55 + 0.45 * lit.clip(0) / _LIGHT[2])
+
+
+@dataclass(frozen=True)
+class _Relief:
+    frame: Frame
+    z: Array
+    shade: Array
+
+    @classmethod
+    def of(cls, frame: Frame, z: Array) -> Self:
+        return cls(frame, z, hillshade(z, frame))
+
+    @property
+    def panel_in(self) -> tuple[float, float]:
+        box = self.frame.box
+        across, down = box.east - box.west, box.north - box.south
+        return _PANEL_IN * across / max(across, down), _PANEL_IN * down / max(across, down)
+
+    def draw(self, axes: Axes, colours: Array, title: str) -> None:
+        """Shade a picture of red, green, blue and opacity, and give it a title, coordinates and a scale."""
+        box = self.frame.box
+        colours[..., :3] = (colours[..., :3] * self.shade[..., None]).clip(0, 1)
+        colours[np.isnan(self.z)] = 0
+        picture = (255 * colours).astype(np.uint8)
+        axes.imshow(picture, extent=(box.west, box.east, box.south, box.north), interpolation="nearest")
+        axes.set_autoscale_on(False)
+        axes.set_title(title, loc="left", fontsize=11)
+        axes.set_xlabel("Easting, m", fontsize=8)
+        axes.set_ylabel("Northing, m", fontsize=8)
+        for axis, inches in zip((axes.xaxis, axes.yaxis), self.panel_in, strict=True):
+            middle = [round(float(np.mean(axis.get_view_interval())))]
+            if inches < 1.5:
+                axis.set_ticks(middle)
+            else:
+                axis.set_major_locator(MaxNLocator(int(inches / 1.1) + 1, steps=[1, 2, 5, 10], min_n_ticks=1))
+        axes.ticklabel_format(style="plain", useOffset=False)
+        axes.tick_params(labelsize=7)
+        _add_scale(axes, box)
+
+    def draw_depths(self, axes: Axes, title: str) -> None:
+        scale = ScalarMappable(Normalize(*np.nanquantile(self.z, [0.001, 0.999])), colormaps["cividis"])
+        self.draw(axes, scale.to_rgba(self.z), title)
+        bar_width = 0.15 / max(self.panel_in[0], 0.05)
+        height = max(1, 1.5 / max(self.panel_in[1], 0.05))
+        place = axes.inset_axes((1 + bar_width, 1 - height, bar_width, height))
+        bar = axes.figure.colorbar(scale, cax=place, label="Elevation, m")
+        bar.ax.ticklabel_format(style="plain", useOffset=False)
+        bar.ax.tick_params(labelsize=8)
+
+
+def _add_scale(axes: Axes, box: Box) -> None:
+    quarter = (box.east - box.west) / 4
     power = 10 ** math.floor(math.log10(quarter))
     length = max(step * power for step in (1, 2, 5) if step * power <= quarter)
     label = f"{length / 1000:g} km" if length >= 1000 else f"{length:g} m"
-    below = {"bbox_to_anchor": (0, 0), "bbox_transform": axes.transAxes, "fontproperties": FontProperties(size=9)}
-    axes.add_artist(
-        AnchoredSizeBar(axes.transData, length, label, "upper left", frameon=False, sep=3, borderpad=0.5, **below)
-    )
-    axes.set(xticks=[], yticks=[])
-    axes.set_title(title, loc="left", fontsize=11)
+    bar = AnchoredSizeBar(axes.transData, length, label, "lower right", pad=0.3, sep=2, fontproperties={"size": 8})
+    bar.patch.set(alpha=0.75, linewidth=0)
+    axes.add_artist(bar)
 
 
-def write_figure(path: Path, maps: Sequence[SeabedMap], remark: str = "") -> None:
+def _add_legend(axes: Axes, entries: Sequence[tuple[Artist, str]]) -> None:
+    names = [plain(name if len(name) <= 28 else f"{name[:27]}…") for _, name in entries]
+    beside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "ncols": _legend_columns(len(names))}
+    axes.legend([handle for handle, _ in entries], names, frameon=False, fontsize=9, **beside)
+
+
+def _legend_columns(entries: int) -> int:
+    return math.ceil(entries / _LEGEND_ROWS)
+
+
+def _marker(colour: str) -> Line2D:
+    return Line2D([], [], marker="o", linestyle="", markerfacecolor=colour, markeredgecolor="black", markersize=6)
+
+
+def _draw_stations(axes: Axes, model: SeabedModel, size: float) -> bool:
+    """Each in the colour of the class that was seen there. Says whether any lies on this map."""
+    training = model.training
+    firsts = np.unique(training.stations, return_index=True)[1]
+    (x, y), (west, east), (south, north) = training.xyz[firsts, :2].T, axes.get_xlim(), axes.get_ylim()
+    shown = (west <= x) & (x <= east) & (south <= y) & (y <= north)
+    colours = np.array(class_colours(model.classes.names, model.classes.colours))[training.labels[firsts]]
+    axes.scatter(x[shown], y[shown], size, to_rgba_array(colours[shown].tolist()), edgecolors="black", linewidths=0.4)
+    return bool(shown.any())
+
+
+def _page(found: Findings, title: str, reliefs: Sequence[_Relief], entries: int) -> tuple[Figure, Sequence[Axes]]:
+    """A panel for each relief, two abreast, with room for legends of so many entries, and the verdict below."""
+    survey, rows, columns = found.seabed.survey, math.ceil(len(reliefs) / 2), min(len(reliefs), 2)
+    across, down = np.max([relief.panel_in for relief in reliefs], axis=0)
+    legend_in = 2.5 * _legend_columns(entries), 0.21 * min(entries, _LEGEND_ROWS)
+    width = max(columns * (max(across, 1.5) + 1.2) + rows * legend_in[0] + 0.8, 8)
+    remarks = [map_verdict(found), f"{CAUTION} North is up. CRS: {crs_title(survey.crs)}."]
+    lines = [line for remark in remarks for line in textwrap.wrap(remark, int(14 * width))]
+    height = rows * (max(down, 1.6) + 1) + 0.5 + 0.17 * len(lines)
+    figure = new_figure(width, height + rows * 2 * max(legend_in[1] - down, 0))
+    figure.set_layout_engine("compressed")
+    figure.suptitle(plain(textwrap.fill(f"{title} {survey.name}", int(7 * width))), fontweight="bold")
+    figure.supxlabel(plain("\n".join(lines)), fontsize=9)
+    return figure, figure.subplots(rows, columns, squeeze=False).ravel().tolist()
+
+
+def _draw_map(axes: Axes, title: str, relief: _Relief, map_: SeabedMap, ids: Array, model: SeabedModel | None) -> None:
+    colours, palette = colours_of(map_), np.zeros((256, 4))
+    palette[: len(colours)], palette[[OUTSIDE, TOO_SMALL]] = to_rgba_array(colours), to_rgba_array(_NO_CLASS_COLOUR)
+    relief.draw(axes, palette[ids], title)
+    entries: list[tuple[Artist, str]] = [(Patch(color=c), name) for c, name in zip(colours, map_.names, strict=True)]
+    if map_.counts[[OUTSIDE, TOO_SMALL]].any():
+        entries.append((Patch(color=_NO_CLASS_COLOUR), "no class" if map_.counts[TOO_SMALL] else NO_CLASS[OUTSIDE]))
+    if model and map_.kind == "class" and _draw_stations(axes, model, 12):
+        entries.append((_marker("white"), "station, by what was seen"))
+    _add_legend(axes, entries)
+
+
+def map_figure(found: Findings) -> Figure:
     """A panel for each map, and then the bathymetry. Classes, clusters and agreement give the paper's four."""
-    survey = maps[0].seabed.survey
-    frame, z, layers = overview(maps[0].seabed.soundings, 900, *(each.labels.ids for each in maps))
-    box, rows = frame.box, len(maps) // 2 + 1
-    extent = (box.west, box.east, box.south, box.north)
-    panel_in = min(max(4.2 * (box.north - box.south) / (box.east - box.west), 1.8), 5.5)
-    figure = new_figure(12, rows * (panel_in + 0.8) + 0.9)
-    panels = figure.subplots(rows, 2).ravel()
+    maps = found.maps
+    frame, z, layers = overview(found.seabed.soundings, _PIXELS, *(each.labels.ids for each in maps))
+    relief = _Relief.of(frame, z)
+    figure, panels = _page(found, "Seabed of", [relief] * (len(maps) + 1), max(len(each.names) for each in maps) + 2)
     for letter, axes, map_, ids in zip("abc", panels, maps, layers, strict=False):
-        colours, palette = colours_of(map_), np.zeros((256, 4))
-        palette[: len(colours)] = to_rgba_array(colours)
-        axes.imshow(palette[ids], extent=extent, interpolation="nearest")
-        handles, names = [Patch(color=colour) for colour in colours], [plain(name[:30]) for name in map_.names]
-        beside = {"loc": "upper left", "bbox_to_anchor": (1, 1), "ncols": len(names) // 21 + 1}
-        axes.legend(handles, names, frameon=False, fontsize=9, **beside)
-        _add_title_and_scale(axes, f"({letter}) {_TITLES[map_.kind]}", box)
-    axes = panels[len(maps)]
-    image = axes.imshow(z, extent=extent, cmap="cividis", interpolation="nearest")
-    figure.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.04, 1)), label="Elevation, m")
-    _add_title_and_scale(axes, f"({'abcd'[len(maps)]}) Bathymetry", box)
-    figure.suptitle(plain(f"Seabed of {survey.name}"), fontweight="bold")
-    figure.supxlabel(plain(f"{remark}\n{CAUTION} North is up. CRS: {crs_title(survey.crs)}."), fontsize=9)
-    save_figure(figure, path, f"figure of {maps[-1].kind}")
+        _draw_map(axes, f"({letter}) {_TITLES[map_.kind]}", relief, map_, ids, found.model)
+    relief.draw_depths(panels[-1], f"({'abcd'[len(maps)]}) Bathymetry")
+    return figure
 
 
-def _rows_of(ids: Array, styles: Sequence[str]) -> Text:
-    text = Text(no_wrap=True)
-    for row in ids.tolist():
-        for id_ in row:
-            if id_ == NO_DATA:
-                text.append(" ")
-            else:
-                text.append(_SYMBOLS[id_], styles[id_])
-        text.rstrip()
-        text.append("\n")
-    return text
-
-
-def preview(map_: SeabedMap, width: int) -> Text:
-    """A map in characters. Each is the commonest id there, so the picture reads without its colours too."""
-    soundings = map_.seabed.soundings
-    box = held_box(soundings)
-    across, down = box.east - box.west, box.north - box.south
-    longest = min(width / across, 2 * _PREVIEW_ROWS / down) * max(across, down)
-    _, _, [ids] = overview(soundings, max(int(longest), 2), map_.labels.ids, tall=2)  # characters are tall
-    styles = [
-        f"{'black' if np.dot([*bytes.fromhex(colour[1:])], (0.3, 0.6, 0.1)) > 120 else 'white'} on {colour}"
-        for colour in colours_of(map_)
+def station_figure(found: Findings) -> Figure:
+    """The stations by their class, close up; and where they lie on the whole survey."""
+    model, soundings = found.model, found.seabed.soundings
+    assert model
+    (west, south), (east, north) = model.training.xyz[:, :2].min(axis=0), model.training.xyz[:, :2].max(axis=0)
+    around = Box(west, south, east, north).grown(max((east - west) / 8, (north - south) / 8, 10 * soundings.spacing))
+    near, whole = (_Relief.of(*overview(soundings, _PIXELS, around=box)[:2]) for box in (around, None))
+    figure, (close_up, context) = _page(found, "Stations of", [near, whole], len(model.classes.names) + 2)
+    near.draw(close_up, np.tile(to_rgba_array(_NO_CLASS_COLOUR), (*near.z.shape, 1)), "(a) Substrate seen")
+    whole.draw_depths(context, "(b) Bathymetry")
+    _draw_stations(close_up, model, 30)
+    _draw_stations(context, model, 8)
+    colours, counts = class_colours(model.classes.names, model.classes.colours), class_table(model)["stations"].cells
+    entries: list[tuple[Artist, str]] = [
+        (_marker(colour), f"{name[:21]} ({count})")
+        for colour, name, count in zip(colours, model.classes.names, counts, strict=True)
     ]
-    text = _rows_of(ids, styles)
-    key = Text(no_wrap=False)
-    for symbol, style, name in zip(_SYMBOLS, styles, map_.names, strict=False):
-        if len(key) + len(name) + 4 > width:
-            text, key = text + key + "\n", Text()
-        key.append(symbol, style).append(f" {printable(name)}  ")
-    return text + key
+    stations = found.trained.stations if found.trained else []
+    matched = [each for each in stations if each.status == MATCHED]
+    wrong = [each for each in matched if each.predicted not in (None, each.observed)]
+    far = [each for each in stations if each.status == TOO_FAR]
+    for some, name, style in ((wrong, "wrong when held out", _RING), (far, "too far from a sounding", _CROSS)):
+        if some:
+            entries.append((close_up.scatter([each.x for each in some], [each.y for each in some], **style), name))
+    _add_legend(close_up, entries)
+    if 0 < len(matched) <= _MOST_NAMED:
+        label_points(close_up, [s.x for s in matched], [s.y for s in matched], [s.name[:16] for s in matched], 7)
+    return figure
+
+
+def write_figure(path: Path, found: Findings) -> None:
+    save_figure(map_figure(found), path, f"figure of {found.main_map.kind}")
+
+
+def write_station_map(path: Path, found: Findings) -> None:
+    save_figure(station_figure(found), path, "figure of stations")

@@ -2,16 +2,16 @@
 
 import csv
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fieldkit.mbes.arithmetic.compiled import Array
-from fieldkit.mbes.arithmetic.rasters import NO_DATA
+from fieldkit.mbes.arithmetic.rasters import NO_DATA, has_id
 from fieldkit.mbes.maps import SeabedFeatures, SeabedMap
-from fieldkit.mbes.outputs.tables import UNCLASSIFIED
+from fieldkit.mbes.outputs.tables import NO_CLASS
 from fieldkit.mbes.surveys import Seabed
 from fieldkit.overwrite import replacing
 from fieldkit.progress import Progress
@@ -51,16 +51,16 @@ def write_feature_points(path: Path, features: SeabedFeatures, progress: Progres
     line = _POSITION + ",%.12g" * len(features.headings) + "\r\n"
 
     def lines(numbers: Array, xyz: Array) -> str:
-        cells = np.column_stack([xyz, features.values[numbers]])
+        cells = np.column_stack([xyz, features.rows(numbers)])
         return (line * len(xyz) % tuple(cells.ravel().tolist())).replace("nan", "")
 
     _write_lines(path, "seabed features", features.seabed, features.headings, lines, progress)
 
 
-def _by_id(cells: Sequence[Sequence[str]], no_data: Sequence[str]) -> Array:
+def _by_id(cells: Sequence[Sequence[str]], no_id: Mapping[int, Sequence[str]]) -> Array:
     """What a line holds for each id, ready spelt as CSV."""
     spelt = np.empty(256, object)
-    for id_, row in (*enumerate(cells), (NO_DATA, no_data)):
+    for id_, row in (*enumerate(cells), *no_id.items()):
         csv.writer(text := io.StringIO(), lineterminator="").writerow(["", *map(defuse, row)])
         spelt[id_] = text.getvalue()[1:]
     return spelt
@@ -73,7 +73,8 @@ def write_points(
     main = classes or clusters
     assert main
     named = [(str(id_), name) for id_, name in enumerate(classes.names if classes else ())]
-    class_cells, cluster_cells = _by_id(named, ("", UNCLASSIFIED)), _by_id([(str(n),) for n in range(NO_DATA)], ("",))
+    class_cells = _by_id(named, {id_: ("", reason) for id_, reason in NO_CLASS.items()})
+    cluster_cells = _by_id([(str(n),) for n in range(NO_DATA)], dict.fromkeys(NO_CLASS, ("",)))
     shares = np.array([f"{n / 1000:g}" for n in range(1001)] + [""], object)
 
     def lines(numbers: Array, xyz: Array) -> str:
@@ -98,7 +99,7 @@ def feature_frame(features: SeabedFeatures) -> "pd.DataFrame":
     import pandas as pd
 
     numbers, xyz = _in_input_order(features.seabed)
-    return pd.DataFrame(np.column_stack([xyz, features.values[numbers]]), columns=[*_AXES, *features.headings])
+    return pd.DataFrame(np.column_stack([xyz, features.rows(numbers)]), columns=[*_AXES, *features.headings])
 
 
 def point_frame(classes: SeabedMap | None, clusters: SeabedMap | None) -> "pd.DataFrame":
@@ -111,11 +112,11 @@ def point_frame(classes: SeabedMap | None, clusters: SeabedMap | None) -> "pd.Da
 
     def ids_of(map_: SeabedMap | None) -> "pd.Series":
         ids = map_.labels.ids[numbers] if map_ else np.full(len(numbers), NO_DATA)
-        return pd.Series(ids, dtype="Int64").mask(ids == NO_DATA)
+        return pd.Series(ids, dtype="Int64").mask(~has_id(ids))
 
     names = np.full(256, None, object)
     if classes:
-        names[: len(classes.names)], names[NO_DATA] = classes.names, UNCLASSIFIED
+        names[: len(classes.names)], names[[*NO_CLASS]] = classes.names, [*NO_CLASS.values()]
     class_names = names[main.labels.ids[numbers]]
     confidence, edge = main.labels.confidence[numbers].astype(float), main.labels.edge[numbers].astype(int)
     columns = [*xyz.T, ids_of(classes), class_names, confidence, edge, ids_of(clusters)]

@@ -2,24 +2,24 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
-from rasterio import Affine
 from rasterio.errors import RasterioError
 from rasterio.windows import Window
 
 from fieldkit.mbes.arithmetic.compiled import Array
-from fieldkit.mbes.arithmetic.rasters import NO_DATA, Band, bands, map_frame
+from fieldkit.mbes.arithmetic.patches import transform_of
+from fieldkit.mbes.arithmetic.rasters import NO_DATA, Band, bands, has_id, map_frame
 from fieldkit.mbes.maps import SeabedFeatures, SeabedMap
 from fieldkit.mbes.outputs.report import CAUTION
 from fieldkit.mbes.outputs.tables import area_table, colours_of
 from fieldkit.mbes.readers.raster import open_raster
 from fieldkit.mbes.surveys import Seabed
 from fieldkit.overwrite import replacing, together
+from fieldkit.writers.results import Column, ResultTable
 from fieldkit.writers.tables import write_table
 
 
@@ -46,7 +46,7 @@ def _geotiff(draft: Path, seabed: Seabed, names: Sequence[str], dtype: str, noda
         "width": frame.columns,
         "height": frame.rows,
         "count": len(names),
-        "transform": Affine(frame.cell_x, 0, frame.west, 0, -frame.cell_y, frame.north),
+        "transform": transform_of(frame),
         "crs": seabed.survey.crs or None,
         "interleave": "band",
         "compress": "deflate",
@@ -83,9 +83,14 @@ def _style(map_: SeabedMap) -> bytes:
     return bytes(ElementTree.tostring(root, encoding="utf-8"))
 
 
-def write_map(path: Path, map_: SeabedMap) -> list[Path]:
+def write_map(path: Path, map_: SeabedMap, verdict: str) -> list[Path]:
     """The ids with their colour table, a second raster of confidence and edge flag, a QGIS style and a legend."""
     seabed, labels, beside = map_.seabed, map_.labels, companions(path)
+
+    def ids(band: Band) -> list[Array]:
+        cells = band.commonest(labels.ids)
+        cells[~has_id(cells)] = NO_DATA
+        return [cells]
 
     def quality(band: Band) -> list[Array]:
         edge = band.commonest(labels.edge).astype(np.float32)
@@ -96,9 +101,9 @@ def write_map(path: Path, map_: SeabedMap) -> list[Path]:
         with replacing(path, kind) as draft, _geotiff(draft, seabed, [map_.kind], "uint8", NO_DATA) as dataset:
             colours = {id_: (*bytes.fromhex(colour[1:]), 255) for id_, colour in enumerate(colours_of(map_))}
             dataset.write_colormap(1, colours | {NO_DATA: (0, 0, 0, 0)})
-            dataset.update_tags(TIFFTAG_IMAGEDESCRIPTION=CAUTION)
+            dataset.update_tags(TIFFTAG_IMAGEDESCRIPTION=f"{CAUTION} {verdict}", VERDICT=verdict)
             dataset.update_tags(1, **{f"CLASS_{id_}": name for id_, name in enumerate(map_.names)})
-            _fill(dataset, seabed, lambda band: [band.commonest(labels.ids)])
+            _fill(dataset, seabed, ids)
         with (
             replacing(beside.confidence, f"confidence of the {kind}") as draft,
             _geotiff(draft, seabed, ["confidence", "edge"], "float32", np.nan) as dataset,
@@ -106,7 +111,9 @@ def write_map(path: Path, map_: SeabedMap) -> list[Path]:
             _fill(dataset, seabed, quality)
         with replacing(beside.style, kind) as draft:
             draft.write_bytes(_style(map_))
-        write_table(beside.legend, replace(area_table(map_), title=f"Legend of the {kind}"))
+        areas = area_table(map_)
+        columns = [*areas.columns, Column("verdict", [verdict] * len(areas))]
+        write_table(beside.legend, ResultTable(f"Legend of the {kind}", columns))
     return [path, *beside]
 
 
@@ -117,4 +124,4 @@ def write_feature_raster(path: Path, features: SeabedFeatures) -> None:
         replacing(path, "seabed features") as draft,
         _geotiff(draft, seabed, features.headings, "float32", np.nan) as dataset,
     ):
-        _fill(dataset, seabed, lambda band: [band.mean(values) for values in features.values[band.numbers].T])
+        _fill(dataset, seabed, lambda band: [band.mean(values) for values in features.rows(band.numbers).T])

@@ -4,12 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from fieldkit.mbes.arithmetic.clustering import Clusters
 from fieldkit.mbes.arithmetic.correspondence import Correspondence
-from fieldkit.mbes.arithmetic.rasters import NO_DATA
+from fieldkit.mbes.arithmetic.model import SeabedModel
+from fieldkit.mbes.arithmetic.rasters import OUTSIDE
 from fieldkit.mbes.findings import Findings
 from fieldkit.mbes.maps import SeabedFeatures, SeabedMap
-from fieldkit.mbes.outputs.tables import UNCLASSIFIED, area_table, bic_table, pair_table, terrain_table
+from fieldkit.mbes.outputs.tables import NO_CLASS, area_table, bic_table, pair_table, terrain_table
 from fieldkit.mbes.outputs.validation import model_json, validation_lines, verdict
 from fieldkit.survey.wording import counted
 from fieldkit.writers.results import Column, ResultTable
@@ -21,6 +24,36 @@ NOT_SUBSTRATE = "These are terrain clusters, smoothest first. They are not check
 _LARGEST_IN_M2 = 100_000  # a larger map's areas are shown in hectares
 
 
+def map_verdict(found: Findings) -> str:
+    """How far to trust a map. It travels with every file of that map."""
+    if not found.model:
+        return NOT_SUBSTRATE
+    sentences = [verdict(found.model)]
+    if found.classes and found.model.beats_commonest is False:
+        sentences.append("The map was forced.")
+    if found.classes and found.classes.extrapolated:
+        share = _percent(found.classes.extrapolated / len(found.classes.labels.ids))
+        sentences.append(f"The classes are extrapolated at {share} of the soundings, where the model does not apply.")
+    return " ".join(sentences)
+
+
+def _percent(share: float) -> str:
+    return f"{share:.0%}" if 0.01 <= share <= 0.99 or share == 1 else "under 1%" if share < 0.5 else "over 99%"
+
+
+def outside_note(classes: SeabedMap, model: SeabedModel) -> str:
+    depths = -model.training.xyz[:, 2]
+    if depths.max() < 0:
+        sampled = f"{-depths.max():,.1f} to {-depths.min():,.1f} m above the datum"
+    else:
+        sampled = f"{depths.min():,.1f} to {depths.max():,.1f} m deep"
+    in_gap = " or lies in a gap of its layers," if model.predictors.layers and not model.works_without_layers else ""
+    return (
+        f"The model does not apply at {_percent(classes.counts[OUTSIDE] / len(classes.labels.ids))} of the soundings."
+        f" The bed there is unlike that at every station,{in_gap} or is far from their depths ({sampled})."
+    )
+
+
 def features_json(features: SeabedFeatures) -> dict[str, Any]:
     return {"soundings": len(features.values), "radii_m": features.radii_m, "without_features": features.lacking}
 
@@ -29,13 +62,17 @@ def findings_json(found: Findings) -> dict[str, Any]:
     model, classes, clusters, mixture = found.model, found.classes, found.clusters, found.mixture
     if model and classes and mixture and found.correspondence:  # from compare
         pairs = _correspondence_json(found.correspondence, classes.names)
-        return model_json(model, found.trained) | _cluster_json(mixture) | pairs
+        trust = {"verdict": map_verdict(found)} | _no_class_json(classes)
+        return model_json(model, found.trained) | _cluster_json(mixture) | pairs | trust
     if clusters and mixture:  # from cluster
         return _map_json(clusters) | _cluster_json(mixture)
     assert model
     if classes:  # from classify
         beats = model.validation.beats_baselines(model.classifier)
-        return _map_json(classes) | {"beats_baselines": beats, "verdict": verdict(model), "warnings": found.warnings}
+        trust = {"beats_baselines": beats, "beats_commonest": model.beats_commonest, "verdict": map_verdict(found)}
+        return _map_json(classes) | _no_class_json(classes) | trust | {"warnings": found.warnings}
+    if found.withheld:
+        return model_json(model, found.trained) | {"agreement": None, "adjusted_rand_index": None, "pairs": []}
     return model_json(model, found.trained)
 
 
@@ -43,20 +80,36 @@ def findings_lines(found: Findings) -> list[Line | ResultTable]:
     model, classes, clusters, mixture = found.model, found.classes, found.clusters, found.mixture
     if model and classes and mixture and found.correspondence:  # from compare
         pairs = _correspondence_lines(found.correspondence, classes.names)
-        return [*validation_lines(model, found.trained), BLANK, *_cluster_lines(mixture), BLANK, *pairs]
+        return [
+            *validation_lines(model, found.trained),
+            BLANK,
+            *_cluster_lines(mixture),
+            BLANK,
+            *pairs,
+            *_outside_lines(classes, model),
+        ]
     if clusters and mixture:  # from cluster
         return [*_cluster_lines(mixture), BLANK, *_area_lines(clusters), Line(NOT_SUBSTRATE)]
     assert model
     if classes:  # from classify
-        return [*_area_lines(classes), Line(verdict(model)), Line(CAUTION)]
+        return [*_area_lines(classes), *_outside_lines(classes, model), Line(map_verdict(found)), Line(CAUTION)]
     return list(validation_lines(model, found.trained))
+
+
+def _no_class_json(classes: SeabedMap) -> dict[str, int]:
+    return {"outside_model": int(classes.counts[OUTSIDE]), "extrapolated": classes.extrapolated}
+
+
+def _outside_lines(classes: SeabedMap, model: SeabedModel) -> Iterator[Line]:
+    if classes.counts[OUTSIDE]:
+        yield Line(f"{outside_note(classes, model)} Add stations there, or guess with --extrapolate.")
 
 
 def _map_json(map_: SeabedMap) -> dict[str, Any]:
     return {
         "name": map_.seabed.survey.name,
         "soundings": len(map_.labels.ids),
-        UNCLASSIFIED: int(map_.counts[NO_DATA]),
+        "unclassified": int(map_.counts[[*NO_CLASS]].sum()),
         "edge": map_.at_edge,
         "areas": area_table(map_).records(),
     }
@@ -67,6 +120,8 @@ def _area_lines(map_: SeabedMap) -> Iterator[Line | ResultTable]:
     yield area_table(map_).only("id", "name", "soundings", area, "percent")
     share = map_.at_edge / len(map_.labels.ids)
     yield aside(f"{counted(map_.at_edge, 'sounding')} ({share:.0%}) near an edge or gap: flagged as less sure.")
+    if map_.min_patch_m2:
+        yield aside(f"Patches under {map_.min_patch_m2:,g} m2 were merged into their neighbours.")
 
 
 def _lowest_bic_is_at_end_of_range(mixture: Clusters) -> bool:
@@ -74,10 +129,20 @@ def _lowest_bic_is_at_end_of_range(mixture: Clusters) -> bool:
     return len(bic) > 1 and min(bic.values()) in (bic[min(bic)], bic[max(bic)])
 
 
+def noise_note(mixture: Clusters) -> str:
+    noise = f"the survey's noise of {mixture.noise_m:.2g} m"
+    if mixture.count == 1:
+        return f"The relief is all within {noise}, so the bed is one cluster."
+    joined = ", ".join(map(str, np.flatnonzero(mixture.within_noise)))
+    return f"Parts that differ only within {noise} were joined, in cluster {joined}."
+
+
 def _cluster_json(mixture: Clusters) -> dict[str, Any]:
     return {
         "clusters": mixture.count,
         "cluster_radius_m": mixture.radius_m,
+        "noise_m": mixture.noise_m,
+        "within_noise": np.flatnonzero(mixture.within_noise).tolist(),
         "bic": bic_table(mixture).records(),
         "lowest_bic_at_end_of_range": _lowest_bic_is_at_end_of_range(mixture),
         "terrain": terrain_table(mixture).records(),
@@ -86,14 +151,15 @@ def _cluster_json(mixture: Clusters) -> dict[str, Any]:
 
 def _cluster_lines(mixture: Clusters) -> Iterator[Line | ResultTable]:
     yield strong(
-        f"{mixture.count} clusters, from {mixture.sampled:,} soundings at a radius of {mixture.radius_m:.4g} m"
+        f"{counted(mixture.count, 'cluster')}, from {mixture.sampled:,} soundings at a radius of {mixture.radius_m:.4g} m"
     )
     table, lowest = bic_table(mixture), min(mixture.bic.values())
     marks = Column("lowest", ["lowest" if bic == lowest else "" for bic in mixture.bic.values()], heading="")
     yield replace(table, columns=[*table.columns, marks])
-    if _lowest_bic_is_at_end_of_range(mixture):
-        advice = "Try another range, such as --clusters 2-12, or fix the number."
-        yield Line(f"The lowest BIC is at the end of the range, so the data do not single out this count. {advice}")
+    if mixture.within_noise.any():
+        yield Line(noise_note(mixture))
+    elif _lowest_bic_is_at_end_of_range(mixture) and mixture.count == max(mixture.bic):
+        yield Line("BIC is lowest at the most clusters that were tried. --clusters sets another number.")
     yield from (BLANK, strong("Median shape"))
     yield terrain_table(mixture)
 

@@ -1,21 +1,24 @@
 """The tables of a seabed model and its maps, each described once for the terminal, JSON, files and pandas."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from fieldkit.mbes.arithmetic.classes import natural_colours
 from fieldkit.mbes.arithmetic.classifiers import TITLES
 from fieldkit.mbes.arithmetic.clustering import Clusters
+from fieldkit.mbes.arithmetic.compiled import Array
 from fieldkit.mbes.arithmetic.correspondence import Correspondence
 from fieldkit.mbes.arithmetic.model import SeabedModel
-from fieldkit.mbes.arithmetic.rasters import NO_DATA
-from fieldkit.mbes.arithmetic.validation import BASELINES, blocks_of
+from fieldkit.mbes.arithmetic.rasters import NO_DATA, OUTSIDE, TOO_SMALL
+from fieldkit.mbes.arithmetic.validation import BASELINES, blocks_of, precision_by_class
 from fieldkit.mbes.maps import SeabedFeatures, SeabedMap
 from fieldkit.writers.results import Column, ResultTable
 from fieldkit.writers.styles import COLOURS
 
-UNCLASSIFIED = "unclassified"
+NO_CLASS = {OUTSIDE: "outside the model", TOO_SMALL: "in too small a patch", NO_DATA: "unclassified"}
 
+_UNNATURAL = ("#0072B2", "#56B4E9", "#9B30D9", "#00B8A0", "#E040C8")
 _AREA_TITLES = {"class": "Areas", "cluster": "Cluster areas", "agreement": "Agreement areas"}
 
 
@@ -54,6 +57,8 @@ def score_table(model: SeabedModel) -> ResultTable:
             _score("lowest", [min(score.balanced) for score in scores], "lowest\nrepeat"),
             _score("highest", [max(score.balanced) for score in scores], "highest\nrepeat"),
             _score("accuracy", [score.accuracy for score in scores], "plain\naccuracy"),
+            _score("precision", [score.precision for score in scores]),
+            _score("recall", [score.accuracy for score in scores]),  # weighted by class size, the two are the same
             Column("beats_baselines", beats, heading="beats the\nbaselines"),
             _score(
                 "optimistic_random_split_balanced_accuracy",
@@ -65,6 +70,38 @@ def score_table(model: SeabedModel) -> ResultTable:
                 [score.accuracy if score else None for score in at_random],
                 "plain accuracy, random split (optimistic)",
             ),
+            _score(
+                "optimistic_random_split_precision",
+                [score.precision if score else None for score in at_random],
+                "precision, random split (optimistic)",
+            ),
+            _score(
+                "optimistic_random_split_recall",
+                [score.accuracy if score else None for score in at_random],
+                "recall, random split (optimistic)",
+            ),
+        ],
+    )
+
+
+def group_table(model: SeabedModel) -> ResultTable:
+    """Each group of predictors with those before it. The first is set against always naming one class."""
+    validation = model.validation
+    scores = list(validation.groups.values())
+    before = [[validation.commonest] * len(score.balanced) for score in scores[:1]] + [s.balanced for s in scores[:-1]]
+    gains = [np.subtract(score.balanced, earlier) for score, earlier in zip(scores, before, strict=True)]
+
+    def gain(name: str, summary: Callable[[Array], float], heading: str) -> Column:
+        return Column(name, [float(summary(each)) for each in gains], "number", heading, shown_as="+z.2f")
+
+    return ResultTable(
+        "Predictors",
+        [
+            Column("group", list(validation.groups), heading="predictors"),
+            _score("balanced_accuracy", [score.balanced_accuracy for score in scores], "balanced\naccuracy"),
+            gain("adds", np.mean, "adds"),
+            gain("adds_least", np.min, "in the\nworst repeat"),
+            gain("adds_most", np.max, "in the\nbest repeat"),
         ],
     )
 
@@ -74,6 +111,7 @@ def class_table(model: SeabedModel) -> ResultTable:
     blocks = blocks_of(training.xyz, model.validation.block_m)
     stations = [len(np.unique(training.stations[training.labels == id_])) for id_ in ids]
     recalls = [confusion[id_][id_] / stations[id_] if confusion and stations[id_] else None for id_ in ids]
+    precisions = precision_by_class(np.array(confusion)).tolist() if confusion else [None] * len(ids)
     return ResultTable(
         "Classes",
         [
@@ -82,6 +120,7 @@ def class_table(model: SeabedModel) -> ResultTable:
             _count("stations", stations),
             _count("blocks", [len(np.unique(blocks[training.labels == id_])) for id_ in ids]),
             _score("recall", recalls),
+            _score("precision", precisions),
         ],
     )
 
@@ -96,28 +135,38 @@ def confusion_table(model: SeabedModel) -> ResultTable:
     return ResultTable("Confusion", [Column("observed", names if confusion else ()), *predicted])
 
 
+def class_colours(names: Sequence[str], own: Sequence[str] = ()) -> list[str]:
+    """A saved model's own; or else natural colours for the usual substrates, and unnatural ones for the rest."""
+    from matplotlib import colormaps
+    from matplotlib.colors import to_hex
+
+    natural = natural_colours(names)
+    more = [to_hex(colormaps[name](n)).upper() for name in ("tab20b", "tab20c") for n in range(20)]
+    spare = iter([*(_UNNATURAL if any(natural) else COLOURS), *more[::2], *more[1::2]])
+    return list(own) or [colour or next(spare) for colour in natural]
+
+
 def colours_of(map_: SeabedMap) -> list[str]:
     from matplotlib import colormaps
     from matplotlib.colors import to_hex
 
     count = len(map_.names)
     if map_.kind == "cluster":  # they are in order of roughness, so they get a ramp
-        return [to_hex(colormaps["viridis"](n / max(count - 1, 1))).upper() for n in range(count)]
-    more = [to_hex(colormaps[name](n)).upper() for name in ("tab20b", "tab20c") for n in range(20)]
-    return list(map_.colours) or [*COLOURS, *more[::2], *more[1::2]][:count]
+        return [to_hex(colormaps["viridis"](n / (count - 1) if count > 1 else 0.5)).upper() for n in range(count)]
+    return class_colours(map_.names, map_.colours)
 
 
 def area_table(map_: SeabedMap) -> ResultTable:
-    """The legend. Soundings that have no features come last, if there are any."""
-    ids, names, colours = list(range(len(map_.names))), list(map_.names), colours_of(map_)
-    if map_.counts[NO_DATA]:
-        ids, names, colours = [*ids, NO_DATA], [*names, UNCLASSIFIED], [*colours, ""]
+    """The legend. Soundings that have no class come last, by the reason. On the map they are all no-data."""
+    reasons = [id_ for id_ in NO_CLASS if map_.counts[id_]]
+    ids, names = [*range(len(map_.names)), *reasons], [*map_.names, *(NO_CLASS[id_] for id_ in reasons)]
+    colours = [*colours_of(map_), *[""] * len(reasons)]
     areas_m2 = map_.areas_m2[ids]
     percents = 100 * areas_m2 / map_.areas_m2.sum()
     return ResultTable(
         _AREA_TITLES[map_.kind],
         [
-            Column("id", ids, "number"),
+            Column("id", [NO_DATA if id_ in NO_CLASS else id_ for id_ in ids], "number"),
             Column("name", names, heading=map_.kind),
             Column("colour", colours),
             _count("soundings", map_.counts[ids].tolist()),

@@ -4,9 +4,10 @@ from pathlib import Path
 
 from fieldkit.mbes.arithmetic.classifiers import TITLES
 from fieldkit.mbes.arithmetic.model import SeabedModel
+from fieldkit.mbes.arithmetic.rasters import OUTSIDE
 from fieldkit.mbes.findings import Findings
 from fieldkit.mbes.outputs import tables, validation
-from fieldkit.mbes.outputs.report import CAUTION, NOT_SUBSTRATE
+from fieldkit.mbes.outputs.report import CAUTION, NOT_SUBSTRATE, map_verdict, noise_note, outside_note
 from fieldkit.mbes.outputs.stations import station_table
 from fieldkit.survey.coordinates import crs_title
 from fieldkit.writers.results import ResultTable
@@ -21,17 +22,25 @@ def _facts(found: Findings) -> list[tuple[str, str]]:
         ("CRS", crs_title(survey.crs)),
     ]
     if model:
-        radii = ", ".join(f"{radius:.4g}" for radius in model.radii_m)
-        facts.append(("Model", f"{TITLES[model.classifier]}, on the shape of the bed within {radii} m"))
+        facts.append(("Model", f"{TITLES[model.classifier]}, on {validation.predictors_note(model)}"))
         if score := model.validation.blocked.get(model.classifier):
             method = validation.method_note(model)
             facts.append(("Balanced accuracy", f"{score.balanced_accuracy:.2f}, by spatial block: {method}"))
-        facts.append(("Verdict", validation.verdict(model)))
-        facts += [("Note", note) for note in [*found.warnings, *validation.class_warnings(model)]]
+        facts.append(("Verdict", map_verdict(found)))
+        if found.classes and found.classes.counts[OUTSIDE]:
+            facts.append(("Outside the model", outside_note(found.classes, model)))
+        facts += [
+            ("Note", note)
+            for note in [*found.warnings, *validation.layer_notes(model), *validation.class_warnings(model)]
+        ]
     if found.trained:
         facts += [("Stations", note) for note in validation.station_notes(found.trained)]
     if found.mixture:
         facts.append(("Clusters", f"{found.mixture.count}, at {found.mixture.radius_m:.4g} m. {NOT_SUBSTRATE}"))
+        if found.mixture.within_noise.any():
+            facts.append(("Noise", noise_note(found.mixture)))
+    if found.maps and found.main_map.min_patch_m2:
+        facts.append(("Smallest patch", f"{found.main_map.min_patch_m2:,g} m2"))
     if pairs := found.correspondence:
         facts.append(
             ("Agreement", f"{pairs.agreement:.1%} of soundings; adjusted Rand index {pairs.adjusted_rand:.2f}")
@@ -51,7 +60,7 @@ def _add_summary(book: Book, found: Findings) -> None:
 
 def _add_scores(book: Book, model: SeabedModel) -> None:
     scores = validation.scores_in_words(model)
-    sheet = SheetWriter(book, scores.title, [28, 12, 12, 12, 12, 12, 20, 20], freeze="B2")
+    sheet = SheetWriter(book, scores.title, [28, *[11] * 7, *[15] * 4], freeze="B2")
     sheet.fit_page_width()
     append_table(sheet, scores)
     sheet.say(f"Unless marked as optimistic, these are by spatial block: {validation.method_note(model)}.")
@@ -60,6 +69,8 @@ def _add_scores(book: Book, model: SeabedModel) -> None:
 def _data_tables(found: Findings) -> list[ResultTable]:
     """The sheets that follow the areas and the scores."""
     sheets = []
+    if found.model and len(found.model.validation.groups) > 1:
+        sheets.append(tables.group_table(found.model))
     if found.model and found.model.validation.confusion:
         sheets.append(tables.confusion_table(found.model))
     if found.model:
