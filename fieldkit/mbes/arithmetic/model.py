@@ -14,7 +14,7 @@ from fieldkit.mbes.arithmetic.predictors import Predictors
 from fieldkit.mbes.arithmetic.validation import Training, Validation
 from fieldkit.mbes.choices import GROUPS, MOST_LAYERS
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
