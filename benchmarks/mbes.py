@@ -110,8 +110,9 @@ def maps():
     write_tiled("ten.tif", z, 5, 2, **profile)
     fieldkit("import", "ten.tif", "--name", "ten")
     loudness = np.random.default_rng(0).normal(-25, 3, np.multiply(z.shape, 2) // 3 + 1).astype("float32")
+    coarser = Affine(3, 0, profile["transform"].c, 0, -3, profile["transform"].f)
     loudness[:, ::40] = profile["nodata"]
-    write_tiled("loudness.tif", loudness, 5, 2, **profile | {"transform": profile["transform"] @ Affine.scale(1.5)})
+    write_tiled("loudness.tif", loudness, 5, 2, **profile | {"transform": coarser})
     for name in ("jd211", "ten"):
         fieldkit("layer", name, "loudness.tif", "--as", "backscatter")
     for predictors in ("shape", "all"):  # noise grows the deepest trees

@@ -14,7 +14,7 @@ import numpy as np
 from fieldkit.errors import StoreError
 from fieldkit.mbes.arithmetic.compiled import Array
 from fieldkit.mbes.arithmetic.soundings import Cloud, Frame, Grid, Soundings
-from fieldkit.mbes.arithmetic.texture import LAYER_MEASURES
+from fieldkit.mbes.choices import LAYER_MEASURES
 from fieldkit.notices import notify
 from fieldkit.store.change import DELETED
 from fieldkit.store.descent import heads_of

@@ -12,6 +12,7 @@ MOST_CLUSTERS = 20
 MOST_THREADS = 256
 MOST_LAYERS = 12
 GROUPS = ("shape", "depth", "terrain")  # of predictors; each layer is another
+LAYER_MEASURES = ("value", "mean", "texture")  # the predictors that a layer gives
 
 
 class Direction(StrEnum):

@@ -1,7 +1,7 @@
 """The `mbes layer` command."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -37,7 +37,7 @@ def layer(
     if remove == bool(file):
         raise typer.BadParameter("Give the raster's FILE, or else --remove.")
     with progress("Reading the layer"):
-        facts = api.layer(
+        facts: dict[Any, Any] = api.layer(
             store_path(context, db),
             name,
             file,

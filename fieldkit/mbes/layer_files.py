@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from pyproj import CRS
-from rasterio import Affine
+from rasterio import Affine, windows
 from rasterio.enums import ColorInterp, Resampling
 from rasterio.errors import RasterioError
 from rasterio.warp import reproject
@@ -125,14 +125,12 @@ def _window(dataset: Any, columns: Array, rows: Array) -> Window | None:
 
 
 def _undeclared_blank(dataset: Any, band: int) -> float | None:
-    """The 0 or 255 that fills most of the border of a raster which declares no value for its gaps."""
-    if dataset.nodatavals[band - 1] is not None:
+    """The 0 or 255 that fills most of the border of a picture which declares no value for its gaps."""
+    if dataset.nodatavals[band - 1] is not None or dataset.dtypes[band - 1] != "uint8":
         return None
     across, down = dataset.width, dataset.height
     sides = [(0, 0, across, 1), (0, down - 1, across, 1), (0, 0, 1, down), (across - 1, 0, 1, down)]
     border = np.concatenate([dataset.read(band, window=Window(*side)).ravel() for side in sides])
-    if dataset.dtypes[band - 1] != "uint8":
-        return None
     return next((blank for blank in _BLANKS if (border == blank).mean() > 0.5), None)
 
 
@@ -173,7 +171,7 @@ def read_layer(path: Path, name: str, survey: SoundingSurvey, frame: Frame, opti
             reproject(
                 values,
                 cells,
-                src_transform=transform @ Affine.translation(window.col_off, window.row_off),
+                src_transform=windows.transform(window, transform),
                 src_crs=source.to_wkt(),
                 src_nodata=np.nan,
                 dst_transform=transform_of(frame),

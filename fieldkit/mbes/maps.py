@@ -21,7 +21,7 @@ from fieldkit.mbes.arithmetic.predictors import by_gaps
 from fieldkit.mbes.arithmetic.rasters import OUTSIDE, areas_m2, tally
 from fieldkit.mbes.arithmetic.soundings import Grid
 from fieldkit.mbes.arithmetic.terrain import TERRAIN, all_terrain, choose_bpi
-from fieldkit.mbes.arithmetic.texture import LAYER_MEASURES
+from fieldkit.mbes.choices import LAYER_MEASURES
 from fieldkit.mbes.surveys import Seabed
 from fieldkit.progress import Progress
 

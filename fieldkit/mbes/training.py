@@ -53,7 +53,7 @@ def checked_options(
     preset: str | None,
     predictors: Names,
     radius: float | Iterable[float] | None,
-    bpi: Iterable[float] | None,
+    bpi: float | Iterable[float] | None,
     stations_crs: str | int | None,
     within: float | None,
     all_soundings: bool,

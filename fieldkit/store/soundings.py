@@ -135,7 +135,8 @@ def bring_soundings(source: Store, store: Store, *, replace: bool = False) -> tu
     surveys, missing = 0, []
     with together():
         for survey in catalogue(store):
-            for held in (survey, *survey.layers):
+            parts: list[SoundingSurvey | Layer] = [survey, *survey.layers]
+            for held in parts:
                 folder = folder_of(store, held.id)
                 theirs, ours = _whole_files(folder_of(source, held.id)), _whole_files(folder)
                 for file in theirs if replace or not ours else ():

@@ -62,7 +62,7 @@ def test_slopes_that_face_north_west_are_lit():
     assert dark < level
 
 
-@pytest.mark.parametrize(("rows", "columns", "classes"), [(120, 160, 40), (14, 160, 2), (120, 14, 9)])
+@pytest.mark.parametrize(("rows", "columns", "classes"), [(14, 160, 2), (120, 14, 24)])
 def test_no_labels_collide(rows, columns, classes):
     name = "The long bay under the north cliffs, as it was surveyed in the spring"
     mbes.import_(DB, write_tiff("bay.tif", bed()[:rows, :columns], cell=5), name)

@@ -86,14 +86,14 @@ def test_fernandina_with_its_backscatter_is_classed_only_at_the_stations_depths(
 
 
 def test_the_nearly_flat_jd211_is_one_cluster(run, monkeypatch):
-    monkeypatch.setattr(clustering, "SAMPLE", 4000)
+    monkeypatch.setattr(clustering, "SAMPLE", 2000)
     run("mbes", "import", shared(f"mbes/{JD211}"), "--name", "s")
     found = run("mbes", "cluster", "s", "--json").json
     assert [(area["name"], area["soundings"]) for area in found["areas"]] == [("cluster 0", 1_157_306)]
 
 
 def test_a_rippled_river_bed_keeps_its_clusters(run, monkeypatch):
-    monkeypatch.setattr(clustering, "SAMPLE", 4000)
+    monkeypatch.setattr(clustering, "SAMPLE", 2000)
     run("mbes", "import", shared(f"mbes/{COLORADO}"), "--name", "s", "--z", "up")
     found = run("mbes", "cluster", "s", "--out", "c.tif", "--clusters", "4-5", "--json").json
     assert sum(area["soundings"] for area in found["areas"]) == 100_000

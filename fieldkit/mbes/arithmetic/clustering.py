@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 from fieldkit.errors import ModelError
 from fieldkit.mbes.arithmetic.compiled import Array, on_all_cores
 from fieldkit.mbes.arithmetic.features import at_edge, column, features_at, has_features, shape_predictors
-from fieldkit.mbes.arithmetic.soundings import Grid, Soundings
+from fieldkit.mbes.arithmetic.soundings import Soundings
 from fieldkit.progress import Progress
 
 RADIUS_IN_SPACINGS = 5
@@ -27,6 +27,7 @@ MEASURES = ("roughness", "slope", "offset", "vertical_range")
 _SOUNDINGS_PER_CLUSTER = 15  # a cluster has this many parameters
 
 # A survey's noise, as a root mean square. These limits are our own, and were chosen on five beds.
+_NOISE_SAMPLE, _DEPTH_SAMPLE = 1000, 200
 _FINEST_IN_SPACINGS = 2
 _TIMES_SMOOTHEST = 3  # the roughness of the smoothest tenth of the bed, at the finest radius
 _MOST_NOISE_M, _MOST_OF_DEPTH = 0.25, 0.0075  # a bed that is rougher everywhere is really rough
@@ -88,20 +89,19 @@ class Clusters:
 
 
 def _sample(soundings: Soundings, radius_m: float, random_state: int, threads: int | None) -> tuple[Array, Array]:
-    """The features of soundings away from the edges, at the radius; and their roughness at the finest radius."""
+    """The numbers and features of soundings away from the edges."""
     drawn = np.random.default_rng(random_state).choice(len(soundings), min(3 * SAMPLE, len(soundings)), replace=False)
-    both = features_at(soundings, drawn, [radius_m, _FINEST_IN_SPACINGS * soundings.spacing], threads)
-    features = both[:, :1]
+    features = features_at(soundings, drawn, [radius_m], threads)
     whole = np.flatnonzero(has_features(features) & ~at_edge(soundings, features, [radius_m]))[:SAMPLE]
-    return features[whole], column(both[whole, 1], "roughness")
+    return drawn[whole], features[whole]
 
 
-def _noise_m(soundings: Soundings, finest_roughness: Array) -> float:
+def _noise_m(soundings: Soundings, sampled: Array, threads: int | None) -> float:
     """Where z is an elevation above the datum, as in a river, the depth is not known and counts as 0."""
-    z = (soundings.z if isinstance(soundings, Grid) else soundings.xyz[:, 2]).reshape(-1)
-    sample = z[:: len(z) // 200_000 + 1]
-    depth_m = max(-float(np.nanmedian(sample if not np.isnan(sample).all() else z)), 0)
-    known = finest_roughness[~np.isnan(finest_roughness)]
+    numbers = sampled[:_NOISE_SAMPLE]
+    depth_m = max(-float(np.median([soundings.z_of(one) for one in numbers[:_DEPTH_SAMPLE, None]])), 0)
+    finest = features_at(soundings, numbers, [_FINEST_IN_SPACINGS * soundings.spacing], threads)
+    known = column(finest[has_features(finest)], "roughness")
     measured = _TIMES_SMOOTHEST * float(np.quantile(known, 0.1)) if len(known) else 0
     return max(min(measured, max(_MOST_NOISE_M, _MOST_OF_DEPTH * depth_m)), _LEAST_OF_DEPTH * depth_m)
 
@@ -134,7 +134,7 @@ def find_clusters(
 
     With no `noise_m` it is judged from the survey, except that a single count is given as it was asked for.
     """
-    features, finest_roughness = _sample(soundings, radius_m, random_state, threads)
+    sampled, features = _sample(soundings, radius_m, random_state, threads)
     measures = _measures(features)
     if len(measures) < (needed := _SOUNDINGS_PER_CLUSTER * max(counts)):
         raise ModelError(
@@ -157,7 +157,7 @@ def find_clusters(
         best = mixtures[min(bic, key=bic.__getitem__)]
         parts = best.predict(standard)
     if noise_m is None:
-        noise_m = _noise_m(soundings, finest_roughness) if len(counts) > 1 else 0
+        noise_m = _noise_m(soundings, sampled, threads) if len(counts) > 1 else 0
 
     def medians_of(ids: Array) -> Array:
         return np.array([np.median(measures[ids == each], axis=0) for each in np.unique(ids)])

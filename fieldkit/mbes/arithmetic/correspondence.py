@@ -38,7 +38,7 @@ class Correspondence:
         )
         chance = classes * clusters / max(total, 1)
         room = (classes + clusters) / 2 - chance
-        return float((both - chance) / room) if room else 1.0
+        return float((both - chance) / room) if room else float(total > 0)
 
 
 def correspond(classes: Array, clusters: Array, shape: tuple[int, int]) -> tuple[Correspondence, Array]:

@@ -9,7 +9,7 @@ from fieldkit.mbes.arithmetic.compiled import Array
 from fieldkit.mbes.arithmetic.eigen import FEATURES
 from fieldkit.mbes.arithmetic.features import shape_predictors
 from fieldkit.mbes.arithmetic.terrain import TERRAIN
-from fieldkit.mbes.arithmetic.texture import LAYER_MEASURES
+from fieldkit.mbes.choices import LAYER_MEASURES
 
 # On a gentle bed these describe the outline of the disc, so a border or a gap changes them far more than the bed does.
 _OF_THE_DISC = ("sum", "eigenentropy", "planarity", "linearity", "moment1_e1", "moment1_e2", "moment2_e1", "moment2_e2")

@@ -207,7 +207,7 @@ class Cloud:
         return rows // BLOCKS_IN_TILE, columns // BLOCKS_IN_TILE
 
     def z_of(self, numbers: Array) -> Array:
-        return self.xyz[numbers, 2]
+        return np.asarray(self.xyz[numbers, 2])
 
     def runs(self, rows: slice, columns: slice) -> list[tuple[int, int]]:
         """The first and past-the-last sounding in each row of a window of blocks."""

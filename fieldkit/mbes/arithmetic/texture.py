@@ -6,8 +6,8 @@ from scipy.ndimage import uniform_filter
 from fieldkit.mbes.arithmetic.compiled import Array
 from fieldkit.mbes.arithmetic.rasters import bands, map_frame
 from fieldkit.mbes.arithmetic.soundings import Soundings, scratch
+from fieldkit.mbes.choices import LAYER_MEASURES
 
-LAYER_MEASURES = ("value", "mean", "texture")
 WINDOW = 5  # cells along the square that the mean and the texture are taken over
 
 

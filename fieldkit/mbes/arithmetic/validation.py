@@ -23,7 +23,7 @@ FOLDS = 5
 REPEATS = 10
 SMALLEST_BLOCK_M = 100.0
 BASELINES = {"majority": "commonest class", "depth": "depth alone", "position": "position alone"}
-TREES = 100  # half those of a map's forest, since it is grown for every fold and every group of predictors
+TREES = 60  # fewer than in a map's forest, since it is grown for every fold and every group of predictors
 _BASELINE_TREES = 30  # plenty for one or two inputs
 _STANDARD_ERRORS = 2  # by which a model must lead the commonest class
 

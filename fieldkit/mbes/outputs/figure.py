@@ -204,6 +204,11 @@ def station_figure(found: Findings) -> Figure:
     _add_legend(close_up, entries)
     if 0 < len(matched) <= _MOST_NAMED:
         label_points(close_up, [s.x for s in matched], [s.y for s in matched], [s.name[:16] for s in matched], 7)
+        [scale_bar] = close_up.artists
+        for hidden in [
+            each for each in close_up.texts if each.get_window_extent().overlaps(scale_bar.get_window_extent())
+        ]:
+            hidden.remove()
     return figure
 
 

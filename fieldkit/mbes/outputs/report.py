@@ -62,8 +62,8 @@ def findings_json(found: Findings) -> dict[str, Any]:
     model, classes, clusters, mixture = found.model, found.classes, found.clusters, found.mixture
     if model and classes and mixture and found.correspondence:  # from compare
         pairs = _correspondence_json(found.correspondence, classes.names)
-        trust = {"verdict": map_verdict(found)} | _no_class_json(classes)
-        return model_json(model, found.trained) | _cluster_json(mixture) | pairs | trust
+        extent = {"verdict": map_verdict(found), **_no_class_json(classes)}
+        return model_json(model, found.trained) | _cluster_json(mixture) | pairs | extent
     if clusters and mixture:  # from cluster
         return _map_json(clusters) | _cluster_json(mixture)
     assert model
@@ -150,9 +150,8 @@ def _cluster_json(mixture: Clusters) -> dict[str, Any]:
 
 
 def _cluster_lines(mixture: Clusters) -> Iterator[Line | ResultTable]:
-    yield strong(
-        f"{counted(mixture.count, 'cluster')}, from {mixture.sampled:,} soundings at a radius of {mixture.radius_m:.4g} m"
-    )
+    sample = f"{mixture.sampled:,} soundings at a radius of {mixture.radius_m:.4g} m"
+    yield strong(f"{counted(mixture.count, 'cluster')}, from {sample}")
     table, lowest = bic_table(mixture), min(mixture.bic.values())
     marks = Column("lowest", ["lowest" if bic == lowest else "" for bic in mixture.bic.values()], heading="")
     yield replace(table, columns=[*table.columns, marks])
@@ -184,7 +183,10 @@ def _correspondence_json(found: Correspondence, class_names: Sequence[str]) -> d
 
 
 def _correspondence_lines(found: Correspondence, class_names: Sequence[str]) -> Iterator[Line | ResultTable]:
-    yield strong(f"Classes and clusters agree at {found.agreement:.1%} of soundings")
+    if not found.counts.any():
+        yield strong("No sounding has a class to set beside its cluster")
+        return
+    yield strong(f"Classes and clusters agree at {found.agreement:.1%} of the classed soundings")
     yield Line(f"Adjusted Rand index {found.adjusted_rand:.2f}, where chance gives 0 and identical maps 1.")
     yield pair_table(found, class_names)
     if classes := _unpaired_classes(found, class_names):

@@ -199,7 +199,7 @@ def _papers_table(model: SeabedModel) -> ResultTable:
     splits = {"by block": validation.blocked, "at random (optimistic)": validation.random_split}
     rows = [(name, split) for name in validation.blocked if name in TITLES for split in splits if name in splits[split]]
     scores = [splits[split][name] for name, split in rows]
-    measures = {
+    measures: dict[str, list[float | None]] = {
         "accuracy": [score.accuracy for score in scores],
         "precision": [score.precision for score in scores],
         "recall": [score.accuracy for score in scores],

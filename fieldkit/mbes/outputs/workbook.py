@@ -43,7 +43,7 @@ def _facts(found: Findings) -> list[tuple[str, str]]:
         facts.append(("Smallest patch", f"{found.main_map.min_patch_m2:,g} m2"))
     if pairs := found.correspondence:
         facts.append(
-            ("Agreement", f"{pairs.agreement:.1%} of soundings; adjusted Rand index {pairs.adjusted_rand:.2f}")
+            ("Agreement", f"{pairs.agreement:.1%} of classed soundings; adjusted Rand index {pairs.adjusted_rand:.2f}")
         )
     return facts
 
