@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from pyproj import CRS
-from rasterio import Affine, windows
+from rasterio import Affine
 from rasterio.enums import ColorInterp, Resampling
 from rasterio.errors import RasterioError
 from rasterio.warp import reproject
@@ -124,6 +124,11 @@ def _window(dataset: Any, columns: Array, rows: Array) -> Window | None:
     return Window(left, top, right - left, bottom - top) if left < right and top < bottom else None
 
 
+def _from_corner(transform: Affine, window: Window) -> Affine:
+    a, b, c, d, e, f = transform[:6]
+    return Affine(a, b, c + a * window.col_off + b * window.row_off, d, e, f + d * window.col_off + e * window.row_off)
+
+
 def _undeclared_blank(dataset: Any, band: int) -> float | None:
     """The 0 or 255 that fills most of the border of a picture which declares no value for its gaps."""
     if dataset.nodatavals[band - 1] is not None or dataset.dtypes[band - 1] != "uint8":
@@ -171,7 +176,7 @@ def read_layer(path: Path, name: str, survey: SoundingSurvey, frame: Frame, opti
             reproject(
                 values,
                 cells,
-                src_transform=windows.transform(window, transform),
+                src_transform=_from_corner(transform, window),
                 src_crs=source.to_wkt(),
                 src_nodata=np.nan,
                 dst_transform=transform_of(frame),

@@ -62,8 +62,10 @@ def test_slopes_that_face_north_west_are_lit():
     assert dark < level
 
 
-@pytest.mark.parametrize(("rows", "columns", "classes"), [(14, 160, 2), (120, 14, 24)])
-def test_no_labels_collide(rows, columns, classes):
+@pytest.mark.parametrize(
+    ("rows", "columns", "classes", "draw"), [(14, 160, 9, station_figure), (120, 14, 20, map_figure)]
+)
+def test_no_labels_collide(rows, columns, classes, draw):
     name = "The long bay under the north cliffs, as it was surveyed in the spring"
     mbes.import_(DB, write_tiff("bay.tif", bed()[:rows, :columns], cell=5), name)
     table = pd.DataFrame(stations())
@@ -72,8 +74,7 @@ def test_no_labels_collide(rows, columns, classes):
     found = replace(
         found, model=replace(found.model, classes=Classes(names)), classes=replace(found.classes, names=names)
     )
-    assert colliding_labels(map_figure(found)) == []
-    assert colliding_labels(station_figure(replace(found, classes=None))) == []
+    assert colliding_labels(draw(found)) == []
 
 
 def test_the_station_map_is_written_as_its_name_asks():

@@ -12,6 +12,7 @@ from pyproj import Transformer
 from sklearn.metrics import adjusted_rand_score, balanced_accuracy_score, precision_score, recall_score
 from sklearn.svm import SVC
 
+from fieldkit import mbes
 from fieldkit.mbes.arithmetic import classifiers, validation
 from fieldkit.mbes.arithmetic.classes import classes_for
 from fieldkit.mbes.arithmetic.correspondence import Correspondence, correspond
@@ -47,8 +48,8 @@ def stations(names=("Rock", " sand ")):
 
 
 @pytest.fixture(autouse=True)
-def bay(project, run, small_forests):
-    run("mbes", "import", write_tiff("bay.tif", bed(), cell=5), "--name", "bay")
+def bay(project, small_forests):
+    mbes.import_("fieldkit.db", write_tiff("bay.tif", bed(), cell=5), "bay")
 
 
 @pytest.fixture
@@ -273,7 +274,18 @@ def test_adjusted_rand_is_scikit_learns():
 def test_compare_benchmarks_all_and_keeps_labels_as_text(run):
     names = ("=1+1", 'sand, "$x^$" [/]')
     files = ("--out", "a.tif", "--figure", "f.svg", "--report", "r.xlsx", "--points", "p.csv")
-    options = ("--stations", write_csv("st.csv", *stations(names)), "--radius", 10, "--repeats", 3, "--clusters", 2)
+    options = (
+        "--stations",
+        write_csv("st.csv", *stations(names)),
+        "--radius",
+        10,
+        "--repeats",
+        3,
+        "--clusters",
+        2,
+        "--buffer",
+        0,
+    )
     options += ("--predictors", "shape")
     found = run("mbes", "compare", "bay", *options, *files, "--json", "--preview").json
     assert list(found["classifiers"]) == list(classifiers.TITLES)

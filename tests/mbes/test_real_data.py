@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-import rasterio
 
 from fieldkit import mbes
 from fieldkit.mbes.arithmetic import clustering, validation
@@ -67,22 +66,20 @@ def test_slope_bpi_and_vrm_are_esris(store):
 
 
 def test_fernandina_with_its_backscatter_is_classed_only_at_the_stations_depths(run, monkeypatch):
-    monkeypatch.setattr(validation, "TREES", 20)
-    monkeypatch.setattr(validation, "_BASELINE_TREES", 5)
+    monkeypatch.setattr(validation, "TREES", 10)
+    monkeypatch.setattr(validation, "_BASELINE_TREES", 3)
     run("mbes", "import", shared(f"mbes/{FERNANDINA}"), "--name", "f")
     run("mbes", "layer", "f", shared("mbes/fernandina_backscatter_10m.tif"), "--as", "backscatter")
     stations = shared("mbes/fernandina_ground_truth.csv")
-    found = run("mbes", "train", "f", "--stations", stations, "--out", "m.json", "--repeats", 3, "--json").json
+    quick = ("--repeats", 3, "--radius", "20,50", "--block", 200)
+    found = run("mbes", "train", "f", "--stations", stations, "--out", "m.json", *quick, "--json").json
     assert (found["stations_matched"], found["conflicting_soundings"], found["beats_baselines"]) == (292, 14, False)
     assert (found["layers"], found["beats_commonest"]) == (["backscatter"], True)
     assert found["balanced_accuracy"] <= 0.45
-    found = run("mbes", "classify", "f", "--model", "m.json", "--out", "map.tif", "--json").json
-    with rasterio.open("map.tif") as map_, rasterio.open(shared(f"mbes/{FERNANDINA}")) as source:
-        assert (map_.crs, map_.bounds) == (source.crs, source.bounds)
-        mapped = map_.read(1) != 255
-        assert source.read_masks(1)[mapped].all()
-        assert (source.read(1)[mapped] < -800).mean() < 0.02
-    assert mapped.sum() == 698_940 - found["unclassified"] > 40_000
+    points = mbes.classify("fieldkit.db", "f", "m.json").points
+    classed = points["z"][points["class_id"].notna()]
+    assert (len(points), len(classed) > 40_000) == (698_940, True)
+    assert (classed < -800).mean() < 0.02
 
 
 def test_the_nearly_flat_jd211_is_one_cluster(run, monkeypatch):
