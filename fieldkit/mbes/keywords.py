@@ -8,7 +8,7 @@ from typing import Any
 
 from fieldkit.errors import FieldkitError
 
-_VALUE = r'up|down|local|m|ft|us-ft|EPSG:\d+|X,Y(?:,Z)?|"[^"]+"|\d+(?:[-.]\d+)?'
+_VALUE = r'up|down|easting|northing|local|m|ft|us-ft|EPSG:\d+|X,Y(?:,Z)?|"[^"]+"|\d+(?:[-.]\d+)?'
 _OPTION = re.compile(rf"(?<![^\s(])--([a-z][a-z-]*)(?: ({_VALUE})(?![\w-]| to ))?")
 _OPPOSITES = {"decimal_point": "decimal_comma=False"}
 
