@@ -76,10 +76,14 @@ def _find_tables(
     of_rows = [
         sheet for sheet in shown if sheet in (asked or shown) or sheet in repeats if section_in(headings(sheet), form)
     ]
+
+    def could_hold_visits(sheet: Sheet) -> bool:
+        """A list of sites does not, where the fish have dates."""
+        is_enough = has(sheet, Role.SITE) and not any(has(each, Role.DATE, Role.PERIOD) for each in of_rows)
+        return has(sheet, Role.DATE, Role.PERIOD, Role.KEY, Role.ID) or is_enough
+
     of_visits = [
-        sheet
-        for sheet in asked or shown
-        if sheet not in (*of_rows, *repeats) and (asked or has(sheet, Role.DATE, Role.KEY, Role.ID))
+        sheet for sheet in asked or shown if sheet not in (*of_rows, *repeats) and (asked or could_hold_visits(sheet))
     ]
     if of_visits and (of_rows or repeats):
         chosen = choose_sheet(of_visits, fit, None, preferred)

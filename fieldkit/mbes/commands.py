@@ -133,6 +133,8 @@ def features(
     out: Annotated[Path, options.file_option("A line for each sounding (.csv), or a band for each feature (.tif).")],
     radius: options.Radii = None,
     extras: Annotated[bool, typer.Option("--extras", help="Add roughness, slope and offset.")] = False,
+    terrain: options.Terrain = False,
+    bpi: options.Bpi = None,
     threads: options.Threads = None,
     db: Db = None,
     as_json: Json = False,
@@ -146,9 +148,11 @@ def features(
     from fieldkit.mbes.outputs.tables import feature_count_table
     from fieldkit.mbes.surveys import open_seabed
 
-    radii = options.radii_of(radius)
+    radii, bpi_m = options.radii_of(radius), options.radii_of(bpi)
     seabed = open_seabed(store_path(context, db), name)
-    found = save_features(out, seabed, radii, extras=extras, threads=threads, progress=progress)
+    found = save_features(
+        out, seabed, radii, extras=extras, terrain=terrain, bpi_m=bpi_m, threads=threads, progress=progress
+    )
     options.finish(features_json(found), [feature_count_table(found)], [out], as_json)
 
 

@@ -21,7 +21,7 @@ from fieldkit.mbes.arithmetic.layout import empty_grid
 from fieldkit.mbes.arithmetic.patches import transform_of
 from fieldkit.mbes.arithmetic.soundings import Frame, scratch
 from fieldkit.mbes.readers.common import is_no_data
-from fieldkit.mbes.readers.raster import _check_esri_values, _transform, open_raster
+from fieldkit.mbes.readers.raster import check_esri_values, checked_transform, open_raster
 from fieldkit.store.soundings import SoundingSurvey
 from fieldkit.survey.coordinates import convert, crs_beside, crs_title, horizontal, parse_crs
 from fieldkit.survey.wording import counted, quoted, some_of
@@ -158,8 +158,8 @@ def read_layer(path: Path, name: str, survey: SoundingSurvey, frame: Frame, opti
     notes: list[str] = []
     with _opened(path) as dataset:
         if dataset.driver == "AAIGrid":
-            _check_esri_values(path, dataset.width * dataset.height)
-        band, transform = _band(path, dataset, options.band, name, notes), _transform(path, dataset)
+            check_esri_values(path, dataset.width * dataset.height)
+        band, transform = _band(path, dataset, options.band, name, notes), checked_transform(path, dataset)
         if transform.is_degenerate:
             raise FileError(f"{path} gives its cells no size.")
         source, target = _systems(path, dataset, survey, options.crs, notes)

@@ -7,7 +7,7 @@ from fieldkit.store import Store, project
 from fieldkit.store.merge import twins
 from fieldkit.store.photos import links
 from fieldkit.store.settings import SETTINGS, read_settings
-from fieldkit.store.soundings import catalogue
+from fieldkit.store.soundings import catalogue, missing_layers
 from fieldkit.store.soundness import check_log, rebuild_cache
 from fieldkit.survey.photos import linked_file
 
@@ -44,4 +44,4 @@ def _missing_soundings(store: Store) -> list[str]:
             load(store, survey)
         except StoreError:
             missing.append(survey.name)
-    return missing
+    return missing + missing_layers(store)

@@ -126,3 +126,56 @@ def test_neons_files_go_in_as_they_are(run):
     assert (len(surveys), sum(len(rows(each)) for each in surveys)) == (302, 7280)
     keys = ("passes", "sampled_length", "width", "position", "catch.1.length_cm")
     assert [surveys[0].answers[key] for key in keys] == ["3", "100", "3.88", "37.057599 -119.255367", "7.6"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "site,Species,Pass 1,Pass 2|A,Brown trout,10,5|B,Brown trout,0,0",
+        "site,No.,Run,Species,Total|A,1,Run 1,BT,10|,2,II,BT,5|B,3,2nd,BT,0",
+        "site,pass,Brown trout,Eel|A,1,10,0|A,2,5,|B,2,0,0",
+    ],
+)
+def test_counts_under_other_headings(run, text):
+    imported(run, text)
+    trout = [{"species": "brown_trout", "count": count, "pass": number} for count, number in (("10", "1"), ("5", "2"))]
+    assert visits() == [("A", None, "yes", "2", trout), ("B", None, "yes", "2", [])]
+
+
+def test_a_visit_may_be_written_above_its_fish_and_a_pass_beside_its_first(run):
+    imported(run, f"Site:,A|Date:,2026-06-01||{HEADINGS}|{CATCH[0]}|{CATCH[1][1:]}|{CATCH[2]}")
+    assert visits() == [("A", "2026-06-01", "yes", "2", FISH)]
+
+
+@pytest.mark.parametrize("apart", ["Year,2024,2025", "Reach,upper,lower", "NGR,SD935893,SD995893"])
+def test_two_visits_are_never_taken_for_one(run, apart):
+    heading, one, other = apart.split(",")
+    file = saved(f"site,{heading},species,count|A,{one},BT,5|A,{other},BT,7")
+    assert "'id'" in run("import", "trout", file, status=1).err
+    imported(run, f"id,site,{heading},species,count|v1,A,{one},BT,5|v2,A,{other},BT,7")
+    assert [rows(each)[0]["count"] for each in stored()] == ["5", "7"]
+
+
+def test_a_summary_sheet_does_not_double_the_catch(run):
+    fish, summary = [["site", "species", "length_mm"], ["A", "BT", 100]], [["site", "species", "count"], ["A", "BT", 1]]
+    file = workbooks.xlsx([["site", "date"], ["A", "2026-06-01"]], Fish=fish, Summary=summary)
+    assert '--sheet "Visits,Fish"' in run("import", "trout", file, status=1).err
+    assert "not used: 'Summary'" in run("import", "trout", file, "--sheet", "Visits,Fish").err
+    assert len(rows(stored()[0])) == 1
+
+
+def test_a_key_must_agree_with_the_rows_own_date(run):
+    files = (
+        saved("ID,site,date|1,A,2026-06-01|2,B,2026-06-02", "v.csv"),
+        saved("ID,date,species,count|1,2026-06-02,BT,4"),
+    )
+    assert "--column ID=" in run("import", "trout", *files, status=1).err
+    run("import", "trout", *files, "--column", "ID=")
+    assert [len(rows(each)) for each in stored()] == [0, 1]
+
+
+def test_fish_that_repeat_within_passes(run):
+    passes = [["pass", "KEY", "PARENT_KEY"], [1, "a/p1", "uuid:a"], [2, "a/p2", "uuid:a"], [3, "a/p3", "uuid:a"]]
+    fish = [["species", "length_mm", "PARENT_KEY"], ["BT", 112, "a/p1"], ["BT", 143, "a/p1"], ["bullhead", 61, "a/p2"]]
+    run("import", "trout", workbooks.xlsx([["site", "KEY"], ["A", "uuid:a"]], Passes=passes, Fish=fish))
+    assert visits() == [("A", None, "yes", "3", FISH)]

@@ -41,6 +41,13 @@ CLEAN = "site,date,temperature|A,2026-06-15,12|B,2026-06-16,14"
             f"{CLEAN}|{note}"
             for note in ["|Blue text,checked twice", "* estimated", "Source: county survey", "Keyed in May"]
         ),
+        *(
+            f"{CLEAN}|{footer}"
+            for footer in ["Mean ± SD,,13 ± 1", "Average:,2026-06-15,13", "All sites,,13", "End of report"]
+        ),
+        "site,date,temperature|-,-,-|A,2026-06-15,12|A Average,,12|B,2026-06-16,14",
+        "site,date,temperature,temp unit|A,2026-06-15,12,C|B,2026-06-16,57.2,F",
+        "Parameter,A,B|,15/06/2026,16/06/2026|Temperature,12,14",
         "site,date,temperature|A,2026-06-15,12|Subtotal,,12|B,2026-06-16,14",
         "site,date,temperature|,yyyy-mm-dd,°C|A,2026-06-15,12|B,2026-06-16,14",
         "site,date,temperature|Units,-,(deg F)|A,2026-06-15,53.6|B,2026-06-16,57.2",
@@ -60,7 +67,18 @@ def test_layouts_give_the_clean_result(run, text):
 
 
 @pytest.mark.parametrize(
-    "last", ["Mill Ford,,", "Mill Ford", "Mean Beck,,", "Max,Usk,", "|Low Weir,,", "St. Mary's (upper),,"]
+    "last",
+    [
+        "Mill Ford,,",
+        "Mill Ford",
+        "Mean Beck,,",
+        "Max,Usk,",
+        "Source Pool",
+        "Sum,Wye,",
+        "Site 4: the ford",
+        "|Low Weir,,",
+        "St. Mary's (upper),,",
+    ],
 )
 def test_a_short_last_row_is_data(run, last):
     run("sites", "import", saved(f"name,river,position|Oak Bridge,Usk,|Low Pool,,|{last}"))
@@ -88,6 +106,9 @@ def test_a_limit_of_detection_is_kept_as_written(run):
         ("trout", "Temperature (F)", "39", "temperature", "3.8889"),
         ("trout", "velocity_cm_s", "8", "velocity", "0.08"),
         ("trout", "Conductivity (mS/m)", "31", "conductivity", "310"),
+        ("trout", "DO%", "25", "extra.do%", "25"),
+        ("trout", "Width (')", "12", "width", "3.6576"),
+        ("trout", "Temperature (air)", "25", "extra.temperature_(air)", "25"),
         ("trout", "Oxygen (%)", "25", "extra.oxygen_(%)", "25"),
         ("trout", "Air temperature (°C)", "25", "extra.air_temperature_(°c)", "25"),
         ("qhei", "Gradient (%)", "1", "gradient.ft_mi", "52.8"),
@@ -120,6 +141,10 @@ def test_a_stray_cell_is_named(run):
         ("Longitude (WGS84),Latitude (WGS84)", "-2.1,54.3", []),
         ("Lat,Long (W)", "54.3,2.1", []),
         ("Latitude,Longitude", "54°18'00''N,2 06 00 W", []),
+        ("Lat Deg,Lat Min,Long Deg,Long Min,EW", "54,18,2,6,W", []),
+        ("Long/Lat", "-2.1 54.3", []),
+        ("BNG_E,BNG_N", "393590,489380", ["--crs", "27700"]),
+        ("a,b", "54.3,-2.1", ["--column", "a=latitude", "--column", "b=longitude"]),
         ("x,y", "-2.1,54.3", []),
         ("gps-Latitude,gps-Longitude,KEY", "54.3,-2.1,uuid:1", []),
         ("_gps_latitude,_gps_longitude,gps", "54.3,-2.1,54.3 -2.1 210 5", []),
@@ -221,6 +246,8 @@ def test_the_environment_agencys_current_file(run, spelling):
         ("site,Date fished,Date sampled|A,2026-06-01,2026-06-02", [{"date": "2026-06-01"}]),
         ("site,species,length|A,trout,112", [{"catch.1.length_cm": "11.2"}, {"catch.1.length_cm": "112"}]),
         ("site,species,count,ph|A,trout,1,7|A,eel,1,8", [{"catch.2.species": "eel"}]),
+        ("site,species,Howmany|A,trout,5", [{"catch.1.count": "5"}, {"extra.howmany": "5"}]),
+        ("site,date|A,26.06.15", [{"date": "2026-06-15"}, {"date": "2015-06-26"}]),
         ("site,pools|A,x|B,", [{"pools": "present"}, {"pools": "present"}]),
     ],
 )

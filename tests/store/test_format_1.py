@@ -59,7 +59,7 @@ def test_the_demo_project_opens_whole(run):
         ]
     checkup = run("doctor", "--json").json
     assert (checkup["rebuilt"], checkup["missing_soundings"], len(run("sites", "--json").json)) == ([], [], 161)
-    areas = run("mbes", "classify", "demo-bay", "--model", "demo-bay.json", "--json").json["areas"]
+    areas = run("mbes", "classify", "demo-bay", "--model", "demo-bay.json", "--extrapolate", "--json").json["areas"]
     assert [round(area["percent"]) for area in areas] == [34, 30, 36]
 
 

@@ -77,7 +77,7 @@ def _refuse_unfit(path: Path, dataset: Any) -> None:
         )
 
 
-def _transform(path: Path, dataset: Any) -> Any:
+def checked_transform(path: Path, dataset: Any) -> Any:
     """Where the cells' corners lie. GDAL has already moved a pixel-is-point file by half a cell."""
     if not dataset.transform.is_identity:
         return dataset.transform
@@ -129,7 +129,7 @@ def _heights(dataset: Any, band: int) -> Array:
     return z
 
 
-def _check_esri_values(path: Path, cells: int) -> None:
+def check_esri_values(path: Path, cells: int) -> None:
     """Refuse words, which GDAL reads as a depth of 0, and more or fewer values than the header promises."""
     count = 0
     with path.open("rb") as file:
@@ -147,8 +147,8 @@ def _check_esri_values(path: Path, cells: int) -> None:
 def _source(path: Path, dataset: Any, options: SoundingOptions) -> FileSoundings:
     _refuse_unfit(path, dataset)
     if dataset.driver == "AAIGrid":
-        _check_esri_values(path, dataset.width * dataset.height)
-    t = _transform(path, dataset)
+        check_esri_values(path, dataset.width * dataset.height)
+    t = checked_transform(path, dataset)
     if t.is_degenerate or not np.isfinite(t[:6]).all():
         raise FileError(f"{path} gives its cells no size.")
     west, north = min(t.c, t.c + t.a * dataset.width), max(t.f, t.f + t.e * dataset.height)
