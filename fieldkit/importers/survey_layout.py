@@ -54,7 +54,8 @@ def survey_table(sheet: Sheet, known: Meaning) -> FileTable:
             " the form's keys, or say what each is with --column HEADING=KEY."
         )
     row_fields = {key for key in map(known, rows[header]) if key and ROW in key}
-    if down > across and len(row_fields) < 2:
+    is_a_row_of_data = down == across and 2 * sum(map(is_number, rows[header])) > len(rows[header])
+    if (down > across or is_a_row_of_data) and len(row_fields) < 2:
         return _by_column(sheet, key_column, known)
     return _with_the_block_above(by_row(sheet, header, known), rows[:header], known)
 
