@@ -43,10 +43,3 @@ class Chances:
     def likely(self) -> list[LikelyClasses | None]:
         """Each row's class, or its range of classes."""
         return [None if math.isnan(poor) else likely_classes(self.in_row(row)) for row, poor in enumerate(self.poor)]
-
-
-def percent(chance: float) -> str:
-    """No prediction is certain, so none is shown as 0% or 100%."""
-    if chance < 0.005:
-        return "<1%"
-    return ">99%" if chance >= 0.995 else f"{chance:.0%}"

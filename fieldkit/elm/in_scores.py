@@ -49,7 +49,8 @@ def _stop_using(store_path: Path, keep: Sequence[Path] = ()) -> None:
 
 def _use_model(model: Model, store: Store) -> None:
     """Copy the model beside the store's rules, in place of any earlier one, with a rule file for each target."""
-    table = predictor_table(model.features, qhei_surveys(store), Rulebook.beside(store.path), str(store.path))
+    surveys = qhei_surveys(store, takes_a_table=False)
+    table = predictor_table(model.features, surveys, Rulebook.beside(store.path), str(store.path))
     if missing := [name for name in model.features if not table.find(name)]:
         raise ModelError(f"This model cannot score QHEI surveys. They lack its predictors {some_of(missing)}.")
     folder = project.catch_up_at(store.path) / RULES

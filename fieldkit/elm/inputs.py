@@ -5,9 +5,11 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
 
+from fieldkit.importers.roles import readings_of
 from fieldkit.scoring.qhei import COMPONENTS, GRADIENT_INPUT, HECTARES_IN_A_SQUARE_MILE, drainage_mi2
 from fieldkit.survey.conditions import Answers
 from fieldkit.survey.form import Form, extra_key
+from fieldkit.survey.units import find_unit
 from fieldkit.survey.wording import squash
 
 
@@ -96,10 +98,16 @@ def paper_inputs(components: Mapping[str, float], answers: Answers) -> dict[str,
 
 
 def key_of(feature: str, form: Form) -> str:
-    """The key of the answer that holds a predictor, for one that is not made of QHEI points."""
+    """The key of the answer that holds a predictor, for one that is not made of QHEI points.
+
+    A field in another unit than the predictor's heading states does not hold it.
+    """
     if feature in WATERSHED:
         return WATERSHED[feature].key
     cell = form.match(feature)
+    stated = [reading.unit or reading.written_unit for reading in readings_of(feature)]
+    if cell and cell.unit and stated and feature.endswith((")", "]")):
+        cell = cell if (find_unit(cell.unit) or cell.unit) in stated or feature == cell.label else None
     return cell.key if cell else extra_key(feature)
 
 

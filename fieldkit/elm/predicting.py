@@ -2,25 +2,64 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from fieldkit.elm.arithmetic.model import Model, Predictions, TargetModel
 from fieldkit.elm.arithmetic.network import Floats
-from fieldkit.elm.cells import inferred_rows, numbers
+from fieldkit.elm.cells import numbers
 from fieldkit.elm.inputs import INPUTS, TOTAL_INPUT, key_of, reads_points
-from fieldkit.elm.surveys import inferred_answers, own_rules_behind, predictor_table, qhei_method, qhei_surveys
+from fieldkit.elm.surveys import (
+    drawn_predictors,
+    inferred_answers,
+    own_rules_behind,
+    predictor_table,
+    qhei_method,
+    qhei_surveys,
+)
 from fieldkit.errors import AnswerError, ModelError
 from fieldkit.importers.datatable import DataTable
 from fieldkit.scoring import Rulebook
+from fieldkit.scoring.marks import drawn_cells, inferred_rows, table_of_draws
 from fieldkit.store import Store
+from fieldkit.store.forms import find_form
 from fieldkit.survey.form import EXTRA
-from fieldkit.survey.numbers import format_number, parse_number
-from fieldkit.survey.survey import Survey, parse_edits
+from fieldkit.survey.numbers import parse_number
+from fieldkit.survey.survey import Survey, effective, parse_edits
 from fieldkit.survey.wording import counted, quoted, some_of, suggestion
 
 InferredByColumn = dict[str, list[str]]  # for one row: the inferred answers that each column is made from
+
+
+@dataclass(frozen=True)
+class _Inputs:
+    """Rows by the model's predictors; and for each row that has inferred ones, draws by predictors."""
+
+    rows: Floats
+    draws: dict[int, Floats] = field(default_factory=dict)
+
+    def add_draws(self, model: Model, row: int, drawn: DataTable, order: Sequence[int]) -> None:
+        """`drawn` has a row for each distinct draw, and `order` says which of them each draw is."""
+        ways = np.tile(self.rows[row], (len(drawn), 1))
+        for place, heading in enumerate(map(drawn.find, model.features)):
+            if heading:
+                ways[:, place] = numbers(drawn, [heading])[:, 0]
+        has_new_gap = (np.isnan(ways) & ~np.isnan(self.rows[row])).any(axis=1)
+        if whole := [way for way in order if not has_new_gap[way]]:
+            self.draws[row] = ways[whole]
+
+    def with_numbers(self, numbers_by_place: Mapping[int, float]) -> "_Inputs":
+        """With some predictors set to one number in every row and every draw."""
+        changed = _Inputs(self.rows.copy(), {row: drawn.copy() for row, drawn in self.draws.items()})
+        for each in (changed.rows, *changed.draws.values()):
+            each[:, list(numbers_by_place)] = list(numbers_by_place.values())
+        return changed
+
+    def predict(self, model: Model, target: TargetModel) -> Predictions:
+        own = [model.features.index(name) for name in target.features]
+        draws = {row: drawn.take(own, axis=1) for row, drawn in self.draws.items()}
+        return target.predict(self.rows.take(own, axis=1), draws)
 
 
 @dataclass(frozen=True)
@@ -57,7 +96,11 @@ def forecast(model: Model, data: Store | DataTable, surveys: Sequence[str], chan
     for name in filter(None, map(data.find, model.features)):
         for row in inferred_rows(data, name):
             inferred[row][name] = [name]
-    found = _forecasts(model, data, _with_numbers(model, data, changes), inferred, changes)
+    inputs = _inputs(model, data)
+    if marked := sorted({name for row in inferred for name in row}):
+        for row, draws in drawn_cells(data, marked, find_form("qhei", None)):
+            inputs.add_draws(model, row, *table_of_draws(data, row, draws))
+    found = _forecasts(model, data, inputs, inputs.with_numbers(_set_numbers(model, data, changes)), inferred, changes)
     own_file = _own_rules_noted(data)
     targets = [
         replace(each, own_rules=own_file) if reads_points(each.model.features) else each for each in found.targets
@@ -74,14 +117,17 @@ def _own_rules_noted(table: DataTable) -> str | None:
 def _for_surveys(model: Model, store: Store, names: Sequence[str], changes: Mapping[str, str]) -> Forecasts:
     """`changes` may hold answers, such as channel.sinuosity=high, or inputs, such as X7=4."""
     surveys, rulebook = qhei_surveys(store, names), Rulebook.beside(store.path)
-    changed = table = predictor_table(model.features, surveys, rulebook, str(store.path))
+    table = predictor_table(model.features, surveys, rulebook, str(store.path))
+    changed = inputs = _survey_inputs(model, table, surveys, rulebook)
     edited = surveys
     if changes:
         direct = {key: text for key, text in changes.items() if key.upper() in INPUTS or key.lower() == TOTAL_INPUT}
         answers = {key: text for key, text in changes.items() if key not in direct}
-        edited = [survey.with_values(parse_edits(survey, answers)) for survey in surveys]
+        edited = [survey.with_values(effective(survey, parse_edits(survey, answers))) for survey in surveys]
         _check_read(model, surveys[-1], rulebook, answers)
-        changed = _with_numbers(model, predictor_table(model.features, edited, rulebook, table.source), direct)
+        edited_table = predictor_table(model.features, edited, rulebook, table.source)
+        changed = _survey_inputs(model, edited_table, edited, rulebook)
+        changed = changed.with_numbers(_set_numbers(model, edited_table, direct))
     wanted = ["id", "site", "date", *(each.target for each in model.targets), *model.features]
     shown = {name: table.columns[name] for name in map(table.find, wanted) if name}
     inferred = [inferred_answers(survey, list(shown), rulebook) for survey in surveys]
@@ -89,22 +135,32 @@ def _for_surveys(model: Model, store: Store, names: Sequence[str], changes: Mapp
         for row, survey in zip(inferred, edited, strict=True):
             for name, keys in inferred_answers(survey, list(shown), rulebook).items():
                 row[name] = sorted({*row.get(name, ()), *keys})
-    found, form = _forecasts(model, table, changed, inferred, changes), surveys[-1].form
+    found, form = _forecasts(model, table, inputs, changed, inferred, changes), surveys[-1].form
     targets = [replace(each, own_rules=own_rules_behind(each.model.features, rulebook, form)) for each in found.targets]
     return replace(found, table=replace(table, columns=shown), targets=targets)
 
 
+def _survey_inputs(model: Model, table: DataTable, surveys: Sequence[Survey], rulebook: Rulebook) -> _Inputs:
+    inputs = _inputs(model, table)
+    for row, survey in enumerate(surveys):
+        if inferred_answers(survey, model.features, rulebook):
+            inputs.add_draws(model, row, *drawn_predictors(model.features, survey, rulebook))
+    return inputs
+
+
 def _forecasts(
-    model: Model, table: DataTable, changed: DataTable, inferred: list[InferredByColumn], changes: Mapping[str, str]
+    model: Model,
+    table: DataTable,
+    as_it_is: _Inputs,
+    with_changes: _Inputs,
+    inferred: list[InferredByColumn],
+    changes: Mapping[str, str],
 ) -> Forecasts:
-    as_it_is = _inputs(model, table)
-    with_changes = _inputs(model, changed) if changes else as_it_is
     targets = []
     for target in model.targets:
-        own = [model.features.index(name) for name in target.features]
-        result, before = target.predict(as_it_is.take(own, axis=1)), None
+        result, before = as_it_is.predict(model, target), None
         if changes:
-            result, before = target.predict(with_changes.take(own, axis=1)), result.value
+            result, before = with_changes.predict(model, target), result.value
         read = set(map(table.require, target.features))
         rests_on = [
             [] if math.isnan(value) else sorted({key for name in read & row.keys() for key in row[name]})
@@ -118,28 +174,28 @@ def _forecasts(
     return Forecasts(table, inferred, targets, changes)
 
 
-def _inputs(model: Model, table: DataTable) -> Floats:
+def _inputs(model: Model, table: DataTable) -> _Inputs:
     if missing := [name for name in model.features if not table.find(name)]:
         hint = suggestion(missing[0], table.columns.keys() - set(model.features))
         raise ModelError(
             f"{table.source} lacks {counted(len(missing), 'predictor')} that the model needs: {some_of(missing, 12)}."
             f"{hint} Supply what is missing, or train again with --ignore."
         )
-    return numbers(table, [table.require(name) for name in model.features])
+    return _Inputs(numbers(table, [table.require(name) for name in model.features]))
 
 
-def _with_numbers(model: Model, table: DataTable, changes: Mapping[str, str]) -> DataTable:
-    """The table with some predictors set to one number in every row."""
-    used = {table.find(name) or name for name in model.features}
+def _set_numbers(model: Model, table: DataTable, changes: Mapping[str, str]) -> dict[int, float]:
+    """The number that each changed predictor is to have, by its place in the model."""
+    used, settled = [table.find(name) or name for name in model.features], {}
     for key, text in changes.items():
         if (column := table.find(key) or key) not in used:
             hint = suggestion(key, model.features) or f" It reads {some_of(model.features, 12)}."
             raise ModelError(f"The model does not read {quoted(key)}, so setting it would change nothing.{hint}")
         try:
-            table = table.with_columns({column: [format_number(parse_number(text))] * len(table)})
+            settled |= {place: float(parse_number(text)) for place, name in enumerate(used) if name == column}
         except AnswerError as error:
             raise AnswerError(f"--set {key}: {error}.") from None
-    return table
+    return settled
 
 
 def _check_read(model: Model, survey: Survey, rulebook: Rulebook, answers: Mapping[str, str]) -> None:

@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fieldkit.elm.arithmetic.network import Floats
-from fieldkit.elm.chances import POOR, Chances, class_names, percent
+from fieldkit.elm.chances import POOR, Chances, class_names
 from fieldkit.elm.predicting import Forecast, Forecasts
 from fieldkit.elm.scorer import SCREENING, lack_of_skill
 from fieldkit.importers.datatable import DataTable
 from fieldkit.importers.roles import Role, has_role, what_was_taken
+from fieldkit.scoring.likely_class import percent
 from fieldkit.survey.wording import counted, one_line, some_of
 from fieldkit.writers.results import Basis, Column, ResultTable
 from fieldkit.writers.terminal import INFERRED_MARK

@@ -1,12 +1,14 @@
 """Predictions of a trained ELM, shown beside a QHEI survey's scores and marked apart from them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from fieldkit.elm.arithmetic.model import FORMAT, KIND, Model, TargetModel
-from fieldkit.elm.chances import POOR, Chances, class_names, percent
+from fieldkit.elm.arithmetic.network import Floats
+from fieldkit.elm.chances import POOR, Chances, class_names
 from fieldkit.elm.inputs import (
     GRADIENT_SOURCES,
     POINTS_INPUTS,
@@ -21,7 +23,7 @@ from fieldkit.elm.inputs import (
 )
 from fieldkit.errors import AnswerError, ModelError
 from fieldkit.modelfile import Reader, load_model, save_model
-from fieldkit.scoring.likely_class import likely_classes
+from fieldkit.scoring.likely_class import likely_classes, percent
 from fieldkit.scoring.method import Method
 from fieldkit.scoring.own_rules import OwnRules
 from fieldkit.scoring.result import Award, Part, Score
@@ -100,7 +102,20 @@ class Predicted(Method):
         score.unused = self._unused(answers)
         known = self._inputs(answers, earlier.get("qhei"), score)
         if not score.gaps and not score.faults:
-            self._predict(self.model, known, score)
+            score.inputs = [known[name] for name in self.features]
+            self._predict(self.model, score)
+            if caveat := lack_of_skill(self.model):
+                score.caveats.append(f"{self.rules.short}: {caveat}")
+            if score.details["outside_range"]:
+                outside = f"Some inputs are outside the range that the {self.rules.short} model learnt from."
+                score.caveats.append(outside)
+        return score
+
+    def own_estimate(self, accepted: Score, draws: Sequence[Score]) -> Score:
+        assert self.model is not None
+        score = replace(accepted)
+        self._predict(self.model, score, {0: np.array([draw.inputs for draw in draws], dtype=float)})
+        score.low, score.high = (part.value for part in score.parts)
         return score
 
     def _unused(self, answers: Answers) -> list[str]:
@@ -132,21 +147,18 @@ class Predicted(Method):
                     score.faults.append(f"The model needs a number in {key}.")
         return known
 
-    def _predict(self, model: TargetModel, known: Mapping[str, float], score: Score) -> None:
-        result = model.predict(np.array([[known[name] for name in self.features]], dtype=float))
+    def _predict(self, model: TargetModel, score: Score, draws: Mapping[int, Floats] | None = None) -> None:
+        result = model.predict(np.array([score.inputs], dtype=float), draws)
         value, low, high = (
             round(float(figures[0]), model.decimals) for figures in (result.value, result.low, result.high)
         )
         outside = [name for name, beyond in zip(self.features, result.outside[0], strict=True) if beyond]
-        score.value, score.parts = value, self._interval(low, high)
+        score.value, score.parts, score.notes = value, self._interval(low, high), []
         score.details = {"low": low, "high": high, "outside_range": outside}
         if model.classes:
             self._add_classes(Chances.of(result.value, result.width, model.classes), score)
         score.notes.append(SCREENING)
-        if caveat := lack_of_skill(model):
-            score.caveats.append(f"{self.rules.short}: {caveat}")
         if outside:
-            score.caveats.append(f"Some inputs are outside the range that the {self.rules.short} model learnt from.")
             score.notes.append(f"Outside it: {some_of(list(map(input_label, outside)))}.")
 
     @staticmethod
@@ -154,9 +166,9 @@ class Predicted(Method):
         by_class, poor = chances.in_row(0), float(chances.poor[0])
         likely = likely_classes(by_class)
         score.grade, score.class_range = likely.only, None if likely.only else str(likely)
-        score.details |= {"p_poor": round(poor, 4), "chances": {name: round(p, 4) for name, p in by_class.items()}}
-        each_class = ", ".join(f"{name} {percent(chance)}" for name, chance in by_class.items() if chance >= 0.005)
-        score.notes += [f"Chance of {POOR}: {percent(poor)}.", f"By class: {each_class}."]
+        score.class_chances = {name: round(chance, 4) for name, chance in by_class.items()}
+        score.details["p_poor"] = round(poor, 4)
+        score.notes.append(f"Chance of {POOR}: {percent(poor)}.")
 
     @staticmethod
     def _interval(low: float | None, high: float | None) -> list[Part]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from fieldkit.elm.arithmetic.model import too_many_gaps
 from fieldkit.elm.arithmetic.network import Floats, Integers
-from fieldkit.elm.cells import numbers, without_inferred, without_percent_signs
+from fieldkit.elm.cells import numbers, without_percent_signs
 from fieldkit.elm.inputs import INPUTS, input_label
 from fieldkit.elm.predictors import AN_ID, why_not_a_predictor
 from fieldkit.errors import ModelError
@@ -16,6 +16,7 @@ from fieldkit.importers.datatable import DataTable
 from fieldkit.importers.roles import Role, headings_for
 from fieldkit.importers.visits import FEWEST_SITES, group_visits, site_numbers
 from fieldkit.scoring.biotic_classes import INDEX_COLUMN
+from fieldkit.scoring.marks import without_inferred
 from fieldkit.scoring.qhei import COMPONENTS
 from fieldkit.survey.wording import counted, quoted, some_of, squash
 

@@ -6,6 +6,7 @@ from fieldkit.elm.inputs import INPUTS, TOTAL_INPUT, is_made_from, key_of, paper
 from fieldkit.errors import ModelError, StoreError
 from fieldkit.importers.datatable import DataTable, survey_table
 from fieldkit.scoring import Rulebook
+from fieldkit.scoring.chances import draw_fillings
 from fieldkit.scoring.qhei import Qhei
 from fieldkit.store import Store
 from fieldkit.survey.form import Form
@@ -14,12 +15,13 @@ from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import some_of
 
 
-def qhei_surveys(store: Store, names: Sequence[str] = ()) -> list[Survey]:
+def qhei_surveys(store: Store, names: Sequence[str] = (), *, takes_a_table: bool = True) -> list[Survey]:
     surveys = list(map(store.survey, names) if names else store.surveys(entry.id for entry in store.entries("qhei")))
     if others := [survey.title for survey in surveys if survey.form.name != "qhei"]:
         raise StoreError(f"The model reads QHEI surveys, and {some_of(others)} is not one.")
     if not surveys:
-        raise StoreError(f"{store.path} has no QHEI surveys. To work on a table instead, give --table FILE.")
+        otherwise = " To work on a table instead, give --table FILE." if takes_a_table else ""
+        raise StoreError(f"{store.path} has no QHEI surveys. Import some with 'fieldkit import qhei FILE'.{otherwise}")
     return surveys
 
 
@@ -55,6 +57,19 @@ def predictor_table(features: Sequence[str], surveys: Sequence[Survey], rulebook
     keys = {name: key_of(name, form) for name in features if name not in (*INPUTS, TOTAL_INPUT)}
     held = {name: key for name, key in keys.items() if key in table.columns or key in form.fields}
     return table.with_columns({name: table.columns.get(key, blank) for name, key in held.items()})
+
+
+def drawn_predictors(features: Sequence[str], survey: Survey, rulebook: Rulebook) -> tuple[DataTable, list[int]]:
+    """A survey's predictors in each distinct way that its inferred cells were drawn; and the row of each draw.
+
+    A draw can call for answers that the survey lacks, such as those of a riffle. It is then left out, as in `score`.
+    """
+    ways: dict[tuple[tuple[str, str], ...], int] = {}
+    order = [ways.setdefault(tuple(filling.items()), len(ways)) for filling in draw_fillings(survey)]
+    table = predictor_table(features, [survey, *(survey.with_values(dict(way)) for way in ways)], rulebook, "")
+    totals = table.columns[TOTAL_INPUT]
+    needs_total = reads_points(features) and totals[0]
+    return table, [way + 1 for way in order if totals[way + 1] or not needs_total]
 
 
 def inferred_answers(survey: Survey, columns: Sequence[str], rulebook: Rulebook) -> dict[str, list[str]]:

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from fieldkit.arguments import FilePath, Names, name_list, path_of
 from fieldkit.errors import ModelError
@@ -15,13 +16,13 @@ from fieldkit.hsi.curve_tables import curve_table, read_curves
 from fieldkit.hsi.fitted import ScoreOptions, load_hsi_model
 from fieldkit.hsi.habitat_model import HabitatModel
 from fieldkit.hsi.in_use import ModelInUse, change_model_in_use, chosen_model
-from fieldkit.hsi.reaches import Reaches, read_reaches
+from fieldkit.hsi.places import Grid
+from fieldkit.hsi.reaches import read_reaches, second_table
 from fieldkit.hsi.scenarios import DateWindow, build_scenario
 from fieldkit.hsi.score_report import scored_messages
 from fieldkit.hsi.scoring import score_reaches
 from fieldkit.hsi.training import TrainOptions, train_model
 from fieldkit.importers import ImportOptions
-from fieldkit.importers.sources import as_table
 from fieldkit.overwrite import check_outputs
 from fieldkit.progress import Progress
 from fieldkit.store import Store
@@ -43,6 +44,8 @@ def train(
     group: str | None = None,
     stage: str = "pooled",
     curves: "TableData | None" = None,
+    curves_sheet: str | None = None,
+    curves_encoding: str | None = None,
     classes: Names = (),
     restorable: Names = (),
     unrestorable: Names = (),
@@ -51,6 +54,7 @@ def train(
     models: int = MODELS,
     folds: int = FOLDS,
     crs: str | int | None = None,
+    x_is: Literal["easting", "northing"] | None = None,
     seed: int = 0,
     out: FilePath | None = None,
     sheet: str | None = None,
@@ -60,6 +64,7 @@ def train(
 ) -> HabitatModel:
     """Cross-validate both methods on presences and absences, and fit the better one. `out` saves it too."""
     check_outputs([_path(out)], [_path(data), _path(curves)])
+    of_curves = ImportOptions(encoding=curves_encoding, sheet=curves_sheet, decimal_comma=decimal_comma)
     options = TrainOptions(
         method=method,
         presence=presence,
@@ -71,10 +76,10 @@ def train(
         drop_correlated=drop_correlated,
         keep_outliers=keep_outliers,
         group=group,
-        curves={} if curves is None else read_curves(as_table(curves, ImportOptions(decimal_comma=decimal_comma))),
+        curves={} if curves is None else read_curves(second_table(curves, "curves", of_curves)),
         models=models,
         folds=folds,
-        crs=_code(crs),
+        grid=Grid(_code(crs), x_is),
         seed=seed,
     )
     reaches = read_reaches(data, ImportOptions(encoding=encoding, sheet=sheet, decimal_comma=decimal_comma))
@@ -98,6 +103,7 @@ def score(
     figure: FilePath | None = None,
     geojson: FilePath | None = None,
     crs: str | int | None = None,
+    x_is: Literal["easting", "northing"] | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     decimal_comma: bool | None = None,
@@ -118,7 +124,7 @@ def score(
     changes = {name: str(value) for name, value in (set or {}).items()}
     chosen = chosen_model(fitted, _path(db) or reaches.store_path, reaches.form, untrained=untrained)
     scored = score_reaches(reaches, chosen, changes, ScoreOptions(limiting, extrapolate))
-    position_headings = files.write(scored, _code(crs))
+    position_headings = files.write(scored, Grid(_code(crs), x_is))
     frame = scored.table.frame()
     frame.attrs["notes"] = [*scored.no_gain, *scored_messages(scored, position_headings)]
     return frame
@@ -136,8 +142,10 @@ def couple(
     untrained: bool = False,
     out: FilePath | None = None,
     crs: str | int | None = None,
+    x_is: Literal["easting", "northing"] | None = None,
     sheet: str | None = None,
     stations_sheet: str | None = None,
+    stations_encoding: str | None = None,
     encoding: str | None = None,
     day_first: bool | None = None,
     decimal_comma: bool | None = None,
@@ -150,21 +158,19 @@ def couple(
     from fieldkit.hsi.files import ScoreFiles
     from fieldkit.writers.tables import write_table
 
-    def read(table: "Data", sheet: str | None) -> Reaches:
-        options = ImportOptions(encoding=encoding, sheet=sheet, day_first=day_first, decimal_comma=decimal_comma)
-        return read_reaches(table, options)
-
+    options = ImportOptions(encoding=encoding, sheet=sheet, day_first=day_first, decimal_comma=decimal_comma)
+    of_stations = replace(options, encoding=stations_encoding or encoding, sheet=stations_sheet)
     window = DateWindow.parse(from_, to, [months] if isinstance(months, int | str) else months, day_first=day_first)
     target = _path(out)
     ScoreFiles(target).check([_path(data), _path(stations), _path(model), _path(db)])
-    habitat, fitted = read(data, sheet), None if model is None else _saved(model)
+    habitat, fitted = read_reaches(data, options), None if model is None else _saved(model)
     scenario = build_scenario(
-        None if stations is None else read(stations, stations_sheet),
+        None if stations is None else read_reaches(second_table(stations, "stations", of_stations)),
         habitat,
         chosen_model(fitted, _path(db) or habitat.store_path, habitat.form, untrained=untrained),
         within_m=within,
         window=window,
-        crs=_code(crs),
+        grid=Grid(_code(crs), x_is),
     )
     if target:
         write_table(target, scenario.table)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from fieldkit.hsi.reach_commands import Crs, couple, score, table_or_store
+from fieldkit.hsi.reach_commands import Crs, XIs, couple, read_second_table, score, table_or_store
 from fieldkit.overwrite import check_outputs
 from fieldkit.shell.options import (
     Db,
@@ -21,6 +21,7 @@ from fieldkit.shell.options import (
 )
 from fieldkit.shell.printing import print_json, print_text, progress, say
 from fieldkit.shell.stores import store_path
+from fieldkit.survey.wording import as_argument
 from fieldkit.writers.text import Line, strong
 
 if TYPE_CHECKING:
@@ -66,6 +67,8 @@ def train(
         typer.Option(help="Which trout of the store's catch. Adults are 15 cm or more."),
     ] = "pooled",
     curves: Annotated[Path | None, typer.Option(metavar="FILE", help="Use these curves, from 'hsi curves'.")] = None,
+    curves_sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of the curves.")] = None,
+    curves_encoding: Annotated[str | None, typer.Option(metavar="NAME", help="The encoding of the curves.")] = None,
     classes: Annotated[str, typer.Option(metavar="COLS", help="Columns whose numbers are codes, not amounts.")] = "",
     restorable: Annotated[str, typer.Option(metavar="COLS", help="These can be restored, whatever their names.")] = "",
     unrestorable: Annotated[str, typer.Option(metavar="COLS", help="These cannot, as altitude cannot.")] = "",
@@ -78,6 +81,7 @@ def train(
     models: Annotated[int, typer.Option(min=2, max=1000, metavar="N", help="How many resampled models.")] = 200,
     folds: Annotated[int, typer.Option(min=2, max=20, metavar="N", help="For the cross-validation.")] = 5,
     crs: Crs = None,
+    x_is: XIs = None,
     seed: Seed = 0,
     sheet: Sheet = None,
     encoding: Encoding = None,
@@ -91,13 +95,15 @@ def train(
     """
     from fieldkit.hsi import api
     from fieldkit.hsi.curve_tables import curve_columns_taken
+    from fieldkit.importers import ImportOptions
 
     if stage != "pooled" and (table or presence):
         raise typer.BadParameter(
             "--stage reads the store's catch. Otherwise, name that stage's column with --presence."
         )
     check_outputs([out], [table, curves, store := store_path(context, db)])
-    given_curves = read_table_file(curves, store, None, None, decimal_comma) if curves else None
+    of_curves = ImportOptions(encoding=curves_encoding, sheet=curves_sheet, decimal_comma=decimal_comma)
+    given_curves = read_second_table(curves, store, "curves", of_curves) if curves else None
     if given_curves:
         say(curve_columns_taken(given_curves))
     rows = read_table_file(table, store, sheet, encoding, decimal_comma) if table else None
@@ -118,6 +124,7 @@ def train(
             models=models,
             folds=folds,
             crs=crs,
+            x_is=x_is,
             seed=seed,
             out=out,
             progress=advance,
@@ -125,7 +132,7 @@ def train(
     for sentence in model.columns_taken:
         say(sentence)
     _describe(model.saved, as_json)
-    scoring = f"fieldkit hsi score --model {out}"
+    scoring = f"fieldkit hsi score --model {as_argument(str(out))}"
     if table:
         scoring += " --table FILE"
     say(f"Wrote {out}. Next: {scoring}")
@@ -172,7 +179,7 @@ def export_curves(
     write_table(out, curve_table(load_hsi_model(model).model.curves))
     if as_json:
         print_json({"file": str(out)})
-    say(f"Wrote {out}. Edit it, then add this to 'fieldkit hsi train': --curves {out}")
+    say(f"Wrote {out}. Edit it, then add this to 'fieldkit hsi train': --curves {as_argument(str(out))}")
 
 
 @app.command()

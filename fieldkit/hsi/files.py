@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fieldkit.hsi.places import Places, find_places
+from fieldkit.hsi.places import Grid, Places, find_places
 from fieldkit.hsi.scored import Scored
 from fieldkit.hsi.workbook import write_limiting_factors
 from fieldkit.overwrite import check_outputs, together
@@ -32,9 +32,9 @@ class ScoreFiles:
         check_ending(self.geojson, GIS_POINTS)
         check_outputs(self.paths, inputs)
 
-    def write(self, scored: Scored, crs: str | None = None) -> list[str]:
+    def write(self, scored: Scored, grid: Grid) -> list[str]:
         """Gives the headings that positions were read from, if any file needs them."""
-        places = find_places(scored.reaches, crs) if self.report or self.figure or self.geojson else None
+        places = find_places(scored.reaches, grid) if self.report or self.figure or self.geojson else None
         with together():
             if places:
                 self._write_with_positions(scored, places)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -27,6 +28,7 @@ from fieldkit.shell.stores import existing_store, store_path
 if TYPE_CHECKING:
     from fieldkit.hsi.reaches import Reaches
     from fieldkit.hsi.scoring import AnyModel
+    from fieldkit.importers import ImportOptions
     from fieldkit.importers.datatable import DataTable
     from fieldkit.store import Store
 
@@ -36,6 +38,20 @@ ModelOption = Annotated[
 ]
 Untrained = Annotated[bool, typer.Option("--untrained", help="Pass over a fitted model that is switched on.")]
 Crs = Annotated[str | None, typer.Option(metavar="CODE", help="The system of x and y columns, such as EPSG:31370.")]
+XIs = Annotated[
+    Literal["easting", "northing"] | None, typer.Option(help="What a column x is, on a grid where it could be either.")
+]
+
+
+def read_second_table(path: Path, store: Path, name: str, options: "ImportOptions") -> "DataTable":
+    """The file of --curves, or the stations."""
+    from fieldkit.hsi.reaches import second_table
+    from fieldkit.store.settings import settings_at
+
+    table = second_table(path, name, replace(options, project=settings_at(store)))
+    for note in table.notes:
+        say(note)
+    return table
 
 
 @contextmanager
@@ -78,6 +94,7 @@ def score(
     ] = None,
     geojson: Annotated[Path | None, typer.Option(metavar="FILE", help="For a GIS: .geojson, .gpkg or .kml.")] = None,
     crs: Crs = None,
+    x_is: XIs = None,
     seed: Annotated[int, typer.Option(hidden=True)] = 0,
     sheet: Sheet = None,
     encoding: Encoding = None,
@@ -91,6 +108,7 @@ def score(
     """
     from fieldkit.hsi.files import ScoreFiles
     from fieldkit.hsi.fitted import ScoreOptions
+    from fieldkit.hsi.places import Grid
     from fieldkit.hsi.reaches import read_reaches
     from fieldkit.hsi.score_report import scored_json, scored_lines, scored_messages
     from fieldkit.hsi.scoring import score_reaches
@@ -106,7 +124,7 @@ def score(
     chosen = _chosen_model(store, model, reaches, untrained)
     with progress("Scoring"):
         scored = score_reaches(reaches, chosen, pairs, ScoreOptions(limiting, extrapolate))
-        position_headings = files.write(scored, crs)
+        position_headings = files.write(scored, Grid(crs, x_is))
     if as_json:
         print_json_list(scored_json(scored))
     else:
@@ -136,9 +154,13 @@ def couple(
     model: ModelOption = None,
     untrained: Untrained = False,
     crs: Crs = None,
+    x_is: XIs = None,
     seed: Annotated[int, typer.Option(hidden=True)] = 0,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of the habitat surveys.")] = None,
     stations_sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of the stations.")] = None,
+    stations_encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The stations' encoding. Default: as --encoding.")
+    ] = None,
     encoding: Encoding = None,
     day_first: DayFirst = None,
     decimal_comma: DecimalComma = None,
@@ -152,9 +174,12 @@ def couple(
     Example: fieldkit hsi couple stations.csv --months 6,7,8 --out summer.csv
     """
     from fieldkit.hsi.files import ScoreFiles
+    from fieldkit.hsi.places import Grid
     from fieldkit.hsi.reaches import read_reaches
     from fieldkit.hsi.scenario_report import scenario_json, scenario_lines
     from fieldkit.hsi.scenarios import DateWindow, build_scenario
+    from fieldkit.importers import ImportOptions
+    from fieldkit.survey.wording import as_argument
     from fieldkit.writers.tables import write_table
 
     try:
@@ -164,12 +189,13 @@ def couple(
     store, samples = store_path(context, db), None
     ScoreFiles(out).check([stations, table, model, store])
     if stations:
-        samples = read_reaches(read_table_file(stations, store, stations_sheet, encoding, decimal_comma, day_first))
+        options = ImportOptions(None, stations_encoding or encoding, stations_sheet, day_first, decimal_comma)
+        samples = read_reaches(read_second_table(stations, store, "stations", options))
     rows = read_table_file(table, store, sheet, encoding, decimal_comma, day_first) if table else None
     with table_or_store(context, db, rows) as data:
         habitat = read_reaches(data)
     chosen = _chosen_model(store, model, habitat, untrained)
-    scenario = build_scenario(samples, habitat, chosen, within_m=within, window=window, crs=crs)
+    scenario = build_scenario(samples, habitat, chosen, within_m=within, window=window, grid=Grid(crs, x_is))
     if out:
         write_table(out, scenario.table)
     if as_json:
@@ -178,9 +204,9 @@ def couple(
         print_text(scenario_lines(scenario))
     for note in (*scenario.columns_taken, *scenario.notes):
         say(note)
-    scoring = f"fieldkit hsi score --table {out}"
+    scoring = f"fieldkit hsi score --table {as_argument(str(out))}"
     if model:
-        scoring += f" --model {model}"
+        scoring += f" --model {as_argument(str(model))}"
     elif untrained:
         scoring += " --untrained"
     say(f"Wrote {out}. Next: {scoring}" if out else "To write the scenario, add --out FILE.")

@@ -1,5 +1,6 @@
 """The store's trout surveys, or any table, as the columns that a habitat model reads."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,23 +17,23 @@ from fieldkit.importers import ImportOptions
 from fieldkit.importers.datatable import DataTable, survey_table
 from fieldkit.importers.maps import ImportMap, maps_to_try, recognise
 from fieldkit.importers.roles import Role, headings_for, what_was_taken
-from fieldkit.importers.sources import store_or_table
+from fieldkit.importers.sources import as_table, store_or_table
 from fieldkit.scoring.catch import summarise_catch
+from fieldkit.scoring.marks import inferred_marks, inferred_rows, without_inferred
 from fieldkit.store import Store
 from fieldkit.store.forms import find_form
 from fieldkit.survey.fields import Field
-from fieldkit.survey.form import EXTRA, INFERRED, Form, extra_key
+from fieldkit.survey.form import EXTRA, Form, extra_key
 from fieldkit.survey.numbers import parse_number
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import bare_name, counted, quoted, some_of, squash
 from fieldkit.writers.results import Basis, Column
 
 if TYPE_CHECKING:
-    from fieldkit.importers.sources import Data
+    from fieldkit.importers.sources import Data, TableData
 
 FORM = "trout"
 STAGES = ("pooled", "juvenile", "adult")
-BASIS_ENDING = "_basis"  # a table of results says in NAME_basis which values of NAME are inferred
 
 _ANSWERS = {
     **dict.fromkeys(("present", "presence", "yes", "y", "true", "t", "p", "x", "+", "✓", "✔", "√", "☑"), 1.0),
@@ -66,18 +67,7 @@ class Reaches:
 
     @cached_property
     def inferred_marks(self) -> dict[str, str]:
-        """The columns that say which cells of another are inferred, each with that other's heading.
-
-        Surveys and their exports have `inferred.KEY`, and tables of results have `NAME_basis`.
-        """
-        marks = {}
-        for mark in self.table.columns:
-            heading = mark.removeprefix(INFERRED) if mark.startswith(INFERRED) else mark.removesuffix(BASIS_ENDING)
-            if heading == mark or heading not in self.table.columns:
-                continue
-            if mark.startswith(INFERRED) or set(self.cells(mark)) <= {"", *Basis}:
-                marks[mark] = heading
-        return marks
+        return inferred_marks(self.table)
 
     def inferred_rows(self, headings: Sequence[str]) -> Flags:
         """Whether each row's first answer under these headings was inferred rather than observed."""
@@ -87,10 +77,8 @@ class Reaches:
         unanswered = ~inferred
         for heading in headings:
             answered = np.array(self.cells(heading)) != ""
-            for mark in (mark for mark, marked in self.inferred_marks.items() if marked == heading):
-                cells = np.array(self.cells(mark))
-                is_marked = cells != "" if mark.startswith(INFERRED) else cells == Basis.INFERRED.value
-                inferred |= unanswered & answered & is_marked
+            rows = list(inferred_rows(self.table, heading))
+            inferred[rows] |= unanswered[rows]
             unanswered &= ~answered
         return inferred
 
@@ -100,11 +88,7 @@ class Reaches:
             return self
         if self.surveys:
             return replace(self, table=survey_table(self.surveys, self.table.source))
-        blanked = {
-            heading: np.where(self.inferred_rows([heading]), "", self.cells(heading)).tolist()
-            for heading in self.inferred_marks.values()
-        }
-        return replace(self, table=self.table.with_columns(blanked))
+        return replace(self, table=without_inferred(self.table))
 
     def as_result(self, heading: str) -> Column:
         """One of the table's own columns, with its inferred cells marked."""
@@ -262,6 +246,19 @@ def read_reaches(data: "Data", options: ImportOptions | None = None, names: Sequ
         if names:
             raise FileError("Surveys can be named in a store, but not in a table.")
         return Reaches.of_table(opened)
+
+
+def second_table(data: "TableData", name: str, options: ImportOptions) -> DataTable:
+    """A table beside the main one, such as the stations. Advice on it names its own options, as --stations-sheet."""
+
+    def reworded(message: str) -> str:
+        return re.sub(r"(?<= )--(?=(sheet|encoding)\b)", f"--{name}-", message)
+
+    try:
+        table = as_table(data, options)
+    except FileError as error:
+        raise FileError(reworded(str(error))) from None
+    return replace(table, notes=list(map(reworded, table.notes)))
 
 
 def yes_or_no(text: str) -> float | None:

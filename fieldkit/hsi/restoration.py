@@ -5,7 +5,7 @@ from fieldkit.hsi.arithmetic.evidence import FEWEST_IN_SUPPORT, Spread, Tally
 from fieldkit.hsi.arithmetic.saved import SavedModel
 from fieldkit.importers.roles import COORDINATES, has_role, words_of
 from fieldkit.survey.form import EXTRA
-from fieldkit.survey.wording import counted
+from fieldkit.survey.wording import as_argument, counted
 
 GAIN_CAUTION = "A gain is what the curves imply, not a measured effect of restoration."
 
@@ -56,7 +56,7 @@ def why_no_gain(saved: SavedModel, name: str, value: str) -> str | None:
     if saved.is_no_better_than_chance:
         return "on records that it had not seen, the model was no better than chance"
     if name in unrestorable(saved):
-        return f"{label} cannot be restored. If it can here, train with --restorable {label}"
+        return f"{label} cannot be restored. If it can here, train with --restorable {as_argument(label)}"
     if not isinstance(saved.model.curves[name], ClassCurve):
         low, high = supported_range(saved, name)
         if not low <= float(value) <= high:

@@ -1,23 +1,28 @@
 """One scenario row for each site: water-quality stations, with the habitat surveys that lie beside them."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 import numpy as np
 
 from fieldkit.errors import AnswerError, FileError
 from fieldkit.hsi.arithmetic.coupling import WITHIN_M, NearestSite, Site, nearest_sites, typical_class
-from fieldkit.hsi.arithmetic.curves import ClassCurve, Flags, Values, holds_numbers, observed
+from fieldkit.hsi.arithmetic.curves import ClassCurve, Values, holds_numbers, observed
 from fieldkit.hsi.arithmetic.saved import SavedModel
-from fieldkit.hsi.places import UNSTATED, Places, find_places, system_name
+from fieldkit.hsi.places import UNSTATED, Grid, Places, find_places, system_name
 from fieldkit.hsi.reaches import Reaches
 from fieldkit.hsi.scoring import AnyModel, inputs_of
 from fieldkit.hsi.units import converted
 from fieldkit.hsi.variables import is_label, not_habitat
 from fieldkit.importers.roles import Role
+from fieldkit.scoring.chances import DRAWS, chances_text
+from fieldkit.scoring.marks import drawn_cells, table_of_draws
 from fieldkit.survey.dates import period
 from fieldkit.survey.form import EXTRA
+from fieldkit.survey.numbers import format_number
+from fieldkit.survey.survey import CHANCES
 from fieldkit.survey.wording import bare_name, counted, quoted, some_of, squash
 from fieldkit.writers.results import Basis, Column, Kind, ResultTable
 
@@ -91,12 +96,12 @@ class _Network:
 
     def position_columns(self) -> list[Column]:
         """Coordinates are written as numbers: as typed, 100.000 could mean something else in the new file."""
-        places, rows = self.places, [self.position_row(site) for site in self.rows]
-        columns = {heading: Column(heading, self.reaches.cells(heading)) for heading in places.headings}
-        if len(places.headings) > 1:
-            x, y, *_ = places.headings
-            columns[x], columns[y] = Column(x, places.x.tolist(), "number"), Column(y, places.y.tolist(), "number")
-        return [column.at(rows) for column in columns.values()]
+        table, rows = self.reaches.table, [self.position_row(site) for site in self.rows]
+        columns = [
+            Column(name, table.numbers(name), "number") if table.is_numeric(name) else Column(name, table.columns[name])
+            for name in self.places.headings
+        ]
+        return [column.at(rows) for column in columns]
 
     def sites(self, within_m: float, notes: list[str]) -> list[Site]:
         points_m = self.places.points_m()
@@ -130,8 +135,8 @@ class _Network:
         return [name for name in self.reaches.table.columns if name not in read and not_habitat(self.reaches, name)]
 
 
-def _network(reaches: Reaches, window: DateWindow, crs: str | None, notes: list[str]) -> _Network:
-    table, places = reaches.table, find_places(reaches, crs)
+def _network(reaches: Reaches, window: DateWindow, grid: Grid, notes: list[str]) -> _Network:
+    table, places = reaches.table, find_places(reaches, grid)
     heading = reaches.site_heading or table.heading_for(Role.ID)
     if heading is None:
         raise FileError(
@@ -176,24 +181,48 @@ class _Variable:
     key: str
     heading: str
     values: dict[_Network, Values] = field(default_factory=dict)
-    inferred: dict[_Network, Flags] = field(default_factory=dict)
+    draws: dict[_Network, dict[int, Values]] = field(default_factory=dict)  # of each inferred cell, by its row
     suitability: Mapping[str, float] = field(default_factory=dict)  # of each class, where the model has a view
 
-    def typical(self, site: str) -> str | float | None:
-        pooled = np.concatenate([values[network.pooled_rows[site]] for network, values in self.values.items()])
+    def _pooled(self, site: str) -> Values:
+        return np.concatenate([values[network.pooled_rows[site]] for network, values in self.values.items()])
+
+    def _typical(self, pooled: Values) -> str | float | None:
         seen = pooled[observed(pooled)].tolist()
         if not seen:
             return None
         return fmean(seen) if holds_numbers(pooled) else typical_class(self.key, seen, self.suitability)
 
-    def basis(self, site: str) -> Basis:
-        """One inferred value among those pooled makes the site's value inferred."""
-        is_inferred = any(flags[network.pooled_rows[site]].any() for network, flags in self.inferred.items())
-        return Basis.INFERRED if is_inferred else Basis.OBSERVED
+    def _chances(self, site: str) -> str:
+        """What the site's value may really be, if any of those pooled is inferred. Scoring draws from this."""
+        cells = [self.draws[network].get(row) for network in self.values for row in network.pooled_rows[site]]
+        if all(drawn is None for drawn in cells):
+            return ""
+        pooled = zip(self._pooled(site), cells, strict=True)
+        draws = np.column_stack([np.full(DRAWS, value) if drawn is None else drawn for value, drawn in pooled])
+        outcomes = (each for each in map(self._typical, draws) if each is not None)
+        return chances_text(Counter(each if isinstance(each, str) else format_number(each) for each in outcomes))
 
-    def as_result(self, sites: Sequence[str]) -> Column:
+    def as_results(self, sites: Sequence[str]) -> list[Column]:
+        """Its column; and if it is inferred at any site, that of its chances."""
         kind: Kind = "number" if any(map(holds_numbers, self.values.values())) else "text"
-        return Column(self.heading, list(map(self.typical, sites)), kind, basis=list(map(self.basis, sites)))
+        chances = list(map(self._chances, sites))
+        bases = [Basis.INFERRED if each else Basis.OBSERVED for each in chances]
+        column = Column(self.heading, [self._typical(self._pooled(site)) for site in sites], kind, basis=bases)
+        return [column, Column(CHANCES + self.heading, chances)] if any(chances) else [column]
+
+
+def _draws(reaches: Reaches, heading: str, values: Values, to_heading: str) -> dict[int, Values]:
+    """The draws of each inferred cell of a column, in the spelling and unit that its `values` have."""
+    own, draws = reaches.field_of(heading), {}
+    for row, cells in drawn_cells(reaches.table, [heading], reaches.form):
+        table, order = table_of_draws(reaches.table, row, cells)
+        drawn = replace(reaches, table=table)
+        if holds_numbers(values):
+            draws[row] = drawn.numbers_as(to_heading, [heading], own)[order]
+        else:
+            draws[row] = drawn.column(heading, as_classes=True)[order]
+    return draws
 
 
 def _variables(networks: Sequence[_Network], model: AnyModel) -> list[_Variable]:
@@ -219,8 +248,7 @@ def _variables(networks: Sequence[_Network], model: AnyModel) -> list[_Variable]
             if holds_numbers(values):
                 values = converted(values, own, heading, variable.heading)
             variable.values[network] = values
-            if (inferred := reaches.inferred_rows([heading])).any():
-                variable.inferred[network] = inferred
+            variable.draws[network] = _draws(reaches, heading, values, variable.heading)
             variable.suitability = variable.suitability or rated.get(inputs.get(heading, key), {})
             network.variable_headings.append(heading)
     if not variables:
@@ -264,13 +292,13 @@ def build_scenario(
     *,
     within_m: float = WITHIN_M,
     window: DateWindow | None = None,
-    crs: str | None = None,
+    grid: Grid,
 ) -> Scenario:
     """With no stations, each surveyed site gets a row. `model` says which of two classes is worse."""
     if not within_m >= 0:
         raise AnswerError("--within takes a distance of 0 m or more.")
     notes: list[str] = []
-    networks = [_network(reaches, window or DateWindow(), crs, notes) for reaches in (stations, habitat) if reaches]
+    networks = [_network(reaches, window or DateWindow(), grid, notes) for reaches in (stations, habitat) if reaches]
     base, surveyed = networks[0], networks[-1]
     if not any(rows for network in networks for rows in network.in_window.values()):
         raise FileError("No observation lies in the date window.")
@@ -295,7 +323,7 @@ def build_scenario(
 
     for variable in _variables(networks, model):
         if all(column.name != variable.heading for column in columns):
-            columns.append(variable.as_result(names))
+            columns += variable.as_results(names)
     table = ResultTable("Scenario", columns)
     for network in networks:
         if not network.reaches.surveys and (others := [h for h in network.not_habitat() if h not in table.names]):

@@ -28,8 +28,10 @@ def summary_sentences(scored: Scored) -> list[str]:
         f"{verdicts['unsuitable']:,} unsuitable",
         *(f"{verdicts[name]:,} {name.replace(',', '')}" for name in FOUND_VERDICTS if verdicts[name]),
     ]
-    if verdicts[""] > unscored:
-        counts.append(f"{verdicts[''] - unscored:,} with no verdict")
+    if either := sum(bool(each.verdict_range) for each in scored.estimates.values()):
+        counts.append(f"{either:,} that could be either")
+    if verdicts[""] > unscored + either:
+        counts.append(f"{verdicts[''] - unscored - either:,} with no verdict")
     if unscored:
         counts.append(f"{unscored:,} with no HSI")
     noun = "survey" if scored.reaches.surveys else "row"
@@ -56,17 +58,17 @@ def gains_table(scored: Scored) -> ResultTable:
     columns = [
         scored.indices["hsi_gain_rank"],
         *scored.identity.columns,
-        *scored.indices.only("hsi", "hsi_after", "hsi_gain", "hsi_verdict_after").columns,
+        *scored.for_people("hsi", "hsi_low", "hsi_high", "hsi_after", "hsi_after_low", "hsi_after_high"),
+        *scored.for_people("hsi_gain", "hsi_verdict_after"),
         then_limiting,
     ]
     return ResultTable("Restoration", columns).at(np.argsort(scored.ranks, kind="stable").tolist())
 
 
 def _lowest_first(scored: Scored) -> ResultTable:
-    results = scored.indices.only(
-        "hsi", "hsi_uncertainty", "hsi_verdict", "hsi_limiting", "hsi_unrestorable", "hsi_not_observed"
-    )
-    table = ResultTable("HSI", [*scored.identity.columns, *results.columns])
+    figures = scored.for_people("hsi", "hsi_low", "hsi_high", "hsi_uncertainty")
+    words = scored.for_people("hsi_verdict", "hsi_limiting", "hsi_unrestorable", "hsi_not_observed")
+    table = ResultTable("HSI", [*scored.identity.columns, *figures, *words])
     return table.at(np.argsort(scored.ratings.figures.hsi, kind="stable").tolist())
 
 
@@ -118,7 +120,7 @@ def scored_lines(scored: Scored) -> Iterator[Line | ResultTable]:
     yield BLANK
     yield from map(Line, summary_sentences(scored))
     if any(scored.inferred):
-        yield aside("~ marks a result that rests on an inferred value.")
+        yield aside("~ marks a result that rests on an inferred value. Its HSI is an estimate.")
     if scored.restored:
         changes_of_verdict = list(zip(scored.ratings.verdicts, scored.restored.ratings.verdicts, strict=True))
         won = sum(before in LOW_VERDICTS and after == "suitable" for before, after in changes_of_verdict)

@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from fieldkit.hsi.arithmetic.curves import Floats
+from fieldkit.hsi.estimates import Estimate
 from fieldkit.hsi.fitted import Ratings
 from fieldkit.hsi.occupancy import PRESENT
-from fieldkit.hsi.reaches import BASIS_ENDING, Reaches
+from fieldkit.hsi.reaches import Reaches
+from fieldkit.scoring.marks import BASIS_ENDING
 from fieldkit.scoring.suitability import TROUT_CAUGHT
 from fieldkit.writers.results import Basis, Column, ResultTable
 
@@ -48,6 +50,7 @@ class Scored:
     changes: dict[str, str] = field(default_factory=dict)
     restored: "Scored | None" = None  # with the changes made
     no_gain: list[str] = field(default_factory=list)  # why none is claimed at any reach
+    estimates: dict[int, Estimate] = field(default_factory=dict)  # by row, where the index reads inferred cells
 
     def withhold(self, row: int, reason: str) -> None:
         for figure in self.ratings.figures:
@@ -56,7 +59,30 @@ class Scored:
         self.ratings.holding_back[row], self.ratings.limiting[row], self.ratings.unrestorable[row] = [], [], []
         self.ratings.remarks[row] = [f"Withheld. {reason}"]
         self.inferred[row] = {}
+        self.estimates.pop(row, None)
         self.withheld.add(row)
+
+    def verdicts_or_ranges(self) -> list[str]:
+        """For people: each row's verdict, or the range of verdicts where none is likely enough."""
+        ranges = {row: each.verdict_range for row, each in self.estimates.items()}
+        return [ranges.get(row) or verdict for row, verdict in enumerate(self.ratings.verdicts)]
+
+    def rename_low_verdict(self, row: int, name: str) -> None:
+        self.ratings.verdicts[row] = self.ratings.verdicts[row].replace("unsuitable", name)
+        if estimate := self.estimates.get(row):
+            self.estimates[row] = estimate._replace(verdict_range=estimate.verdict_range.replace("unsuitable", name))
+
+    def _estimate_columns(self, ending: str = "") -> list[Column]:
+        """The ends of the intervals, and the ranges of verdicts. There are none unless some row has an estimate."""
+        if not self.estimates:
+            return []
+        rows = [self.estimates.get(row) for row in range(len(self.bases))]
+        lows, highs = [each and each.low for each in rows], [each and each.high for each in rows]
+        return [
+            Column(f"hsi{ending}_low", lows, "number", "90%\nlow", shown_as=".2f"),
+            Column(f"hsi{ending}_high", highs, "number", "90%\nhigh", shown_as=".2f"),
+            Column(f"hsi_verdict{ending}_range", [each.verdict_range if each else "" for each in rows]),
+        ]
 
     @cached_property
     def rests_on(self) -> list[list[str]]:
@@ -102,6 +128,7 @@ class Scored:
         ratings, figures, bases = self.ratings, self.ratings.figures, self.bases
         columns = [
             _index("hsi", "HSI", figures.hsi, bases),
+            *self._estimate_columns(),
             _index("hsi_uncertainty", "SD", figures.uncertainty.round(6), bases),
             _index("hsi_worst", "worst", figures.worst.round(6), bases),
             Column("hsi_models", figures.models.tolist(), "number", "models"),
@@ -118,6 +145,7 @@ class Scored:
             after, bases_after = self.restored.ratings, self.restored.bases
             columns += [
                 _index("hsi_after", "after", after.figures.hsi, bases_after),
+                *self.restored._estimate_columns("_after"),
                 Column(
                     "hsi_verdict_after", after.verdicts, heading="verdict after", basis=bases_after, classes=_VERDICTS
                 ),
@@ -125,6 +153,14 @@ class Scored:
                 Column("hsi_gain_rank", self.ranks.tolist(), "number", "rank", shown_as=".0f", basis=bases),
             ]
         return ResultTable("HSI", columns)
+
+    def for_people(self, *names: str) -> list[Column]:
+        """Some of the `indices`, with any range of verdicts in place of the verdict."""
+        verdicts = {"hsi_verdict": self, "hsi_verdict_after": self.restored}
+        return [
+            replace(column, cells=of.verdicts_or_ranges()) if (of := verdicts.get(column.name)) else column
+            for column in self.indices.only(*names).columns
+        ]
 
     @cached_property
     def suitabilities(self) -> dict[str, Column]:

@@ -98,6 +98,7 @@ class FittedHsi(Method):
             scale=VERDICTS,
             details={"uncertainty": uncertainty, "worst": worst, "models": models, "threshold": model.threshold},
         )
+        score.unused = {key for each in self.survey_keys.values() for key in each} - set(keys.values())
         score.details["unrestorable"] = unrestorable
         allow_for_the_catch(score, self.form, answers)
         return score

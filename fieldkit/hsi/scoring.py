@@ -10,6 +10,7 @@ from fieldkit.errors import AnswerError, FileError, ModelError
 from fieldkit.hsi.arithmetic.curves import ClassCurve, Values, observed
 from fieldkit.hsi.arithmetic.model import Assessment
 from fieldkit.hsi.arithmetic.saved import SavedModel
+from fieldkit.hsi.estimates import put_in_estimates
 from fieldkit.hsi.fitted import WEAK_SUPPORT, Rater, Ratings, ScoreOptions, labels_of, unseen_class
 from fieldkit.hsi.occupancy import PRESENT, PRESENT_CAVEAT, find_occupancy
 from fieldkit.hsi.reaches import Reaches
@@ -69,10 +70,12 @@ def score_reaches(
 def _score(
     reaches: Reaches, model: AnyModel, headings: HeadingsByInput, changes: dict[str, str], options: ScoreOptions
 ) -> Scored:
-    if isinstance(model, SavedModel):
-        ratings = Rater(model, options).rate(_fitted_values(reaches, model, headings, changes))
-    else:
-        ratings = _apply_untrained(reaches, model, headings, changes, options)
+    def rate(some: Reaches) -> Ratings:
+        if isinstance(model, SavedModel):
+            return Rater(model, options).rate(_fitted_values(some, model, headings, changes))
+        return _apply_untrained(some, model, headings, changes, options)
+
+    ratings = rate(reaches)
     summary = _summary(model)
     scored = Scored(
         reaches,
@@ -89,17 +92,20 @@ def _score(
     for remarks, names in zip(ratings.remarks, scored.rests_on, strict=True):
         if names:
             remarks.append(f"Rests on inferred values, not on observations alone: {', '.join(names)}.")
+    rows = {row for row, names in enumerate(scored.rests_on) if names}
+    scored.estimates.update(put_in_estimates(ratings, reaches, scored.inputs, rows, rate))
     return scored
 
 
 def _allow_for_the_catch(scored: Scored, model: AnyModel) -> None:
     occupancy = find_occupancy(scored.reaches, model.training.target if isinstance(model, SavedModel) else "")
     scored.catch_headings.extend(occupancy.headings)
-    for ratings in (each.ratings for each in (scored, scored.restored) if each):
+    for each in filter(None, (scored, scored.restored)):
+        shown = each.verdicts_or_ranges()
         for row, verdict in occupancy.low_verdicts.items():
-            if ratings.verdicts[row] == "unsuitable":
-                ratings.verdicts[row] = verdict
-                ratings.remarks[row].insert(0, PRESENT_CAVEAT if verdict == PRESENT else CAUGHT_CAVEAT)
+            if shown[row].endswith("unsuitable"):
+                each.rename_low_verdict(row, verdict)
+                each.ratings.remarks[row].insert(0, PRESENT_CAVEAT if verdict == PRESENT else CAUGHT_CAVEAT)
 
 
 def _summary(model: AnyModel) -> ModelSummary:
@@ -201,6 +207,7 @@ def _claim_gains_only_where_observed(scored: Scored, model: AnyModel) -> None:
         scored.ratings.remarks[row].append(f"No gain is claimed for {', '.join(names)}, which was not observed.")
         if blank[row].all():
             after.figures.hsi[row], after.verdicts[row] = np.nan, ""
+            scored.restored.estimates.pop(row, None)
 
 
 def _fitted_values(

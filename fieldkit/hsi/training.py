@@ -28,7 +28,7 @@ from fieldkit.hsi.arithmetic.saved import SavedModel, Training
 from fieldkit.hsi.arithmetic.screening import Correlation, correlations, outliers, redundant
 from fieldkit.hsi.arithmetic.validation import FOLDS, METHODS, NO_GROUP, Fit, assign_folds, better_method, held_out
 from fieldkit.hsi.habitat_model import HabitatModel
-from fieldkit.hsi.places import Places, find_places, system_name
+from fieldkit.hsi.places import Grid, Places, find_places, system_name
 from fieldkit.hsi.reaches import STAGES, Reaches
 from fieldkit.hsi.spelling import MISSING, class_name
 from fieldkit.hsi.variables import Features, choose_features
@@ -56,7 +56,7 @@ class TrainOptions:
     keep_outliers: bool = False
     models: int = MODELS
     folds: int = FOLDS
-    crs: str | None = None
+    grid: Grid = field(default_factory=Grid)
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -94,7 +94,7 @@ def train_model(reaches: Reaches, options: TrainOptions, progress: Progress | No
     complete = np.all([observed(column) for column in columns.values()], axis=0)
     _check_size(options.method, columns, present, complete)
 
-    places = find_places(reaches, options.crs)
+    places = find_places(reaches, options.grid)
     sites, folds_by = _sites(reaches, places, notes)
     records = Records(columns, present, sites[known], places.points_m()[known] if places.placed.any() else None)
     groups = _groups(reaches, group, known, notes) if group else records.sites

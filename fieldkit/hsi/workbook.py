@@ -79,12 +79,11 @@ def _write_limits(book: Book, scored: Scored, places: Places) -> None:
     where = _headed(scored.identity.without_empty_columns(), site="Site", date="Date")
     if places.placed.any():
         where += [Column("X", places.x.tolist(), "number"), Column("Y", places.y.tolist(), "number")]
-    indices = _headed(scored.indices, hsi="HSI")
+    indices = _headed(scored.indices, hsi="HSI", hsi_low="90% low", hsi_high="90% high")
     if model.is_fitted:
         indices += _headed(scored.indices, hsi_uncertainty="Uncertainty", hsi_worst="Worst case")
-    verdicts = replace(
-        scored.indices["hsi_verdict"], heading="Verdict", cells=[each or "none" for each in scored.ratings.verdicts]
-    )
+    shown = [each or "none" for each in scored.verdicts_or_ranges()]
+    verdicts = replace(scored.indices["hsi_verdict"], heading="Verdict", cells=shown)
     lists = _headed(scored.indices, hsi_limiting="Limiting factor")
     if any(scored.ratings.unrestorable):
         lists += _headed(scored.indices, hsi_unrestorable="Cannot be restored")
@@ -117,8 +116,9 @@ def _write_limits(book: Book, scored: Scored, places: Places) -> None:
 
 def _write_gains(book: Book, scored: Scored) -> None:
     gains = gains_table(scored).at(range(int(np.isfinite(scored.ranks).sum())))
-    columns = [replace(column, heading=column.label[0].upper() + column.label[1:]) for column in gains.columns]
-    sheet = SheetWriter(book, gains.title, [8, 24, 12, 10, 10, 10, 21, 30], freeze="A4")
+    labels = [column.label.replace("\n", " ") for column in gains.columns]
+    columns = [replace(c, heading=label[0].upper() + label[1:]) for c, label in zip(gains.columns, labels, strict=True)]
+    sheet = SheetWriter(book, gains.title, [8, 24, 12, *[10] * (len(columns) - 5), 21, 30], freeze="A4")
     sheet.fit_page_width()
     sheet.append([f"With {', '.join(f'{name} = {value}' for name, value in scored.changes.items())}"], "section")
     caution = " ".join(scored.no_gain) or GAIN_CAUTION

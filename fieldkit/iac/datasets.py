@@ -15,6 +15,7 @@ from fieldkit.iac.arithmetic.dynamics import Parameters
 from fieldkit.iac.arithmetic.records import UNKNOWN, Kind, clusters_from
 from fieldkit.importers.datatable import DataTable
 from fieldkit.importers.roles import COORDINATES, NAMES, Role, has_role, headings_for
+from fieldkit.scoring.marks import inferred_marks, without_inferred
 from fieldkit.store import Store
 from fieldkit.store.forms import find_form
 from fieldkit.survey.dates import is_date
@@ -131,7 +132,11 @@ def _columns(table: DataTable, ignored: Collection[str]) -> tuple[dict[str, Kind
 def table_dataset(
     table: DataTable, settings: NetworkSettings, query: Mapping[str, str] | None = None, group: str | None = None
 ) -> Dataset:
-    """`query`, if given, becomes the last record. `group` names the column of sites, in place of the usual ones."""
+    """`query`, if given, becomes the last record. `group` names the column of sites, in place of the usual ones.
+
+    Cells that are marked as inferred are left out, as they are from surveys.
+    """
+    table, marks = without_inferred(table), inferred_marks(table)
     if query:
         asked = {table.require(name): text.strip() for name, text in query.items()}
         columns = {name: [*cells, asked.get(name, "")] for name, cells in table.columns.items()}
@@ -141,7 +146,7 @@ def table_dataset(
         site_columns: Mapping[str, Sequence[str]] = {heading: table.columns[heading]}
     else:
         site_columns = _site_columns(table)
-    kinds, texts = _columns(table, {*map(table.require, settings.ignore), *site_columns})
+    kinds, texts = _columns(table, {*map(table.require, settings.ignore), *site_columns, *marks})
     if not kinds:
         raise ModelError(
             f"{table.source} has only names, dates, coordinates or notes, so there is nothing to infer from."

@@ -14,10 +14,12 @@ from fieldkit.iac.inputs import StoreInput, TableInput
 from fieldkit.importers.datatable import DataTable
 from fieldkit.progress import Progress
 from fieldkit.scoring import Rulebook
+from fieldkit.scoring.marks import BASIS_ENDING, inferred_marks, inferred_rows
 from fieldkit.store import Store
 from fieldkit.survey.checks import errors
 from fieldkit.survey.form import INFERRED
 from fieldkit.survey.survey import Survey
+from fieldkit.writers.results import Basis
 
 MIN_CONFIDENCE = 0.5
 LOW_CONFIDENCE, NO_BASIS = "low confidence", "no basis"  # why a gap is left empty
@@ -93,11 +95,20 @@ def filled_cells(fillings: Sequence[Filling], min_confidence: float) -> list[Fil
 def fill_table(data: TableInput, fields: Sequence[str], min_confidence: float) -> FilledTable:
     """Fill each gap whose suggestion reaches `min_confidence`. Every other cell stays as it was."""
     dataset, table = data.dataset(), data.table
-    fillings = fill_cells(dataset, dataset.cells(range(len(table)), fields, known=False))
+    inferred = {(row, name) for name in dataset.database.clusters for row in inferred_rows(table, name)}
+    unknown = dataset.cells(range(len(table)), fields, known=False)
+    fillings = fill_cells(dataset, [cell for cell in unknown if cell not in inferred])
     cells = filled_cells(fillings, min_confidence)
     columns = {name: list(texts) for name, texts in table.columns.items()}
+    own_marks = inferred_marks(table)  # where the table says which cells are inferred, it must stay right
     for cell in cells:
         columns[cell.key][cell.record] = cell.suggestion.value
+        marks = {
+            INFERRED + cell.key: f"{cell.suggestion.confidence:.2f}",
+            cell.key + BASIS_ENDING: Basis.INFERRED.value,
+        }
+        for name in marks.keys() & own_marks:
+            columns[name][cell.record] = marks[name]
     return FilledTable(dataset, table, table.with_columns(columns), cells, fillings)
 
 

@@ -11,6 +11,7 @@ from fieldkit.importers.datatable import DataTable
 from fieldkit.importers.roles import what_was_taken
 from fieldkit.overwrite import check_outputs
 from fieldkit.scoring import Rulebook
+from fieldkit.scoring.marks import inferred_marks
 from fieldkit.store import Store
 from fieldkit.store.forms import find_form
 from fieldkit.store.selection import ids_by_form
@@ -67,6 +68,7 @@ class TableInput:
         dataset = table_dataset(self.table, self.settings, query, self.group)
         if self.tell:
             taken = {"the site": list(dataset.site_columns), "fields": list(dataset.database.clusters)}
+            taken["marks of inferred values"] = list(inferred_marks(self.table))
             self.tell(what_was_taken(self.table.columns, taken))
         return dataset
 

@@ -16,6 +16,7 @@ from fieldkit.iac.inputs import NetworkInput, StoreInput, check_table_output
 from fieldkit.iac.searching import Similar
 from fieldkit.iac.self_recall import SelfRecall
 from fieldkit.overwrite import together
+from fieldkit.scoring.marks import BASIS_ENDING
 from fieldkit.writers.endings import WORKBOOKS, has_ending
 from fieldkit.writers.results import Basis, Column, ResultTable
 from fieldkit.writers.tables import write_table
@@ -131,7 +132,7 @@ def filled_table(filled: FilledTable, *, marked: bool) -> ResultTable:
         column, rows = filled.table.as_result(name), inferred_rows.get(name)
         if rows and column.kind != "number":  # 0.2, filled in among values such as 0.20, is not another name
             column = replace(filled.original.as_result(name), cells=cells)
-        if rows and marked:
+        if rows and marked and name + BASIS_ENDING not in filled.table.columns:
             bases = [Basis.INFERRED if row in rows else Basis.OBSERVED for row in range(len(cells))]
             column = replace(column, basis=bases)
         columns.append(column)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
@@ -73,6 +73,12 @@ def find_positions(
         unread = [quoted(each.heading) for each in spare if any(each.cells) and has_role(each.heading, *COORDINATES)]
         notes += [f"No position could be made of {' or '.join(unread[:4])}."] if unread else []
     return found, notes
+
+
+def grid_position(x: FileColumn, y: FileColumn, spare: Sequence[FileColumn], options: ImportOptions) -> FoundPosition:
+    """From two columns that are known to be x and y, whatever their headings. The grid must be named."""
+    cells = _texts(_Source("grid", [x, y]), spare, replace(options, keep_as_extras=False)) or []
+    return FoundPosition(FileColumn(f"{x.heading} and {y.heading}", cells, 0), [x, y])
 
 
 def _key_for(source: _Source, keys: Sequence[str]) -> str:

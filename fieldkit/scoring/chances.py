@@ -18,7 +18,7 @@ from itertools import accumulate
 from fieldkit.errors import AnswerError
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import INFERRED
-from fieldkit.survey.numbers import format_number
+from fieldkit.survey.numbers import format_number, parse_number
 from fieldkit.survey.survey import CHANCES, Survey
 
 DRAWS = 200
@@ -82,13 +82,19 @@ def _stored(survey: Survey, cell: Field) -> Chances:
     return chances
 
 
+def confidence_in(mark: str | None) -> float:
+    """The confidence that the mark of an inferred cell states, if it states one."""
+    with suppress(ValueError):
+        if 0 <= (stated := float(mark or "")) <= 1:
+            return stated
+    return _UNSTATED_CONFIDENCE
+
+
 def _from_confidence(survey: Survey, cell: Field) -> Chances:
     """[Choice] The accepted answer has its confidence, and the other answers share the rest."""
-    accepted, confidence = survey.answers[cell.key], _UNSTATED_CONFIDENCE
-    with suppress(ValueError):
-        stated = float(survey.note(INFERRED + cell.key) or "")
-        confidence = stated if 0 <= stated <= 1 else confidence
-    others = _other_numbers(cell, accepted) if cell.is_numeric else _other_codes(survey, cell)
+    accepted, confidence = survey.answers[cell.key], confidence_in(survey.note(INFERRED + cell.key))
+    is_numeric = cell.is_numeric or not cell.codes  # a column that no form describes may hold numbers
+    others = _other_numbers(cell, accepted) if is_numeric else _other_codes(survey, cell)
     others.pop(accepted, None)
     total = sum(others.values())
     if not total:
@@ -109,7 +115,10 @@ def _other_codes(survey: Survey, cell: Field) -> dict[str, float]:
 
 def _other_numbers(cell: Field, accepted: str) -> dict[str, float]:
     """From half to twice the accepted number. A count may also be one more or one less."""
-    number = float(accepted)
+    try:
+        number = float(parse_number(accepted))
+    except AnswerError:
+        return {}
     near = [number * factor for factor in (0.5, 0.75, 1.33, 2)]
     if cell.kind == "integer":
         near = [round(each) for each in (*near, number - 1, number + 1)]

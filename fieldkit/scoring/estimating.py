@@ -4,14 +4,13 @@ The likeliest answer in every cell is not the likeliest river. It has too little
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
 
 from fieldkit.scoring.chances import draw_fillings
-from fieldkit.scoring.likely_class import SURE_ENOUGH, LikelyClasses, likely_classes
+from fieldkit.scoring.likely_class import SURE_ENOUGH, likely_classes
 from fieldkit.scoring.method import Method
 from fieldkit.scoring.result import Award, Part, Score
 from fieldkit.survey.survey import Survey
@@ -61,7 +60,8 @@ def with_estimates(survey: Survey, methods: Sequence[Method], scores: Mapping[st
         whole = [
             each for _, drawn in draws if (each := drawn[name]).value is not None and not (each.gaps or each.faults)
         ]
-        estimated[name] = _estimate(scores[name], whole or [scores[name]])
+        whole = whole or [scores[name]]
+        estimated[name] = method.own_estimate(scores[name], whole) or _estimate(scores[name], whole)
         method.explain_estimate(estimated[name], estimated)
     return estimated
 
@@ -77,59 +77,35 @@ def _estimate(accepted: Score, draws: Sequence[Score]) -> Score:
     interval = central_interval(Counter(float(draw.value or 0) for draw in draws))
     at_the_median = [draw for draw in draws if draw.value == interval.middle]
     score.value, score.low, score.high = at_the_median[0].value, interval.low, interval.high
-    if "low" in accepted.details:
-        _widen_prediction(score, at_the_median[0], interval)
-        _span_classes(score, [draw for draw in draws if interval.low <= float(draw.value or 0) <= interval.high])
-        return score
     _give_class(score, draws)
     if not (score.rules.is_suitability or score.rules.predicted):
         score.parts = _estimated_parts(accepted.parts, at_the_median, draws)
     elif (alone := score.rules.show(accepted.value)) != score.rules.show(score.value):
-        score.notes.append(f"Its parts are those of the accepted values, which alone give {alone}.")
+        score.notes.append(of_the_accepted_values(alone))
     return score
+
+
+def of_the_accepted_values(alone: str) -> str:
+    return f"Its parts are those of the accepted values, which alone give {alone}."
+
+
+def chances_of_classes(grades: Iterable[str | None], scale: Sequence[str]) -> dict[str, float]:
+    """The share of each class, best first, among the draws that have one. Empty if none has."""
+    counts = Counter(filter(None, grades))
+    return {grade: counts[grade] / counts.total() for grade in (*scale, *counts)} if counts else {}
 
 
 def _give_class(score: Score, draws: Sequence[Score]) -> None:
     """The class, if enough of the draws have it; or else the range of classes that enough of them lie in."""
-    counts = Counter(draw.grade for draw in draws if draw.grade)
-    if not counts:
+    score.class_chances = chances_of_classes([draw.grade for draw in draws], score.scale)
+    if not score.class_chances:
         return
-    score.class_chances = {grade: counts[grade] / counts.total() for grade in (*score.scale, *counts)}
-    _name_classes(score, likely_classes(score.class_chances), draws)
-
-
-def _name_classes(score: Score, likely: LikelyClasses, draws: Sequence[Score]) -> None:
+    likely = likely_classes(score.class_chances)
     score.grade, score.class_range = likely.only, None if likely.only else str(likely)
     # One class can have two names, such as "pristine" and "semi-natural". The same rule holds for those.
     names = Counter(draw.grade_name for draw in draws if draw.grade_name and draw.grade == likely.only)
     sure = [name for name, count in names.items() if count >= SURE_ENOUGH * len(draws)]
     score.grade_name = " or ".join(sure or sorted(names)) or None
-
-
-def _widen_prediction(score: Score, median: Score, interval: Interval) -> None:
-    """A prediction has an interval of its own. The doubt in its inputs is independent of that, so their squares add."""
-    ends = {}
-    for end, sign in (("low", -1), ("high", 1)):
-        own, drawn = float(str(median.details[end])) - interval.middle, getattr(interval, end) - interval.middle
-        ends[end] = round(interval.middle + sign * (own**2 + drawn**2) ** 0.5, 2)
-    if float(str(median.details["low"])) >= 0:  # an index that cannot be negative
-        ends["low"] = max(ends["low"], 0)
-    score.low, score.high, score.details = ends["low"], ends["high"], median.details | ends
-    score.notes, score.class_chances = list(median.notes), median.class_chances
-    score.parts = [_with_end(part, ends[part.name]) if part.name in ends else part for part in median.parts]
-
-
-def _with_end(part: Part, end: float) -> Part:
-    return part._replace(value=end, awards=[Award(end, f"{each.reason}; with an {_ALLOWANCE}") for each in part.awards])
-
-
-def _span_classes(score: Score, draws: Sequence[Score]) -> None:
-    """Each draw of a prediction names classes that are only just likely enough, so the estimate spans them all."""
-    scale = tuple(score.scale)
-    runs = [(grade,) for grade in scale] + list(combinations(scale, 2))
-    named = {draw.grade or draw.class_range for draw in draws}
-    if ends := [scale.index(grade) for run in runs if str(LikelyClasses(run, 1)) in named for grade in run]:
-        _name_classes(score, LikelyClasses(scale[min(ends) : max(ends) + 1], 1), draws)
 
 
 def _estimated_parts(accepted: Sequence[Part], at_the_median: Sequence[Score], draws: Sequence[Score]) -> list[Part]:

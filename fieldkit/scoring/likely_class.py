@@ -35,3 +35,10 @@ def likely_classes(chances: Mapping[str, float]) -> LikelyClasses:
         if round(chance_of[likeliest], 9) >= SURE_ENOUGH:
             return LikelyClasses(likeliest, chance_of[likeliest])
     return LikelyClasses(names, 1.0)
+
+
+def percent(chance: float) -> str:
+    """No estimate is certain, so none is shown as 0% or 100%."""
+    if chance < 0.005:
+        return "<1%"
+    return ">99%" if chance >= 0.995 else f"{chance:.0%}"

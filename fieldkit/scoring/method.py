@@ -97,6 +97,10 @@ class Method:
         """Whether this score rests on an answer that was inferred."""
         return key in self.reads
 
+    def own_estimate(self, accepted: Score, draws: Sequence[Score]) -> Score | None:
+        """For a method whose every score has an interval: the estimate from the scores of its inferred cells' draws."""
+        return None
+
     def explain_estimate(self, score: Score, earlier: Mapping[str, Score]) -> None:
         """Bring the notes of a score up to date, now that it and the `earlier` ones are estimates."""
 

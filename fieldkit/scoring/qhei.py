@@ -146,6 +146,7 @@ class Qhei(Method):
         total = sum(part.value or 0 for part in parts)
         details: dict[str, object] = {"components": self._paper_inputs(answers, workings)}
         score = Score(self.rules, total, parts, gaps=gaps, details=details, scale=self.scale)
+        score.unused = self._unused(answers)
         if from_archive:
             score.recorded = from_archive
             which = "every metric" if len(from_archive) == len(parts) else ", ".join(from_archive)
@@ -159,6 +160,12 @@ class Qhei(Method):
             score.grade_name = f"{score.grade} ({size} stream)"
             score.scale = self.scales[size]
         return score
+
+    def _unused(self, answers: Answers) -> set[str]:
+        """The sizes and the slope that gave way to other answers. An area always counts, since it sets the rating."""
+        sizes = [key for key in (_AREA, _WATERSHED, _WIDTH) if key in answers]
+        unused = {*sizes[1:], _SLOPE, _WIDTH} if _BY_HAND in answers else set(sizes[1:])
+        return unused.difference(*(metric.inputs for metric in self.ticked_metrics))
 
     def _recorded(self, metric_name: str, answers: Answers) -> float | None:
         key = self.recorded_keys.get(metric_name)

@@ -8,6 +8,7 @@ is recalled, and checked on one published case. The likelihood interval and the 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Literal, NamedTuple
 
 MethodName = Literal["carle-strub", "zippin", "seber-lecren"]
@@ -101,11 +102,24 @@ METHODS: dict[str, Callable[[Sequence[int]], Fit]] = {
 }
 
 
+def _chance_of_falling(number: int, catches: Sequence[int]) -> float:
+    """That a catch of this size would fall, if the reach held `number`. The sum of the passes is near normal."""
+    (total, x), k = _total_and_x(catches), len(catches)
+    weights = [(1 - total / (k * number - x)) ** i for i in range(k)]
+    mean = sum(i * weight for i, weight in enumerate(weights)) / sum(weights)
+    variance = sum((i - mean) ** 2 * weight for i, weight in enumerate(weights)) / sum(weights)
+    if not variance:
+        return 1
+    return NormalDist(total * mean, math.sqrt(total * variance)).cdf((total * (k - 1) - 1) / 2)
+
+
 def likelihood_interval(catches: Sequence[int]) -> tuple[int, int]:
     """The 95% likelihood-ratio interval of the number, rounded outwards.
 
     It reaches further above the estimate than below, as the errors do, and so holds its level for small catches. The
     likelihood is averaged over p with Jeffreys' weights: Carle-Strub's even ones would stop it short where p is low.
+    Only falling catches are given an estimate, and where p is low those fell partly by luck. So the upper end goes by
+    the likelihood given that they fell.
     """
     (total, x), k = _total_and_x(catches), len(catches)
 
@@ -116,7 +130,12 @@ def likelihood_interval(catches: Sequence[int]) -> tuple[int, int]:
     best = _first_whole(total, lambda n: log_likelihood(n + 1) < log_likelihood(n))
     limit = log_likelihood(best) - _Z**2 / 2
     first_inside = _first_whole(total, lambda n: n >= best or log_likelihood(n) >= limit)
-    return max(total, first_inside - 1), _first_whole(best, lambda n: log_likelihood(n) < limit)
+
+    def is_too_many(n: int) -> bool:
+        luck = math.log(_chance_of_falling(n, catches)) if is_falling(catches) else 0
+        return log_likelihood(n) - luck < limit
+
+    return max(total, first_inside - 1), _first_whole(best, is_too_many)
 
 
 @dataclass(frozen=True)

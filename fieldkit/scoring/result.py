@@ -36,11 +36,16 @@ class RuleSet:
     own_inputs: str | None = None  # for a prediction: the user's file, when that scored some of its inputs
 
     @property
+    def own_rules(self) -> str | None:
+        """The user's file of rules behind the score. The file that only switches a fitted model on is not that."""
+        return self.own_inputs if self.predicted else self.own_file
+
+    @property
     def mark_words(self) -> list[str]:
         holds = {
             "estimate": self.estimate,
             "predicted": self.predicted,
-            "own rules": self.own_inputs if self.predicted else self.own_file,
+            "own rules": self.own_rules,
         }
         return [word for word, applies in holds.items() if applies]
 
@@ -94,7 +99,8 @@ class Score:
     class_range: str | None = None  # in place of `grade`, when no one class is likely enough: "2 to 3"
     low: float | str | None = None  # the 90% interval of a score that reads inferred cells. `value` is its estimate
     high: float | str | None = None
-    class_chances: Mapping[str, float] = field(default_factory=dict)  # of each class, for such a score
+    class_chances: Mapping[str, float] = field(default_factory=dict)  # of each class, for such a score or a prediction
+    inputs: Sequence[float] = ()  # what a fitted model was given
 
     @property
     def interval_text(self) -> str:

@@ -183,7 +183,7 @@ class Rulebook:
 
 def _as_provisional(score: Score) -> Score:
     """The running figures, without a class or any remark."""
-    unclassed = replace(score, grade=None, grade_name=None, class_range=None)
+    unclassed = replace(score, grade=None, grade_name=None, class_range=None, class_chances={})
     return replace(unclassed, notes=[], caveats=[], details={}, provisional=True)
 
 

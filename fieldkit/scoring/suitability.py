@@ -148,6 +148,8 @@ class GeometricMean(Method):
             return Score(self.rules, None, parts, gaps=skipped, faults=[too_few], skipped=skipped, scale=self.scale)
         hsi = geometric_mean(list(suitabilities.values()))
         score = Score(self.rules, hsi, parts, notes=notes, caveats=caveats, skipped=skipped, scale=self.scale)
+        read = {each.key if each.key in answers else each.stand_in for each in self.variables if not each.advice_only}
+        score.unused = self.reads.keys() - read
         score.limiting = lowest(suitabilities, self.limiting_below)
         self._give_verdict(score, hsi, observed=len(suitabilities))
         allow_for_the_catch(score, self.form, answers)

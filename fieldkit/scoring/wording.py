@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from fieldkit.scoring.catch import summarise_catch
+from fieldkit.scoring.likely_class import percent
 from fieldkit.scoring.result import RuleSet, Score
 from fieldkit.survey.form import RECORDED
 from fieldkit.survey.species import JUVENILE_CM
@@ -35,8 +36,8 @@ def remarks(score: Score) -> list[str]:
     said = list(score.caveats)
     if score.inferred:
         said.append(f"Inferred: {some_of(score.inferred, 4)}.")
-    if score.class_range and score.class_chances:
-        chances = (f"{grade}: {chance:.0%}" for grade, chance in score.class_chances.items() if chance >= 0.01)
+    if score.class_chances and (score.class_range or score.rules.predicted):
+        chances = (f"{grade}: {percent(chance)}" for grade, chance in score.class_chances.items() if chance >= 0.005)
         said.append(f"Chance of class {', '.join(chances)}.")
     said += score.notes
     if score.limiting:
@@ -140,7 +141,7 @@ def score_json(survey: Survey, score: Score, *, explain: bool) -> dict[str, Any]
         "class": score.grade,
         "class_name": score.grade_name or score.grade,
         "rule_set": rules.name,
-        "own_rules": rules.own_inputs or rules.own_file,
+        "own_rules": rules.own_rules,
         "estimate": rules.estimate,
         "predicted": rules.predicted,
         "sub_scores": {part.name: _number(part.value) for part in score.parts},
@@ -152,7 +153,9 @@ def score_json(survey: Survey, score: Score, *, explain: bool) -> dict[str, Any]
         data |= {"limiting": score.limiting, "not_observed": score.skipped}
     data |= score.details
     if score.inferred:
-        data |= {"low": _number(score.low), "high": _number(score.high), "class_chances": dict(score.class_chances)}
+        data |= {"low": _number(score.low), "high": _number(score.high)}
+    if score.inferred or score.class_chances:
+        data["class_chances"] = dict(score.class_chances)
     if score.inferred or score.class_range:
         data["class_range"] = score.class_range
     if explain:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from fieldkit.errors import StoreError
 from fieldkit.store.change import APPROVED, DELETED, Change
-from fieldkit.store.descent import leading_to
+from fieldkit.store.descent import Descent, leading_to
 from fieldkit.store.log import replay
 from fieldkit.store.store import Store
 from fieldkit.survey.form import INFERRED, ORIGINAL
 from fieldkit.survey.photos import with_links
-from fieldkit.survey.survey import CHANCES, Survey, parse_edits
+from fieldkit.survey.survey import CHANCES, Survey, Values, parse_edits
 from fieldkit.survey.wording import quoted
 
 
@@ -60,6 +60,25 @@ def sides(store: Store, survey: Survey) -> dict[str, list[Event]]:
     }
 
 
+def as_chosen(store: Store, survey: Survey, values: Values) -> Values:
+    """Values that settle conflicts, with the notes of each that is inferred on every side that holds it.
+
+    Choosing between two guesses observes nothing. Any other value is an observation, as always.
+    """
+    descent = Descent(store.history(survey))
+    writers, chosen = replay(descent.changes.values()).writers, dict(values)
+    for key in (key for key, value in values.items() if value and key in writers):
+        notes = []
+        for writer in (id_ for id_ in writers[key] if descent.changes[id_].values.get(key) == values[key]):
+            rivals = sum(descent.bits[id_] for id_ in writers[key] if id_ != writer)
+            side = replay(change for id_, change in descent.changes.items() if not descent.lineage[id_] & rivals)
+            held = side.values | {name: min(filter(None, both)) for name, both in side.conflicts.items()}
+            notes.append({name: held.get(name) for name in (INFERRED + key, CHANCES + key)})
+        if notes and all(each[INFERRED + key] for each in notes):
+            chosen |= notes[0]
+    return chosen
+
+
 def revert(
     store: Store, survey: Survey, change_id: str, key: str | None = None, *, reason: str | None = None
 ) -> Survey:
@@ -89,5 +108,5 @@ def resolve(store: Store, survey: Survey, texts: Mapping[str, str], *, keep: boo
     if settled := [key.lstrip("@") for key in named if key not in survey.conflicts]:
         raise StoreError(f"{survey.title} has no conflict over '{settled[0]}'. 'fieldkit conflicts' lists them.")
     with store.transaction():
-        survey = store.edit(survey, values, origin="resolve")
+        survey = store.edit(survey, as_chosen(store, survey, values), origin="resolve")
         return survey if keep is None else store.set_deleted(survey, not keep, "settling a conflict")

@@ -8,8 +8,9 @@ import pytest
 from scipy.stats import norm
 
 from fieldkit import elm
-from fieldkit.elm.chances import Chances, percent
+from fieldkit.elm.chances import Chances
 from fieldkit.scoring import Rulebook
+from fieldkit.scoring.likely_class import percent
 from tests.conftest import read_csv, stored, write_csv
 from tests.elm.examples import NEW, PREDICT, TRAIN, sites
 
@@ -54,7 +55,7 @@ def test_scores_follow_the_same_rule(run, season):
     rulebook = Rulebook.beside(Path("fieldkit.db"))
     scores = [rulebook.score(survey)["elm-hbi"] for survey in stored()]
     for score in scores:
-        likeliest = max(score.details["chances"].values())
+        likeliest = max(score.class_chances.values())
         assert (score.grade is not None) == (likeliest >= 0.8) == (score.class_range is None)
     assert any(score.class_range for score in scores)
     assert "Chance of Fairly poor or worse: " in run("score", "season-01").out

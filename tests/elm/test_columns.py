@@ -3,6 +3,8 @@
 import openpyxl
 import pytest
 
+from fieldkit.elm.inputs import key_of
+from fieldkit.store.forms import find_form
 from tests.conftest import write_csv
 from tests.elm.examples import NEW, PREDICT, TRAIN, sites
 
@@ -41,3 +43,10 @@ def test_a_workbook_keeps_reaches_apart(run, model, heading):
     assert "silt, shade, depth as predictors" in run(*PREDICT, "--out", "out.xlsx").err
     _, *rows = openpyxl.load_workbook("out.xlsx").active.values
     assert [row[:2] for row in rows] == [("1.1", 5), ("1.10", 5)]
+
+
+@pytest.mark.parametrize(("unit", "is_the_field"), [("", True), (" (%)", True), (" (‰)", False), (" (°)", False)])
+def test_a_predictor_in_another_unit_is_not_the_forms_field(unit, is_the_field):
+    form = find_form("qhei", None)
+    slope = form.fields["watershed.slope_pct"]
+    assert (key_of(slope.label + unit, form) == slope.key) == is_the_field

@@ -260,7 +260,7 @@ def test_predictions_are_switched_on_and_off_in_scores(run, season):
     expected = expected["predictions"]["hbi"]
     assert shown["predicted"] and shown["class"] == expected["predicted_class"]
     assert shown["p_poor"] == pytest.approx(expected["p_poor"], abs=1e-4)
-    assert shown["chances"]["Good"] == pytest.approx(expected["chance_good"], abs=1e-4)
+    assert shown["class_chances"]["Good"] == pytest.approx(expected["chance_good"], abs=1e-4)
     assert (shown["value"], shown["low"]) == (round(expected["predicted"], 2), round(expected["low"], 2))
     assert "elm-richness (predicted)" in run("score", "season-01").out
     run("report", "r.xlsx", "--site", "season-01")

@@ -110,6 +110,38 @@ def test_an_inferred_answer_that_gave_way_marks_no_prediction(run, season):
     assert cleared["inferred"] == ["measure.mean_width_m"]
     run("elm", "use", "m.json")
     assert run("score", "season-01", "--json").json[0]["scores"]["elm-hbi"]["inferred"] == []
+    assert run("score", "season-01", "--json").json[0]["scores"]["qhei"]["inferred"] == []
+
+
+def test_predict_gives_the_estimate_that_score_gives(run, store):
+    add_qhei_season(store)
+    key = "watershed.agriculture_pct"
+    run("elm", "train", "--out", "m.json", "--target", "hbi", "--features", f"X7,{key}", *QUICK)
+    run("elm", "use", "m.json")
+
+    def predicted(*options):
+        return run("elm", "predict", "m.json", *options, "--json").json[0]["predictions"]["hbi"]
+
+    few, many = (predicted("season-01", "--set", f"{key}={share}") for share in (20, 70))
+    notes = {f"inferred.{key}": "0.6", f"inferred.chances.{key}": '{"20": 0.6, "70": 0.4}'}
+    store.edit(store.survey("season-01"), {key: "20"} | notes, origin="test")
+    ours = predicted("season-01")
+    gap = many["predicted"] - few["predicted"]
+    own_variance = 0.6 * (few["high"] - few["predicted"]) ** 2 + 0.4 * (many["high"] - many["predicted"]) ** 2
+    assert abs(gap) > 0.2 and ours["predicted"] == pytest.approx(few["predicted"] + 0.4 * gap)
+    assert ours["high"] - ours["predicted"] == pytest.approx((own_variance + 1.645**2 * 0.24 * gap**2) ** 0.5)
+    assert predicted("season-01", "--set", f"{key}=20")["high"] == pytest.approx(few["high"])
+
+    run("elm", "predict", "m.json", "season-01", "--out", "inputs.csv")
+    table = write_csv("t.csv", {"X7": read_csv("inputs.csv")[0]["X7"], key: 20} | notes)
+    assert predicted("--table", table)["high"] == pytest.approx(ours["high"])
+
+    infer("channel.sinuosity")
+    ours, score = predicted("season-01"), run("score", "season-01", "--json").json[0]["scores"]["elm-hbi"]
+    figures = [ours["predicted"], ours["low"], ours["high"], ours["p_poor"], ours["chance_good"]]
+    same = [score["value"], score["low"], score["high"], score["p_poor"], score["class_chances"]["Good"]]
+    assert figures == pytest.approx(same, abs=0.005)
+    assert (ours["predicted_class"], ours["class_range"]) == (score["class"], score["class_range"])
 
 
 def test_a_tables_own_marks_are_read(run, model):

@@ -41,3 +41,4 @@ def test_only_a_model_that_reads_points_is_marked(run, own_rules):
     assert "own rules" not in run(*train, "X26,X28").out + run(*ASK).out
     run("elm", "use", "m.json")
     assert "elm-hbi (predicted):" in run("score", "season-01").out
+    assert run("score", "season-01", "--json").json[0]["scores"]["elm-hbi"]["own_rules"] is None

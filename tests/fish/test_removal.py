@@ -1,3 +1,6 @@
+import itertools
+import math
+
 import numpy as np
 import pytest
 
@@ -38,6 +41,21 @@ def test_the_interval_holds_the_truth_nine_times_in_ten(number, p):
     assert len(estimates) > 450
     assert all(sum(catches) <= each.low <= each.number <= each.high for catches, each in estimates)
     assert np.mean([each.low <= number <= each.high for _, each in estimates]) >= 0.9
+
+
+def test_it_does_so_for_few_fish_that_are_hard_to_catch():
+    """Over every likely outcome of 50 fish at a chance of 0.2, since a simulation's own error would decide."""
+    held = given = 0.0
+    for first, second, third in itertools.product(range(22), range(20), range(17)):
+        counts = (first, second, third, 50 - first - second - third)
+        if third < first and counts[3] >= 0:
+            terms = zip(counts, (0.2, 0.16, 0.128, 0.512), strict=True)
+            chance = math.factorial(50) * math.prod(p**count / math.factorial(count) for count, p in terms)
+            if chance > 1e-5:
+                estimate = Estimator().estimate(counts[:3])
+                given += chance
+                held += chance if estimate.low <= 50 <= estimate.high else 0
+    assert held / given >= 0.9
 
 
 @pytest.mark.parametrize("method", ["carle-strub", "zippin", "seber-lecren"])

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from fieldkit import hsi
-from fieldkit.hsi.places import find_places
+from fieldkit.hsi.places import Grid, find_places
 from fieldkit.hsi.plots import model_figures
 from fieldkit.hsi.reaches import read_reaches
 from fieldkit.hsi.scoring import score_reaches
@@ -73,5 +73,5 @@ def test_no_labels_collide():
     frame = frame.assign(**awkward, site=[f"Long Preston Beck, reach {n}" for n in range(100)])
     saved = hsi.train(frame, features=["temperature", *awkward], method="ensemble", models=5, folds=2).saved
     crowd = read_reaches(frame[:30].assign(position=[f"{400000 + n**3} 5654321 EPSG:32630" for n in range(30)]))
-    figures = model_figures(saved) | {"map": map_figure(score_reaches(crowd, saved), find_places(crowd))}
+    figures = model_figures(saved) | {"map": map_figure(score_reaches(crowd, saved), find_places(crowd, Grid()))}
     assert {name: colliding_labels(figure) for name, figure in figures.items()} == {name: [] for name in figures}

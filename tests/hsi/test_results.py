@@ -81,6 +81,32 @@ def test_the_mark_goes_through_a_scenario_to_its_scores(run, surveys):
     assert Path("o.csv").read_text(encoding="utf-8").count(",pools_basis") == 1
 
 
+@pytest.mark.parametrize("fitted", [False, True])
+def test_every_path_gives_the_estimate_that_score_gives(run, fitted):
+    chances = {"inferred.temperature": 0.4, "inferred.chances.temperature": '{"12": 0.45, "14": 0.2, "30": 0.35}'}
+    good = SEEN | {"temperature": 30, "hiding": "many", "pools": "present"}
+    run("import", "trout", write_csv("visits.csv", good | chances))
+    if fitted:
+        run("hsi", "use", FITTED[1])
+    score = run("score", "--json").json[0]["scores"]["hsi"]
+    assert score["low"] < score["value"] and score["class_range"] == "suitable to unsuitable"
+    run("export", "export.csv")
+    run("hsi", "couple", "--out", "scenario.csv")
+    for data in ([], ["--table", "export.csv"], ["--table", "scenario.csv"]):
+        (row,) = run("hsi", "score", *data, "--json").json
+        figures = [row["hsi"], row["hsi_low"], row["hsi_high"]]
+        assert figures == pytest.approx([score["value"], score["low"], score["high"]])
+        assert (row["hsi_verdict"], row["hsi_verdict_range"]) == (None, "suitable to unsuitable")
+    out = run("hsi", "score").out
+    assert "suitable to unsuitable" in out and "1 that could be either" in out
+
+
+def test_a_range_of_verdicts_allows_for_the_catch(run):
+    row = SEEN | {"hiding": "many", "pools": "present", "temperature": 12, "inferred.temperature": 0.6}
+    table = write_csv("t.csv", row | {"inferred.chances.temperature": '{"12": 0.6, "30": 0.4}', "trout": 3})
+    assert run("hsi", "score", "--table", table, "--json").json[0]["hsi_verdict_range"].startswith("suitable to low, ")
+
+
 def test_a_table_s_inferred_values_are_not_learnt():
     rows = [row | {"temperature_basis": "observed"} for row in reaches(60)]
     rows[0] |= {"temperature": 39, "present": 1, "temperature_basis": "inferred"}

@@ -76,7 +76,7 @@ def test_degrees_are_measured_in_metres(couple):
         ([], {}, "coordinate systems are mixed"),
         (["--crs", "27700"], {}, "stations.csv has EPSG:27700; habitat.csv has EPSG:31370"),
         (["--crs", "31370"], {"habitat": [*HABITAT, H1 | {"position": "50.8 3.7"}]}, "systems are mixed"),
-        ([], {"habitat": [{"site": "h", "x": 3.7, "y": 50.8, "ph": 7}]}, "could be degrees"),
+        ([], {"habitat": [{"site": "h", "x": 4, "y": 51, "ph": 7}]}, "could be degrees"),
         ([], {"habitat": [{"site": "h", "ph": 7}]}, "needs positions"),
         (["--crs", "Lambert"], {}, "not a known coordinate system"),
         (["--crs", "31370", "--from", "2030-01-01"], {}, "No observation"),

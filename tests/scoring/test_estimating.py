@@ -8,10 +8,9 @@ import openpyxl
 import pytest
 
 from fieldkit.reports.frame import score_frame
-from fieldkit.scoring import Rulebook, Score
+from fieldkit.scoring import Rulebook
 from fieldkit.scoring.chances import DRAWS, draw_fillings
-from fieldkit.scoring.estimating import central_interval, with_estimates
-from fieldkit.scoring.result import Part
+from fieldkit.scoring.estimating import central_interval
 from fieldkit.scoring.wording import headline, score_json, summary_cell
 from fieldkit.survey.survey import effective
 from tests.conftest import RULEBOOK, read_csv, survey_of, write_csv
@@ -91,24 +90,9 @@ def test_a_suitability_has_no_verdict_that_hangs_on_a_guess():
     assert (score.grade, score.class_range) == (None, f"suitable to {warm.grade}")
 
 
-def test_a_prediction_adds_the_doubt_in_its_inputs_to_its_own():
-    survey = survey_of("rhs", UPLAND | inferred("count.pools", "10", {"7": 0.2, "10": 0.6, "13": 0.2}))
-
-    class Prediction:
-        rules = replace(RULEBOOK.rule_sets[0], score="p", predicted=True)
-
-        def score(self, answers, earlier):
-            value = int(answers["count.pools"])
-            grade, class_range = (None, "Fair to Poor") if value > 10 else ("Good", None)
-            score = Score(self.rules, value, [Part("low", "", value - 4, [])], grade, class_range=class_range)
-            score.details, score.scale = {"low": value - 4, "high": value + 4}, ("Fine", "Good", "Fair", "Poor")
-            return replace(score, inferred=["count.pools"])
-
-        def explain_estimate(self, score, earlier):
-            pass
-
-    score = with_estimates(survey, [Prediction()], {"p": Prediction().score(survey.answers, {})})["p"]
-    assert (figures(score), score.parts[0].value) == ((10, 5, 15, None, "Good to Poor"), 5)  # 3, 4, 5
+def test_an_inferred_cell_that_a_suitability_does_not_read_leaves_it_observed():
+    unread = inferred("velocity_band", "slow", {"slow": 1}) | inferred("substrate", "stone", {"stone": 1})
+    assert not RULEBOOK.score(survey_of("trout", COOL | {"velocity": "0.4"} | unread))["hsi"].inferred
 
 
 def test_a_range_is_shown_whatever_its_cause():

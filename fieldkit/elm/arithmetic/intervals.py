@@ -42,6 +42,11 @@ def widened_outside(widths: Floats, inputs: Floats, network: Network, known: Tra
     return np.asarray(np.hypot(widths, _NORMAL_90 * added))
 
 
+def widened_for_draws(widths: Floats, values: Floats) -> float:
+    """One row's width, from those of the draws of its inferred inputs. The two doubts are independent."""
+    return math.hypot(math.sqrt(np.mean(widths**2)), _NORMAL_90 * float(np.std(values)))
+
+
 def chances_between(values: Floats, widths: Floats, limits: Sequence[float]) -> Floats:
     """Rows by classes: the chance of lying below the first limit, between each two, and above the last.
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fieldkit.elm.arithmetic.intervals import TrainingRange, widened_for_gaps, widened_outside
+from fieldkit.elm.arithmetic.intervals import TrainingRange, widened_for_draws, widened_for_gaps, widened_outside
 from fieldkit.elm.arithmetic.network import ACTIVATIONS, Floats, Network, Scaling
 
 KIND, FORMAT = "elm", 2
@@ -47,11 +47,21 @@ class TargetModel:
     beats_mean: bool  # by more than chance
     widens_outside: bool = True  # a model of format 1 keeps the interval that it always gave
 
-    def predict(self, inputs: Floats) -> Predictions:
+    def _unbounded(self, inputs: Floats) -> tuple[Floats, Floats, Floats]:
+        """Each row's value, the width that its chances go by, and the reach of its interval."""
         value = np.where(too_many_gaps(inputs), np.nan, self.network.predict(inputs))
         with_gaps = widened_for_gaps(np.full(len(inputs), self.half_width), inputs, self.effect_covariance)
         width = widened_outside(with_gaps, inputs, self.network, TrainingRange(self.lowest, self.highest))
-        reach = width if self.widens_outside else with_gaps
+        return value, width, width if self.widens_outside else with_gaps
+
+    def predict(self, inputs: Floats, draws: Mapping[int, Floats] | None = None) -> Predictions:
+        """`draws` has, for a row with inferred inputs, many ways that they may really be. It is given their mean."""
+        value, width, reach = self._unbounded(inputs)
+        for row, drawn in (draws or {}).items():
+            if not math.isnan(value[row]):
+                values, widths, reaches = self._unbounded(drawn)
+                value[row] = values.mean()
+                width[row], reach[row] = widened_for_draws(widths, values), widened_for_draws(reaches, values)
         floor = -math.inf if self.floor is None else self.floor
         ceiling = math.inf if self.ceiling is None else self.ceiling
         value = np.clip(value, floor, ceiling)
