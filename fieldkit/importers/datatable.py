@@ -27,6 +27,7 @@ from fieldkit.survey.wording import counted, quoted, some_of, squash, suggestion
 from fieldkit.writers.cells import date_or_text, number_or_text
 from fieldkit.writers.results import Column
 
+_POINT_OF_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
 _FIXED_POINT = re.compile(r"-?(0|[1-9][0-9]{0,8})\.[0-9]{1,6}")
 
 
@@ -51,12 +52,6 @@ class DataTable:
             return name
         by_squashed = {squash(heading): heading for heading in reversed(self.columns)}
         return by_squashed.get(squash(name)) or by_squashed.get(squash(EXTRA + name))
-
-    def unit_of(self, name: str) -> str:
-        """A column's unit, from a row of units or from its heading. It may be one that is not known."""
-        reading = next(iter(readings_of(name)), None)
-        in_heading = "" if reading is None else reading.unit.name if reading.unit else reading.written_unit
-        return self.units.get(name) or in_heading
 
     def heading_for(self, role: Role, *, whole: bool = False) -> str | None:
         """The column that is likeliest to have a role."""
@@ -173,9 +168,15 @@ def read_data_table(path: Path, options: ImportOptions | None = None) -> DataTab
     if twice := [name for name, count in Counter(column.heading for column in read).items() if count > 1]:
         raise FileError(f"{path} has more than one column headed {quoted(twice[0])}. Rename or remove one.")
     dates = [cell for column in read if has_role(column.heading, Role.DATE) for cell in column.cells]
-    conventions = conventions_for([set(column.cells) for column in read], dates, sheet.separator, options)
-    respell = with_decimal_points if conventions.comma == "decimal" else list
-    if conventions.comma == "decimal" and conventions.point is None:
+    texts = [set(column.cells) for column in read]
+    conventions = conventions_for(texts, dates, sheet.separator, options)
+    # Once 2,500 is respelt, it cannot be told from a 2.500 whose point marks thousands.
+    is_respelt = conventions.comma == "decimal" and (
+        conventions.point == "decimal"
+        or not any(_POINT_OF_THOUSANDS.fullmatch(text) for each in texts for text in each)
+    )
+    respell = with_decimal_points if is_respelt else list
+    if is_respelt:
         conventions = replace(conventions, point="decimal")
     notes = [f"Read {path} ({sheet.source}).", *sheets_not_used(sheets, [sheet]), *table.notes]
     if strays := [column.heading for column in table.columns if _holds_stray_cells(column)]:
