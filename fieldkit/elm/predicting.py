@@ -186,7 +186,8 @@ def _inputs(model: Model, table: DataTable) -> _Inputs:
 
 def _set_numbers(model: Model, table: DataTable, changes: Mapping[str, str]) -> dict[int, float]:
     """The number that each changed predictor is to have, by its place in the model."""
-    used, settled = [table.find(name) or name for name in model.features], {}
+    used = [table.find(name) or name for name in model.features]
+    settled: dict[int, float] = {}
     for key, text in changes.items():
         if (column := table.find(key) or key) not in used:
             hint = suggestion(key, model.features) or f" It reads {some_of(model.features, 12)}."

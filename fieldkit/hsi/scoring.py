@@ -207,7 +207,7 @@ def _claim_gains_only_where_observed(scored: Scored, model: AnyModel) -> None:
         scored.ratings.remarks[row].append(f"No gain is claimed for {', '.join(names)}, which was not observed.")
         if blank[row].all():
             after.figures.hsi[row], after.verdicts[row] = np.nan, ""
-            scored.restored.estimates.pop(row, None)
+            scored.restored.estimates.pop(int(row), None)
 
 
 def _fitted_values(

@@ -10,7 +10,7 @@ from fieldkit.hsi.arithmetic.ensemble import Ensemble, fit_ensemble
 from fieldkit.hsi.arithmetic.evidence import evidence_of
 from fieldkit.hsi.arithmetic.model import Records
 from fieldkit.hsi.fitted import Rater
-from fieldkit.hsi.places import find_places
+from fieldkit.hsi.places import Grid, find_places
 from fieldkit.hsi.reaches import Reaches
 from fieldkit.importers.datatable import read_data_table
 
@@ -47,7 +47,7 @@ def swedish_benchmark(path):
     source = Reaches.of_table(read_data_table(path))
     columns = {name: source.column(name) for name in SWEDISH_VARIABLES}
     present, rows = source.numbers(["present"]) == 1, source.numbers(["benchmark"]) == 1
-    records = Records(columns, present, np.arange(len(present)), find_places(source).points_m())
+    records = Records(columns, present, np.arange(len(present)), find_places(source, Grid()).points_m())
     return records[rows], source.numbers(["fold"])[rows].astype(int)
 
 
