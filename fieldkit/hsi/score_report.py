@@ -17,6 +17,7 @@ from fieldkit.writers.text import BLANK, Line, aside, heading, strong
 LENIENT, STRICT = 0.2, 0.8  # the paper counts the sites above each
 
 _MOST_ROWS, _MOST_REMARKS = 20, 10
+_ENDS = ("hsi_low", "hsi_high", "hsi_after_low", "hsi_after_high")
 
 
 def summary_sentences(scored: Scored) -> list[str]:
@@ -73,13 +74,22 @@ def _lowest_first(scored: Scored) -> ResultTable:
 
 
 def _shortened(column: Column) -> Column:
-    """To fit a terminal, a list shows its first limiting factor, and only counts several skipped variables."""
+    """To fit a terminal: the first limiting factor, a count of skipped variables, and one word for a range."""
     lists = [cell if isinstance(cell, list) else [] for cell in column.cells]
     if column.name in ("hsi_limiting", "hsi_unrestorable"):
         return replace(column, cells=[some_of(names, 1) for names in lists])
+    if column.name in ("hsi_verdict", "hsi_verdict_after"):
+        return replace(column, cells=["either" if " to " in str(cell) else cell for cell in column.cells])
     if column.name == "hsi_not_observed":
         return replace(column, cells=[str(len(names)) if len(names) > 1 else names for names in lists])
     return column
+
+
+def _intervals(shown: ResultTable) -> ResultTable:
+    """The estimates among the rows that are shown. Their intervals do not fit beside the other columns."""
+    last = ("hsi_after", "hsi_after_low", "hsi_after_high") if "hsi_after" in shown.names else ("hsi_verdict",)
+    rows = [row for row, low in enumerate(shown["hsi_low"].cells) if low is not None]
+    return shown.only("site", "date", "hsi", "hsi_low", "hsi_high", *last).at(rows)
 
 
 def _variables_of_one_reach(scored: Scored) -> ResultTable:
@@ -111,9 +121,12 @@ def scored_lines(scored: Scored) -> Iterator[Line | ResultTable]:
         title, table = "Lowest HSI first", _lowest_first(scored)
     shown = table.at(range(min(len(table), _MOST_ROWS))).without_empty_columns()
     yield heading(f"{title} ({scored.model.name})")
-    yield replace(shown, columns=list(map(_shortened, shown.columns)))
+    yield replace(shown, columns=[_shortened(column) for column in shown.columns if column.name not in _ENDS])
     if len(table) > len(shown):
         yield aside(f"... and {len(table) - len(shown):,} more. --out writes them all.")
+    if "hsi_low" in shown.names:
+        yield BLANK
+        yield _intervals(shown)
     if len(table) == 1:
         yield BLANK
         yield _variables_of_one_reach(scored)

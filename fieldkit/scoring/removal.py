@@ -15,6 +15,7 @@ MethodName = Literal["carle-strub", "zippin", "seber-lecren"]
 IntervalName = Literal["likelihood", "normal"]
 
 _Z = 1.959964  # for 95%
+_SUPPORT = 2  # the usual fall in log likelihood at the ends of a 95% interval: 1.92, rounded
 _ENOUGH_CAUGHT = 0.9  # of the estimate
 
 
@@ -128,7 +129,7 @@ def likelihood_interval(catches: Sequence[int]) -> tuple[int, int]:
         return ways + math.lgamma(k * n - x - total + 0.5) - math.lgamma(k * n - x + 1)
 
     best = _first_whole(total, lambda n: log_likelihood(n + 1) < log_likelihood(n))
-    limit = log_likelihood(best) - _Z**2 / 2
+    limit = log_likelihood(best) - _SUPPORT
     first_inside = _first_whole(total, lambda n: n >= best or log_likelihood(n) >= limit)
 
     def is_too_many(n: int) -> bool:
