@@ -30,6 +30,8 @@ def scores_in(text):
     surveys = json.loads(text, parse_float=lambda figures: round(float(figures), 12))
     for survey in surveys:
         for name, score in survey["scores"].items():
+            if score["predicted"]:
+                del score["own_rules"]  # it used to name the file that switches the model on
             if name == "hsi":
                 survey["scores"][name] = (
                     [score["value"], score["sub_scores"]] if len(score["not_observed"]) < 3 else None
