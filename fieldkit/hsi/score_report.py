@@ -17,6 +17,7 @@ from fieldkit.writers.text import BLANK, Line, aside, heading, strong
 LENIENT, STRICT = 0.2, 0.8  # the paper counts the sites above each
 
 _MOST_ROWS, _MOST_REMARKS = 20, 10
+_ENDS = ("hsi_low", "hsi_high", "hsi_after_low", "hsi_after_high")
 
 
 def summary_sentences(scored: Scored) -> list[str]:
@@ -28,8 +29,10 @@ def summary_sentences(scored: Scored) -> list[str]:
         f"{verdicts['unsuitable']:,} unsuitable",
         *(f"{verdicts[name]:,} {name.replace(',', '')}" for name in FOUND_VERDICTS if verdicts[name]),
     ]
-    if verdicts[""] > unscored:
-        counts.append(f"{verdicts[''] - unscored:,} with no verdict")
+    if either := sum(bool(each.verdict_range) for each in scored.estimates.values()):
+        counts.append(f"{either:,} that could be either")
+    if verdicts[""] > unscored + either:
+        counts.append(f"{verdicts[''] - unscored - either:,} with no verdict")
     if unscored:
         counts.append(f"{unscored:,} with no HSI")
     noun = "survey" if scored.reaches.surveys else "row"
@@ -56,28 +59,37 @@ def gains_table(scored: Scored) -> ResultTable:
     columns = [
         scored.indices["hsi_gain_rank"],
         *scored.identity.columns,
-        *scored.indices.only("hsi", "hsi_after", "hsi_gain", "hsi_verdict_after").columns,
+        *scored.for_people("hsi", "hsi_low", "hsi_high", "hsi_after", "hsi_after_low", "hsi_after_high"),
+        *scored.for_people("hsi_gain", "hsi_verdict_after"),
         then_limiting,
     ]
     return ResultTable("Restoration", columns).at(np.argsort(scored.ranks, kind="stable").tolist())
 
 
 def _lowest_first(scored: Scored) -> ResultTable:
-    results = scored.indices.only(
-        "hsi", "hsi_uncertainty", "hsi_verdict", "hsi_limiting", "hsi_unrestorable", "hsi_not_observed"
-    )
-    table = ResultTable("HSI", [*scored.identity.columns, *results.columns])
+    figures = scored.for_people("hsi", "hsi_low", "hsi_high", "hsi_uncertainty")
+    words = scored.for_people("hsi_verdict", "hsi_limiting", "hsi_unrestorable", "hsi_not_observed")
+    table = ResultTable("HSI", [*scored.identity.columns, *figures, *words])
     return table.at(np.argsort(scored.ratings.figures.hsi, kind="stable").tolist())
 
 
 def _shortened(column: Column) -> Column:
-    """To fit a terminal, a list shows its first limiting factor, and only counts several skipped variables."""
+    """To fit a terminal: the first limiting factor, a count of skipped variables, and one word for a range."""
     lists = [cell if isinstance(cell, list) else [] for cell in column.cells]
     if column.name in ("hsi_limiting", "hsi_unrestorable"):
         return replace(column, cells=[some_of(names, 1) for names in lists])
+    if column.name in ("hsi_verdict", "hsi_verdict_after"):
+        return replace(column, cells=["either" if " to " in str(cell) else cell for cell in column.cells])
     if column.name == "hsi_not_observed":
         return replace(column, cells=[str(len(names)) if len(names) > 1 else names for names in lists])
     return column
+
+
+def _intervals(shown: ResultTable) -> ResultTable:
+    """The estimates among the rows that are shown. Their intervals do not fit beside the other columns."""
+    last = ("hsi_after", "hsi_after_low", "hsi_after_high") if "hsi_after" in shown.names else ("hsi_verdict",)
+    rows = [row for row, low in enumerate(shown["hsi_low"].cells) if low is not None]
+    return shown.only("site", "date", "hsi", "hsi_low", "hsi_high", *last).at(rows)
 
 
 def _variables_of_one_reach(scored: Scored) -> ResultTable:
@@ -109,16 +121,19 @@ def scored_lines(scored: Scored) -> Iterator[Line | ResultTable]:
         title, table = "Lowest HSI first", _lowest_first(scored)
     shown = table.at(range(min(len(table), _MOST_ROWS))).without_empty_columns()
     yield heading(f"{title} ({scored.model.name})")
-    yield replace(shown, columns=list(map(_shortened, shown.columns)))
+    yield replace(shown, columns=[_shortened(column) for column in shown.columns if column.name not in _ENDS])
     if len(table) > len(shown):
         yield aside(f"... and {len(table) - len(shown):,} more. --out writes them all.")
+    if "hsi_low" in shown.names:
+        yield BLANK
+        yield _intervals(shown)
     if len(table) == 1:
         yield BLANK
         yield _variables_of_one_reach(scored)
     yield BLANK
     yield from map(Line, summary_sentences(scored))
     if any(scored.inferred):
-        yield aside("~ marks a result that rests on an inferred value.")
+        yield aside("~ marks a result that rests on an inferred value. Its HSI is an estimate.")
     if scored.restored:
         changes_of_verdict = list(zip(scored.ratings.verdicts, scored.restored.ratings.verdicts, strict=True))
         won = sum(before in LOW_VERDICTS and after == "suitable" for before, after in changes_of_verdict)

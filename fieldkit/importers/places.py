@@ -84,6 +84,12 @@ def find_positions(
     return found, notes
 
 
+def grid_position(x: FileColumn, y: FileColumn, spare: Sequence[FileColumn], options: ImportOptions) -> FoundPosition:
+    """From two columns that are known to be x and y, whatever their headings. The grid must be named."""
+    cells = _texts(_Source("grid", [x, y]), spare, replace(options, keep_as_extras=False)) or []
+    return FoundPosition(FileColumn(f"{x.heading} and {y.heading}", cells, 0), [x, y])
+
+
 def _key_for(source: _Source, keys: Sequence[str]) -> str:
     """A site's own position is the middle one, which in RHS is spot-check 6."""
     named = [key for key in keys if source.where_along and key.endswith(source.where_along)]
