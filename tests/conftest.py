@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from unittest import mock
@@ -77,10 +78,21 @@ def examples():
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
     """The demo's folder, which a test copies before changing it, and what the tour said."""
-    folder = tmp_path_factory.mktemp("demo")
-    environment = os.environ | {"FIELDKIT_HOME": str(tmp_path_factory.mktemp("profile"))}
-    command = [sys.executable, "-m", "fieldkit", "demo", folder]
-    return folder, subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout
+    base = tmp_path_factory.getbasetemp()
+    shared_by_workers = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "demo"
+    folder, said = shared_by_workers / "project", shared_by_workers / "said.txt"
+    try:
+        shared_by_workers.mkdir()
+    except FileExistsError:  # another worker makes it
+        while not said.exists():
+            time.sleep(0.2)
+    else:
+        environment = os.environ | {"FIELDKIT_HOME": str(tmp_path_factory.mktemp("profile"))}
+        tour = subprocess.run([sys.executable, "-m", "fieldkit", "demo", folder], env=environment, capture_output=True)
+        said.with_suffix(".part").write_bytes(tour.stderr if tour.returncode else tour.stdout)
+        said.with_suffix(".part").rename(said)
+        assert tour.returncode == 0, tour.stderr
+    return folder, said.read_text(encoding="utf-8")
 
 
 def shared(name):

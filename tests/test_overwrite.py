@@ -21,7 +21,10 @@ STATIONS = "--stations demo-camera.csv --block 50 --repeats 3 --radius 3 --class
 WRITING = [
     "export out/a.csv --site example-cool",
     "export out/a.xlsx --site example-cool",
-    "export out/a.geojson --site example-cool",
+    "export out/a.gpkg --site example-cool",
+    "fish trout-01 --out out/a.csv --plots out/plots",
+    "iac recall example-cool --out out/a.svg",
+    "hsi show demo-trout.json --out out/a.xlsx",
     "report out/a.xlsx --site example-cool",
     "print out/a.xlsx example-cool",
     "template trout --out out/a.xlsx",
@@ -42,8 +45,8 @@ WRITING = [
     "hsi plot demo-trout.json --out out/plots --format pdf",
     "mbes features demo-bay --radius 2 --out out/a.tif",
     f"mbes train demo-bay {STATIONS} --out out/a.json --stations-out out/a.geojson --report out/a.xlsx",
-    "mbes classify demo-bay --model demo-bay.json --out out/a.tif --points out/a.csv --figure out/a.png",
-    "mbes cluster demo-bay --clusters 2 --out out/a.tif --report out/a.xlsx",
+    "mbes classify demo-bay --model demo-bay.json --out out/a.tif --polygons out/a.gpkg --figure out/a.png",
+    "mbes cluster demo-bay --clusters 2 --out out/a.tif --points out/a.csv --report out/a.xlsx",
     "mbes compare demo-bay --model demo-bay.json --classifiers none --clusters 2 --out out/a.tif",
 ]
 SHARE_THE_WRITERS_OF_ELM_TRAIN = {("elm", "compare"), ("elm", "explain")}

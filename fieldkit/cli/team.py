@@ -280,7 +280,7 @@ def compare(
                 "after": each.after.value,
                 "change": each.change,
                 "estimate": each.after.rules.estimate,
-                "own_rules": each.after.rules.own_inputs or each.after.rules.own_file,
+                "own_rules": each.after.rules.own_rules,
                 "causes": list(map(asdict, each.causes)),
                 **estimates_json(each),
             }

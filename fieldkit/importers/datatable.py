@@ -27,6 +27,7 @@ from fieldkit.survey.wording import counted, quoted, some_of, squash, suggestion
 from fieldkit.writers.cells import date_or_text, number_or_text
 from fieldkit.writers.results import Column
 
+_UNIT_SIGNS = set("%‰°")
 _POINT_OF_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
 _FIXED_POINT = re.compile(r"-?(0|[1-9][0-9]{0,8})\.[0-9]{1,6}")
 
@@ -47,11 +48,16 @@ class DataTable:
         return len(self.places)
 
     def find(self, name: str) -> str | None:
-        """The column that a name means, whatever its case and punctuation. `extra.` may be left off."""
+        """The column that a name means, whatever its case and punctuation. `extra.` may be left off.
+
+        A unit is no punctuation: `slope (%)` does not mean `slope (°)`.
+        """
         if name in self.columns:
             return name
         by_squashed = {squash(heading): heading for heading in reversed(self.columns)}
-        return by_squashed.get(squash(name)) or by_squashed.get(squash(EXTRA + name))
+        found = by_squashed.get(squash(name)) or by_squashed.get(squash(EXTRA + name))
+        wanted, held = set(name) & _UNIT_SIGNS, set(found or "") & _UNIT_SIGNS
+        return None if wanted and held and wanted != held else found
 
     def heading_for(self, role: Role, *, whole: bool = False) -> str | None:
         """The column that is likeliest to have a role."""

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import zip_longest
 
 from fieldkit.store.change import DELETED
-from fieldkit.store.history import sides
+from fieldkit.store.history import as_chosen, sides
 from fieldkit.survey.checks import label_of
 from fieldkit.survey.codes import codes_in
 from fieldkit.survey.form import Form
@@ -44,7 +44,7 @@ def conflicts_of(draft: Draft) -> list[Dispute]:
             draft.flush()
             draft.saved = draft.survey = draft.store.set_deleted(draft.saved, True)
         else:
-            draft.put({key: value}, key, origin="resolve")
+            draft.put(as_chosen(draft.store, draft.saved, {key: value}), key, origin="resolve")
 
     form, found = draft.survey.form, sides(draft.store, draft.saved)
     return [

@@ -147,11 +147,11 @@ def test_a_locked_store_gives_one_message_and_changes_nothing(run, examples, mon
     [
         (["import", "rhs", "nowhere.csv"], 1, "There is no file nowhere.csv."),
         (["import", "rsh", "x.csv"], 1, "Use rhs, qhei, trout"),
-        (["import", "rhs", "."], 1, "Cannot read"),
+        (["import", "rhs", "."], 1, "is a folder"),
         (["show", "example-uplnd"], 1, "Did you mean example-upland?"),
         (["edit", "example-upland", "--at", "spot.11.flow"], 1, "no field 'spot.11.flow'"),
         (["list", "--form", "pond"], 1, "no form 'pond'"),
-        (["export", "out.txt"], 1, ".csv, .xlsx or .geojson"),
+        (["export", "out.txt"], 1, ".gpkg or .kml"),
         (["export", "no/folder/out.csv"], 1, "folder does not exist"),
         (["report", "out.xlsx", "--form", "qhei"], 1, "No survey has form qhei"),
         (["list", "--db", "."], 1, "is a folder"),
@@ -216,7 +216,8 @@ def test_wildcards_are_expanded_for_input_files(run):
     for name, survey in (("a[1].csv", COOL), ("b1.csv", COOL | {"site": "b"}), ("b2.csv", COOL | {"site": "c"})):
         write_csv(name, survey)
     run("import", "trout", "a[1]*")
-    assert "fits 2 files" in run("import", "trout", "b?.csv", status=2).err
+    assert "fits 2 files" in run("sites", "import", "b?.csv", status=2).err
+    assert "one at a time" in run("import", "trout", "b?.csv", status=1).err
     assert [survey.site for survey in stored()] == [COOL["site"]]
 
 

@@ -50,3 +50,11 @@ def test_a_predictor_in_another_unit_is_not_the_forms_field(unit, is_the_field):
     form = find_form("qhei", None)
     slope = form.fields["watershed.slope_pct"]
     assert (key_of(slope.label + unit, form) == slope.key) == is_the_field
+
+
+@pytest.mark.parametrize(("heading", "status"), [("Silt [%]", 0), ("silt (‰)", 1), ("silt (cm)", 1)])
+def test_a_column_in_another_unit_is_not_the_models_predictor(run, heading, status):
+    write_csv("sites.csv", *({name.replace("silt", "silt (%)"): row[name] for name in row} for row in sites()))
+    run(*TRAIN)
+    write_csv("new.csv", {heading: 5, "shade": 5, "depth": 5})
+    assert ("lacks 1 predictor" in run(*PREDICT, status=status).err) == bool(status)

@@ -135,7 +135,7 @@ def test_swedish_visits_go_through_the_store_to_a_report(run):
     assert trained["features"] == SWEDISH_VARIABLES
     run("import", "trout", "visits.csv")
     trained = run("hsi", "train", "--group", "catchment", *QUICK, "--out", "store.json", "--json").json
-    extras = {f"extra.{name}" for name in ("altitude_m", "max_depth_m", "wood_per_100m2")} | {"raleigh.shade"}
+    extras = {f"extra.{name}" for name in ("altitude_m", "max_depth_m", "wood_per_100m2", "shade_pct")}
     assert set(trained["features"]) == {"temperature", "velocity_band", "depth", "width", "slope", "substrate", *extras}
 
     def by_visit(rows, index=lambda row: row["hsi"]):

@@ -14,6 +14,7 @@ from fieldkit.importers import sheets, workbooks
 from fieldkit.store import open_store
 from tests.conftest import stored, write_csv
 from tests.examples import COOL, UPLAND
+from tests.importers.workbooks import xlsx
 
 HEADINGS = [
     "site",
@@ -224,7 +225,7 @@ def test_a_cell_past_the_limit_is_refused_with_its_place(run, command, length):
 
 @pytest.mark.parametrize("limit", ["MOST_ROWS", "MOST_CELLS"])
 def test_a_workbook_past_a_limit_is_refused_before_its_cells_are_read(run, monkeypatch, limit):
-    as_workbook()
+    xlsx([["site"], *[["a"]] * 30])
     monkeypatch.setattr(sheets, limit, 20)
     monkeypatch.setattr(workbooks, "_rows", lambda *_: pytest.fail("it was read"))
     assert "over the limit" in run("import", "trout", "in.xlsx", status=1).err

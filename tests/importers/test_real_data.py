@@ -30,7 +30,7 @@ def test_swedish_trout_visits(run):
         assert (result["site"], hsi["value"], hsi["class"]) == (row["site_id"], None, None)
         assert result["catch"]["trout"] == ("present" if row["present"] == "1" else "absent")
 
-    run("report", "out.xlsx")
+    run("report", "out.xlsx", "--site", row["site_id"])
     assert "Only 2 of the 5 variables observed, and the index needs 3" in sheet_text("out.xlsx", "trout scores")
 
 

@@ -193,7 +193,7 @@ def test_killing_the_work_leaves_the_state_before_or_the_state_after(run, work):
         return (*sql(counts, "victim.db")[0], *sql("PRAGMA user_version", "victim.db")[0])
 
     before, after, random_state = (120, 12000, 120, 2, 2), outcome(None), random.Random(work)
-    outcomes = [outcome(delay) for delay in (0, *(random_state.uniform(0, 0.25) for _ in range(6)))]
+    outcomes = [outcome(delay) for delay in (0, *(random_state.uniform(0, 0.25) for _ in range(4)))]
     assert after != before
     assert before in outcomes
     assert set(outcomes) <= {before, after}

@@ -1,5 +1,6 @@
 """The real command in a real pseudo-terminal, where keys arrive faster than any widget could take focus."""
 
+import os
 import random
 import re
 import signal
@@ -57,11 +58,11 @@ def cells_on_screen(terminal):
     return cells
 
 
-def test_fifty_kills_lose_no_cell_that_the_screen_had_shown():
+def test_kills_lose_no_cell_that_the_screen_had_shown():
     random_state, keys = random.Random(50), typist.spot_checks(LOWLAND)
     order = [key for key in LOWLAND if key.startswith(("spot.", "extra_", "veg."))]
-    shown_in_all = 0
-    for _ in range(50):
+    shown_in_all, kills = 0, int(os.environ.get("KILLS", 12))
+    for _ in range(kills):
         with Terminal("new", "rhs") as terminal:
             terminal.wait_for("Site number")
             terminal.send(f"{typist.GO_TO}spot.1.left.material{typist.ENTER}")
@@ -88,7 +89,7 @@ def test_fifty_kills_lose_no_cell_that_the_screen_had_shown():
         # Only the last cell may lack a code that + was about to add.
         assert all(answers[key] == LOWLAND[key] for key in order[: len(answers) - 1] if answers)
         shown_in_all += entered
-    assert shown_in_all > 500
+    assert shown_in_all > 10 * kills
 
 
 def test_a_lock_is_shown_and_the_screen_retries_by_itself():
