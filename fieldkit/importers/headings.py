@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 
 from fieldkit.errors import AnswerError, FileError
-from fieldkit.importers.conventions import with_decimal_points
 from fieldkit.importers.layout import Meaning
+from fieldkit.importers.made_columns import dates_of, from_template, marked_as_utc, summed
 from fieldkit.importers.maps import PLACEHOLDER, ImportMap
 from fieldkit.importers.options import ImportOptions
 from fieldkit.importers.places import AXES, find_positions, with_easting_first
@@ -28,13 +27,12 @@ from fieldkit.importers.table import FileColumn, FileTable
 from fieldkit.survey.dates import is_date
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import COMPUTED, EXTRA, ROW, Form, Section, extra_key
-from fieldkit.survey.numbers import NOT_A_NUMBER, format_number, is_number, parse_number
+from fieldkit.survey.numbers import is_number
 from fieldkit.survey.units import find_unit
 from fieldkit.survey.wording import as_argument, quoted, some_of, squash, suggestion
 
 AS_EXTRA = "extra"  # what --column is given, to keep a column out of the form's fields
 
-_ENDS_IN_A_TIME = re.compile(r"(?i)(^|[ T])\d\d?:\d\d(:[\d.]+)? ?([ap]m)?$")
 _KEYS_BY_ROLE = {
     "site": Role.SITE,
     "date": Role.DATE,
@@ -179,9 +177,9 @@ class Assigner:
     def _by_map(self, mapping: ImportMap) -> None:
         names = mapping.respelt(column.heading for column in self.table.columns)
         by_name = dict(zip(names, self.table.columns, strict=True))
-        summed = {squash(heading) for headings in mapping.sums.values() for heading in headings}
+        added_up = {squash(heading) for headings in mapping.sums.values() for heading in headings}
         for name, column in zip(names, self.table.columns, strict=True):
-            if column in self.spare and (name in mapping.columns or name in summed):
+            if column in self.spare and (name in mapping.columns or name in added_up):
                 self.spare.remove(column)
                 for key in mapping.columns.get(name, ()):
                     self._claim(key, column)
@@ -195,22 +193,11 @@ class Assigner:
             for key, template in templates.items():
                 parts = sources(PLACEHOLDER.findall(template))
                 self.result.parts[key] = list(parts.values())
-                made[key] = self._built(key, with_easting_first(template, parts, self.options), parts, mapping)
+                in_order = with_easting_first(template, parts, self.options)
+                made[key] = from_template(key, in_order, parts, mapping, len(self.table))
         for key, headings in mapping.sums.items():
             self.result.parts[key] = list(sources(headings).values())
-            self.result.columns[key] = _summed(key, self.result.parts[key])
-
-    def _built(self, key: str, template: str, parts: dict[str, FileColumn], mapping: ImportMap) -> FileColumn:
-        """A column made from a template. It is empty wherever a column that the template names is."""
-        sources = {heading: with_decimal_points(column.cells) for heading, column in parts.items()}
-        missing = {"", *mapping.missing, *(NOT_A_NUMBER if key.startswith("position") else ())}
-
-        def cell(record: int) -> str:
-            if any(cells[record].casefold() in missing for cells in sources.values()):
-                return ""
-            return PLACEHOLDER.sub(lambda name: sources[name[1]][record], template)
-
-        return FileColumn(key, [cell(record) for record in range(len(self.table))], 0)
+            self.result.columns[key] = summed(key, self.result.parts[key])
 
     def _by_spelling(self, lookup: Lookup) -> None:
         found: dict[str, dict[FileColumn, Named]] = {}
@@ -258,11 +245,8 @@ class Assigner:
             if key in self.form.fields and not self._has(key):
                 spare = [column for column in self.spare if any(column.cells) and (key != "date" or _has_dates(column))]
                 by_name = {name: column for column in spare for name in self._names(column)}
-                best = list(
-                    dict.fromkeys(
-                        map(by_name.__getitem__, likeliest(_KEYS_BY_ROLE[key], by_name, whole=key == "notes"))
-                    )
-                )
+                names = likeliest(_KEYS_BY_ROLE[key], by_name, whole=key == "notes")
+                best = list(dict.fromkeys(by_name[name] for name in names))
                 if key == "date" and len(best) > 1 and best[0].cells != best[1].cells:
                     raise self._either(key, best)
                 if best:
@@ -270,21 +254,15 @@ class Assigner:
 
     def _date_from_time(self) -> None:
         """A GPS waypoint's `time` holds its date too."""
-        times = self.result.columns.get("time")
-        if (
-            times
-            and "date" in self.form.fields
-            and not self._has("date")
-            and all(map(is_date, filter(None, times.cells)))
-        ):
+        times = set(self.result.columns["time"].cells) - {""} if "time" in self.result.columns else set()
+        if times and "date" in self.form.fields and not self._has("date") and all(map(is_date, times)):
             self.result.columns["date"] = self.result.columns.pop("time")
 
     def _date_from_parts(self) -> None:
         by_name = {squash(column.heading): column for column in self.spare}
         parts = [by_name[name] for name in ("year", "month", "day") if name in by_name]
         if len(parts) == 3 and "date" in self.form.fields and not self._has("date"):
-            cells = ["-".join(each) if any(each) else "" for each in zip(*(part.cells for part in parts), strict=True)]
-            self.result.columns["date"], self.result.parts["date"] = FileColumn("date", cells, 0), parts
+            self.result.columns["date"], self.result.parts["date"] = dates_of(*parts), parts
             self.spare = [column for column in self.spare if column not in parts]
 
     def _mark_times_in_utc(self) -> None:
@@ -293,22 +271,22 @@ class Assigner:
         for key in self.result.columns.keys() & {"date", "time"}:
             column = self.result.columns[key]
             if "utc" in words_of(f"{column.heading} {column.unit}") or (is_survey123 and key == "date"):
-                cells = [f"{cell} UTC" if _ENDS_IN_A_TIME.search(cell) else cell for cell in column.cells]
-                self.result.columns[key] = replace(column, cells=cells)
+                self.result.columns[key] = marked_as_utc(column)
+
+    def _take_an_id(self) -> None:
+        """A phone's key; or a sample's name, where the site and date do not tell the records apart."""
+        naming = [self.result.columns[key].cells for key in ("site", "date") if key in self.result.columns]
+        is_needed = not self._has("site") or len(set(zip(*naming, strict=True))) < len(self.table)
+        for column in filter(_names_each_record, self.spare):
+            is_a_key = has_role(column.heading, Role.KEY) and all(re.search(r"\d", cell) for cell in column.cells)
+            if is_a_key or (is_needed and has_role(column.heading, Role.KEY, Role.SAMPLE)):
+                self._claim(ID, column)
+                return
 
     def _name_the_records(self) -> None:
-        spare = {column.heading: column for column in self.spare}
         if not self._has(ID) and self.form.kind == "survey":
-            visits = list(
-                zip(
-                    *(self.result.columns[key].cells for key in ("site", "date") if key in self.result.columns),
-                    strict=True,
-                )
-            )
-            roles = [Role.KEY] if self._has("site") and len(set(visits)) == len(visits) else [Role.KEY, Role.SAMPLE]
-            keys = (column for heading, column in spare.items() if has_role(heading, *roles))
-            if key := next(filter(_names_each_record, keys), None):
-                self._claim(ID, key)
+            self._take_an_id()
+        spare = {column.heading: column for column in self.spare}
         if not self._has("site") and (name := heading_for(Role.ID, spare)) and squash(name) == "name":
             self._claim("site", spare[name])
         if not (self._has("site") or self._has(ID)):
@@ -348,12 +326,3 @@ def _names_each_record(column: FileColumn) -> bool:
     """Not a visit's number, which every other site and file has too."""
     names = set(column.cells)
     return len(names) == len(column.cells) and all(len(name) > 1 and not is_number(name) for name in names)
-
-
-def _summed(key: str, sources: Sequence[FileColumn]) -> FileColumn:
-    def cell(parts: tuple[str, ...]) -> str:
-        with suppress(AnswerError):
-            return format_number(sum(parse_number(part) for part in parts)) if any(parts) else ""
-        return " + ".join(part or "(empty)" for part in parts)  # which the field refuses, showing the parts
-
-    return FileColumn(key, [cell(parts) for parts in zip(*(source.cells for source in sources), strict=True)], 0)

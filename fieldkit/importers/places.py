@@ -17,12 +17,11 @@ from fieldkit.survey.wording import quoted
 
 _SIGNED = r"([-+]?[0-9]+(?:\.[0-9]+)?)"
 _GEOPOINT = re.compile(rf"{_SIGNED} {_SIGNED}(?: {_SIGNED}){{1,2}}")  # with its altitude and accuracy
-_WELL_KNOWN_TEXT = re.compile(
-    rf"(?i)(?:(?:multi)?point ?z? ?|c)\(+ ?{_SIGNED},? {_SIGNED}(?: {_SIGNED})? ?\)+"
-)  # and R's c()
+# POINT (x y), and c(x, y) as R writes one.
+_WELL_KNOWN_TEXT = re.compile(rf"(?i)(?:(?:multi)?point ?z? ?|c)\(+ ?{_SIGNED},? {_SIGNED}(?: {_SIGNED})? ?\)+")
 _PLAIN_PAIR = re.compile(rf"^{_SIGNED}[ ,;/]+{_SIGNED}$")
 _X_AND_Y_IN_A_MAP = re.compile(r"(?i)\{(x)\}[ ,;]+\{(y)\}[ ,;(]*EPSG[: ]*([0-9]{4,6})\)?")
-_WHERE_ALONG = re.compile(r"(?i)spot\D{0,7}?(\d+)|(start|top|upstream)|(end|finish|bottom|downstream)")
+_WHERE_ALONG = re.compile(r"(?i)spot\D{0,7}?(\d+)|\b(start|top|upstream)|\b(end|finish|bottom|downstream)")
 _ROWS_TO_JUDGE_BY = 200
 _MINUTES, _SECONDS = ("m", "min", "mins", "minutes"), ("s", "sec", "secs", "seconds")
 
@@ -45,7 +44,7 @@ class _Source:
     @property
     def where_along(self) -> str:
         """Which of a reach's positions its heading names: spot1, start, end, or nothing."""
-        where = _WHERE_ALONG.search(self.columns[0].heading)
+        where = _WHERE_ALONG.search(re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", self.columns[0].heading))
         if not where:
             return ""
         return f"spot{where[1]}" if where[1] else "start" if where[2] else "end"
