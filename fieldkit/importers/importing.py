@@ -11,7 +11,7 @@ from fieldkit.importers.incoming import ImportRefusedError, Incoming, ParsedFile
 from fieldkit.importers.matching import Claim, Matcher, visit_of
 from fieldkit.importers.options import ImportOptions
 from fieldkit.importers.parsing import parse_files
-from fieldkit.importers.updating import as_the_file_had_it, edits_in, edits_taken_back, without_leftovers
+from fieldkit.importers.updating import as_the_file_had_it, earlier_edits, edits_in, without_leftovers
 from fieldkit.importers.uses import ColumnUse
 from fieldkit.progress import Progress
 from fieldkit.store import Store, open_store, store_if_any
@@ -181,7 +181,7 @@ class _Importer:
     ) -> None:
         self.store, self.form, self.origin, self.result, self.reason = store, form, origin, result, reason
         self.matcher = Matcher(store, form, origin, claims)
-        self.taken_back = edits_taken_back(store, parsed, origin)
+        self.earlier_edits = earlier_edits(store, parsed, origin)
         self.problems: list[str] = []
         self.namesakes: list[str] = []  # places of new surveys whose ids another file has used
 
@@ -233,9 +233,11 @@ class _Importer:
 
     def _compare(self, incoming: Incoming, survey: Survey, *, update: bool) -> None:
         incoming = without_leftovers(self.store, survey, incoming)
-        earlier = as_the_file_had_it(self.store, survey, incoming, self.origin)
+        earlier = as_the_file_had_it(
+            self.store, survey, incoming, self.origin, is_continued=self.earlier_edits.is_continued
+        )
         edits = {} if earlier.deleted else edits_in(incoming, earlier)
-        values = effective(earlier, edits) | self.taken_back.get(survey.id, {})
+        values = effective(earlier, edits) | self.earlier_edits.in_doubt(survey.id)
         after = self.store.foresee(earlier, values, self.origin) if values else survey
         edited = _difference(incoming.place, survey, after)
         if edited.cells:

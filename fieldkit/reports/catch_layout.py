@@ -53,8 +53,10 @@ def fish_table(data: Dataset, visits: Dataset) -> tuple[list[Field], Iterator[Se
 
 def visit_columns(data: Dataset) -> Dataset:
     """The columns that some visit answers. Empty ones, repeated for every fish, would only be in the way."""
-    kept = {"id", "form", "site", "date", *data.answered}
-    return replace(data, fields=[field for field in without_catch(data).fields if field.key in kept])
+    kept = {"id", "form", "site", "date", VERSION, *data.answered}
+    return replace(
+        data, fields=[field for field in data.fields if field.key in kept and not _in_catch(data, field.key)]
+    )
 
 
 def write_fish_sheet(book: Book, title: str, data: Dataset, visits: Dataset) -> SheetWriter:

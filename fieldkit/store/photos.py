@@ -83,7 +83,7 @@ def find_files(stores: Iterable[Store], folder: Path | None = None) -> Files:
     for store in stores:
         for link in links(store, deleted=True):
             file = linked_file(link.path, folder or store.folder)
-            if file and file.stat().st_size:
+            if file and file.stat().st_size and _may_be_followed(link):
                 files.setdefault(link.identity, file)
     return files
 
@@ -126,10 +126,15 @@ def bring_photos(store: Store, files: Files, *, is_backup: bool = False, copy: b
     return brought
 
 
+def _may_be_followed(link: Link) -> bool:
+    """A table may come from anyone, so a link that was imported leads to nothing but a picture."""
+    return is_picture(link.path) or not link.change.origin.startswith(IMPORT)
+
+
 def _own_file_here(link: Link, store: Store, *, is_spoken_for: bool) -> Path | None:
     """For a link that came without its file: the file of that name in the folder, if that can be shown to be it."""
     if checksum := link.change.values.get(CHECKSUM + link.key):
-        is_own = checksum == linked_checksum(link.path, store.folder)
+        is_own = checksum == linked_checksum(link.path, store.folder) and _may_be_followed(link)
     else:  # it was linked before its file was there, or in format 1
         is_own = not is_spoken_for and link.change.device == store.device and is_picture(link.path)
     return linked_file(link.path, store.folder) if is_own else None

@@ -172,7 +172,7 @@ def test_export_writes_a_fish_in_each_row(run):
     rows = [list(row.values()) for row in read_csv("fish.csv")]
     visit_keys = ["site", "date", "surveyor", "sampled_area", "fished", "passes"]
     fish_keys = ["pass", "species", "count", "length_cm", "weight_g"]
-    assert list(read_csv("fish.csv")[0]) == ["id", "form", *visit_keys, *fish_keys]
+    assert list(read_csv("fish.csv")[0]) == ["id", "form", *visit_keys, "export.version", *fish_keys]
     assert [row[:3] for row in rows[:2]] == [[first.id, "trout", "Wye"]] * 2
     assert [row[-5:] for row in rows] == [["1", "SEA TROUT", "", "10", "10"], ["", "eel", "3", "", ""], [""] * 5]
     assert [row["length_cm"] for row in sheet_rows("fish.xlsx", "trout")] == [10, None, None]

@@ -7,6 +7,7 @@ import pytest
 
 from tests.conftest import read_csv, stored, write_csv
 from tests.examples import COOL, SLOW
+from tests.store.test_identity import rows
 
 
 @pytest.fixture(params=["with its version", "without"])
@@ -18,8 +19,8 @@ def export(request, run):
     return [{key: value for key, value in row.items() if key != dropped} for row in read_csv("old.csv")]
 
 
-def update(run, *rows, name="old.csv"):
-    return run("import", "trout", write_csv(name, *rows), "--update").out
+def update(run, *records, name="old.csv"):
+    return run("import", "trout", write_csv(name, *records), "--update").out
 
 
 def cool(*keys):
@@ -65,6 +66,15 @@ def test_two_colleagues_copies_of_one_export_both_count(run, export):
     update(run, export[0] | {"oxygen": "9", "catch.9.species": "pike", "catch.9.count": "2"})
     species = [value for key, value in stored()[0].answers.items() if key.endswith(".species")]
     assert (cool("ph", "oxygen"), {"eel", "pike"} <= set(species), stored()[0].conflicts) == (["7", "9"], True, {})
+
+
+def test_an_export_can_be_edited_further_and_imported_again(run):
+    run("import", "trout", write_csv("in.csv", COOL | {"ph": "6"}, SLOW))
+    run("export", "old.csv")
+    first, second = read_csv("old.csv")
+    for ph in ("7", "8", "6"):
+        update(run, first | {"ph": ph}, second | {"ph": "5", "oxygen": "9"})
+        assert (cool("ph"), stored()[0].conflicts) == ([ph], {})
 
 
 @pytest.mark.parametrize("other_edit", [{}, {"oxygen": "9"}])
@@ -144,3 +154,36 @@ def test_a_source_without_ids_brings_back_nothing_that_was_deleted_or_corrected(
     assert (len(stored()), cool("date", "ph")) == (1, ["2026-08-21", "7"])
     run("import", "trout", write_csv("in.csv", SLOW | {"ph": "6"}))  # put right, and imported afresh
     assert len(stored()) == 2
+
+
+def test_a_fish_added_in_an_old_export_never_takes_the_place_of_a_later_one(run, export):
+    run("set", "example-cool", "catch.9.species=eel", "catch.9.count=30", "catch.9.pass=2")
+    update(run, export[0] | {"catch.9.species": "eel", "catch.9.length_cm": "50", "catch.9.pass": "2"})
+    eels = [(row.get("count"), row.get("length_cm")) for row in rows(stored()[0]) if row["species"] == "eel"]
+    assert eels == [("30", None), (None, "50")]
+
+
+TROUT, OTHER, EEL = (
+    {"species": s, "length_cm": cm} for s, cm in (("brown_trout", "11"), ("brown_trout", "12"), ("eel", "45"))
+)
+WEIGHED, PIKE, MINNOWS = TROUT | {"weight_g": "14"}, {"species": "pike"}, {"species": "minnow", "count": "30"}
+
+
+@pytest.mark.parametrize(
+    ("edit", "after"),
+    [
+        (lambda fish: fish, [WEIGHED, OTHER, EEL, MINNOWS]),
+        (lambda fish: fish[::-1], [WEIGHED, OTHER, EEL, MINNOWS]),
+        (lambda fish: [fish[0], fish[2]], [WEIGHED, EEL, MINNOWS]),
+        (lambda fish: [fish[2] | {"length_cm": "46"}, *fish[:2]], [WEIGHED, OTHER, EEL | {"length_cm": "46"}, MINNOWS]),
+        (lambda fish: [fish[0] | PIKE | {"length_cm": ""}, *fish], [WEIGHED, OTHER, EEL, MINNOWS, PIKE]),
+    ],
+)
+@pytest.mark.parametrize("is_exported", [True, False])
+def test_fish_in_rows_are_matched_by_what_they_are(run, is_exported, edit, after):
+    run("import", "trout", write_csv("old.csv", *({"site": "Wye"} | fish for fish in (TROUT, OTHER, EEL))))
+    if is_exported:
+        run("export", "old.csv", "--layout", "fish")
+    run("set", "Wye", "catch.1.weight_g=14", "catch.4.species=minnow", "catch.4.count=30")
+    update(run, *edit(read_csv("old.csv")))
+    assert (rows(stored()[0]), stored()[0].conflicts) == (after, {})

@@ -254,7 +254,8 @@ def test_a_merged_link_can_neither_fetch_nor_plant_another_kind_of_file(run, lap
     run("import", "trout", write_csv("in.csv", {"site": "Usk"} | photos), "--db", SOUTH)
     run("merge", SOUTH, "--db", NORTH)
     run("backup", "stick/north.db", "--db", NORTH)
-    assert [file.read_text() for file in Path("stick").rglob("*.t*")] == ["planted"]
+    run("backup", "stick/south.db", "--db", SOUTH)
+    assert list(Path("stick").rglob("*.t*")) == []
     assert not Path("north/notes.toml").exists()
 
 
