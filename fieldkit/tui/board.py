@@ -5,9 +5,11 @@ The board is the catch's blank row. Nothing is stored in it until a fish is ente
 
 import re
 from decimal import Decimal
+from typing import TypedDict
 
 from fieldkit.errors import AnswerError
 from fieldkit.scoring.fishing import catch_rows
+from fieldkit.store.history import history
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import ORIGINAL, ROW, Form
 from fieldkit.survey.numbers import format_number
@@ -19,6 +21,7 @@ from fieldkit.tui.line import TypedLine
 
 NEXT_PASS, PREVIOUS_PASS, OTHER_UNIT = "/", "\\", "f8"
 
+_TURNED = "change of pass"  # its origin in the log, which tells a pass that was started from one that is only planned
 _COLUMNS = ("species", "count", "length_cm", "weight_g", "pass")
 _FISH = re.compile(
     r"(?P<length_cm>[0-9.,]+(?:[mc]m)?)?(?:[ +]+(?P<weight_g>[0-9.,]+g?))?(?: *[x*] *(?P<count>[0-9]+))?"
@@ -44,6 +47,28 @@ def _name(cell: Cell) -> str:
     return cell.key.rpartition(".")[2]
 
 
+def _passes_started(draft: Draft, last_row: int) -> set[str | None]:
+    """The passes that were started at the board since that row was keyed, and since Passes was last typed in."""
+    started: set[str | None] = set()
+    for event in history(draft.store, draft.saved) if draft.saved.heads else ():
+        if event.key == "passes" and event.origin == _TURNED:
+            started.add(event.new)
+        elif event.key in ("passes", f"catch.{last_row}.pass") and event.origin not in ("undo", "redo"):
+            started.clear()
+    return started
+
+
+class BoardState(TypedDict):
+    """What the board knows and the survey does not. It is written as JSON."""
+
+    species: str | None
+    written: str | None
+    pass_: int
+    doubts_pass: bool
+    unit: str
+    column: str | None  # the cursor's, if it is on the board
+
+
 class BoardKeyer(Keyer):
     def __init__(self, draft: Draft, at: str | None = None) -> None:
         super().__init__(draft, at)
@@ -53,9 +78,31 @@ class BoardKeyer(Keyer):
         self.species = last.get("species") or None
         self._written = draft.answers.get(f"{ORIGINAL}catch.{number}.species")  # "SEA TROUT", for brown trout
         self.pass_ = int(last.get("pass") or 1)
-        if last.get("pass") and self._passes == self.pass_ + 1:  # it was started, and has no fish yet
-            self.pass_ += 1
+        if self._passes > self.pass_ and str(self._passes) in _passes_started(draft, number):
+            self.pass_ = self._passes
+        self._doubts_pass = bool(last) and self._passes > self.pass_  # the later passes may or may not have been run
         self._may_end = False  # Enter has been pressed once with no fish
+
+    @property
+    def state(self) -> BoardState:
+        return BoardState(
+            species=self.species,
+            written=self._written,
+            pass_=self.pass_,
+            doubts_pass=self._doubts_pass,
+            unit=self.unit,
+            column=_name(self.cell) if self.at_board else None,
+        )
+
+    def restore(self, state: BoardState) -> bool:
+        """Be as a closed window was. True if that puts the cursor on the board, which new fish may have moved down."""
+        self.species, self._written, self.unit = state["species"], state["written"], state["unit"]
+        self.pass_, self._doubts_pass = state["pass_"], state["doubts_pass"]
+        if not (state["column"] and (board := self._board())):
+            return False
+        self.go(board)
+        self.cursor.key = self.beside(state["column"]).key
+        return True
 
     @property
     def in_catch(self) -> bool:
@@ -121,7 +168,8 @@ class BoardKeyer(Keyer):
         elif not (self.at_board and self._press_at_board(key, may_end=may_end)):
             super()._press_idle(key)
         if key in ("ctrl+z", "ctrl+y") and self._passes != passes:
-            self.pass_ = self._passes or 1
+            latest = self._passes or 1
+            self.pass_ = latest if self.in_catch else min(self.pass_, latest)  # typing in Passes starts no pass
 
     def _press_at_board(self, key: str, *, may_end: bool) -> bool:
         """False for a key that means the same here as anywhere."""
@@ -158,9 +206,9 @@ class BoardKeyer(Keyer):
         has_fish = any(row.get("pass") == str(self.pass_) for row in catch_rows(self.draft.survey).values())
         if step < 0 and self.pass_ == passes and not has_fish:
             passes = wanted  # it was started by mistake
-        self.pass_ = wanted
+        self.pass_, self._doubts_pass = wanted, False
         self.go(self._board() or self.cell)
-        self.draft.put(self._effort(passes), self.cursor.key)
+        self.draft.put(self._effort(passes), self.cursor.key, origin=_TURNED)
         self.message = f"Pass {wanted}." + (f" {PREVIOUS_PASS} goes back, if that was a slip." if step > 0 else "")
 
     def _effort(self, passes: int) -> dict[str, str | None]:
@@ -215,6 +263,12 @@ class BoardKeyer(Keyer):
             raise AnswerError("no species is chosen; Esc, and type its code first, such as BT")
         if not (parts := _FISH.fullmatch(text.strip().lower())):
             raise AnswerError(f"{quoted(text)} is not a fish; type 112, or 112 15 with its weight, or 80x6 for six")
+        if self._doubts_pass and self._passes > self.pass_:
+            self._doubts_pass = False
+            raise AnswerError(
+                f"is this still pass {self.pass_} of {self._passes}? Esc, and type the fish again;"
+                f" for a later pass, press {NEXT_PASS} first"
+            )
         texts = {name: part or "" for name, part in parts.groupdict().items()} | {"pass": str(self.pass_)}
         cells = {name: self.beside(name) for name in _COLUMNS}
         values = {cells[name].key: self._parse(cells[name].field, part) for name, part in texts.items()}

@@ -19,6 +19,7 @@ from fieldkit.survey.definition import parse_form
 from fieldkit.survey.form import VERSION, Form
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted, quoted
+from fieldkit.tui.board import BoardKeyer, BoardState
 from fieldkit.tui.draft import Draft
 from fieldkit.tui.keyer import Keyer
 from fieldkit.tui.line import TypedLine
@@ -39,6 +40,7 @@ class Work:
     at: str
     typed: str
     held: list[str]
+    board: BoardState | None = None
 
 
 class Safekeeper:
@@ -67,6 +69,7 @@ class Safekeeper:
                 at=keyer.cursor.key,
                 typed=keyer.unfinished,
                 held=keyer.held,
+                board=keyer.state if isinstance(keyer, BoardKeyer) else None,
             )
             text = json.dumps(vars(work))
         if self._file:
@@ -115,7 +118,9 @@ class Leftover:
 
     def resume(self, keyer: Keyer) -> None:
         keyer.message = "Put back."
-        if keyer.cursor.key == self.work.at:
+        board = self.work.board
+        is_at_board = keyer.restore(board) if board and isinstance(keyer, BoardKeyer) else False
+        if is_at_board or keyer.cursor.key == self.work.at:
             keyer.take_up(TypedLine(self.work.typed) if self.work.typed else None, self.work.held)
             if self.work.typed:
                 keyer.message = "Put back. Go on typing; Enter ends it."

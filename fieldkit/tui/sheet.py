@@ -131,4 +131,5 @@ class Sheet:
             ), "" if answer == "-" else "value"
         if cell.in_blank_row:
             return (f"({carried})" if (carried := keyer.carried(cell)) else ""), "faint"
-        return ("·" if survey.form.is_asked(cell.field, survey.answers) else ""), "faint"
+        is_stop = cell.key not in keyer.cursor.passed_over and survey.form.is_asked(cell.field, survey.answers)
+        return ("·" if is_stop else ""), "faint"

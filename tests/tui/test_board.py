@@ -7,6 +7,8 @@ from fieldkit.store.forms import find_form
 from fieldkit.store.settings import change_settings
 from fieldkit.tui.board import keyer_for
 from fieldkit.tui.draft import Draft
+from fieldkit.tui.rescue import Safekeeper, leftovers
+from fieldkit.tui.sheet import Sheet
 from fieldkit.tui.starting import new_draft
 from fieldkit.tui.tally import Tally
 from tests.conftest import stored
@@ -85,6 +87,82 @@ def test_the_species_and_pass_carry_on_when_the_survey_is_opened_again(key, stor
     key("bu61\r/")
     type_(keyer_for(Draft(store, stored()[0]), "catch.2.species"), "55<enter>")
     assert fish()[-1] == "2 bullhead 1 5.5 -"
+
+
+def reopened(store):
+    survey = stored()[0]
+    return keyer_for(Draft(store, survey), f"catch.{len(catch_rows(survey)) + 1}.species")
+
+
+@pytest.mark.parametrize(
+    ("keys", "catches"),
+    [("bt90\r/80\r//", "1, 1, 0, 1"), ("bt90\r///<ctrl+z>", "1, 0, 1"), ("//", "0, 0, 1"), ("bt90\r//\\", "1, 1")],
+)
+def test_empty_passes_still_count_when_the_survey_is_opened_again(key, store, keys, catches):
+    key(keys)
+    assert f"by pass {catches};" in tally(type_(reopened(store), "bt55<enter>"))
+
+
+@pytest.mark.parametrize("passes", ["2", "3"])
+@pytest.mark.parametrize("is_typed_first", [True, False])
+def test_passes_that_were_typed_in_are_not_taken_as_started(key, store, passes, is_typed_first):
+    keyer = key("y", at="fished")
+    steps = [("passes", f"{passes}<enter><ctrl+z><ctrl+y>"), ("catch.1.species", "bt90<enter>")]
+    for at, keys in steps if is_typed_first else reversed(steps):
+        keyer.go(keyer.cursor.layout.cells[at])
+        type_(keyer, keys)
+    assert (keyer.pass_, saved()["passes"]) == (1, passes)
+
+    keyer = type_(reopened(store), "55<enter>")
+    assert f"Is this still pass 1 of {passes}?" in said(keyer) and len(fish()) == 1
+    type_(keyer, "<escape>55<enter>")
+    type_(reopened(store), "/66<enter>")
+    assert [row[0] for row in fish()] == ["1", "1", "2"]
+
+
+def test_the_first_fish_is_in_the_first_pass_however_many_are_planned(key, store):
+    key("y", at="fished").draft.put({"passes": "3"}, "passes")
+    type_(reopened(store), "bt90<enter>")
+    assert fish() == ["1 brown_trout 1 9 -"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "last"),
+    [
+        ("mi60\rbt14", "2", "1 brown_trout 1 14.2 -"),
+        ("bt90\r<f8>25", "", "1 brown_trout 1 25 -"),
+        ("bt90\r/80\r\\7", "0", "1 brown_trout 1 7 -"),
+        ("bt14", "2", "1 brown_trout 1 14.2 -"),
+    ],
+)
+def test_a_fish_that_is_put_back_keeps_its_species_pass_and_unit(key, store, before, after, last):
+    type_(put_back(key(before), store), f"{after}<enter>")
+    assert fish()[-1] == last
+
+
+def test_a_fish_that_is_put_back_does_not_replace_one_keyed_meanwhile(key, store):
+    keyer = key("mi60\rbt14")
+    type_(reopened(store), "70<enter>")
+    type_(put_back(keyer, store), "2<enter>")
+    assert fish()[1:] == ["1 minnow 1 7 -", "1 brown_trout 1 14.2 -"]
+
+
+def put_back(keyer, store):
+    """Close the window, and take up its work in another."""
+    safekeeper = Safekeeper(keyer)
+    safekeeper.note()
+    safekeeper.close(keep=True)
+    [leftover] = leftovers(store.path, store)
+    keyer = keyer_for(leftover.draft(store), leftover.work.at)
+    leftover.resume(keyer)
+    leftover.file.close(keep=False)
+    return keyer
+
+
+def test_passes_has_no_dot_since_keying_does_not_stop_there(key):
+    lines = ["".join(text for text, _ in line) for line in Sheet(key("y", at="fished")).draw(80, 20)]
+    dotted = [any("·" in line for line in lines if label in line) for label in ("Fishing method", "Passes")]
+    assert dotted == [True, False]
 
 
 def test_the_screen_gives_the_catch_by_pass_the_estimate_and_whether_to_stop(key):
