@@ -143,14 +143,21 @@ def _number(answer: str | None) -> float | None:
 
 
 def _area(survey: Survey) -> Area:
-    """As entered; or else the length sampled by the width fished, or else by the river's width."""
-    answers, held = survey.answers, survey.answers.keys() | survey.conflicts.keys()
+    """As entered; or else the length sampled by the width fished, or else by the river's width.
+
+    An inferred size is not used: a density would be out by as much as the guess, and its interval would not show it.
+    """
+    answers = survey.observed
+    held = answers.keys() | survey.conflicts.keys()
     width = next((key for key in _WIDTHS if key in held), "width")
     used = ["sampled_area"] if "sampled_area" in held else ["sampled_length", width]
     if disputed := [key for key in used if key in survey.conflicts]:
         return Area(None, f"{disputed[0]} is in conflict")
     if missing := [key for key in used if key not in answers]:
-        return Area(None, f"it needs sampled_area, or else {' and '.join(missing)}")
+        needs = f"it needs sampled_area, or else {' and '.join(missing)}"
+        if guessed := [key for key in ("sampled_area", "sampled_length", *_WIDTHS) if key in survey.inferred]:
+            needs += f"; the inferred {' and '.join(guessed)} will not do"
+        return Area(None, needs)
     if "sampled_area" in answers:
         return Area(float(answers["sampled_area"]), "as entered")
     return Area(float(answers["sampled_length"]) * float(answers[width]), f"the length sampled by {_WIDTHS[width]}")

@@ -1,13 +1,14 @@
 """A survey as it stands now, and the edits that can be made to it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from fieldkit.errors import AnswerError
 from fieldkit.survey.checks import Review, review
+from fieldkit.survey.definition import packaged_forms, read_form
 from fieldkit.survey.fields import NO_GUESSING, Conventions
-from fieldkit.survey.form import ACCEPTED, INFERRED, ORIGINAL, Form
+from fieldkit.survey.form import ACCEPTED, INFERRED, ORIGINAL, VERSION, Form
 from fieldkit.survey.wording import quoted, some_of
 
 STATUSES = ("draft", "complete", "approved")
@@ -94,11 +95,15 @@ def parse_edits(
     """Turn what was written for each field into values, or refuse the lot, naming every fault."""
     values: dict[str, str | None] = {}
     faults = []
+    too_new = _added_since(survey, texts)
     for name, text in texts.items():
+        if name in too_new:
+            continue
         try:
             cell = survey.form.require(name)
         except AnswerError as error:
-            faults.append(str(error))
+            is_own_form = survey.heads and survey.form.name not in packaged_forms()  # it may have a later version
+            faults.append(f"{error} This survey uses version {survey.form.version}." if is_own_form else str(error))
             continue
         try:
             values[cell.key] = cell.parse(text, conventions)
@@ -106,10 +111,38 @@ def parse_edits(
             faults.append(f"{cell.key} ({cell.label}): {error}.")
         if original := cell.original(text):
             values[ORIGINAL + cell.key] = original
+    if too_new:
+        faults.append(_how_to_renew(survey, too_new))
     faults += _unknown_warnings(survey, values)
     if faults:
         raise AnswerError("\n".join([f"Nothing was changed in {survey.title}.", *faults]))
     return values
+
+
+def _added_since(survey: Survey, names: Iterable[str]) -> list[str]:
+    """The fields that a stored survey's form lacks, and a later version that ships with fieldkit has."""
+    lacking = [name for name in names if not survey.form.match(name)] if survey.heads else []
+    if not (lacking and (path := packaged_forms().get(survey.form.name))):
+        return []
+    latest = read_form(path)
+    return [name for name in lacking if latest.version > survey.form.version and latest.match(name)]
+
+
+def _how_to_renew(survey: Survey, names: Sequence[str]) -> str:
+    form = survey.form
+    filters = {"form": form.name, "site": survey.site and f'"{survey.site}"', "date": survey.date}
+    options = " ".join(f"--{name} {value}" for name, value in filters.items() if value)
+    layout, columns = (" --layout fish", "id column") if form.catch else ("", f"id and {VERSION} columns")
+    return "\n".join(
+        [
+            f"This survey uses version {form.version} of the {form.name} form, which lacks {some_of(names, 3)}.",
+            "To have that, replace it with a copy on the latest form:",
+            f"  1. fieldkit export copy.csv {options}{layout}",
+            f"  2. In copy.csv, delete the {columns}, and fill in what is new.",
+            f"  3. fieldkit delete {survey.id}",
+            f"  4. fieldkit import {form.name} copy.csv",
+        ]
+    )
 
 
 def _unknown_warnings(survey: Survey, values: Values) -> list[str]:

@@ -1,6 +1,10 @@
 """The catch in `score` and on the report's sheet of scores."""
 
-from tests.conftest import stored
+import shlex
+
+from fieldkit.store.forms import find_form
+from fieldkit.survey.definition import parse_form
+from tests.conftest import read_csv, stored, write_csv
 from tests.fish.examples import add_visit, batches
 from tests.fish.test_commands import sheet_rows
 
@@ -23,3 +27,31 @@ def test_a_name_that_says_more_than_its_code_is_kept_beside_it():
     add_visit({"species": "Brown Trout (lotic)"})
     answers = stored()[0].answers
     assert (answers["catch.1.species"], answers["original.catch.1.species"]) == ("brown_trout", "Brown Trout (lotic)")
+
+
+def test_an_inferred_width_gives_no_density(run, store):
+    survey = add_visit(*batches(38, 26, 12), passes=3, sampled_length=100)
+    store.edit(survey, {"sampled_area": None, "width": "2", "inferred.width": "0.4"}, origin="test")
+    [found] = run("fish", "--json").json
+    assert (found["estimate"], found["area_m2"], found["per_100m2"]) == (91, None, None)
+    assert "the inferred width will not do" in run("score", "Wye", "--json").json[0]["catch"]["why_no_density"]
+    run("set", "Wye", "width=2")
+    assert run("fish", "--json").json[0]["per_100m2"] == 45.5
+
+
+def test_an_older_survey_is_told_a_way_to_add_passes_that_works(run, store):
+    lines = find_form("trout", None).definition.replace("version = 2", "version = 1").splitlines()
+    form = parse_form("\n".join(line for line in lines if "catch.{n}.pass" not in line), "older.toml")
+    answers = {"site": "Wye 1", "date": "2026-08-03", "fished": "yes", "passes": "2", "catch.1.species": "eel"}
+    store.add(form, answers | {"original.id": "W7"}, origin="test")
+    refusal = run("set", "Wye 1", "catch.1.pass=1", status=1).err
+    assert "uses version 1 of the trout form" in refusal
+    export, delete, import_ = (shlex.split(line)[2:] for line in refusal.splitlines() if ". fieldkit " in line)
+    run(*export)
+    [row] = read_csv("copy.csv")
+    del row["id"]
+    write_csv("copy.csv", row | {"pass": "1"})
+    run(*delete)
+    run(*import_)
+    [survey] = stored()
+    assert (survey.form.version, survey.answers["catch.1.pass"]) == (2, "1")
