@@ -69,6 +69,11 @@ def export(
 
     store = chosen.store
     check_ending(file, (*EXPORTS, *GIS_POINTS))
+    if layout != "table" and not has_ending(file, EXPORTS):
+        raise typer.BadParameter(
+            f"A {file.suffix} file has a point for each survey, and no other layout."
+            f" Leave out --layout {layout}, or write .csv or .xlsx."
+        )
     ids, rulebook = chosen.filter.ids(store), rulebook_for(store.path, rules, also)
     check_outputs([file], [store.path])
     notes, counts = [], _by_form(chosen, ids)

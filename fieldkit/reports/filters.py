@@ -34,6 +34,16 @@ class Filter:
         named |= {"from": self.start, "to": self.end, "status": self.status}
         return "; ".join(f"{name} {value}" for name, value in named.items() if value)
 
+    def _wanted(self) -> str:
+        """As it reads after "No survey has"."""
+        named = {"form": self.form, "river": self.river, "site": self.site, "date": self.date, "status": self.status}
+        said = [f"{name} {value}" for name, value in named.items() if value]
+        if self.start and self.end:
+            said.append(f"a date from {self.start} to {self.end}")
+        elif self.start or self.end:
+            said.append(f"a date of {self.start} or later" if self.start else f"a date of {self.end} or earlier")
+        return " and ".join(said)
+
     def entries(self, store: Store, names: Sequence[str] = (), *, deleted: bool = False) -> list[Entry]:
         """The surveys that pass; of those in `names`, if any are given. A river or site that nobody has is an error."""
         every = store.entries(deleted=deleted)
@@ -70,7 +80,7 @@ class Filter:
         """As `entries`, for a file that is to be written, so finding none is an error."""
         ids = [entry.id for entry in self.entries(store, names)]
         if not ids:
-            raise StoreError(f"No survey has {self}." if str(self) else f"{store.path} has no surveys yet.")
+            raise StoreError(f"No survey has {self._wanted()}." if str(self) else f"{store.path} has no surveys yet.")
         return ids
 
 

@@ -167,14 +167,15 @@ class ScoreOverview:
             values, bases = [figure.value for figure in figures], [figure.basis for figure in figures]
             is_class_alone = any(isinstance(value, str) for value in values)
             kind: Kind = "text" if is_class_alone else "number"
-            columns.append(Column(name + rules.marks, values, kind, basis=bases))
+            marked = name + rules.marks
+            columns.append(Column(marked, values, kind, basis=bases))
             if any(figure.low is not None for figure in figures):
-                columns.append(Column(f"{name}_low{rules.marks}", [figure.low for figure in figures], kind))
-                columns.append(Column(f"{name}_high{rules.marks}", [figure.high for figure in figures], kind))
+                columns.append(Column(f"{marked}_low", [figure.low for figure in figures], kind))
+                columns.append(Column(f"{marked}_high", [figure.high for figure in figures], kind))
             if rules.graded:
-                columns.append(Column(f"{name}_class{rules.marks}", [figure.grade for figure in figures]))
+                columns.append(Column(f"{marked}_class", [figure.grade for figure in figures]))
             if any(ranges := [figure.class_range for figure in figures]):
-                columns.append(Column(f"{name}_class_range{rules.marks}", ranges))
+                columns.append(Column(f"{marked}_class_range", ranges))
         return ResultTable("Scores", columns)
 
     def footnotes(self) -> Iterator[Line]:

@@ -1,12 +1,12 @@
 """Scores in words and as JSON. The shell, the screens and the workbook all say the same thing."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from fieldkit.scoring.catch import summarise_catch
 from fieldkit.scoring.likely_class import percent
-from fieldkit.scoring.result import RuleSet, Score
+from fieldkit.scoring.result import Part, RuleSet, Score
 from fieldkit.survey.form import RECORDED
 from fieldkit.survey.species import JUVENILE_CM
 from fieldkit.survey.survey import Survey
@@ -84,6 +84,11 @@ def headline(score: Score) -> str:
     return text
 
 
+def parts_to_list(score: Score) -> Sequence[Part]:
+    """A prediction's parts are the ends of its interval, which need no repeating if they stand beside its value."""
+    return () if score.rules.predicted and score.interval_text else score.parts
+
+
 def score_lines(
     survey: Survey, scores: Mapping[str, Score], *, explain: bool, juvenile_cm: float = JUVENILE_CM
 ) -> Iterator[Line]:
@@ -104,8 +109,8 @@ def _brief_lines(survey: Survey, score: Score) -> Iterator[Line]:
         yield Line(why_withheld(survey, score), indent=2)
     if score.value is None:
         return
-    if score.parts:
-        scored = [part for part in score.parts if part.value is not None]
+    if parts := parts_to_list(score):
+        scored = [part for part in parts if part.value is not None]
         yield Line(", ".join(f"{part.title.lower()} {score.rules.show(part.value)}" for part in scored), indent=2)
     for remark in remarks(score):
         yield Line(remark, indent=2)

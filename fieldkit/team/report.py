@@ -11,6 +11,7 @@ from fieldkit.store.change import DELETED
 from fieldkit.store.history import Event
 from fieldkit.store.merge import Merge
 from fieldkit.store.project import FOUND
+from fieldkit.survey.photos import PHOTOS
 from fieldkit.survey.wording import counted, shown, some_of
 from fieldkit.team.conflicts import Conflict
 from fieldkit.team.doctor import Checkup
@@ -85,7 +86,8 @@ def merge_lines(merge: Merge, *, preview: bool) -> Iterator[Line]:
     for title in merge.rows_from_both:
         yield Line(f"Both sides added rows to {title}. All are kept; check that none was keyed twice.")
     if merge.renamed_photos:
-        yield Line(f"Renamed {counted(merge.renamed_photos, 'photo')}, since other pictures have the same names.")
+        renamed = counted(merge.renamed_photos, "linked file")
+        yield Line(f"Renamed {renamed}, now under {PHOTOS}/, so as not to be taken for any other file.")
     yield from twin_lines(merge.twins)
     for ids in merge.no_twin_left:
         yield strong(f"Every copy of a sheet keyed twice is now deleted. To keep one: fieldkit undelete {ids[0]}")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fieldkit.errors import AnswerError
 from fieldkit.scoring import Score
-from fieldkit.scoring.wording import headline
+from fieldkit.scoring.wording import headline, parts_to_list
 from fieldkit.survey.checks import label_of
 from fieldkit.survey.fields import Field
 from fieldkit.survey.positions import parse_position
@@ -107,7 +107,7 @@ def guide_lines(keyer: Keyer, width: int) -> list[Spans]:
 
 def _parts(score: Score, *, brief: bool) -> Iterator[tuple[str, str, str]]:
     """Each sub-score's name, value and style."""
-    for part in score.parts:
+    for part in parts_to_list(score):
         limiting = part.name in score.limiting
         name = _BRIEF.get(part.name, part.title.lower()) if brief else part.title.lower()
         value = score.rules.show(part.value) or "?"

@@ -141,6 +141,8 @@ def test_predict_gives_the_estimate_that_score_gives(run, store):
     figures = [ours["predicted"], ours["low"], ours["high"], ours["p_poor"], ours["chance_good"]]
     same = [score["value"], score["low"], score["high"], score["p_poor"], score["class_chances"]["Good"]]
     assert figures == pytest.approx(same, abs=0.005)
+    printed = run("score", "season-01").out
+    assert "90% interval" in printed and "90% low" not in printed
     assert (ours["predicted_class"], ours["class_range"]) == (score["class"], score["class_range"])
 
 

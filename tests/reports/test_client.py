@@ -194,6 +194,8 @@ def test_filters_agree_across_commands(run, river, options, sites):
         (["--status", "done"], 1, "draft, complete, approved"),
         (["--date", "03/04/2026"], 2, "could be 3 April or 4 March"),
         (["--date", "2024"], 1, "No survey has date 2024"),
+        (["--from", "2030"], 1, "No survey has a date of 2030 or later."),
+        (["--form", "rhs", "--to", "2001"], 1, "No survey has form rhs and a date of 2001 or earlier."),
         (["--form", "trout"], 1, "No survey has form trout"),
     ],
 )

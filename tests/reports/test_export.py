@@ -210,3 +210,13 @@ def test_a_remark_counts_each_survey_once(run):
         "example-upland: Rests on inferred values, not on observations alone."
         in score_frame("fieldkit.db", "rhs").attrs["notes"]
     )
+
+
+def test_a_map_refuses_a_layout(run, store):
+    assert "Leave out --layout fish" in run("export", "z.kml", "--layout", "fish", status=2).err
+
+
+def test_a_scores_other_columns_are_its_whole_heading_and_an_ending(store):
+    store.add(find_form("rhs", None), UPLAND | {"inferred.spot.1.flow": "0.9"}, origin="test")
+    headings = [name for name in score_frame(store, "rhs") if name.startswith("hqa-ea")]
+    assert headings[:4] == [f"hqa-ea (estimate){ending}" for ending in ("", "_basis", "_low", "_high")]

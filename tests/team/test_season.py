@@ -272,3 +272,11 @@ def test_a_form_that_its_rules_cannot_score_is_not_added(run):
     Path("rhs.toml").write_text(POND.replace('"pond"', '"rhs"').replace("version = 1", "version = 9"))
     assert "which the rhs form lacks" in run("forms", "add", "rhs.toml", status=1).err
     assert not Path("fieldkit.db").exists()
+
+
+def test_a_merge_that_renames_a_lone_file_claims_no_clash(run, store):
+    Path("other").mkdir()
+    Path("other/sketch.txt").write_text("a sketch")
+    run("import", "trout", write_csv("in.csv", COOL | {"photo.1.file": "sketch.txt"}), "--db", "other/fieldkit.db")
+    assert "Renamed 1 linked file, now under photos/" in run("merge", "other/fieldkit.db").out
+    assert [path.read_text() for path in Path("photos").iterdir()] == ["a sketch"]
