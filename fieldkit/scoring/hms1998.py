@@ -22,6 +22,7 @@ class BankProfile:
     """An artificial profile of section I. It scores on a bank where no spot-check has a code in `blocked_by`."""
 
     name: str
+    cause: str  # its first item
     keys_by_bank: Mapping[str, Sequence[str]]
     blocked_by: Sequence[str]
     one_bank: float
@@ -57,14 +58,14 @@ class Hms1998(ModificationMethod):
         """Section E. Points for each record, except that poaching scores once, by its extent on either bank."""
         yield from mods.on_banks(self.bank_points)
         if beds := mods.reinforced_beds.count(True):
-            yield Award(beds * self.reinforced_bed, f"bed reinforced {at(beds)}, {self.reinforced_bed} each")
+            yield Award(beds * self.reinforced_bed, f"bed reinforced {at(beds)}, {self.reinforced_bed} each", "bed")
         yield from mods.in_channel(self.channel_points)
         poached = 0
         for left, right in zip(mods.banks["left"], mods.banks["right"], strict=True):
             if "PC" in left or "PC" in right:
                 poached += 1
         if poached:
-            yield Award(stepped(self.poached_steps, poached), f"poached {at(poached)}")
+            yield Award(stepped(self.poached_steps, poached), f"poached {at(poached)}", "bank.PC")
 
     def _bank_profiles(self, answers: Answers, mods: Modifications) -> Iterator[Award]:
         for profile in self.profiles:
@@ -74,17 +75,17 @@ class Hms1998(ModificationMethod):
                 if any_seen(answers, keys) and mods.missed(bank, profile.blocked_by)
             ]
             if len(banks) == 2:
-                yield Award(profile.both_banks, f"{profile.name} on both banks")
+                yield Award(profile.both_banks, f"{profile.name} on both banks", profile.cause)
             elif banks:
-                yield Award(profile.one_bank, f"{profile.name} on the {banks[0]} bank")
+                yield Award(profile.one_bank, f"{profile.name} on the {banks[0]} bank", profile.cause)
 
     def _bed_and_management(self, answers: Answers, mods: Modifications) -> Iterator[Award]:
         """An artificial bed that no spot-check had, and recent management (section P)."""
         if "AR" in codes_in(answers.get("extra_substrates")) and not any(mods.reinforced_beds):
-            yield Award(self.artificial_bed, "artificial bed in column 11")
+            yield Award(self.artificial_bed, "artificial bed in column 11", "bed")
         for work in codes_in(answers.get("management")):
             if work in self.management_points:
-                yield Award(self.management_points[work], work.replace("_", " "))
+                yield Award(self.management_points[work], work.replace("_", " "), work)
 
     def _structures(self, answers: Answers, mods: Modifications) -> Iterator[Award]:
         """Culverts, weirs and fords, less those that have scored at a spot-check."""
@@ -94,20 +95,20 @@ class Hms1998(ModificationMethod):
             if in_section_d > at_spot_checks:
                 counts = f"{in_section_d} in section D less {at_spot_checks} {each.code}"
                 points = (in_section_d - at_spot_checks) * each.points_each
-                yield Award(points, f"{each.name}: {counts}, {each.points_each} each")
+                yield Award(points, f"{each.name}: {counts}, {each.points_each} each", each.name)
 
     def _whole_site(self, answers: Answers) -> Iterator[Award]:
         """Section D. Bridges, deflectors, and the share of the site that is impounded or realigned."""
         if bridges := count_of(answers, self.bridge_keys):
             footbridges = count_of(answers, [_FOOTBRIDGES])
             reason = f"{counted(bridges, 'bridge')} less {counted(footbridges, 'footbridge')}"
-            yield Award(stepped(self.bridge_steps, bridges - footbridges), reason)
+            yield Award(stepped(self.bridge_steps, bridges - footbridges), reason, "bridges")
         if deflectors := count_of(answers, self.deflector_keys):
-            yield Award(stepped(self.deflector_steps, deflectors), counted(deflectors, "deflector"))
+            yield Award(stepped(self.deflector_steps, deflectors), counted(deflectors, "deflector"), "deflectors")
         for key, points_by_share in self.share_points.items():
             share = answers.get(key, "")
             if share in points_by_share:
-                yield Award(points_by_share[share], f"{key}: {self.codes_of(key)[share]}")
+                yield Award(points_by_share[share], f"{key}: {self.codes_of(key)[share]}", key)
 
     # The rest reads the rule file, in the same order.
 
@@ -139,6 +140,7 @@ class Hms1998(ModificationMethod):
         items = table.texts("items")
         return BankProfile(
             name=table.text("name"),
+            cause=next(iter(items), ""),
             keys_by_bank={bank: self.keys(f"profile.{bank}.{item}" for item in items) for bank in BANKS},
             blocked_by=self.codes(table, "blocked_by", "spot.1.left.mods"),
             one_bank=table.number("one_bank"),

@@ -41,6 +41,7 @@ class Structure:
     """One size of a structure that is counted in section D."""
 
     name: str  # "major weirs"
+    kind: str  # "weirs"
     key: str
     points_each: float
 
@@ -66,7 +67,7 @@ class SubScore:
         structures = table.table("structures", required=False)
         for name in structures:
             for size, key in zip(SIZES, method.sizes(name), strict=True):
-                self.structures.append(Structure(f"{size} {name}", key, structures.table(name).number(size)))
+                self.structures.append(Structure(f"{size} {name}", name, key, structures.table(name).number(size)))
 
     def awards(self, answers: Answers, mods: Modifications) -> list[Award]:
         awards: list[Award] = []
@@ -78,14 +79,14 @@ class SubScore:
             extent = answers.get(profile.key, "")
             if extent in profile.points_by_extent and mods.missed(profile.bank, profile.blocked_by):
                 reason = f"{profile.bank} bank {profile.item} is {extent}, in the sweep-up only"
-                awards.append(Award(profile.points_by_extent[extent], reason))
+                awards.append(Award(profile.points_by_extent[extent], reason, profile.item))
         for structure in self.structures:
             if count := int(answers.get(structure.key, 0)):
                 each = structure.points_each
-                awards.append(Award(count * each, f"{structure.name}: {count}, {each} each"))
+                awards.append(Award(count * each, f"{structure.name}: {count}, {each} each", structure.kind))
         share = answers.get("impounded", "")
         if share in self.impounded_points:
-            awards.append(Award(self.impounded_points[share], f"impounded: {share}"))
+            awards.append(Award(self.impounded_points[share], f"impounded: {share}", "impounded"))
         return awards
 
 
@@ -94,6 +95,7 @@ class Reinforced(NamedTuple):
 
     what: str
     points: float
+    cause: str = "bank.RI"
 
 
 class Hms2003(ModificationMethod):
@@ -130,7 +132,7 @@ class Hms2003(ModificationMethod):
         if in_section_d > at_spot_checks:
             each = self.culvert_between_spot_checks
             reason = f"{in_section_d} in section D less {at_spot_checks} CV, {each} each"
-            awards.append(Award((in_section_d - at_spot_checks) * each, reason))
+            awards.append(Award((in_section_d - at_spot_checks) * each, reason, "culverts"))
         return awards
 
     def _culvert_at(self, index: int, answers: Answers, mods: Modifications) -> Award:
@@ -140,10 +142,10 @@ class Hms2003(ModificationMethod):
             entries.add(answers.get(self.material_rows[bank][index]))
             entries.update(mods.banks[bank][index])
         if entries <= _UNSEEN:
-            return Award(self.unseen_culvert, f"spot-check {index + 1}, not seen")
+            return Award(self.unseen_culvert, f"spot-check {index + 1}, not seen", "culverts")
         items = [*self._reinforced_at(index, answers, mods), Reinforced("culvert", self.seen_culvert_extra)]
         working = " + ".join(f"{item.what} {item.points}" for item in items)
-        return Award(sum(item.points for item in items), f"spot-check {index + 1}, seen: {working}")
+        return Award(sum(item.points for item in items), f"spot-check {index + 1}, seen: {working}", "culverts")
 
     def _reinforcement(self, answers: Answers, mods: Modifications) -> list[Award]:
         """The spot-checks, except those in a culvert, which have scored there; and then the sweep-up."""
@@ -152,7 +154,9 @@ class Hms2003(ModificationMethod):
             if "CV" not in codes:
                 for item in self._reinforced_at(index, answers, mods):
                     counts[item] = counts.get(item, 0) + 1
-        awards = [Award(n * item.points, f"{item.what}: {n}, {item.points} each") for item, n in counts.items()]
+        awards = [
+            Award(n * item.points, f"{item.what}: {n}, {item.points} each", item.cause) for item, n in counts.items()
+        ]
         return awards + self.reinforcement_sweep_up.awards(answers, mods)
 
     def _reinforced_at(self, index: int, answers: Answers, mods: Modifications) -> list[Reinforced]:
@@ -165,5 +169,5 @@ class Hms2003(ModificationMethod):
             elif "RI" in mods.banks[bank][index]:
                 items.append(Reinforced("RI on a bank not of artificial material", self.other_material))
         if mods.reinforced_beds[index]:
-            items.append(Reinforced("reinforced bed", self.reinforced_bed))
+            items.append(Reinforced("reinforced bed", self.reinforced_bed, "bed"))
         return items

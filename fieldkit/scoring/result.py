@@ -10,6 +10,7 @@ class Award(NamedTuple):
 
     points: float
     reason: str
+    cause: str = ""  # for a modification, what is in the river, wherever the form records it: bank.RI, weirs
 
 
 class Part(NamedTuple):

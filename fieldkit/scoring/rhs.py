@@ -85,13 +85,14 @@ class Modifications:
             left = self.bank_counts["left"].get(code, 0)
             right = self.bank_counts["right"].get(code, 0)
             if left or right:
-                yield Award((left + right) * each, f"bank {code} at {left} left and {right} right, {each} each")
+                reason = f"bank {code} at {left} left and {right} right, {each} each"
+                yield Award((left + right) * each, reason, f"bank.{code}")
 
     def in_channel(self, points: Mapping[str, float]) -> Iterator[Award]:
         """Points for a code in the channel at each spot-check."""
         for code, each in points.items():
             if count := self.channel_counts.get(code):
-                yield Award(count * each, f"channel {code} {at(count)}, {each} each")
+                yield Award(count * each, f"channel {code} {at(count)}, {each} each", f"channel.{code}")
 
 
 class ModificationMethod(RhsMethod):
