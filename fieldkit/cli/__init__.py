@@ -8,7 +8,21 @@ from typing import Annotated
 import typer
 
 from fieldkit import __version__
-from fieldkit.cli import demo, entry, fish, forms, importing, reports, scores, settings, sites, surveys, team, upkeep
+from fieldkit.cli import (
+    demo,
+    entry,
+    findings,
+    fish,
+    forms,
+    importing,
+    reports,
+    scores,
+    settings,
+    sites,
+    surveys,
+    team,
+    upkeep,
+)
 from fieldkit.cli.help import Commands
 from fieldkit.elm import commands as elm
 from fieldkit.errors import FieldkitError
@@ -27,7 +41,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (demo, entry, surveys, scores, fish, importing, reports, team, upkeep, settings, hbi):
+for commands in (demo, entry, surveys, scores, findings, fish, importing, reports, team, upkeep, settings, hbi):
     app.add_typer(commands.app)
 app.add_typer(sites.app, name="sites")
 app.add_typer(forms.app, name="forms")

@@ -10,7 +10,8 @@ from fieldkit.survey.wording import printable
 TASKS = {
     "Get started": ("demo", "settings", "sites", "forms", "fields"),
     "Enter surveys": ("new", "edit", "import", "set", "delete", "undelete"),
-    "Look and score": ("list", "show", "check", "score", "fish", "compare", "rules"),
+    "Look and score": ("list", "show", "check", "score", "fish", "rules"),
+    "Find what matters": ("rank", "what-if", "trend", "compare", "context"),
     "Write for others": ("report", "export", "print", "template"),
     "Work as a team": ("merge", "conflicts", "resolve", "history", "revert", "rekey", "differences", "approve"),
     "Keep it safe": ("backup", "restore", "doctor"),

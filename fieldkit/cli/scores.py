@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from fieldkit.cli.filters import Chosen, with_filters
-from fieldkit.shell.options import Db, Json, Rules, SurveyNames, With, rulebook_for
+from fieldkit.cli.filters import Chosen, Date, End, River, Site, Start, Status, with_filters
+from fieldkit.shell.options import Db, FormFilter, Json, Rules, SurveyNames, With, rulebook_for
 from fieldkit.shell.printing import done, print_json_list, print_text, say, tracked
-from fieldkit.shell.stores import store_path
+from fieldkit.shell.stores import existing_store, store_path
 from fieldkit.writers.text import Line, strong
 
 app = typer.Typer()
@@ -53,10 +53,20 @@ def score(
 def rules(
     context: typer.Context,
     copy: Annotated[str | None, typer.Option(metavar="NAME", help="Copy a rule set beside the store, to edit.")] = None,
+    verify: Annotated[
+        bool, typer.Option("--verify", help="Set computed scores against recorded ones. The filters go with this.")
+    ] = False,
+    form: FormFilter = None,
+    river: River = None,
+    site: Site = None,
+    date: Date = None,
+    start: Start = None,
+    end: End = None,
+    status: Status = None,
     db: Db = None,
     as_json: Json = False,
 ) -> None:
-    """List the rule sets, or copy one to edit.
+    """List the rule sets, copy one to edit, or verify them.
 
     Example: fieldkit rules --copy qhei
     """
@@ -64,6 +74,17 @@ def rules(
     from fieldkit.scoring.wording import rule_set_json
     from fieldkit.team.forms import check_rules
 
+    filters = (form, river, site, date, start, end, status)
+    if verify and copy:
+        raise typer.BadParameter("Give --copy or --verify, not both.")
+    if verify:
+        from fieldkit.reports.filters import Filter
+
+        with existing_store(context, db) as store:
+            _verify(Chosen(store, Filter(*filters)), as_json)
+        return
+    if any(filters):
+        raise typer.BadParameter("The filters choose surveys for --verify.")
     path = store_path(context, db)
     if copy:
         copied = copy_rules(copy, path)
@@ -79,3 +100,25 @@ def rules(
     for each in rulebook.rule_sets:
         request = f"; only with --with {each.name}" if each.on_request else ""
         print_text([strong(f"{each.label}: {each.title} ({each.form} form{request})"), Line(each.trust, indent=2)])
+
+
+def _verify(chosen: Chosen, as_json: bool) -> None:
+    from fieldkit.findings.data import verification_json
+    from fieldkit.findings.report import verify_lines
+    from fieldkit.findings.verify import verify
+    from fieldkit.store.settings import read_settings
+
+    store = chosen.store
+    ids = [entry.id for entry in chosen.filter.entries(store)]
+    surveys = tracked(store.surveys(ids), len(ids), "Scoring")
+    found = verify(surveys, rulebook_for(store.path), headline=read_settings(store).headline)
+    if as_json:
+        print_json_list(map(verification_json, found))
+    if any(each.compared for each in found):
+        if not as_json:
+            print_text(verify_lines(found))
+    else:
+        say(
+            "None of these surveys has both full observations and recorded scores. Import or set them under keys such"
+            " as recorded.hqa, recorded.hms_2003.weirs or recorded.qhei."
+        )

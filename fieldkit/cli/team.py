@@ -13,10 +13,8 @@ from fieldkit.shell import completion
 from fieldkit.shell.options import (
     Db,
     DryRun,
-    FormFilter,
     Json,
     Reason,
-    Rules,
     SurveyName,
     SurveyNames,
     key_values,
@@ -246,46 +244,3 @@ def differences(
         print_table(difference_list(found), as_json)
     else:
         say("The two entries agree.")
-
-
-@app.command()
-def compare(
-    context: typer.Context,
-    name: Annotated[
-        str, typer.Argument(metavar="SURVEY", help="The earlier visit; or alone, a site, for its last two.")
-    ],
-    other: Annotated[str | None, typer.Argument(metavar="LATER", help="The later visit.")] = None,
-    form: FormFilter = None,
-    rules: Rules = None,
-    db: Db = None,
-    as_json: Json = False,
-) -> None:
-    """Show how scores changed between two visits, and why.
-
-    Example: fieldkit compare example-lowland example-urban
-    """
-    from fieldkit.findings import compare as visits
-    from fieldkit.findings.report import compare_lines, estimates_json
-
-    with existing_store(context, db) as store:
-        before, after = (
-            (store.survey(name), store.survey(other)) if other else visits.last_two_visits(store, name, form)
-        )
-        changes = visits.compare(before, after, rulebook_for(store.path, rules))
-    cells = visits.changed_cells(before, after)
-    if as_json:
-        scores = {
-            score: {
-                "before": each.before.value,
-                "after": each.after.value,
-                "change": each.change,
-                "estimate": each.after.rules.estimate,
-                "own_rules": each.after.rules.own_rules,
-                "causes": list(map(asdict, each.causes)),
-                **estimates_json(each),
-            }
-            for score, each in changes.items()
-        }
-        print_json({"before": before.id, "after": after.id, "scores": scores, "cells": cells})
-    else:
-        print_text(compare_lines(before, after, changes, cells))
