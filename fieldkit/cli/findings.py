@@ -1,6 +1,7 @@
 """Commands that say which sites are worst, what would mend them, and what has changed."""
 
 from dataclasses import replace
+from pathlib import Path
 from sys import intern
 from typing import TYPE_CHECKING, Annotated
 
@@ -39,6 +40,14 @@ def _surveys(chosen: Chosen) -> list["Survey"]:
     """All are held at once, so they share one copy of each key and code."""
     surveys = chosen.store.surveys(entry.id for entry in chosen.filter.entries(chosen.store))
     return [replace(each, answers={intern(k): intern(v) for k, v in each.answers.items()}) for each in surveys]
+
+
+def _rulebook(chosen: Chosen, rules: Path | None, also: str, by: str | None) -> "Rulebook":
+    """Naming a score with --by is a request for it."""
+    rulebook = rulebook_for(chosen.store.path, rules, also)
+    score = _score_named(rulebook, by)
+    requested = [each.name for each in rulebook.rule_sets if each.on_request and each.score == score]
+    return rulebook_for(chosen.store.path, rules, ",".join([also, *requested])) if requested else rulebook
 
 
 def _score_named(rulebook: "Rulebook", by: str | None, form: "Form | None" = None) -> str | None:
@@ -80,7 +89,7 @@ def rank(chosen: Chosen, by: By = None, also: With = "", rules: Rules = None, as
     from fieldkit.findings import data, report
     from fieldkit.findings.rank import rank as rank_sites
 
-    rulebook = rulebook_for(chosen.store.path, rules, also)
+    rulebook = _rulebook(chosen, rules, also, by)
     score = _score_named(rulebook, by)
     with progress("Ranking"):
         rankings = rank_sites(_surveys(chosen), rulebook, by=score, headline=_headline(chosen))
@@ -120,7 +129,7 @@ def what_if(
 
     if bare := [pair for pair in pairs or () if "=" not in pair]:
         raise typer.BadParameter(f"{quoted(bare[0])} should be KEY=VALUE. A measure goes after --do.")
-    rulebook = rulebook_for(chosen.store.path, rules, also)
+    rulebook = _rulebook(chosen, rules, also, by)
     survey = _one_survey(chosen, name, rulebook)
     score, headline = _score_named(rulebook, by, survey.form), _headline(chosen)
     measures = measures_named(listed(",".join(do or ())), survey.form, rulebook)
@@ -149,7 +158,7 @@ def trend(chosen: Chosen, by: By = None, also: With = "", rules: Rules = None, a
     from fieldkit.findings import data, report
     from fieldkit.findings.trend import trends
 
-    rulebook, surveys = rulebook_for(chosen.store.path, rules, also), _surveys(chosen)
+    rulebook, surveys = _rulebook(chosen, rules, also, by), _surveys(chosen)
     score = _score_named(rulebook, by)
     with progress("Comparing visits"):
         found = trends(surveys, rulebook, by=score, headline=_headline(chosen))
@@ -213,7 +222,7 @@ def context(
     from fieldkit.findings import data, report
     from fieldkit.findings.context import context as among_like_sites
 
-    rulebook = rulebook_for(chosen.store.path, rules, also)
+    rulebook = _rulebook(chosen, rules, also, by)
     survey = _one_survey(chosen, name, rulebook, or_any=True)
     score = _score_named(rulebook, by, survey.form)
     with progress("Finding like sites"):

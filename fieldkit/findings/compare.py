@@ -33,8 +33,16 @@ class ScoreChange:
     before: Score
     after: Score
     pressures: list[Pressure]  # how far each has grown, largest change first. For an HMS they add up to the change
-    direction: str | None  # "better", "worse" or "no change"; None if either score is withheld
+    gain: float | None  # above 0 for the better, whichever way the score runs; None if either is withheld
     causes: list[Cause] = field(default_factory=list)  # the cells, which add up to the change. Only `compare` has them
+
+    @property
+    def direction(self) -> str | None:
+        if self.gain is None:
+            return None
+        if self.gain == 0:
+            return "no change"
+        return "better" if self.gain > 0 else "worse"
 
     @property
     def sub_scores(self) -> list[Part]:
@@ -145,7 +153,6 @@ def score_changes(
             changes[name] = ScoreChange(first[name], last[name], [], None)
             continue
         gain = round(merit(last[name], methods[name]) - merit(first[name], methods[name]), 9)
-        direction = "better" if gain > 0 else "worse" if gain < 0 else "no change"
         grown = []
         # A recorded score names its pressures more coarsely, so they cannot be set against a computed one's.
         if not isinstance(last[name].value, str) and bool(first[name].recorded) == bool(last[name].recorded):
@@ -154,7 +161,7 @@ def score_changes(
                 old = new = {}
             grown = [Pressure(cause, round(new.get(cause, 0) - old.get(cause, 0), 9)) for cause in old | new]
         grown = sorted((each for each in grown if each.points), key=lambda each: -abs(each.points))
-        changes[name] = ScoreChange(first[name], last[name], grown, direction)
+        changes[name] = ScoreChange(first[name], last[name], grown, gain)
     return changes
 
 

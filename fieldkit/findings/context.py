@@ -120,7 +120,7 @@ def _context(
         needs = f"This survey lacks {', '.join(lacking)}, which 'fieldkit set' enters. {needs}."
     else:
         needs += f", and has {counted(found, 'such site')}."
-    if any(likeness.is_index for likeness in likenesses):
+    if any(likeness.is_index and likeness.keys != keys for likeness in likenesses):
         needs += " An Environment Agency archive will do instead, if the survey has extra.pca1 and extra.pca2."
     return Context(survey, score, high_is_good, needs)
 

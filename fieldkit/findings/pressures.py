@@ -66,11 +66,12 @@ def _found(survey: Survey, score: Score, method: Method) -> Iterator[Pressure]:
         yield from (Pressure(part.title.lower(), part.value or 0) for part in score.parts)
     elif isinstance(method, Points):
         yield from _under_the_cap(score, {part.name: part.cap for part in method.parts})
-    elif isinstance(method, Hqa | Qhei):
+    elif isinstance(method, Hqa) and not score.recorded:
         yield from _lacking(survey, method)
-        if isinstance(method, Qhei):
-            recorded = [metric for metric in method.ticked_metrics if metric.name in score.recorded]
-            yield from _under_the_cap(score, {metric.name: metric.cap for metric in recorded})
+    elif isinstance(method, Qhei):
+        yield from _lacking(survey, method)
+        recorded = [metric for metric in method.ticked_metrics if metric.name in score.recorded]
+        yield from _under_the_cap(score, {metric.name: metric.cap for metric in recorded})
 
 
 def _modifications(score: Score) -> list[Pressure]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from fieldkit.findings.pressures import Pressure, meaning_of_points, pressures
 from fieldkit.findings.scores import (
+    high_is_good,
     leading_first,
     merit,
     methods_of,
@@ -51,10 +52,13 @@ def rank(
         names = [name for name in leading_first(form, rulebook, headline) if by in (None, name)]
         if not names:
             continue
+        leading = names[0]
         scored = [(survey, scores_or_recorded(survey, rulebook)) for survey in of_one_form]
-        # An archive may hold only another score than the leading one.
-        known = (name for name in names if any(scores[name].value is not None for _, scores in scored))
-        rankings.append(_ranking(form, next(known, names[0]), scored, rulebook))
+        # An archive may hold only other scores than the leading one. Another edition of it is then the nearest.
+        methods = methods_of(form, rulebook)
+        editions = [name for name in names if high_is_good(methods[name]) == high_is_good(methods[leading])]
+        known = (name for name in (*editions, *names) if any(scores[name].value is not None for _, scores in scored))
+        rankings.append(_ranking(form, next(known, leading), scored, rulebook))
     places = {name: place for place, name in enumerate(headline)}
     return sorted(rankings, key=lambda ranking: (places.get(ranking.rules.score, len(places)), -len(ranking.sites)))
 
@@ -73,4 +77,7 @@ def _ranking(
         score = scores[name]
         behind = [] if score.value is None else pressures(survey, scores, name, rulebook)
         sites.append(RankedSite(survey, score, next_class(score), to_next_class(score, method), behind))
-    return Ranking(form, method.rules, methods[sources[0]].rules, meaning_of_points(methods[sources[0]]), sites)
+    # A recorded score is no estimate, so the heading keeps that mark only if some score is computed.
+    marks = {site.score.rules for site in sites if site.score.value is not None}
+    rules = marks.pop() if len(marks) == 1 else method.rules
+    return Ranking(form, rules, methods[sources[0]].rules, meaning_of_points(methods[sources[0]]), sites)

@@ -100,7 +100,11 @@ def trend_lines(trends: Sequence[Trend]) -> Blocks:
         rules = latest[0].after.rules
         yield heading(f"{rules.title}, {rules.label}")
         yield Line(trend_sentence(latest))
-        yield tables.trend_table(group, name)
+        for row in tables.trend_table(group, name).records():
+            yield strong(", ".join(filter(None, (f"{row['site']}, {row['visits']}: {row['score']}", row["change"]))))
+            for why in ("pressures", "sub-scores"):
+                if row[why]:
+                    yield Line(f"{why.capitalize()}: {row[why]}.", indent=2)
         yield from footnotes((visit.survey, visit.scores[name]) for trend in group for visit in trend.visits)
         yield BLANK
 
@@ -206,12 +210,12 @@ def verify_lines(verifications: Sequence[Verification]) -> Blocks:
             yield tables.agreement_table(each)
         missed = [agreement for agreement in each.agreements.values() if agreement.misses]
         for agreement in missed:
-            misses = [f"{miss.site or miss.id} {miss.difference:+g}" for miss in agreement.misses]
+            misses = [f"{miss.site or miss.id} ({miss.difference:+g})" for miss in agreement.misses]
             yield strong(f"{agreement.title} differs at {some_of(misses, 4)}.")
             for shared in agreement.shared_rules:
                 differing = f"{shared.misses} of {len(misses)} that differ"
-                agreeing = f"{shared.agreements} of {agreement.agreed} that agree"
-                yield Line(f"{shared.rule}: in {differing}, and {agreeing}", indent=2)
+                agreeing = f", and {shared.agreements} of {agreement.agreed} that agree" if agreement.agreed else ""
+                yield Line(f"{shared.rule}: in {differing}{agreeing}", indent=2)
         if drafts := sum(survey.status == "draft" for survey in each.compared):
             yield aside(f"Among them: {counted(drafts, 'draft')}.")
         for why, count in each.left_out.items():

@@ -1,6 +1,7 @@
 """The findings as result tables."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from fieldkit.findings.context import Context
@@ -11,9 +12,12 @@ from fieldkit.findings.what_if import Options, WhatIf
 from fieldkit.findings.wording import change_text, interval_text, pressures_text, score_cell, signed, site_name
 from fieldkit.scoring import RuleSet, Score
 from fieldkit.scoring.wording import summary_cell
+from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import shown, some_of
 from fieldkit.writers.results import Basis, Column, ResultTable
 
+_MOST_REASONS = 4
+_SHORT_CLASS = len("1 to 2")
 _LEAST_SHOWN = 0.01  # an HSI that must still rise is never shown as needing 0.00
 
 
@@ -28,7 +32,7 @@ def basis_of(score: Score) -> Basis:
 
 
 def _heading(rules: RuleSet) -> str:
-    return f"{rules.name}\n{rules.marks.strip()}".strip()
+    return f"{rules.score}\n{rules.marks.strip()}".strip()
 
 
 def _score_columns(scores: Sequence[Score], rules: RuleSet) -> list[Column]:
@@ -38,11 +42,25 @@ def _score_columns(scores: Sequence[Score], rules: RuleSet) -> list[Column]:
     if any(isinstance(score.value, str) for score in scores):
         cells = [None if score.value is None else summary_cell(score).removeprefix("~") for score in scores]
         return [Column("value", cells, heading=heading, if_empty="withheld", basis=bases)]
-    values, grades = [score.value for score in scores], [score.short_grade for score in scores]
-    shown_as = ".2f" if rules.is_suitability else ""
-    column = Column("value", values, "number", heading, "", shown_as, "withheld", bases, scale, grades)
-    intervals = [interval_text(score) for score in scores]
-    return [column, Column("interval", intervals, heading="90%\ninterval")] if any(intervals) else [column]
+    grades, intervals = [score.short_grade for score in scores], list(map(interval_text, scores))
+    values = Column(
+        "value",
+        [score.value for score in scores],
+        "number",
+        heading,
+        shown_as=".2f" if rules.is_suitability else "",
+        if_empty="withheld",
+        basis=bases,
+    )
+    if all(len(grade or "") <= _SHORT_CLASS for grade in grades):
+        beside = Column("interval", intervals, heading="90%\ninterval")
+        return [replace(values, classes=scale, grades=grades), *([beside] if any(intervals) else [])]
+    # A class in words has a column that can wrap, and a window has no room for another.
+    words = [
+        " ".join(filter(None, (grade, interval and f"[{interval}]")))
+        for grade, interval in zip(grades, intervals, strict=True)
+    ]
+    return [values, Column("class", words, heading="class\n[90% interval]" if any(intervals) else None, classes=scale)]
 
 
 def rank_table(ranking: Ranking, *, most_pressures: int = 3) -> ResultTable:
@@ -86,25 +104,29 @@ def changes_table(result: WhatIf) -> ResultTable:
 
 
 def trend_table(trends: Sequence[Trend], name: str) -> ResultTable:
-    """A row for each visit but a site's first, for sites of one form."""
+    """A row for each visit but a site's first, for sites of one form. The sites that lately fell most come first."""
     rows = []
-    for trend in trends:
+    for trend in sorted(trends, key=lambda trend: trend.visits[-1].changes[name].gain or 0):
         for earlier, later in pairwise(trend.visits):
-            change, rules = later.changes[name], later.changes[name].after.rules
-            ends = [
-                f"{visit.survey.date}{' (draft)' if visit.survey.status == 'draft' else ''}"
-                for visit in (earlier, later)
-            ]
-            verdict = "unclear" if change.could_be_inference else change.direction
-            amount = f"{change_text(change.before, change.after)} {verdict or ''}".strip()
+            change = later.changes[name]
+            rules, verdict = change.after.rules, "unclear" if change.could_be_inference else change.direction
             parts = [f"{part.title.lower()} {signed(part.value or 0, rules)}" for part in change.sub_scores]
-            why = [f"sub-scores: {some_of(parts, 3)}"] if parts else []
-            if change.pressures:
-                why.insert(0, pressures_text(change.pressures, rules, as_change=True))
-            values = f"{score_cell(change.before)} -> {score_cell(change.after)}"
-            rows.append([later.survey.site, " to ".join(ends), values, amount, "; ".join(why)])
-    table = ResultTable.of_text(f"Change in {name}", ["site", "visits", name, "change", "pressures"], rows)
-    return table.without_empty_columns()
+            rows.append(
+                [
+                    later.survey.site,
+                    f"{_visit_date(earlier.survey)} to {_visit_date(later.survey)}",
+                    f"{score_cell(change.before)} -> {score_cell(change.after)}",
+                    f"{change_text(change.before, change.after)} {verdict or ''}".strip(),
+                    pressures_text(change.pressures, rules, limit=_MOST_REASONS, as_change=True),
+                    some_of(parts, _MOST_REASONS),
+                ]
+            )
+    headings = ["site", "visits", "score", "change", "pressures", "sub-scores"]
+    return ResultTable.of_text(f"Change in {name}", headings, rows)
+
+
+def _visit_date(survey: Survey) -> str:
+    return f"{survey.date} (draft)" if survey.status == "draft" else str(survey.date)
 
 
 def like_sites_table(found: Context) -> ResultTable:

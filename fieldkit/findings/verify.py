@@ -58,6 +58,8 @@ class Agreement:
     def shared_rules(self) -> list[SharedRule]:
         """The rules that scored in at least half of the misses, and more often there than where the two agree."""
         missed, agreed = len(self.misses), max(self.agreed, 1)
+        if self.name == TOTAL and missed < 2:  # every rule of one survey would be as likely as any other
+            return []
         in_misses = Counter(rule for trial in self.misses for rule in trial.rules)
         in_others = Counter(rule for trial in self.trials if not trial.difference for rule in trial.rules)
         excess = {rule: count / missed - in_others[rule] / agreed for rule, count in in_misses.items()}

@@ -42,7 +42,9 @@ def test_rank_is_worst_first_by_the_latest_visit_with_pressures_by_cause(run):
 
 
 def test_an_archive_is_ranked_by_what_it_recorded():
-    [site] = ranked("rhs", {"site": "EA", "recorded.hms_2003": 740, "recorded.hms_2003.poaching": 10})
+    [site] = ranked(
+        "rhs", {"site": "EA", "recorded.hqa": 43, "recorded.hms_2003": 740, "recorded.hms_2003.poaching": 10}
+    )
     assert (site.score.value, site.score.grade, site.to_next_class, bool(site.score.recorded)) == (740, "4", 241, True)
     assert dict(site.pressures) == {"not itemised in the record": 730, "trampled banks": 10}
 
@@ -64,7 +66,7 @@ def test_an_inferred_score_keeps_its_interval_everywhere(run):
     assert (row["value"], row["low"], row["high"], sum(each["points"] for each in row["pressures"])) == (12, 10, 12, 12)
     assert re.search(r"~12 \(3\) +10 to 12", run("rank").out)
     assert "~9 [7 to 9] (2 to 3)" in run("what-if", "Mill", "--do", "remove-weir").out
-    assert re.search(r"10 \(3\) -> ~12 \[10 to 12\] \(3\) +\+2 unclear", run("trend").out)
+    assert re.search(r"10 \(3\) -> ~12 \[10 to 12\] \(3\), \+2 unclear", run("trend").out)
 
 
 def test_what_if_leaves_the_survey_alone_and_set_gives_the_same(run):
@@ -159,5 +161,5 @@ def test_verify_names_the_rule_that_the_misses_share(run):
     weirs = found["parts"]["weirs"]
     assert (weirs["surveys"], weirs["agree"], found["left_out"]) == (3, 1, {"too few observations": 1})
     assert weirs["shared_rules"] == [{"rule": "minor weirs: N, 50 each", "misses": 2, "agreements": 0}]
-    assert "Weirs differs at a -25, b -25." in run("rules", "--verify").out
+    assert "Weirs differs at a (-25), b (-25)." in run("rules", "--verify").out
     assert "None of these" in run("rules", "--verify", "--site", "d").err
