@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from fieldkit.findings.tables import basis_of
 from fieldkit.scoring import Score
 from fieldkit.scoring.result import Part
 from fieldkit.survey.fields import Field
@@ -20,13 +21,8 @@ def answer_basis(survey: Survey, key: str) -> Basis:
 
 def score_basis(score: Score, part: Part | None = None) -> Basis:
     """A sub-score is marked as its whole is, unless only other sub-scores were recorded."""
-    if score.value is None:
-        return Basis.WITHHELD
-    if score.inferred:  # a prediction's label says that it is one
-        return Basis.INFERRED
-    if score.rules.predicted:
-        return Basis.PREDICTED
-    return Basis.RECORDED if (part.name in score.recorded if part else score.recorded) else Basis.OBSERVED
+    basis = basis_of(score)
+    return Basis.OBSERVED if basis is Basis.RECORDED and part and part.name not in score.recorded else basis
 
 
 def answer_cell(survey: Survey, field: Field, style: str = "figure") -> Styled:

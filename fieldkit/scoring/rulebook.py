@@ -87,6 +87,8 @@ class Rulebook:
         own_files: dict[str, str] = {}
         seen: dict[str, TomlTable] = {}
         for file, table in self._own.tables().items():
+            if "measure" in table:  # a team's measures for `what-if`, which travel with its rules
+                continue
             name = table.text("name")
             if name in seen:
                 raise table.fault(f"{seen[name].place} is also named {name}. Keep one of them.")
