@@ -13,7 +13,7 @@ from fieldkit.writers.text import Line, strong
 
 _MOST_OUTDATED = 10
 _MOST_UNUSUAL = 12
-_MOST_COLUMNS = 16
+_MOST_COLUMNS = 25
 
 
 def _column_lines(uses: Sequence[ColumnUse]) -> Iterator[Line | ResultTable]:
