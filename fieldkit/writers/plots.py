@@ -1,15 +1,25 @@
 """What every plot shares: its colours, and how it is saved. No window is ever opened."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Rectangle
+from matplotlib.transforms import Bbox
+from numpy.typing import NDArray
 
 from fieldkit.overwrite import replacing
 from fieldkit.writers.endings import PICTURES, check_ending
 
 _BESIDE = ((1, 1), (1, -1), (-1, 1), (-1, -1), (1, 0), (-1, 0), (0, 1), (0, -1))
+_GAPS_PT = (1, 9, 18)  # between a marker and its label, the nearest first
+_MOST_WITH_FIGURES = 20  # variables, above which only the outlined correlations are written out
 
 
 def new_figure(width_in: float = 8, height_in: float = 5) -> Figure:
@@ -27,30 +37,81 @@ def save_figure(figure: Figure, path: Path, kind: str, *, make_folder: bool = Fa
         figure.savefig(draft, format=path.suffix.lower().removeprefix("."))
 
 
-def label_points(axes: Axes, xs: Iterable[float], ys: Iterable[float], labels: Iterable[str], size: float = 8) -> None:
-    """Label points, the most important first. A label that finds no free place beside its point is left out.
+def _marks(axes: Axes) -> NDArray[np.float64]:
+    """A row for each scattered marker: its x, y and radius on the page, in pixels."""
+    rows = [np.zeros((0, 3))]
+    for each in axes.collections:
+        if isinstance(each, PathCollection):
+            centres = each.get_offset_transform().transform(np.ma.filled(each.get_offsets(), np.nan))
+            radii = np.sqrt(np.resize(each.get_sizes(), len(centres))) / 2 * axes.figure.dpi / 72
+            rows.append(np.column_stack([centres, radii]))
+    return np.vstack(rows)
 
+
+def _covered(box: Bbox, marks: NDArray[np.float64]) -> int:
+    nearest = marks[:, :2].clip(box.p0, box.p1)
+    return int((np.linalg.norm(nearest - marks[:, :2], axis=1) < marks[:, 2]).sum())
+
+
+def _places_round(point: NDArray[np.float64], size: NDArray[np.float64], distance: float) -> list[Bbox]:
+    """Boxes of this size on every side of a point, all in pixels."""
+    sides = np.array(_BESIDE)
+    centres = point + sides * (distance / np.linalg.norm(sides, axis=1, keepdims=True) + size / 2)
+    return [Bbox([centre - size / 2, centre + size / 2]) for centre in centres]
+
+
+def label_points(axes: Axes, xs: Iterable[float], ys: Iterable[float], labels: Iterable[str], size: float = 8) -> None:
+    """Label points, the most important first. A label that finds no place clear of the others is left out.
+
+    A label keeps off the markers where it can, if need be by standing further away on a line.
     Call this when all else is drawn, since it goes by where things lie on the page.
     """
     figure = axes.get_figure(root=True)
     assert figure
     figure.draw_without_rendering()
-    legend = axes.get_legend()
+    legend, marks, pixels_a_point = axes.get_legend(), _marks(axes), figure.dpi / 72
     taken = [each.get_window_extent() for each in (*axes.texts, *([legend] if legend else []))]
+    style: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": size, "in_layout": False}
     for x, y, label in zip(xs, ys, labels, strict=True):
-        for right, up in _BESIDE:
-            text = axes.annotate(
-                plain(label),
-                (x, y),
-                xytext=(4 * right, 3 * up),
-                textcoords="offset points",
-                ha={1: "left", 0: "center", -1: "right"}[right],
-                va={1: "bottom", 0: "center", -1: "top"}[up],
-                fontsize=size,
-                in_layout=False,
-            )
-            box = text.get_window_extent().padded(1)
-            if axes.bbox.contains(*box.p0) and axes.bbox.contains(*box.p1) and not box.count_overlaps(taken):
-                taken.append(box)
-                break
+        text = axes.annotate(plain(label), (x, y), xytext=(0, 0), textcoords="offset points", **style)
+        point, extent = axes.transData.transform((x, y)), text.get_window_extent().padded(1).size
+        radius = marks[np.linalg.norm(marks[:, :2] - point, axis=1) < 1, 2].max(initial=2)
+        free = [
+            (gap, box)
+            for gap in _GAPS_PT
+            for box in _places_round(point, extent, radius + gap * pixels_a_point)
+            if axes.bbox.contains(*box.p0) and axes.bbox.contains(*box.p1) and not box.count_overlaps(taken)
+        ]
+        if not free:
             text.remove()
+            continue
+        gap, box = min(free, key=lambda place: _covered(place[1], marks))
+        text.set_position(tuple(((box.p0 + box.p1) / 2 - point) / pixels_a_point))
+        taken.append(box)
+        if gap > _GAPS_PT[0]:
+            end = axes.transData.inverted().transform(point.clip(box.p0, box.p1))
+            axes.add_artist(Line2D([x, end[0]], [y, end[1]], color="0.4", linewidth=0.5, zorder=0.9, in_layout=False))
+
+
+def correlation_figure(
+    matrix: NDArray[np.float64], labels: Sequence[str], measure: str, *, outlined_from: float = math.inf
+) -> Figure:
+    """The lower half of a matrix of correlations, with the positive ones blue. The labels must be `plain` already."""
+    size = len(labels) - 1
+    half = np.where(np.tri(size, dtype=bool), matrix[1:, :-1], np.nan)
+    has_figures = len(labels) <= _MOST_WITH_FIGURES or math.isfinite(outlined_from)
+    side_in = max(3, size * (0.45 if has_figures else 0.19))
+    figure = new_figure(side_in + 4, side_in + 3)
+    axes = figure.add_subplot()
+    cells = axes.imshow(half, cmap="RdBu", vmin=-1, vmax=1, aspect="auto", interpolation="none")
+    for (row, column), r in np.ndenumerate(half):
+        if is_strong := abs(r) >= outlined_from:
+            axes.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, fill=False, linewidth=2, clip_on=False))
+        if is_strong or (len(labels) <= _MOST_WITH_FIGURES and not math.isnan(r)):
+            colour = "white" if abs(r) > 0.6 else "black"
+            axes.text(column, row, f"{r:z.2f}", ha="center", va="center", fontsize=8, color=colour)
+    axes.set_xticks(range(size), labels[:-1], rotation=90, fontsize=8)
+    axes.set_yticks(range(size), labels[1:], fontsize=8)
+    axes.spines[:].set_visible(False)
+    figure.colorbar(cells, ax=axes, ticks=[-1, -0.5, 0, 0.5, 1], shrink=0.8, label=measure)
+    return figure
