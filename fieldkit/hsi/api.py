@@ -126,7 +126,7 @@ def score(
     scored = score_reaches(reaches, chosen, changes, ScoreOptions(limiting, extrapolate))
     position_headings = files.write(scored, Grid(_code(crs), x_is))
     frame = scored.table.frame()
-    frame.attrs["notes"] = [*scored.no_gain, *scored_messages(scored, position_headings)]
+    frame.attrs["notes"] = [*scored.no_gain, *scored.left_out, *scored_messages(scored, position_headings)]
     return frame
 
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from fieldkit.hsi.arithmetic.evidence import Spread, Tally
@@ -13,9 +12,7 @@ from fieldkit.hsi.arithmetic.saved import SavedModel
 from fieldkit.hsi.arithmetic.screening import CORRELATED_FROM, Correlation
 from fieldkit.hsi.model_report import weights
 from fieldkit.hsi.panels import BLUE, ORANGE, class_axis, label, number_axis, panels, shared_legend
-from fieldkit.writers.plots import new_figure
-
-_MOST_WITH_FIGURES = 20  # variables, above which only the strong correlations are written out
+from fieldkit.writers.plots import correlation_figure
 
 
 def boxplots_figure(saved: SavedModel) -> Figure:
@@ -58,24 +55,11 @@ def _draw_counts(axes: Axes, seen: Tally) -> None:
 
 
 def correlations_figure(pairs: Sequence[Correlation]) -> Figure:
-    """The lower half of the matrix."""
     names = list(dict.fromkeys(name for pair in pairs for name in (pair.variable, pair.other)))
-    size = len(names) - 1
-    figure = new_figure(max(0.45 * size + 4.5, 7), 0.45 * size + 3.5)
-    figure.suptitle(f"Rank correlations (Spearman), outlined from {CORRELATED_FROM}")
-    axes, matrix = figure.add_subplot(), np.full((size, size), np.nan)
+    matrix = np.full((len(names), len(names)), np.nan)
     for pair in pairs:
-        column, below = sorted(map(names.index, (pair.variable, pair.other)))
-        row = below - 1
-        matrix[row, column] = pair.r
-        if pair.is_strong:
-            axes.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, fill=False, linewidth=2, clip_on=False))
-        if pair.is_strong or len(names) <= _MOST_WITH_FIGURES:
-            colour = "white" if abs(pair.r) > 0.6 else "black"
-            axes.text(column, row, f"{pair.r:z.2f}", ha="center", va="center", fontsize=8, color=colour)
-    cells = axes.imshow(matrix, cmap="RdBu", vmin=-1, vmax=1, aspect="auto", interpolation="none")
-    axes.set_xticks(range(size), list(map(label, names[:-1])), rotation=90, fontsize=9)
-    axes.set_yticks(range(size), list(map(label, names[1:])), fontsize=9)
-    axes.spines[:].set_visible(False)
-    figure.colorbar(cells, ax=axes, ticks=[-1, 0, 1], shrink=0.8, label="r")
+        one, other = names.index(pair.variable), names.index(pair.other)
+        matrix[one, other] = matrix[other, one] = pair.r
+    figure = correlation_figure(matrix, list(map(label, names)), "Spearman's r", outlined_from=CORRELATED_FROM)
+    figure.suptitle(f"Rank correlations, outlined from {CORRELATED_FROM}")
     return figure

@@ -23,8 +23,9 @@ def spread_table(saved: SavedModel) -> ResultTable:
                     row |= {title: float(np.quantile(points, share)) for title, share in _QUANTILES.items()}
                 rows.append(row | {"supported_from": low, "supported_to": high})
     columns = [Column(name, [row[name] for row in rows]) for name in ("variable", "at")]
-    for name in ("records", *_QUANTILES, "supported_from", "supported_to"):
-        columns.append(Column(name, [row.get(name) for row in rows], "number"))
+    columns.append(Column("records", [row["records"] for row in rows], "number", shown_as=",.0f"))
+    for name in (*_QUANTILES, "supported_from", "supported_to"):
+        columns.append(Column(name, [row.get(name) for row in rows], "number", shown_as=".6g"))
     return ResultTable("Presence and absence", columns)
 
 

@@ -37,7 +37,8 @@ def accuracy_table(figures: dict[str, MeanAndSd]) -> ResultTable:
     for name, title in TITLES.items():
         means = [each["mean"][name] for each in figures.values()]
         columns.append(Column(name, means, "number", title, shown_as="z.2f", if_empty="undefined"))
-        columns.append(Column(f"{name}_sd", [each["sd"][name] for each in figures.values()], "number"))
+        sds = [each["sd"][name] for each in figures.values()]
+        columns.append(Column(f"{name}_sd", sds, "number", f"{title} SD", shown_as="z.2f"))
     return ResultTable("Accuracy", columns)
 
 

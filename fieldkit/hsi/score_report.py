@@ -49,6 +49,8 @@ def summary_sentences(scored: Scored) -> list[str]:
     if inferred := dict.fromkeys(name for row in scored.inferred for name in row.values()):
         affected = counted(sum(map(bool, scored.inferred)), noun)
         sentences.append(f"Inferred rather than observed, in {affected}: {', '.join(inferred)}.")
+    if scored.left_out:
+        sentences += [*scored.left_out, "--extrapolate gives those gains all the same."]
     return sentences
 
 

@@ -50,6 +50,7 @@ class Scored:
     changes: dict[str, str] = field(default_factory=dict)
     restored: "Scored | None" = None  # with the changes made
     no_gain: list[str] = field(default_factory=list)  # why none is claimed at any reach
+    left_out: list[str] = field(default_factory=list)  # at how many reaches none is claimed, and why
     estimates: dict[int, Estimate] = field(default_factory=dict)  # by row, where the index reads inferred cells
 
     def withhold(self, row: int, reason: str) -> None:

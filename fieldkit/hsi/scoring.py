@@ -7,7 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from fieldkit.errors import AnswerError, FileError, ModelError
-from fieldkit.hsi.arithmetic.curves import ClassCurve, Values, observed
+from fieldkit.hsi.arithmetic.curves import ClassCurve, Values, ValuesByName, observed
+from fieldkit.hsi.arithmetic.evidence import Spread
+from fieldkit.hsi.arithmetic.likeness import out_of_reach
 from fieldkit.hsi.arithmetic.model import Assessment
 from fieldkit.hsi.arithmetic.saved import SavedModel
 from fieldkit.hsi.estimates import put_in_estimates
@@ -60,6 +62,8 @@ def score_reaches(
         scored = replace(scored, changes=settled, restored=_score(reaches, model, headings, settled, options))
         if isinstance(model, SavedModel) and not options.extrapolate:
             _claim_gains_only_where_supported(scored, model)
+            if not scored.no_gain:
+                _claim_gains_only_within_reach(scored, model, _fitted_values(reaches, model, headings, {}))
         _claim_gains_only_where_observed(scored, model)
     _allow_for_the_catch(scored, model)
     if "hsi" in reaches.table.columns:
@@ -192,6 +196,30 @@ def _claim_gains_only_where_supported(scored: Scored, saved: SavedModel) -> None
         for row, remarks in enumerate(scored.ratings.remarks):
             scored.restored.withhold(row, scored.no_gain[0])
             remarks.extend(scored.no_gain)
+
+
+def _claim_gains_only_within_reach(scored: Scored, saved: SavedModel, values: ValuesByName) -> None:
+    """A value that some reaches have is no restoration for a reach of quite another kind."""
+    assert scored.restored is not None
+    has_index, left_out, reasons = ~np.isnan(scored.ratings.figures.hsi), set(), []
+    for name, value in scored.changes.items():
+        if not isinstance(saved.evidence.get(name), Spread):
+            continue
+        seldom = out_of_reach(saved.evidence, saved.training.correlations, values, name, float(value), scored.changes)
+        change, rows = f"{name.removeprefix(EXTRA)}={value}", np.flatnonzero(seldom & has_index).tolist()
+        remark = f"No gain is claimed: reaches like this one seldom have {change}."
+        for row in rows:
+            scored.restored.withhold(row, remark)
+            scored.ratings.remarks[row].append(remark)
+        if rows:
+            left_out.update(rows)
+            reasons.append(change)
+    if left_out:
+        said = scored.no_gain if len(left_out) == has_index.sum() else scored.left_out
+        said.append(
+            f"No gain is claimed at {len(left_out):,} of {counted(len(has_index), 'row')}: in the training"
+            f" data, reaches that are otherwise alike seldom have {' or '.join(reasons)}."
+        )
 
 
 def _claim_gains_only_where_observed(scored: Scored, model: AnyModel) -> None:

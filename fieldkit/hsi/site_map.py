@@ -5,6 +5,8 @@ import math
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.markers import MarkerStyle
+from matplotlib.path import Path
 
 from fieldkit.hsi.arithmetic.curves import Floats
 from fieldkit.hsi.panels import GREY, short
@@ -15,10 +17,11 @@ from fieldkit.writers.results import Basis
 from fieldkit.writers.styles import COLOURS
 
 _MOST_NAMED, _CROWD = 30, 200
+_FOUND_MARKERS = dict(zip(FOUND_VERDICTS, "^v", strict=True))
 
 
 def map_figure(scored: Scored, places: Places) -> Figure:
-    """Colour for HSI and size for uncertainty."""
+    """Colour for HSI, size for uncertainty, and a triangle where a low reach held the species."""
     figure, figures = new_figure(8, 7), scored.ratings.figures
     axes = figure.add_subplot()
     x, y = _map_axes(axes, places)
@@ -43,8 +46,12 @@ def map_figure(scored: Scored, places: Places) -> Figure:
         vmin=0,
         vmax=1,
         ec="black",
-        lw=scale / 2,
+        lw=scale**2 / 2,  # in a crowd, outlines would hide the colours
     )
+    verdicts = scored.ratings.verdicts
+    outlines = {verdict: _outline(marker) for verdict, marker in _FOUND_MARKERS.items()}
+    circle = _outline("o")
+    marks.set_paths([outlines.get(verdicts[row], circle) for row in order])
     bar = figure.colorbar(
         marks, ax=axes, label=f"HSI (suitable above the line, {scored.model.threshold:g})", shrink=0.7
     )
@@ -54,9 +61,9 @@ def map_figure(scored: Scored, places: Places) -> Figure:
     if (inferred := np.array([basis is Basis.INFERRED for basis in scored.bases]) & places.placed).any():
         label = "rests on inferred values"
         axes.scatter(x[inferred], y[inferred], 2 * area(spread[inferred]), "none", marker="s", ec="black", label=label)
-    for verdict in FOUND_VERDICTS:
-        if (found := (np.array(scored.ratings.verdicts) == verdict) & places.placed).any():
-            axes.scatter(x[found], y[found], 22 * scale, "white", marker="^", ec="black", lw=scale / 2, label=verdict)
+    for verdict, marker in _FOUND_MARKERS.items():
+        if ((np.array(verdicts) == verdict) & places.placed).any():
+            axes.scatter([], [], 60, GREY, marker=marker, ec="black", lw=0.5, label=verdict)
     for uncertainty in np.array([0, widest / 2, widest]) if spread.any() else ():
         axes.scatter([], [], area(uncertainty), "white", ec="black", label=f"uncertainty {uncertainty:.2f}")
     if axes.get_legend_handles_labels()[1]:
@@ -68,6 +75,11 @@ def map_figure(scored: Scored, places: Places) -> Figure:
         eastings, northings, names = zip(*sites, strict=True)
         label_points(axes, eastings, northings, names)
     return figure
+
+
+def _outline(marker: str) -> Path:
+    style = MarkerStyle(marker)
+    return style.get_path().transformed(style.get_transform())
 
 
 def _map_axes(axes: Axes, places: Places) -> tuple[Floats, Floats]:

@@ -29,7 +29,8 @@ def write_model_tables(path: Path, saved: SavedModel) -> None:
     check_ending(path, WORKBOOKS)
     with new_workbook(path, "hsi model tables") as book:
         for table in model_tables(saved):
-            add_table_sheet(book, table)
+            in_words = [replace(column, name=column.label.replace("_", " ")) for column in table.columns]
+            add_table_sheet(book, replace(table, columns=in_words)).fit_page_width()
 
 
 def write_limiting_factors(path: Path, scored: Scored, places: Places) -> None:
@@ -121,7 +122,7 @@ def _write_gains(book: Book, scored: Scored) -> None:
     sheet = SheetWriter(book, gains.title, [8, 24, 12, *[10] * (len(columns) - 5), 21, 30], freeze="A4")
     sheet.fit_page_width()
     sheet.append([f"With {', '.join(f'{name} = {value}' for name, value in scored.changes.items())}"], "section")
-    caution = " ".join(scored.no_gain) or GAIN_CAUTION
+    caution = " ".join(scored.no_gain or [*scored.left_out, GAIN_CAUTION])
     sheet.append([f"{caution} {_INFERRED_KEY}" if any(scored.inferred) else caution], "remark")
     append_table(sheet, replace(gains, columns=columns))
     sheet.filter_from(3)

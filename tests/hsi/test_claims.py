@@ -165,3 +165,26 @@ def test_units_in_headings_are_converted(run):
     assert run("score", "--json").json[0]["scores"]["hsi"]["value"] == pytest.approx(expected)
     with pytest.raises(FieldkitError, match="Put the table's unit in that heading"):
         hsi.use("fieldkit.db", hsi.train(in_fahrenheit, models=5, folds=2))
+
+
+def test_a_curve_is_level_where_the_records_are_too_few():
+    saved = uplands().saved
+    curve, (low, high) = saved.model.curves["altitude_m"], saved.evidence["altitude_m"].supported
+    least, greatest = curve.span
+    assert least < low < high < greatest
+    assert curve(np.array([least, greatest, high])) == pytest.approx([*curve(np.array([low])), 1, 1])
+
+
+def test_a_gain_is_claimed_only_where_reaches_like_it_have_the_value():
+    random = np.random.default_rng(0)
+    width = random.lognormal(1.5, 0.8, 300)
+    depth, shade = width / 20 * random.lognormal(0, 0.25, 300), random.uniform(0, 100, 300)
+    frame = pd.DataFrame({"width": width, "depth": depth, "shade": shade, "present": random.random(300) < shade / 100})
+    model = hsi.train(frame, method="additive", models=4, folds=2)
+    # A brook; a river; a river that is nearly that shallow already; and a reach of unknown width.
+    rows = {"width": [1.6, 15, 15, None], "depth": [0.12, 0.75, 0.09, 0.3], "shade": [10] * 4}
+    drained = score(rows, model, set={"depth": 0.08})
+    assert list(drained["hsi_gain"].notna()) == [True, False, True, True]
+    assert "at 1 of 4 rows" in drained.attrs["notes"][0] and "seldom have depth=0.08" in drained["hsi_notes"][1]
+    assert score(rows, model, set={"depth": 0.08}, extrapolate=True)["hsi_gain"].notna().all()
+    assert (score(rows, model, set={"shade": 80})["hsi_gain"] > 0).all()

@@ -13,7 +13,8 @@ from fieldkit.hsi.plots import model_figures
 from fieldkit.hsi.reaches import read_reaches
 from fieldkit.hsi.scoring import score_reaches
 from fieldkit.hsi.site_map import map_figure
-from tests.conftest import ROOT, colliding_labels
+from fieldkit.scoring.suitability import GeometricMean
+from tests.conftest import ROOT, RULEBOOK, colliding_labels
 from tests.hsi.examples import reaches
 
 
@@ -51,6 +52,7 @@ def test_screening_drops_the_twin_with_more_gaps(run):
     run("hsi", "show", "m.json", "--out", "tables.xlsx")
     book = openpyxl.load_workbook("tables.xlsx")
     assert book.sheetnames == ["Accuracy", "Variables", "Presence and absence", "Classes", "Correlations"]
+    assert (book["Accuracy"]["C1"].value, book["Accuracy"]["C2"].number_format) == ("AUC SD", "0.00")
     assert book["Correlations"]["F2"].value == "transparency"
 
 
@@ -75,3 +77,13 @@ def test_no_labels_collide():
     crowd = read_reaches(frame[:30].assign(position=[f"{400000 + n**3} 5654321 EPSG:32630" for n in range(30)]))
     figures = model_figures(saved) | {"map": map_figure(score_reaches(crowd, saved), find_places(crowd, Grid()))}
     assert {name: colliding_labels(figure) for name, figure in figures.items()} == {name: [] for name in figures}
+
+
+def test_a_low_reach_with_trout_is_a_triangle_in_its_own_colour():
+    reach = {"hiding": "many", "pools": "present", "trout_per_100m2": 3}
+    rows = [reach | {"temperature": degrees, "position": f"54.{degrees} -2"} for degrees in (12, 25)]
+    both = read_reaches(pd.DataFrame(rows))
+    [untrained] = (each for each in RULEBOOK.methods(both.form) if isinstance(each, GeometricMean))
+    marks, *keys = map_figure(score_reaches(both, untrained), find_places(both, Grid())).axes[0].collections
+    assert marks.get_array().tolist() == [1, 0] and len(marks.get_paths()[1].vertices) == 4
+    assert [len(key.get_offsets()) for key in keys] == [0]  # nothing is drawn over the marks

@@ -28,13 +28,13 @@ from fieldkit.hsi.arithmetic.curves import (
     holds_numbers,
     observed,
 )
+from fieldkit.hsi.arithmetic.evidence import supported_ends
 from fieldkit.hsi.arithmetic.metrics import Metrics, best_threshold, evaluate
 from fieldkit.hsi.arithmetic.model import MODELS, Model, Records, suitabilities
 
 _KNOT_SCORES = np.linspace(-3, 3, 17)  # knots are the quantiles at these normal scores, so units and skew do not matter
 _WAVELENGTH = 1.5  # of a curve's bends, in normal scores
 _PRIOR_VARIANCE = 0.25  # of a term's log odds, until the data say otherwise
-_TAIL = 2.5  # a curve is level beyond this normal score, where too few records lie to bend it
 _MOST_STEPS = 50
 
 
@@ -74,11 +74,12 @@ def _term(values: Values) -> _Term:
     curve: Spline | ClassCurve
     if holds_numbers(values):
         shares = [0, *map(NormalDist().cdf, _KNOT_SCORES[1:-1]), 1]
-        knots = np.unique(np.quantile(values, shares, method="nearest"))
+        ordered, (low, high) = np.sort(values), supported_ends(values)
+        knots = np.union1d(np.quantile(values, shares, method="nearest").clip(low, high), ordered[[0, -1]])
         curve = Spline(tuple(knots.tolist()), (1.0,) * len(knots))
-        ordered = np.sort(values)
-        ranks = (np.searchsorted(ordered, knots, "left") + np.searchsorted(ordered, knots, "right")) / 2
-        scores = np.array([NormalDist().inv_cdf(rank / len(values)) for rank in ranks]).clip(-_TAIL, _TAIL)
+        held = knots.clip(low, high)  # so the curve is level where too few records lie to bend it
+        ranks = (np.searchsorted(ordered, held, "left") + np.searchsorted(ordered, held, "right")) / 2
+        scores = np.array([NormalDist().inv_cdf(rank / len(values)) for rank in ranks])
         sizes, bends = np.linalg.eigh(np.exp(-0.5 * ((scores[:, None] - scores) / _WAVELENGTH) ** 2))
         kept = sizes > 1e-3 * sizes.max()
         shapes, kinds = np.column_stack([scores, bends[:, kept] * np.sqrt(sizes[kept])]), [0] + [1] * kept.sum()

@@ -78,11 +78,15 @@ def _summarise(column: Values, present: Flags) -> Evidence:
         classes, codes = np.unique(values, return_inverse=True)
         presences, absences = (np.bincount(codes[rows], minlength=len(classes)) for rows in (present, ~present))
         return Tally(tuple(classes.tolist()), tuple(presences.tolist()), tuple(absences.tolist()))
+    at_presences, at_absences, supported = values[present], values[~present], supported_ends(values)
+    return Spread(len(at_presences), len(at_absences), _points(at_presences), _points(at_absences), supported)
+
+
+def supported_ends(values: Values) -> tuple[float, float]:
+    """The least and the greatest value with enough records at or beyond it."""
     ordered = np.sort(values)
     rank = min(max(math.ceil(_THIN_SHARE * len(values)), FEWEST_IN_SUPPORT), math.ceil(len(values) / 2))
-    supported = float(ordered[rank - 1]), float(ordered[-rank])
-    at_presences, at_absences = values[present], values[~present]
-    return Spread(len(at_presences), len(at_absences), _points(at_presences), _points(at_absences), supported)
+    return float(ordered[rank - 1]), float(ordered[-rank])
 
 
 def _points(values: Values) -> tuple[float, ...]:
