@@ -179,6 +179,7 @@ def predict(
     *,
     surveys: Names = (),
     set: Mapping[str, str | float] | None = None,
+    extrapolate: bool = False,
     out: FilePath | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
@@ -186,12 +187,13 @@ def predict(
 ) -> pd.DataFrame:
     """The rows with their predictions, as `--out` writes them. `attrs["notes"]` has the cautions.
 
-    `set` asks what the model would say if every row had these answers or predictors.
+    `set` asks what the model would say if every row had these answers or predictors. A change to or from a value
+    outside the training range is withheld, unless you `extrapolate`.
     """
     check_outputs([path_of(out)], [path_of(model), path_of(data)])
     loaded, changes = _model(model), {key: str(value) for key, value in (set or {}).items()}
     with store_or_table(data, ImportOptions(encoding=encoding, sheet=sheet, decimal_comma=decimal_comma)) as opened:
-        forecasts = forecast(loaded, opened, name_list(surveys), changes)
+        forecasts = forecast(loaded, opened, name_list(surveys), changes, extrapolate=extrapolate)
     table = predictions_table(forecasts)
     if out:
         write_table(Path(out), table)

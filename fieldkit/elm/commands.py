@@ -114,6 +114,9 @@ def predict(
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="What if this answer or predictor were different? Repeatable."),
     ] = None,
+    extrapolate: Annotated[
+        bool, typer.Option("--extrapolate", help="With --set: give changes outside the training range.")
+    ] = False,
     table: TableFile = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
@@ -141,7 +144,7 @@ def predict(
     asked = key_values(pair for text in changes or () for pair in re.split(r",(?=[^,]*=)", text))
     loaded = load_elm(model)
     with DataOptions(context, db, table, sheet, encoding, decimal_comma).opened() as data:
-        forecasts = forecast(loaded, data, names or (), asked)
+        forecasts = forecast(loaded, data, names or (), asked, extrapolate=extrapolate)
     if table:
         say(prediction_report.columns_taken(forecasts))
     if out:

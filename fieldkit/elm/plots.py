@@ -20,12 +20,11 @@ from fieldkit.elm.training import Assessment
 from fieldkit.elm.wording import marked_target, significant
 from fieldkit.overwrite import together
 from fieldkit.survey.wording import counted, one_line
-from fieldkit.writers.plots import label_points, new_figure, plain, save_figure
+from fieldkit.writers.plots import correlation_figure, label_points, new_figure, plain, save_figure
 from fieldkit.writers.styles import COLOURS
 
 _ACROSS = 6  # violins in a row
 _MOST_BARS = 40
-_MOST_WRITTEN = 14  # a correlation matrix up to this size has its figures written in
 _ALPHA = 0.05
 
 
@@ -169,18 +168,7 @@ def correlations(each: Assessment) -> Figure:
     closest = np.argsort(-np.nan_to_num(np.abs(whole.to_numpy()[-1])), kind="stable")[:_MOST_BARS]
     matrix = whole.iloc[np.sort(closest), np.sort(closest)]
     size, labels = len(matrix), [_short(each.study.label(name), 16) for name in matrix.columns]
-    side_in = max(3, size * (0.45 if size <= _MOST_WRITTEN else 0.19))
-    figure = new_figure(side_in + 3.4, side_in + 2.8)
-    axes = figure.subplots()
-    cells = axes.pcolormesh(matrix.to_numpy(), cmap="RdBu_r", vmin=-1, vmax=1)
-    axes.set_xticks(np.arange(size) + 0.5, labels, fontsize=8, rotation=90)
-    axes.set_yticks(np.arange(size) + 0.5, labels, fontsize=8)
-    axes.invert_yaxis()
-    if size <= _MOST_WRITTEN:
-        for (row, column), r in np.ndenumerate(matrix.to_numpy()):
-            text, colour = "" if math.isnan(r) else f"{r:z.2f}", "white" if abs(r) > 0.6 else "black"
-            axes.text(column + 0.5, row + 0.5, text, color=colour, fontsize=7, ha="center", va="center")
-    figure.colorbar(cells, label="Pearson's r", ticks=[-1, -0.5, 0, 0.5, 1], shrink=0.8)
+    figure = correlation_figure(matrix.to_numpy(), labels, "Pearson's r")
     which = "Correlations" if size == len(whole) else f"Correlations of the {size} columns closest to the target"
     figure.suptitle(_title(each, which))
     return figure

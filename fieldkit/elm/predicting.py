@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fieldkit.elm.arithmetic.model import Model, Predictions, TargetModel
 from fieldkit.elm.arithmetic.network import Floats
@@ -70,7 +71,14 @@ class Forecast:
     result: Predictions
     before: Floats | None  # the predictions without the changes of a what-if
     inferred: list[list[str]]  # for each row, the inferred answers that its prediction rests on
+    unsupported: NDArray[np.bool_]  # rows by predictors: changed to or from outside the training range
     own_rules: str | None = None  # the project's QHEI rule file, if that scored some of its inputs
+
+    @property
+    def change(self) -> Floats:
+        """What a what-if does to each prediction. NaN where the training data cannot say."""
+        assert self.before is not None
+        return np.where(self.unsupported.any(axis=1), np.nan, self.result.value - self.before)
 
     @property
     def prefix(self) -> str:
@@ -86,12 +94,25 @@ class Forecasts:
     changes: Mapping[str, str]
 
 
-def forecast(model: Model, data: Store | DataTable, surveys: Sequence[str], changes: Mapping[str, str]) -> Forecasts:
+def forecast(
+    model: Model,
+    data: Store | DataTable,
+    surveys: Sequence[str],
+    changes: Mapping[str, str],
+    *,
+    extrapolate: bool = False,
+) -> Forecasts:
     """`changes` asks what the model would say if every row had these values. Nothing is stored."""
-    if isinstance(data, Store):
-        return _for_surveys(model, data, surveys, changes)
-    if surveys:
+    if surveys and not isinstance(data, Store):
         raise ModelError("Surveys can be chosen from a store, but not from a table.")
+    found = _for_surveys(model, data, surveys, changes) if isinstance(data, Store) else _for_table(model, data, changes)
+    if not extrapolate:
+        return found
+    targets = [replace(each, unsupported=np.zeros_like(each.unsupported)) for each in found.targets]
+    return replace(found, targets=targets)
+
+
+def _for_table(model: Model, data: DataTable, changes: Mapping[str, str]) -> Forecasts:
     inferred: list[InferredByColumn] = [{} for _ in range(len(data))]
     for name in filter(None, map(data.find, model.features)):
         for row in inferred_rows(data, name):
@@ -158,15 +179,16 @@ def _forecasts(
 ) -> Forecasts:
     targets = []
     for target in model.targets:
-        result, before = as_it_is.predict(model, target), None
-        if changes:
-            result, before = with_changes.predict(model, target), result.value
+        now = as_it_is.predict(model, target)
+        result, before = (with_changes.predict(model, target), now.value) if changes else (now, None)
+        is_changed = (as_it_is.rows != with_changes.rows)[:, [model.features.index(name) for name in target.features]]
+        unsupported = is_changed & (now.outside | result.outside)
         read = set(map(table.require, target.features))
         rests_on = [
             [] if math.isnan(value) else sorted({key for name in read & row.keys() for key in row[name]})
             for value, row in zip(result.value, inferred, strict=True)
         ]
-        targets.append(Forecast(target, result, before, rests_on))
+        targets.append(Forecast(target, result, before, rests_on, unsupported))
     if all(np.isnan(each.result.value).all() for each in targets):
         first = targets[0]
         gaps = some_of([first.model.features[n] for n in np.flatnonzero(first.result.filled[0])], 12)

@@ -50,7 +50,8 @@ def target_table(each: Forecast) -> ResultTable:
     if model.classes:
         columns += _class_columns(Chances.of(result.value, result.width, model.classes))
     if each.before is not None:
-        columns += [figures("before", "Now", each.before), figures("change", "Change", result.value - each.before, "+")]
+        change = replace(figures("change", "Change", each.change, "+"), if_empty="withheld")
+        columns += [figures("before", "Now", each.before), change]
     columns += [predictors("outside_range", result.outside), predictors("gaps", result.filled)]
     if any(each.inferred):
         columns.append(Column("inferred", each.inferred))
@@ -235,6 +236,7 @@ def _cautions_on_inputs(each: Forecast, names: list[str]) -> Iterator[str]:
     so = "so the interval is wider" if each.model.widens_outside else "so the prediction is less sure"
     marked_cells = {
         f"Outside the training range, {so}": result.outside & ~withheld,
+        "No change is claimed to or from a value outside the training range (--extrapolate gives it)": each.unsupported,
         "Missing, so the training median is used and the interval is wider": result.filled & ~withheld,
         "Withheld, because most predictors are missing": result.filled & withheld,
     }

@@ -16,6 +16,7 @@ from fieldkit.writers.workbook import Book, SheetWriter, new_workbook
 
 _PIXELS_AN_INCH, _WIDEST_PX = 80, 900
 _SUMMARY_WIDTHS = (40, 16, 16, 20, 14, 14)
+_MATRIX_WIDTH, _MATRIX_PERCENT = 6, 80
 _SHEETS = (
     tables.inputs_table,
     tables.reduced_sensitivity_table,
@@ -32,11 +33,23 @@ def _width(column: Column) -> int:
     return min(max(map(len, [column.label, *column.for_people()])), 50) + 3
 
 
-def _add_sheet(book: Book, table: ResultTable, freeze: str = "A2") -> None:
-    sheet = SheetWriter(book, table.title, list(map(_width, table.columns)), freeze=freeze)
+def _add_sheet(book: Book, table: ResultTable) -> None:
+    sheet = SheetWriter(book, table.title, list(map(_width, table.columns)), freeze="A2")
     sheet.fit_page_width()
     append_table(sheet, table)
     sheet.filter_from(1)
+
+
+def _add_matrix(book: Book, title: str, table: ResultTable) -> None:
+    """The columns go by their rows' numbers, to be narrow. A wide matrix runs on over pages, each with the names."""
+    names, *columns = table.columns
+    names = replace(names, cells=[f"{number}. {name}" for number, name in enumerate(names.cells, 1)])
+    columns = [replace(column, heading=str(number)) for number, column in enumerate(columns, 1)]
+    sheet = SheetWriter(book, title, [_width(names), *[_MATRIX_WIDTH] * len(columns)], freeze="B2")
+    append_table(sheet, replace(table, columns=[names, *columns]))
+    sheet.sheet.set_print_scale(_MATRIX_PERCENT)
+    sheet.sheet.repeat_rows(0)
+    sheet.sheet.repeat_columns(0)
 
 
 def _say(sheet: SheetWriter, sentences: Iterable[str]) -> None:
@@ -99,5 +112,5 @@ def write_model_workbook(path: Path, assessments: Sequence[Assessment], source: 
             if len(table := tables.for_every_target(table_of, assessments)):
                 _add_sheet(book, table.without("input", "collinear"))
         for each, stem in zip(assessments, stems(assessments), strict=True):
-            _add_sheet(book, replace(tables.correlations_table(each), title=f"{stem} matrix"), freeze="B2")
+            _add_matrix(book, f"{stem} matrix", tables.correlations_table(each))
             _add_plots(book, f"{stem} plots", each)

@@ -136,6 +136,17 @@ def test_what_if_in_a_table(run, model):
     assert "association, not cause" in result.err
 
 
+def test_no_change_is_claimed_outside_the_training_range(run, model):
+    write_csv("new.csv", NEW, NEW | {"silt": 30}, NEW | {"depth": 30})
+    results = [
+        run(*PREDICT, "--json", "--set", *more) for more in (["silt=30"], ["silt=30", "--extrapolate"], ["silt=4"])
+    ]
+    far, forced, near = ([row["predictions"]["hbi"] for row in result.json] for result in results)
+    assert [row["change"] for row in far] == [None, 0, None] and "--extrapolate" in results[0].err
+    assert forced[0]["change"] > 0 and forced[0]["predicted"] == far[0]["predicted"]
+    assert [row["change"] is None for row in near] == [False, True, False]
+
+
 @pytest.mark.parametrize("method", ["ensemble", "plain"])
 def test_a_saved_model_predicts_identically(method):
     plan = make_plan(read_data_table(Path(write_csv("sites.csv", *sites()))), Choice(), ElmSettings(method, repeats=1))

@@ -65,6 +65,7 @@ def test_the_workbook_has_the_tables_of_both_models(run, blank_plots):
         assert [row[2] for row in book[sheet].values][1:] == [row["hbi"] for row in rows]
     assert [row[0] for row in book["Summary"].values].count("random forest") == 2
     assert book["Reduced model"].max_row == 11
-    headings, silt, *_ = book["hbi matrix"].values
-    assert (headings[-1], silt[0]) == ("hbi", "silt")
+    headings, silt, *_, last = book["hbi matrix"].values
+    assert (f"{headings[-1]}. hbi", silt[0]) == (last[0], "1. silt")
+    assert (book["hbi matrix"].page_setup.scale, book["hbi matrix"].print_title_cols) == (80, "$A:$A")
     assert silt[-1] == pytest.approx(np.corrcoef([[row["silt"], row["hbi"]] for row in rows], rowvar=False)[0, 1])
