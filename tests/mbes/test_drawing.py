@@ -81,3 +81,16 @@ def test_the_station_map_is_written_as_its_name_asks():
     mbes.import_(DB, write_tiff("bay.tif", bed(), cell=5), "bay")
     [path] = mbes.train(DB, "bay", pd.DataFrame(stations()[:4]), radius=10, figure="stations.pdf").written
     assert path.read_bytes().startswith(b"%PDF")
+
+
+def test_a_small_classed_area_is_shown_close_up_on_hatching():
+    z = bed()
+    mbes.import_(DB, write_tiff("bay.tif", z, cell=5), "bay")
+    found = mbes.classify(DB, "bay", model=MODEL).findings
+    ids = np.full(z.shape, OUTSIDE, "uint8")
+    ids[10:30, 10:30] = 0
+    classes = replace(found.classes, labels=replace(found.classes.labels, ids=ids.ravel()))
+    close_up, whole = map_figure(replace(found, classes=classes)).axes[:2]
+    assert 100 <= np.ptp(close_up.get_xlim()) <= 160 < np.ptp(whole.get_xlim())
+    opacity = close_up.images[0].get_array()[..., 3]
+    assert (opacity > 0).sum() == 400 < opacity.size

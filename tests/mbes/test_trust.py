@@ -13,6 +13,7 @@ from fieldkit import mbes
 from fieldkit.errors import ModelError
 from fieldkit.mbes.arithmetic.applicability import at_sampled_depth
 from fieldkit.mbes.arithmetic.validation import Score, Validation, blocks_of, buffered
+from fieldkit.mbes.outputs.report import findings_lines
 from tests.conftest import read_csv
 from tests.mbes.test_maps import HEART, MODEL, SAND, bed, stations
 from tests.mbes.test_readers import write_tiff
@@ -117,7 +118,10 @@ def level_bed():
 
 def test_noise_and_stripes_are_one_cluster_unless_more_are_asked_for():
     bring(level_bed())
-    assert mbes.cluster(DB, "bay", clusters="2-4").areas["percent"].tolist() == [100]
+    one = mbes.cluster(DB, "bay", clusters="2-4")
+    said = str(findings_lines(one.findings))
+    assert one.areas["percent"].tolist() == [100]
+    assert "the roughness is no more than the survey's noise" in said and "lowest" not in said
     assert len(mbes.cluster(DB, "bay", clusters="2-4", noise=0).areas) > 1
     assert len(mbes.cluster(DB, "bay", clusters=3).areas) == 3
 

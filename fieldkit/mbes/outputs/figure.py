@@ -15,7 +15,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
+from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator
 from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar  # type: ignore[import-untyped]
 
@@ -32,7 +32,11 @@ from fieldkit.survey.coordinates import crs_title
 from fieldkit.writers.plots import label_points, new_figure, plain, save_figure
 
 _TITLES = {"class": "Substrate classes", "cluster": "Terrain clusters", "agreement": "Agreement"}
-_NO_CLASS_COLOUR = "#CDD2D8"
+_BED_COLOUR = "#CDD2D8"
+_NO_CLASS: dict[str, Any] = {"facecolor": "white", "edgecolor": "0.7", "hatch": "////", "linewidth": 0}
+_OUTLINE_COLOUR = "#D5006D"
+_SMALL_PART = 1 / 3  # of a survey: a classed area under this is shown close up
+_CORE = 0.8  # of the classed area, which a close-up holds at the least
 _PIXELS = 900
 _PANEL_IN = 4.6  # a panel's longer side
 _LEGEND_ROWS = 20
@@ -74,7 +78,7 @@ class _Relief:
         """Shade a picture of red, green, blue and opacity, and give it a title, coordinates and a scale."""
         box = self.frame.box
         colours[..., :3] = (colours[..., :3] * self.shade[..., None]).clip(0, 1)
-        colours[np.isnan(self.z)] = 0
+        colours[np.isnan(self.z)] = 1  # white, to cover any hatching
         picture = (255 * colours).astype(np.uint8)
         axes.imshow(picture, extent=(box.west, box.east, box.south, box.north), interpolation="nearest")
         axes.set_autoscale_on(False)
@@ -155,25 +159,64 @@ def _page(found: Findings, title: str, reliefs: Sequence[_Relief], entries: int)
 
 def _draw_map(axes: Axes, title: str, relief: _Relief, map_: SeabedMap, ids: Array, model: SeabedModel | None) -> None:
     colours, palette = colours_of(map_), np.zeros((256, 4))
-    palette[: len(colours)], palette[[OUTSIDE, TOO_SMALL]] = to_rgba_array(colours), to_rgba_array(_NO_CLASS_COLOUR)
+    palette[: len(colours)] = to_rgba_array(colours)  # the rest are clear, and show the hatching behind
     relief.draw(axes, palette[ids], title)
     entries: list[tuple[Artist, str]] = [(Patch(color=c), name) for c, name in zip(colours, map_.names, strict=True)]
     if map_.counts[[OUTSIDE, TOO_SMALL]].any():
-        entries.append((Patch(color=_NO_CLASS_COLOUR), "no class" if map_.counts[TOO_SMALL] else NO_CLASS[OUTSIDE]))
+        axes.add_artist(Rectangle((0, 0), 1, 1, transform=axes.transAxes, zorder=-1, **_NO_CLASS))
+        entries.append((Patch(**_NO_CLASS), "no class" if map_.counts[TOO_SMALL] else NO_CLASS[OUTSIDE]))
     if model and map_.kind == "class" and _draw_stations(axes, model, 12):
         entries.append((_marker("white"), "station, by what was seen"))
     _add_legend(axes, entries)
 
 
+def _close_up(relief: _Relief, is_classed: Array) -> tuple[Box, float] | None:
+    """Where to zoom in, if little of the survey has a class; and the share of the classed area that lies there.
+
+    Far outliers are left out, since one thin strip would undo the zoom.
+    """
+    if not 0 < is_classed.sum() < _SMALL_PART * np.isfinite(relief.z).sum():
+        return None
+    frame, (rows, columns) = relief.frame, np.nonzero(is_classed)
+    points = np.column_stack([frame.west + (columns + 0.5) * frame.cell_x, frame.north - (rows + 0.5) * frame.cell_y])
+    distances = np.abs(points - np.median(points, axis=0)).max(axis=1)
+    near = points[distances <= 1.5 * np.quantile(distances, _CORE)]
+    side, whole = float(np.ptp(near, axis=0).max()), frame.box
+    box = Box(*near.min(axis=0), *near.max(axis=0)).grown(max(side / 20, 5 * frame.cell_x))
+    if side > 0.75 * max(whole.east - whole.west, whole.north - whole.south):
+        return None
+    return box, len(near) / len(points)
+
+
+def _mark_close_up(axes: Axes, whole: Box, is_classed: Array, shown: Box) -> None:
+    """On the whole survey: the edge of all that has a class, and a box round the close-up."""
+    extent = (whole.west, whole.east, whole.south, whole.north)
+    axes.contour(is_classed, [0.5], colors=_OUTLINE_COLOUR, linewidths=0.5, extent=extent, origin="upper")
+    size = shown.east - shown.west, shown.north - shown.south
+    axes.add_patch(Rectangle((shown.west, shown.south), *size, fill=False, linewidth=1))
+
+
 def map_figure(found: Findings) -> Figure:
     """A panel for each map, and then the bathymetry. Classes, clusters and agreement give the paper's four."""
-    maps = found.maps
-    frame, z, layers = overview(found.seabed.soundings, _PIXELS, *(each.labels.ids for each in maps))
-    relief = _Relief.of(frame, z)
-    figure, panels = _page(found, "Seabed of", [relief] * (len(maps) + 1), max(len(each.names) for each in maps) + 2)
-    for letter, axes, map_, ids in zip("abc", panels, maps, layers, strict=False):
-        _draw_map(axes, f"({letter}) {_TITLES[map_.kind]}", relief, map_, ids, found.model)
-    relief.draw_depths(panels[-1], f"({'abcd'[len(maps)]}) Bathymetry")
+    maps, soundings = found.maps, found.seabed.soundings
+    frame, z, layers = overview(soundings, _PIXELS, *(each.labels.ids for each in maps))
+    whole, titles = _Relief.of(frame, z), [_TITLES[each.kind] for each in maps]
+    reliefs = [whole] * (len(maps) + 1)
+    is_classed = np.isfinite(z) & (layers[0] < len(maps[0].names))
+    if close_up := _close_up(whole, is_classed) if maps[0].kind == "class" else None:
+        box, share = close_up
+        near_frame, near_z, [layers[0]] = overview(soundings, _PIXELS, maps[0].labels.ids, around=box)
+        reliefs[0] = _Relief.of(near_frame, near_z)
+        titles[0] += (
+            ", close up" if share == 1 else f", close up\nThis holds {math.floor(100 * share)}% of the classed area"
+        )
+    figure, panels = _page(found, "Seabed of", reliefs, max(len(each.names) for each in maps) + 2)
+    for letter, axes, title, relief, map_, ids in zip("abc", panels, titles, reliefs, maps, layers, strict=False):
+        _draw_map(axes, f"({letter}) {title}", relief, map_, ids, found.model)
+    key = "\nThe classed area is outlined, and (a) is boxed" if close_up else ""
+    whole.draw_depths(panels[-1], f"({'abcd'[len(maps)]}) Bathymetry{key}")
+    if close_up:
+        _mark_close_up(panels[-1], frame.box, is_classed, reliefs[0].frame.box)
     return figure
 
 
@@ -185,7 +228,7 @@ def station_figure(found: Findings) -> Figure:
     around = Box(west, south, east, north).grown(max((east - west) / 8, (north - south) / 8, 10 * soundings.spacing))
     near, whole = (_Relief.of(*overview(soundings, _PIXELS, around=box)[:2]) for box in (around, None))
     figure, (close_up, context) = _page(found, "Stations of", [near, whole], len(model.classes.names) + 2)
-    near.draw(close_up, np.tile(to_rgba_array(_NO_CLASS_COLOUR), (*near.z.shape, 1)), "(a) Substrate seen")
+    near.draw(close_up, np.tile(to_rgba_array(_BED_COLOUR), (*near.z.shape, 1)), "(a) Substrate seen")
     whole.draw_depths(context, "(b) Bathymetry")
     _draw_stations(close_up, model, 30)
     _draw_stations(context, model, 8)
@@ -204,7 +247,7 @@ def station_figure(found: Findings) -> Figure:
     _add_legend(close_up, entries)
     if 0 < len(matched) <= _MOST_NAMED:
         label_points(close_up, [s.x for s in matched], [s.y for s in matched], [s.name[:16] for s in matched], 7)
-        [scale_bar] = close_up.artists
+        [scale_bar] = (each for each in close_up.artists if isinstance(each, AnchoredSizeBar))
         for hidden in [
             each for each in close_up.texts if each.get_window_extent().overlaps(scale_bar.get_window_extent())
         ]:

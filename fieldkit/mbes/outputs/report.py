@@ -132,7 +132,7 @@ def _lowest_bic_is_at_end_of_range(mixture: Clusters) -> bool:
 def noise_note(mixture: Clusters) -> str:
     noise = f"the survey's noise of {mixture.noise_m:.2g} m"
     if mixture.count == 1:
-        return f"The relief is all within {noise}, so the bed is one cluster."
+        return f"Within {mixture.radius_m:.4g} m, the roughness is no more than {noise}, so the bed is one cluster."
     joined = ", ".join(map(str, np.flatnonzero(mixture.within_noise)))
     return f"Parts that differ only within {noise} were joined, in cluster {joined}."
 
@@ -153,8 +153,10 @@ def _cluster_lines(mixture: Clusters) -> Iterator[Line | ResultTable]:
     sample = f"{mixture.sampled:,} soundings at a radius of {mixture.radius_m:.4g} m"
     yield strong(f"{counted(mixture.count, 'cluster')}, from {sample}")
     table, lowest = bic_table(mixture), min(mixture.bic.values())
-    marks = Column("lowest", ["lowest" if bic == lowest else "" for bic in mixture.bic.values()], heading="")
-    yield replace(table, columns=[*table.columns, marks])
+    mark = "lowest, before joining" if mixture.within_noise.any() else "lowest"
+    marks = Column("lowest", [mark if bic == lowest else "" for bic in mixture.bic.values()], heading="")
+    if mixture.count > 1:  # or else BIC only counted the parts of the noise
+        yield replace(table, columns=[*table.columns, marks])
     if mixture.within_noise.any():
         yield Line(noise_note(mixture))
     elif _lowest_bic_is_at_end_of_range(mixture) and mixture.count == max(mixture.bic):
