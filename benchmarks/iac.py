@@ -1,11 +1,12 @@
 """The IAC network on constructed RHS surveys: speed beside KNNImputer, and how often its intervals hold.
 
-Run: python -m benchmarks.iac
+Run: python -m benchmarks.iac [PART...]
 """
 
 import random
 import resource
 import statistics
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -84,16 +85,45 @@ def coverage(store):
         print(f"{name}: 90% intervals held {held:.1%} of 400, mean width {width:.1f}; target 85-95%: {met}")
 
 
-def after_accepting(store):
-    """Three spot-checks in a row are missing from each of 400 surveys, and every suggestion is accepted."""
+def lacking_spot_checks(store, count):
+    """Add 100 whole surveys, and 400 that lack so many spot-checks in a row. Returns their true scores, by id."""
     random_state, truths, rulebook = random.Random(2), {}, Rulebook()
     with store.transaction():
         for number, answers in enumerate(constructed_surveys(RHS, 500, 2)):
-            first = random_state.randint(1, 8)
-            missing = tuple(f"spot.{spot}." for spot in range(first, first + 3)) if number >= 100 else ()
+            first = random_state.randint(1, 11 - count)
+            missing = tuple(f"spot.{spot}." for spot in range(first, first + count)) if number >= 100 else ()
             survey = store.add(RHS, {k: v for k, v in answers.items() if not k.startswith(missing)}, origin="benchmark")
             if missing:
                 truths[survey.id] = rulebook.score(Survey("", RHS, answers))
+    return truths
+
+
+def by_default(store, count):
+    """What `fill --accept` gives as it stands, which leaves the less sure gaps empty."""
+    truths, rulebook, errors, held = lacking_spot_checks(store, count), Rulebook(), [], []
+    for survey, filling in fill_surveys(store, store_dataset(store, "rhs", NetworkSettings()), list(truths), None):
+        score = rulebook.score(survey.with_values(accepted_values(survey, filling.confident(MIN_CONFIDENCE))))[
+            "hqa-1998"
+        ]
+        if score.value is not None:
+            truth = truths[survey.id]["hqa-1998"].value
+            errors.append(score.value - truth)
+            held.append(score.low <= truth <= score.high)
+    figures = f"; mean error {np.mean(errors):+.2f}, intervals held {np.mean(held):.1%}" if errors else ""
+    print(f"by default, lacking {count} of the spot-checks: {len(errors)} of {len(truths)} get an HQA{figures}")
+
+
+def default_lacking_one(store):
+    by_default(store, 1)
+
+
+def default_lacking_three(store):
+    by_default(store, 3)
+
+
+def after_accepting(store):
+    """Three spot-checks in a row are missing from each of 400 surveys, and every suggestion is accepted."""
+    truths, rulebook = lacking_spot_checks(store, 3), Rulebook()
     outcomes = {"hqa-1998": [], "hms-1998": []}
     for survey, filling in fill_surveys(store, store_dataset(store, "rhs", NetworkSettings()), list(truths), None):
         scores = rulebook.score(survey.with_values(accepted_values(survey, filling.suggestions)))
@@ -113,10 +143,15 @@ def after_accepting(store):
 
 
 def main():
+    parts = {
+        part.__name__: part for part in (speed, coverage, after_accepting, default_lacking_one, default_lacking_three)
+    }
+    if unknown := set(sys.argv[1:]) - parts.keys():
+        sys.exit(f"There is no part {min(unknown)}. The parts are {', '.join(parts)}.")
     with tempfile.TemporaryDirectory() as folder:
-        for part in (speed, coverage, after_accepting):
-            with open_store(Path(folder, f"{part.__name__}.db"), create=True) as store:
-                part(store)
+        for name in sys.argv[1:] or parts:
+            with open_store(Path(folder, f"{name}.db"), create=True) as store:
+                parts[name](store)
 
 
 if __name__ == "__main__":

@@ -171,11 +171,12 @@ def plot(
     *,
     out: FilePath | None = None,
     nodes: Names = (),
-    cycles: int = 20,
+    cycles: int | None = None,
     **options: Unpack[SharedOptions],
 ) -> pd.DataFrame:
     """Activation against cycle for a search, with a column for each cluster and node. `out` is where to draw it."""
-    whole_number("cycles", cycles, 1, 500)
+    if cycles is not None:
+        whole_number("cycles", cycles, 1, 500)
     check_ending(path_of(out), PICTURES)
     with _opened(data, **options) as opened:
         activations = trace_activations(opened, _as_query(query), name_list(nodes), cycles)
@@ -192,11 +193,12 @@ def recall(
     survey: str | int | None = None,
     *,
     out: FilePath | None = None,
-    cycles: int = 20,
+    cycles: int | None = None,
     **options: Unpack[SharedOptions],
 ) -> pd.DataFrame:
     """Whether a record's own values make its own node win: for one, or for all. `out` is where to plot the one."""
-    whole_number("cycles", cycles, 1, 500)
+    if cycles is not None:
+        whole_number("cycles", cycles, 1, 500)
     with _opened(data, **options) as opened:
         dataset, recalls = recall_selves(opened, None if survey is None else str(survey), path_of(out), cycles)
     return tables.self_recall_table(dataset, recalls).frame()

@@ -46,8 +46,8 @@ def fill(
 def _fill_store(
     data: "StoreInput", names: list[str], fields: list[str], min_confidence: float, *, accept: bool, as_json: bool
 ) -> None:
-    from fieldkit.iac.filling import fill_store, store_suggestions
-    from fieldkit.iac.report import filling_json, filling_lines
+    from fieldkit.iac.filling import fill_store, still_withheld, store_suggestions
+    from fieldkit.iac.report import filling_json, filling_lines, withheld_sentences
     from fieldkit.survey.wording import counted
 
     with progress("Inferring") as advance:
@@ -61,6 +61,8 @@ def _fill_store(
         )
     if accept:
         say(f"Stored {counted(store_suggestions(data.store, filled, min_confidence), 'value')}, marked as inferred.")
+        for sentence in withheld_sentences(list(still_withheld(data, filled)), min_confidence):
+            say(sentence)
     elif any(each.acceptable(min_confidence) for each in filled):
         say("Nothing was changed. Name a survey to see each suggestion; --accept stores them, marked as inferred.")
     elif not filled:
@@ -170,7 +172,7 @@ def plot(
     query: QueryWords,
     out: Annotated[Path, typer.Option(metavar="FILE", help="Ends in .png, .svg or .pdf.")],
     nodes: Annotated[str, typer.Option(metavar="NAMES", help="Sites, ids, fields, or FIELD=VALUE.")] = "",
-    cycles: Cycles = 20,
+    cycles: Cycles = None,
     as_json: Json = False,
 ) -> None:
     """Plot activation against cycle for a search.
@@ -194,7 +196,7 @@ def recall(
         str | None, typer.Argument(metavar="[SURVEY]", help="In a table: a site or row number. Default: all.")
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Plot it, as .png, .svg or .pdf.")] = None,
-    cycles: Cycles = 20,
+    cycles: Cycles = None,
     as_json: Json = False,
 ) -> None:
     """Test that a survey's own values make its own node win.

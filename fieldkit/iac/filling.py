@@ -73,6 +73,15 @@ class FilledSurvey:
         return {} if self.survey.approved else accepted_values(self.survey, self.filling.confident(min_confidence))
 
 
+@dataclass(frozen=True)
+class StillWithheld:
+    """A score that was estimated, but which the accepted suggestions did not complete."""
+
+    survey: str
+    rule_set: str
+    has_suggestions: bool  # for all of its remaining gaps, however unsure
+
+
 def fill_cells(dataset: Dataset, gaps: Sequence[Cell]) -> list[Filling]:
     found = dict(dataset.database.suggest(gaps))
     by_record: dict[int, list[str]] = {}
@@ -179,3 +188,16 @@ def store_suggestions(store: Store, filled: Sequence[FilledSurvey], min_confiden
                 store.edit(each.survey, values, origin="inferred")
                 stored += sum(not key.startswith(INFERRED) for key in values)
     return stored
+
+
+def still_withheld(data: StoreInput, filled: Sequence[FilledSurvey]) -> Iterator[StillWithheld]:
+    """The estimated scores that are withheld from the surveys as they are now stored."""
+    for each in filled:
+        filling = each.filling
+        if each.survey.approved or not filling.outlook or not filling.outlook.estimates:
+            continue
+        scores = data.rulebook.score_as_entered(data.store.survey(each.survey.id))
+        for name, estimate in filling.outlook.estimates.items():
+            if gaps := scores[name].gaps:
+                has_suggestions = filling.suggestions.keys() >= set(gaps)
+                yield StillWithheld(each.dataset.short_name(filling.record), estimate.rule_set, has_suggestions)

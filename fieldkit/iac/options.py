@@ -38,7 +38,9 @@ QueryWords = Annotated[
     list[str],
     typer.Argument(metavar="SURVEY|KEY=VALUE", help="A survey (in a table: a site or row number), or values."),
 ]
-Cycles = Annotated[int, typer.Option(min=1, max=500, metavar="N", help="How many cycles to plot.")]
+Cycles = Annotated[
+    int | None, typer.Option(min=1, max=500, metavar="N", help="How many cycles to plot. Default: until settled.")
+]
 Top = Annotated[int, typer.Option(min=1, metavar="N", help="How many to list.")]
 
 

@@ -9,7 +9,7 @@ from fieldkit.iac.arithmetic.suggestions import Suggestion
 from fieldkit.iac.checking import CheckedRecords, Evaluated
 from fieldkit.iac.datasets import Dataset
 from fieldkit.iac.estimates import Estimate, Outlook
-from fieldkit.iac.filling import LOW_CONFIDENCE, NO_BASIS, Filling
+from fieldkit.iac.filling import LOW_CONFIDENCE, NO_BASIS, Filling, StillWithheld
 from fieldkit.iac.searching import Similar
 from fieldkit.iac.self_recall import SelfRecall
 from fieldkit.iac.tables import METHOD_NAMES, alternative, percent
@@ -69,6 +69,22 @@ def filling_lines(dataset: Dataset, filling: Filling, min_confidence: float, *, 
     yield BLANK
 
 
+def withheld_sentences(withheld: Sequence[StillWithheld], min_confidence: float) -> Iterator[str]:
+    """After accepting: the estimated scores that the surveys still lack, and what would give them."""
+    doubt = (
+        f"some gaps were under {min_confidence:.0%} sure. --accept --min-confidence 0 accepts the rest, and each"
+        " score's interval then carries the doubt."
+    )
+    for has_suggestions, why in ((True, doubt), (False, "some gaps have no suggestion, and must be entered.")):
+        sites_by_score: dict[str, list[str]] = {}
+        for each in withheld:
+            if each.has_suggestions == has_suggestions:
+                sites_by_score.setdefault(each.rule_set, []).append(each.survey)
+        if scores := [f"{score} ({some_of(sites, 3)})" for score, sites in sites_by_score.items()]:
+            yield f"Still withheld: {'; '.join(scores)}."
+            yield f"That is because {why}"
+
+
 def _outlook_lines(outlook: Outlook) -> Iterator[Line]:
     if outlook.estimates:
         yield strong("Estimates, not scores:", indent=2)
@@ -85,7 +101,7 @@ def _estimate_text(estimate: Estimate) -> str:
         parts = [f"{estimate.rule_set} {estimate.value}"]
     else:
         parts = [f"{estimate.rule_set} about {estimate.value:g} (90% interval {estimate.low:g} to {estimate.high:g})"]
-    if classes := [f"{grade}: {percent(share)}" for grade, share in estimate.classes.items() if share >= 0.005]:
+    if classes := [f"{grade}: {percent(share)}" for grade, share in estimate.classes.items() if share > 0.005]:
         if not isinstance(estimate.value, str):
             parts.append(f"class {estimate.grade or estimate.class_range}")
         parts[-1] += f" ({', '.join(classes)})" if estimate.class_range else ""

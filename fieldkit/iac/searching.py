@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fieldkit.errors import ModelError
-from fieldkit.iac.arithmetic.dynamics import Floats
+from fieldkit.iac.arithmetic.dynamics import SAMPLES_PER_CYCLE, Floats
 from fieldkit.iac.arithmetic.records import Cluster
 from fieldkit.iac.arithmetic.search import Companion, Search, companions, search, trace
 from fieldkit.iac.datasets import Dataset
@@ -57,7 +57,7 @@ def find_similar(data: NetworkInput, query: Query, top: int) -> Similar:
     return Similar(dataset, list(records), usual[:top])
 
 
-def trace_activations(data: NetworkInput, query: Query, nodes: Sequence[str], cycles: int) -> Activations:
+def trace_activations(data: NetworkInput, query: Query, nodes: Sequence[str], cycles: int | None) -> Activations:
     """Follow some nodes through a search. Each is a site, an id, `FIELD=VALUE`, or a field for its leading values.
 
     With none named: the leading records, and the leading values of the field that the search says most about.
@@ -85,7 +85,7 @@ def trace_activations(data: NetworkInput, query: Query, nodes: Sequence[str], cy
     curves = {"Records": {dataset.names[found.labels[rank]]: of_records[:, n] for n, rank in enumerate(ranks)}}
     for cluster, history in zip(clusters, of_clusters, strict=True):
         curves[cluster.name] = _value_curves(cluster, values_by_field[cluster.name], history)
-    return Activations(np.linspace(0, cycles, len(of_records)), curves)
+    return Activations(np.arange(len(of_records)) / SAMPLES_PER_CYCLE, curves)
 
 
 def _value_curves(cluster: Cluster, values: Sequence[str], history: Floats) -> dict[str, Floats]:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from fieldkit.errors import ModelError
+from fieldkit.iac.arithmetic.dynamics import SAMPLES_PER_CYCLE
 from fieldkit.iac.arithmetic.records import UNKNOWN
 from fieldkit.iac.arithmetic.search import Search, trace
 from fieldkit.iac.datasets import Dataset
@@ -30,7 +31,7 @@ class SelfRecall:
 
 
 def recall_selves(
-    data: NetworkInput, name: str | None, out: Path | None, cycles: int
+    data: NetworkInput, name: str | None, out: Path | None, cycles: int | None
 ) -> tuple[Dataset, list[SelfRecall]]:
     """The test of the named record, plotted in `out` if that is given; or of every record that has a value."""
     check_ending(out, PICTURES)
@@ -61,11 +62,11 @@ def _own_rank_first(found: Search, record: int) -> list[int]:
     return [own, *(rank for rank in range(min(_SHOWN, len(found.labels))) if rank != own)]
 
 
-def trace_self_recall(dataset: Dataset, record: int, cycles: int) -> Activations:
+def trace_self_recall(dataset: Dataset, record: int, cycles: int | None) -> Activations:
     """Follow a record's own node and its leading rivals through its self-recall test."""
     found = search_by(dataset, record, itself=True)
     ranks = _own_rank_first(found, record)
     history, _ = trace(found, [], dataset.database.parameters, cycles, ranks)
     curves = {dataset.names[found.labels[rank]]: history[:, n] for n, rank in enumerate(ranks)}
     title = f"Self-recall: the values of {dataset.short_name(record)} are the query"
-    return Activations(np.linspace(0, cycles, len(history)), {title: curves})
+    return Activations(np.arange(len(history)) / SAMPLES_PER_CYCLE, {title: curves})

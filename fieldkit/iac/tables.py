@@ -16,6 +16,7 @@ from fieldkit.iac.inputs import NetworkInput, StoreInput, check_table_output
 from fieldkit.iac.searching import Similar
 from fieldkit.iac.self_recall import SelfRecall
 from fieldkit.overwrite import together
+from fieldkit.scoring import likely_class
 from fieldkit.scoring.marks import BASIS_ENDING
 from fieldkit.writers.endings import WORKBOOKS, has_ending
 from fieldkit.writers.results import Basis, Column, ResultTable
@@ -26,11 +27,7 @@ METHOD_NAMES = dict(zip(METHODS, ("IAC", "commonest", "1 nearest", "5 nearest", 
 
 def percent(share: float) -> str:
     """A share in a sentence. It is never 100% or 0% by rounding alone."""
-    if 0.995 <= share < 1:
-        return ">99%"
-    if 0 < share < 0.005:
-        return "<1%"
-    return f"{share:.0%}"
+    return f"{share:.0%}" if share in (0, 1) else likely_class.percent(share)
 
 
 def alternative(suggestion: Suggestion) -> str:

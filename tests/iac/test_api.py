@@ -115,3 +115,9 @@ def test_mistakes_are_fieldkit_errors(call, message):
     write_csv("in.csv", *GAPPY)
     with pytest.raises(FieldkitError, match=message):
         call()
+
+
+def test_a_plot_runs_until_its_nodes_have_settled():
+    curves = iac.plot(pd.DataFrame(TABLE), {"flow": "slow"}, nodes="bed")
+    longer = iac.plot(pd.DataFrame(TABLE), {"flow": "slow"}, nodes="bed", cycles=round(2 * curves.index[-1]))
+    assert curves.iloc[-1].to_dict() == pytest.approx(longer.iloc[-1].to_dict(), abs=0.01)

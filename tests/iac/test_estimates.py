@@ -7,7 +7,9 @@ import pytest
 
 from fieldkit.demo.rhs import constructed_surveys
 from fieldkit.iac.datasets import NetworkSettings, survey_dataset
+from fieldkit.iac.estimates import Estimate
 from fieldkit.iac.filling import accepted_values, fill_cells
+from fieldkit.iac.report import _estimate_text
 from fieldkit.scoring.chances import chances_of
 from fieldkit.scoring.estimating import with_estimates
 from fieldkit.store.forms import find_form
@@ -69,3 +71,17 @@ def test_fill_shows_the_score_that_accepting_gives_on_any_laptop(run):
     run("export", "out.xlsx", "--site", "reach-12")
     run("import", "rhs", "out.xlsx", "--db", "other.db")
     assert run("score", "--json", "--db", "other.db").json[0]["scores"] == scores
+
+
+def test_accepting_names_the_scores_that_are_still_withheld(run):
+    *others, last = constructed_surveys(RHS, 6)
+    run("import", "rhs", write_csv("in.csv", *others, without(last, (10,))))
+    said = run("iac", "fill", "reach-06", "--accept", "--min-confidence", "0.95").err
+    assert "Still withheld: hqa-1998 (reach-06)" in said and "--min-confidence 0 accepts the rest" in said
+    assert "withheld" not in run("iac", "fill", "reach-06", "--accept", "--min-confidence", "0").err
+
+
+def test_a_class_that_would_round_to_nothing_is_not_listed():
+    chances = {"II": 0.645, "I": 0.35, "III": 0.005}
+    estimate = Estimate("status", "draws", "I to II", None, None, None, "I to II", chances)
+    assert _estimate_text(estimate).endswith("I: 35%)")

@@ -21,6 +21,10 @@ Floats = NDArray[np.float64]
 
 START = 0.2  # every node's first activation
 IMPULSE = 1.0  # the external input to a known value
+SAMPLES_PER_CYCLE = 10
+
+_SETTLED = 0.0005  # the most that any activation still moves in a cycle
+_MOST_CYCLES = 200
 
 
 @dataclass(frozen=True)
@@ -113,17 +117,15 @@ def settle(excitation: Floats, parameters: Parameters, *, rough: bool = False) -
     return np.where(marginal, weak, np.maximum(outputs(total, strong), 0))
 
 
-def integrate(
-    net_input: Callable[[Floats], Floats], nodes: int, parameters: Parameters, cycles: int, samples_per_cycle: int = 10
-) -> Floats:
+def integrate(net_input: Callable[[Floats], Floats], nodes: int, parameters: Parameters, cycles: int | None) -> Floats:
     """Activations through time, a row for each sample, by steps small enough to be stable.
 
-    `net_input` gives every node's net input from every node's output.
+    `net_input` gives every node's net input from every node's output. With no `cycles`, it runs until all have settled.
     """
     activation = np.full(nodes, min(START, parameters.max))
     history = [activation]
-    for _ in range(cycles * samples_per_cycle):
-        left = 1 / samples_per_cycle
+    for _ in range((cycles or _MOST_CYCLES) * SAMPLES_PER_CYCLE):
+        left = 1 / SAMPLES_PER_CYCLE
         while left > 1e-12:
             net = net_input(np.maximum(activation, 0))
             # The fastest rate in the network is bounded by a node's own input plus the pull of every active rival.
@@ -131,4 +133,6 @@ def integrate(
             step = min(left, 0.5 / rate)
             activation, left = activation + step * parameters.change(activation, net), left - step
         history.append(activation)
+        if cycles is None and np.abs(activation - history[-2]).max() * SAMPLES_PER_CYCLE < _SETTLED:
+            break
     return np.array(history)

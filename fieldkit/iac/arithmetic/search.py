@@ -63,7 +63,7 @@ def companions(found: Search, clusters: Sequence[Cluster]) -> list[Companion]:
 
 
 def trace(
-    found: Search, read: Sequence[Cluster], parameters: Parameters, cycles: int, watched: Sequence[int]
+    found: Search, read: Sequence[Cluster], parameters: Parameters, cycles: int | None, watched: Sequence[int]
 ) -> tuple[Floats, list[Floats]]:
     """The printed equations through time: the activations of the `watched` labels, and of each `read` cluster.
 
