@@ -74,7 +74,7 @@ def label_points(axes: Axes, xs: Iterable[float], ys: Iterable[float], labels: I
     style: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": size, "in_layout": False}
     for x, y, label in zip(xs, ys, labels, strict=True):
         text = axes.annotate(plain(label), (x, y), xytext=(0, 0), textcoords="offset points", **style)
-        point, extent = axes.transData.transform((x, y)), text.get_window_extent().padded(1).size
+        point, extent = axes.transData.transform((x, y)), np.array(text.get_window_extent().padded(1).size)
         radius = marks[np.linalg.norm(marks[:, :2] - point, axis=1) < 1, 2].max(initial=2)
         free = [
             (gap, box)
