@@ -38,7 +38,9 @@ def likely_classes(chances: Mapping[str, float]) -> LikelyClasses:
 
 
 def percent(chance: float) -> str:
-    """No estimate is certain, so none is shown as 0% or 100%."""
-    if chance < 0.005:
+    """No estimate is certain, so none is shown as 0% or 100%. Nor is one rounded up to the 80% that names a class."""
+    if chance <= 0.005:
         return "<1%"
+    if round(chance, 9) < SURE_ENOUGH:
+        chance = min(chance, SURE_ENOUGH - 0.01)
     return ">99%" if chance >= 0.995 else f"{chance:.0%}"

@@ -35,6 +35,7 @@ def test_a_class_is_named_only_when_it_is_80_percent_likely():
 
 def test_no_chance_is_shown_as_certain():
     assert [percent(chance) for chance in (0, 0.004, 0.126, 0.996)] == ["<1%", "<1%", "13%", ">99%"]
+    assert [percent(chance) for chance in (0.005, 0.795, 0.7999, 0.8)] == ["<1%", "79%", "79%", "80%"]
 
 
 def test_predict_gives_a_class_or_a_range_with_the_chances(run, model):
