@@ -34,7 +34,8 @@ def length_figure(histogram: Histogram, juvenile_cm: float) -> Figure:
         linewidth=0.5,
     )
     visit = histogram.visit
-    lines = (f"{visit.site or visit.id} {visit.date or ''}", f"{histogram.catch.title}, {histogram.measured}")
+    where = " ".join(filter(None, (visit.site or visit.id, visit.date, visit.reference)))
+    lines = (where, f"{histogram.catch.title}, {histogram.measured}")
     axes.set_title(plain("\n".join(textwrap.fill(line, _TITLE_LETTERS, max_lines=2) for line in lines)))
     axes.set(xlabel="Length (cm)", ylabel="Fish caught", xlim=(0, max(bins[-1].to_cm * 1.05, 10)))
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))

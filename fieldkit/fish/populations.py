@@ -6,11 +6,12 @@ from numbers import Real
 
 from fieldkit.errors import ModelError
 from fieldkit.fish.arithmetic.weights import FEWEST_TO_FIT, Build, Weights, fit_build, weigh
-from fieldkit.scoring.catch import as_minimum, by_size, no_density
+from fieldkit.scoring.catch import WRONG_UNIT, as_minimum, by_size, no_density, why_rough
 from fieldkit.scoring.fishing import UNNAMED, Abundance, Fish, Fishing, SpeciesCatch, read_fishing
-from fieldkit.scoring.removal import Estimator
+from fieldkit.scoring.removal import SINGLE_PASS, Estimator
 from fieldkit.store import Store
 from fieldkit.store.settings import read_settings
+from fieldkit.survey.form import REFERENCE
 from fieldkit.survey.species import LONGEST_JUVENILE_CM, Species, identify, not_known
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import folded, quoted, some_of
@@ -18,7 +19,6 @@ from fieldkit.survey.wording import folded, quoted, some_of
 ALL_SIZES, UNMEASURED = "all", "not measured"
 
 _MOST_UNMEASURED = 0.05  # of a species' catch. With more, the size classes' catches are not whole
-_ROUGH = 2  # an estimate is rough when its interval reaches this many times itself
 _NOT_WEIGHED = Weights(None, 0, 0, None, ())
 
 
@@ -42,12 +42,18 @@ class Population:
         """Whether some fish took their weight from their length, or from the mean of the others."""
         return self.weights.mean_g is not None and self.weights.weighed < self.abundance.caught
 
+    @property
+    def is_biomass_inferred(self) -> bool:
+        """Whether it includes fish that were not weighed, or not even caught."""
+        return self.weights.mean_g is not None and self.weights.weighed < self.abundance.number
+
 
 @dataclass(frozen=True)
 class Visit:
     id: str
     site: str | None
     date: str | None
+    reference: str | None  # its id in the file that it came from
     title: str
     fishing: Fishing
     populations: list[Population]
@@ -60,6 +66,11 @@ class Census:
     without_counts: list[str]  # the titles of visits that were not fished, or say only whether trout were caught
     estimator: Estimator
     juvenile_cm: float
+
+    @property
+    def has_estimates(self) -> bool:
+        wholes = (whole for visit in self.visits for whole in visit.populations)
+        return any(each.abundance.estimate for whole in wholes for each in (whole, *whole.sizes))
 
 
 def take_census(
@@ -121,6 +132,8 @@ class _Counter:
         populations.sort(key=lambda each: -each.abundance.caught)
         if not populations:
             said = "None of that species was caught." if fishing.by_species else "No fish were caught."
+            if fishing.is_single_pass:
+                said += f" {as_minimum(SINGLE_PASS)}"
             populations = [Population(None, ALL_SIZES, fishing.abundance([], self.estimator), notes=[said])]
         notes = []
         if catches and not fishing.area.m2:
@@ -131,7 +144,9 @@ class _Counter:
             notes.append(f"No species is given in {_rows([each.row for each in unnamed.fish])}.")
         if survey.answers.get("fished") == "no":
             notes.append("The visit is marked as not fished, but it has a catch.")
-        return Visit(survey.id, survey.site, survey.date, survey.title, fishing, populations, notes)
+        reference = survey.answers.get(REFERENCE)
+        title = f"{survey.title} {reference}" if reference else survey.title
+        return Visit(survey.id, survey.site, survey.date, reference, title, fishing, populations, notes)
 
     def _species(self, fishing: Fishing, catch: SpeciesCatch) -> Population:
         whole = self._population(fishing, catch, ALL_SIZES, catch.fish)
@@ -156,14 +171,16 @@ class _Counter:
         if obstacle:
             abundance = replace(abundance, estimate=None, obstacle=obstacle)
         notes = [*_abundance_notes(abundance), *(_weight_notes(weights, abundance.caught) if size == ALL_SIZES else ())]
+        if any(each.is_in_wrong_unit for each in fish):
+            notes.append(WRONG_UNIT)
         return Population(catch, size, abundance, weights, notes)
 
 
 def _abundance_notes(abundance: Abundance) -> Iterator[str]:
     if abundance.obstacle:
         yield as_minimum(abundance.obstacle)
-    elif abundance.estimate and abundance.estimate.high > _ROUGH * (abundance.number + 1):
-        yield "The estimate is rough: the catches are small, or fall slowly."
+    elif abundance.estimate and (rough := why_rough(abundance.estimate)):
+        yield rough
 
 
 def _weight_notes(weights: Weights, caught: int) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from fieldkit.fish.populations import Census, Population, Visit
 from fieldkit.fish.tables import Histogram, histograms
-from fieldkit.scoring.catch import by_pass, figure
+from fieldkit.scoring.catch import by_pass, figure, marked
 from fieldkit.survey.wording import some_of
 from fieldkit.writers.results import Column, ResultTable
 from fieldkit.writers.terminal import INFERRED_MARK
@@ -26,8 +26,9 @@ def census_lines(census: Census, *, lengths: bool) -> Iterator[Line | ResultTabl
             yield BLANK
             yield from _bars(histogram)
         yield BLANK
-    if any(visit.populations[0].catch for visit in census.visits):
+    if census.has_estimates:
         yield aside(how_estimated(census))
+    if any(visit.populations[0].catch for visit in census.visits):
         yield aside(f"min: a minimum. {INFERRED_MARK}: not every fish was weighed. K: Fulton's condition.")
 
 
@@ -63,30 +64,33 @@ def _shown(visit: Visit) -> Iterator[tuple[str, str, Population]]:
 
 
 def _visit_table(visit: Visit) -> ResultTable:
-    """A minimum is marked in every cell, so that no figure can be copied without it."""
+    """A minimum is marked in every cell, and a rough figure wherever its interval is not beside it."""
     rows = list(_shown(visit))
     found, per_100m2 = [population for _, _, population in rows], visit.fishing.per_100m2
     has_area = bool(visit.fishing.area.m2)
 
-    def marked(each: Population, text: str) -> str:
-        return text if each.abundance.estimate else f"min {text}"
+    def mark(each: Population, text: str) -> str:
+        return marked(text, is_minimum=not each.abundance.estimate, is_rough=each.abundance.is_rough)
+
+    def count(each: Population) -> str:
+        return marked(f"{each.abundance.number:,.0f}", is_minimum=not each.abundance.estimate, is_rough=False)
 
     def density(each: Population) -> str | None:
         number = per_100m2(each.abundance.number)
-        return marked(each, figure(number)) if number else None
+        return mark(each, figure(number)) if number else None
 
     def biomass(each: Population) -> str | None:
         grams = per_100m2(each.biomass_g) if has_area else each.biomass_g
-        mark = INFERRED_MARK if each.is_weight_inferred else ""
-        return marked(each, mark + figure(grams)) if grams else None
+        inferred = INFERRED_MARK if each.is_weight_inferred else ""
+        return mark(each, inferred + figure(grams)) if grams else None
 
     estimates = [each.abundance.estimate for each in found]
     columns = [
         Column("species", [title for title, _, _ in rows]),
         Column("size", [size for _, size, _ in rows]),
         Column("catch\nby pass", [by_pass(each.abundance.catches) for each in found]),
-        Column("number", [marked(each, f"{each.abundance.number:,.0f}") for each in found], "number"),
-        Column("95%", [f"{each.low:.0f}-{each.high:.0f}" if each else None for each in estimates], "number"),
+        Column("number", list(map(count, found)), "number"),
+        Column("95%", [each.interval_text("-") if each else None for each in estimates], "number"),
         Column("per\n100 m2", list(map(density, found)), "number"),
         Column("g per\n100 m2" if has_area else "g", list(map(biomass, found)), "number"),
         Column("K", [each.weights.condition for each in found], "number", shown_as=".2f"),

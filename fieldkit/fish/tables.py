@@ -37,6 +37,7 @@ def _visit_columns(visits: Sequence[Visit]) -> list[Column]:
         Column("id", [visit.id for visit in visits]),
         Column("site", [visit.site for visit in visits]),
         Column("date", [visit.date for visit in visits], "date"),
+        Column("reference", [visit.reference for visit in visits], heading="Reference"),
     ]
 
 
@@ -48,6 +49,7 @@ def population_table(rows: Sequence[Entry]) -> ResultTable:
     highs = [each.high if each else None for each in estimates]
     biomass = [each.biomass_g for each in found]
     weight_bases = [Basis.INFERRED if each.is_weight_inferred else Basis.OBSERVED for each in found]
+    biomass_bases = [Basis.INFERRED if each.is_biomass_inferred else Basis.OBSERVED for each in found]
 
     def density(amounts: Sequence[float | None]) -> list[float | None]:
         return [visit.fishing.per_100m2(amount) for visit, amount in zip(visits, amounts, strict=True)]
@@ -78,8 +80,8 @@ def population_table(rows: Sequence[Entry]) -> ResultTable:
             number("per_100m2_low", "Per 100 m2, 95% from", density(lows), ",.1f"),
             number("per_100m2_high", "Per 100 m2, 95% to", density(highs), ",.1f"),
             number("mean_weight_g", "Mean weight (g)", [e.weights.mean_g for e in found], ",.1f", basis=weight_bases),
-            number("biomass_g", "Biomass (g)", biomass, ",.0f", basis=weight_bases),
-            number("biomass_g_per_100m2", "Biomass (g per 100 m2)", density(biomass), ",.0f", basis=weight_bases),
+            number("biomass_g", "Biomass (g)", biomass, ",.0f", basis=biomass_bases),
+            number("biomass_g_per_100m2", "Biomass (g per 100 m2)", density(biomass), ",.0f", basis=biomass_bases),
             number("condition", "Condition (K)", [each.weights.condition for each in found], ".2f"),
             Column("notes", [_remarks(*row) for row in rows], heading="Remarks"),
         ],
@@ -100,7 +102,7 @@ def census_json(census: Census) -> list[dict[str, Any]]:
         if population.size == ALL_SIZES:
             records.append(record | {"method": census.estimator.method, "sizes": []})
         else:
-            shared = ("id", "site", "date", "species", "area_m2", "area_from")
+            shared = ("id", "site", "date", "reference", "species", "area_m2", "area_from")
             records[-1]["sizes"].append({name: value for name, value in record.items() if name not in shared})
     return records
 

@@ -80,7 +80,7 @@ class _Figure(NamedTuple):
 
 
 _NOT_SCORED = _Figure(None, None, Basis.WITHHELD, ())
-_TROUT = "trout per\n100 m2"
+_TROUT = "brown trout\nper 100 m2"
 _RECORDED = "recorded, not computed"
 
 

@@ -13,6 +13,8 @@ from fieldkit.survey.wording import folded
 UNNAMED = "(not named)"
 
 _WIDTHS = {"transect_width": "the transect's width", "width": "the river's width"}
+_TENFOLD_K = 100  # a tenth of the length makes K a thousand times too great, and even an eel's is over 0.1
+_FEWEST_FOR_A_HABIT = 3
 
 
 class Fish(NamedTuple):
@@ -23,6 +25,11 @@ class Fish(NamedTuple):
     pass_: int | None
     length_cm: float | None
     weight_g: float | None  # of one fish
+    is_in_wrong_unit: bool = False  # its length looked like centimetres given as millimetres, and is left out
+
+
+def fulton_k(fish: Fish) -> float | None:
+    return 100 * fish.weight_g / fish.length_cm**3 if fish.weight_g and fish.length_cm else None
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,10 @@ class Abundance:
         return self.estimate.number if self.estimate else self.caught
 
     @property
+    def is_rough(self) -> bool:
+        return bool(self.estimate and self.estimate.is_rough)
+
+    @property
     def basis(self) -> str:
         return "estimate" if self.estimate else "minimum" if self.caught else "none caught"
 
@@ -71,6 +82,10 @@ class Fishing:
     @property
     def unknown_names(self) -> list[str]:
         return [each.label for each in self.by_species.values() if not each.is_known and each.label != UNNAMED]
+
+    @property
+    def is_single_pass(self) -> bool:
+        return self.passes == 1 and not self.fault
 
     def per_100m2(self, amount: float | None) -> float | None:
         return 100 * amount / self.area.m2 if self.area.m2 and amount is not None else None
@@ -122,6 +137,8 @@ def read_fishing(survey: Survey) -> Fishing | None:
         by_name[name].fish.append(fish)
         last_pass = max(last_pass, fish.pass_ or 0)
     by_species.pop(NO_FISH.name, None)
+    for catch in by_species.values():
+        _drop_lengths_in_wrong_unit(catch.fish)
     passes = int(survey.answers.get("passes", last_pass))
     fault = None
     if "passes" in survey.conflicts:
@@ -129,6 +146,17 @@ def read_fishing(survey: Survey) -> Fishing | None:
     elif last_pass > passes:
         fault = f"a fish is in pass {last_pass}, but the visit's passes is {passes}"
     return Fishing(by_species, passes or None, _area(survey), uncounted, fault)
+
+
+def _drop_lengths_in_wrong_unit(fish: list[Fish]) -> None:
+    """Where it is so of most weighed fish, it is so of the unweighed ones of about their length too."""
+    ks = {each: k for each in fish if (k := fulton_k(each))}
+    if not (wrong := {each for each, k in ks.items() if k > _TENFOLD_K}):
+        return
+    if len(wrong) >= max(_FEWEST_FOR_A_HABIT, len(ks) / 2):
+        longest_cm = 2 * max(each.length_cm or 0 for each in wrong)
+        wrong |= {each for each in fish if each.length_cm and each.length_cm <= longest_cm and not each.weight_g}
+    fish[:] = [each._replace(length_cm=None, is_in_wrong_unit=True) if each in wrong else each for each in fish]
 
 
 def _species_catch(name: str, codes: Mapping[str, str]) -> SpeciesCatch:

@@ -2,12 +2,13 @@
 
 There are k passes with catches c1 to ck. T is their sum, X is the sum of (k - i)·ci, and p is the chance that a pass
 catches a fish. Carle-Strub, Seber-LeCren and the standard errors are as the R package FSA gives them; Zippin's equation
-is recalled, and checked on one published case. The likelihood interval and the rule for stopping are our own choice.
+is recalled, and checked on one published case. The likelihood interval and the limits below are our own choice.
 """
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from statistics import NormalDist
 from typing import Literal, NamedTuple
 
@@ -17,6 +18,10 @@ IntervalName = Literal["likelihood", "normal"]
 _Z = 1.959964  # for 95%
 _SUPPORT = 2  # the usual fall in log likelihood at the ends of a 95% interval: 1.92, rounded
 _ENOUGH_CAUGHT = 0.9  # of the estimate
+_ROUGH, _BOUNDLESS = 2, 10  # how many times the estimate its interval reaches
+_BY_CHANCE = 0.05  # a rise that is rarer than this is not put down to chance
+
+SINGLE_PASS = "there was a single pass"
 
 
 class Fit(NamedTuple):
@@ -33,6 +38,18 @@ class Estimate:
     low: float
     high: float
 
+    @property
+    def is_rough(self) -> bool:
+        return self.high > _ROUGH * (self.number + 1)
+
+    @property
+    def has_upper_limit(self) -> bool:
+        """Whether `high` is of any use to a person."""
+        return self.high <= _BOUNDLESS * (self.number + 1)
+
+    def interval_text(self, between: str = " to ") -> str:
+        return f"{self.low:,.0f}" + (f"{between}{self.high:,.0f}" if self.has_upper_limit else " or more")
+
 
 def _total_and_x(catches: Sequence[int]) -> tuple[int, int]:
     return sum(catches), sum((len(catches) - i) * catch for i, catch in enumerate(catches, 1))
@@ -42,6 +59,19 @@ def is_falling(catches: Sequence[int]) -> bool:
     """Whether the catch lies more in the early passes than the late. Of two or three, the last is under the first."""
     total, x = _total_and_x(catches)
     return 2 * x > (len(catches) - 1) * total
+
+
+def _clear_rise(catches: Sequence[int]) -> str | None:
+    """Two passes of which the later caught more than chance allows, so that the effort or the reach must have changed.
+
+    With equal effort, a fish of either pass is at most as likely to be in the later. This is the sign test of that,
+    in its normal form, with the chance shared among all the pairs of passes.
+    """
+    pairs = list(combinations(enumerate(catches, 1), 2))
+    for (earlier, few), (later, many) in pairs:
+        if many > few and NormalDist().cdf((few - many + 1) / math.sqrt(few + many)) < _BY_CHANCE / len(pairs):
+            return f"pass {later} caught clearly more than pass {earlier}"
+    return None
 
 
 def _first_whole(start: int, holds: Callable[[int], bool]) -> int:
@@ -147,15 +177,15 @@ class Estimator:
 
     def obstacle(self, catches: Sequence[int]) -> str | None:
         """Why these catches give no estimate, if they do not."""
+        if len(catches) == 1:
+            return SINGLE_PASS
         if not any(catches):
             return "none was caught"
-        if len(catches) == 1:
-            return "there was a single pass"
         if self.method == "seber-lecren" and len(catches) > 2:
             return f"Seber-LeCren is for two passes, and there were {len(catches)}"
-        if not is_falling(catches) and not (self.allow_rising and self.method == "carle-strub"):
-            return "the catches do not fall"
-        return None
+        if self.allow_rising and self.method == "carle-strub":
+            return None
+        return _clear_rise(catches) if is_falling(catches) else "the catches do not fall"
 
     def estimate(self, catches: Sequence[int]) -> Estimate | None:
         if self.obstacle(catches):

@@ -8,14 +8,16 @@ from decimal import Decimal
 from typing import TypedDict
 
 from fieldkit.errors import AnswerError
-from fieldkit.scoring.fishing import catch_rows
+from fieldkit.fish.arithmetic.weights import is_believable
+from fieldkit.scoring.fishing import Fish, catch_rows, fulton_k
 from fieldkit.store.history import history
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import ORIGINAL, ROW, Form
 from fieldkit.survey.numbers import format_number
-from fieldkit.survey.wording import quoted
+from fieldkit.survey.species import identify
+from fieldkit.survey.wording import quoted, some_of
 from fieldkit.tui.draft import Draft
-from fieldkit.tui.keyer import Keyer
+from fieldkit.tui.keyer import Halt, Keyer
 from fieldkit.tui.layout import Cell
 from fieldkit.tui.line import TypedLine
 
@@ -82,6 +84,8 @@ class BoardKeyer(Keyer):
             self.pass_ = self._passes
         self._doubts_pass = bool(last) and self._passes > self.pass_  # the later passes may or may not have been run
         self._may_end = False  # Enter has been pressed once with no fish
+        self._is_asking = False  # whether the empty last pass was run
+        self._confirmed_pass = 0
 
     @property
     def state(self) -> BoardState:
@@ -115,6 +119,13 @@ class BoardKeyer(Keyer):
     @property
     def _passes(self) -> int:
         return int(self.draft.answers.get("passes", 0))
+
+    @property
+    def unconfirmed_pass(self) -> int | None:
+        """The last pass, if it has no fish and nobody has said that it was run. It may be only a closing /."""
+        caught_in = [row.get("pass") for row in catch_rows(self.draft.survey).values()]
+        is_empty = self._passes > 1 and all(each and int(each) < self._passes for each in caught_in)
+        return self._passes if is_empty and self._passes != self._confirmed_pass else None
 
     def _is_on_board(self, cell: Cell) -> bool:
         return cell.section is self.draft.survey.form.catch and cell.in_blank_row
@@ -157,7 +168,10 @@ class BoardKeyer(Keyer):
 
     def _press_idle(self, key: str) -> None:
         may_end, self._may_end, passes = self._may_end, False, self._passes
-        if self.in_catch and key in (NEXT_PASS, PREVIOUS_PASS):
+        is_asking, self._is_asking = self._is_asking and self.at_board, False
+        if is_asking and key.lower() in ("y", "n", "enter"):
+            self._answer(key.lower())
+        elif self.in_catch and key in (NEXT_PASS, PREVIOUS_PASS):
             self._turn_pass(1 if key == NEXT_PASS else -1)
         elif self.in_catch and key == OTHER_UNIT:
             self.unit = "cm" if self.unit == "mm" else "mm"
@@ -176,7 +190,7 @@ class BoardKeyer(Keyer):
         if key == "enter" and self.species and not may_end:
             self._may_end, self.message = True, "Press Enter again if that is the whole catch."
         elif key == "enter":
-            self._advance(self.beside("pass").key)
+            self._end_catch()
         elif key == "backspace" and not self._erased and (last_length := self.beside("length_cm").before):
             self.go(last_length)
         elif key in ('"', "="):
@@ -194,8 +208,42 @@ class BoardKeyer(Keyer):
         if self.in_catch and key == NEXT_PASS and self.cell.field.is_numeric:
             if self.settle(advance=True):  # the last fish of the pass, without its Enter
                 self._press_idle(key)
+            elif self.halt and self.halt.asking:
+                self.held.append(key)
         else:
             super()._press_typing(key, typed)
+
+    def _press_halted(self, key: str, halt: Halt) -> None:
+        super()._press_halted(key, halt)
+        if key == "escape" and halt.asking and self.in_catch:
+            self._advance()  # the fish is stored, and the next must not be typed over it
+
+    def _drop_held(self) -> None:
+        if self.held and self.in_catch:
+            typed = "".join(key if len(key) == 1 else "\n" for key in self.held)
+            fish = [text.strip() for text in re.split(f"[\n{NEXT_PASS}]", typed) if re.search("[0-9]", text)]
+            count = sum(int(batch[1]) if (batch := re.search("[xX*] *([0-9]{1,6})", text)) else 1 for text in fish)
+            said = [f"{count} fish not entered: {some_of(fish, 12)}."] if fish else []
+            if NEXT_PASS in typed:
+                said.append(f"The {NEXT_PASS} was dropped, so this is still pass {self.pass_}.")
+            self.draft.notice = " ".join(said) or self.draft.notice
+        super()._drop_held()
+
+    def _end_catch(self) -> None:
+        if empty := self.unconfirmed_pass:
+            self._is_asking = self.alarm = True
+            self.message = f"Pass {empty} has no fish. Was it run? Y counts it as a catch of 0; N removes it."
+        else:
+            self._advance(self.beside("pass").key)
+
+    def _answer(self, key: str) -> None:
+        """Enter is no answer, since a third Enter may be a slip, so it only asks again."""
+        if key == "y":
+            self._confirmed_pass = self._passes
+        elif key == "n":
+            self.draft.put({"passes": str(self._passes - 1)}, self.cursor.key, origin=_TURNED)
+            self.pass_ = min(self.pass_, self._passes)
+        self._end_catch()
 
     def _turn_pass(self, step: int) -> None:
         form, wanted = self.draft.survey.form, self.pass_ + step
@@ -235,6 +283,20 @@ class BoardKeyer(Keyer):
         self._cancel()
         self._rest()
         return True
+
+    def _doubt(self) -> str | None:
+        if not (self.in_catch and _name(self.cell) in ("length_cm", "weight_g")):
+            return None
+        name, length_cm, weight_g = (
+            self.draft.answers.get(self.beside(column).key, "") for column in ("species", "length_cm", "weight_g")
+        )
+        k, species = fulton_k(Fish(0, 1, None, float(length_cm or 0), float(weight_g or 0))), identify(name)
+        if not k or is_believable(k, is_salmonid=bool(species and species.is_salmonid)):
+            return None
+        length = f"{self.text_in(self.beside('length_cm'))} {self.unit}"
+        return (
+            f"{weight_g} g is {'heavy' if k > 1 else 'light'} for {length} (K = {k:.2f}). Two fish need Enter between"
+        )
 
     def _refuse(self, why: str) -> None:
         if self.at_board and _name(self.cell) == "species":

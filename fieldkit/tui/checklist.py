@@ -9,6 +9,7 @@ from fieldkit.survey.form import ACCEPTED
 from fieldkit.survey.survey import parse_edits
 from fieldkit.survey.wording import counted
 from fieldkit.team.sites import far_from_site, site_list
+from fieldkit.tui.board import BoardKeyer
 from fieldkit.tui.keyer import Keyer
 from fieldkit.tui.screens import AskScreen, Item, ListScreen
 
@@ -37,6 +38,8 @@ class ChecklistScreen(ListScreen):
         far = None
         with suppress(StoreError):  # a locked store must not hide the list
             far = far_from_site(draft.survey, site_list(draft.store))
+        empty = self.keyer.unconfirmed_pass if isinstance(self.keyer, BoardKeyer) else None
+        empty_pass = f"Pass {empty} has no fish. If it was not run, lower Passes."
         self.set_items(
             [
                 *(
@@ -44,6 +47,7 @@ class ChecklistScreen(ListScreen):
                     for key, typed in refused.items()
                 ),
                 *([Item(far, "site", "far away", "warning")] if far else []),
+                *([Item(empty_pass, "passes", "note", "warning")] if empty else []),
                 *(Item(f.message, f, "error", "error") for f in errors),
                 *(Item(f.message, f, "warning", "warning") for f in warnings),
                 *(Item(label_of(form, key), key, "gap", "key") for key in review.gaps if key not in refused),

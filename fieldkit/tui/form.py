@@ -192,6 +192,11 @@ class FormScreen(KeyScreen):
             if keyer.held:
                 where = f"{self.draft.survey.title}, {keyer.cell.field.label}"
                 self.fieldkit.partings.append(f"Held at {where}, and never entered: {guide.held_keys(keyer)}")
+            if isinstance(keyer, BoardKeyer) and keyer.unconfirmed_pass == keyer.pass_:
+                self.fieldkit.partings.append(
+                    f"{self.draft.survey.title}: pass {keyer.pass_} has no fish, and counts as a catch of 0."
+                    f" If it was not run: fieldkit set {self.draft.survey.id} passes={keyer.pass_ - 1}"
+                )
             then()
         else:
 

@@ -35,6 +35,7 @@ class Halt:
     asking: bool = False  # the value is saved, and wants confirming; otherwise it was refused
     typed: str = ""  # what made that value
     is_change: bool = False  # the cell held something else before
+    is_warning: bool = False  # the review asks the same, so the answer is stored
 
 
 class Keyer:
@@ -97,7 +98,7 @@ class Keyer:
         elif not self._swallows(key):
             self.message = ""
             if self.cursor.key != self._resumable_at and key != "+":
-                self.held = []  # the cell has been put right, and typing has gone on without them
+                self._drop_held()  # the cell has been put right, and typing has gone on without them
             if self.typed:
                 self._press_typing(key, self.typed)
             else:
@@ -276,11 +277,17 @@ class Keyer:
         self.refused.pop(field.key, None)
         why = oddity(field, value) if (value := values[field.key]) else None
         if why and ACCEPTED + oddity_id(field.key) not in self.draft.answers:
-            self.halt, self.alarm = Halt(why, asking=True, typed=text, is_change=is_change), True
+            self.halt, self.alarm = Halt(why, asking=True, typed=text, is_change=is_change, is_warning=True), True
+        elif doubt := self._doubt():
+            self.halt, self.alarm = Halt(doubt, asking=True, typed=text, is_change=is_change), True
         elif advance:
             self._advance()
         self._filled = field.key
         return True
+
+    def _doubt(self) -> str | None:
+        """Why the cell just entered deserves a second look, going by the cells beside it."""
+        return None
 
     def park(self) -> None:
         """Save a text that is still being typed, so that a flat battery cannot take a long note."""
@@ -330,8 +337,12 @@ class Keyer:
 
     def dismiss(self) -> None:
         """Give up on a halted cell, and on the keys held after it."""
-        self.halt, self.held, self.adding = None, [], False
+        self._drop_held()
+        self.halt, self.adding = None, False
         self._cancel()
+
+    def _drop_held(self) -> None:
+        self.held = []
 
     def _retype(self, halt: Halt) -> None:
         self.halt, self._resumable_at = None, self.cursor.key
@@ -349,10 +360,11 @@ class Keyer:
 
     def _go_past(self, halt: Halt) -> None:
         cell, held, typed = self.cell, self.held, self.typed.text if self.typed else ""
+        self.held = []
         self.dismiss()
-        if halt.asking:
+        if halt.is_warning:
             self.draft.put({ACCEPTED + oddity_id(cell.key): CONFIRMED}, cell.key, amend=True)
-        else:
+        elif not halt.asking:
             self.refused[cell.key] = typed or "?"
         self._advance()
         self.held = held

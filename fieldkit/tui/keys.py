@@ -40,7 +40,7 @@ FORM_KEYS: Keys = {
         ("/", "starts the next pass; \\ goes back one"),
         ("Ctrl+Z", "takes back the last fish; Delete on its species removes an earlier one"),
         ("F8", "lengths in mm or in cm"),
-        ("Enter Enter", "ends the catch"),
+        ("Enter Enter", "ends the catch, and asks whether an empty last pass was run"),
     ),
     "Moving": (
         ("Tab", "next cell, optional ones too; Shift+Tab goes back"),

@@ -77,7 +77,8 @@ def _species_items(catch: SpeciesCatch, abundance: Abundance) -> list[Spans]:
     catches = f"by pass {by_pass(abundance.catches)}" if abundance.catches else f"{abundance.caught} caught"
     number = f"a minimum of {abundance.caught}"
     if estimate := abundance.estimate:
-        number = f"estimate {estimate.number:.0f} (95%: {estimate.low:.0f} to {estimate.high:.0f})"
+        kind = "rough estimate" if estimate.is_rough else "estimate"
+        number = f"{kind} {estimate.number:.0f} (95%: {estimate.interval_text()})"
     return [[(f"{_short(catch)}:", "title")], [(f"{catches};", "value")], [(number, "value")]]
 
 

@@ -30,6 +30,7 @@ def test_the_estimate_density_and_biomass_agree_in_fish_score_and_report(run):
     [row] = run("fish", "--json").json
     expected = {"id": survey.id, "site": "Wye", "date": "2026-08-03", "species": "brown_trout", "catches": [38, 26, 12]}
     assert row.items() >= (expected | {"estimate": 91, "per_100m2": 45.5, "biomass_g_per_100m2": 546}).items()
+    assert (row["biomass_g_basis"], "mean_weight_g_basis" in row) == ("inferred", False)
     assert (row["se"], row["condition"]) == pytest.approx((9.69, 1.2), abs=0.01)
     catch = run("score", "--json").json[0]["catch"]
     assert all(catch[key] == row[key] for key in ("catches", "estimate", "low", "high", "per_100m2", "basis"))
@@ -37,6 +38,8 @@ def test_the_estimate_density_and_biomass_agree_in_fish_score_and_report(run):
     run("report", "r.xlsx", "--no-printable")
     whole, _ = sheet_rows("r.xlsx", "trout fish")
     assert (whole["Estimate"], whole["Fish per 100 m2"], whole["Catch by pass"]) == (91, 45.5, "38, 26, 12")
+    summary = " ".join(str(row[0]) for row in openpyxl.load_workbook("r.xlsx")["Summary"].values)
+    assert "76 brown trout" in summary and "from 1 firm estimate: 45.5." in summary
 
 
 @pytest.mark.parametrize(
@@ -46,6 +49,7 @@ def test_the_estimate_density_and_biomass_agree_in_fish_score_and_report(run):
         ([{"species": "brown trout", "count": 40}], 1, "single pass"),
         ([{"species": "brown trout", "count": 40}], 3, "not recorded"),
         (batches(10, 14, 16), 3, "do not fall"),
+        (batches(8, 26, 6), 3, "pass 2 caught clearly more than pass 1"),
         (batches(30, 8, 2), 2, "a fish is in pass 3"),
     ],
 )
@@ -54,7 +58,8 @@ def test_with_no_estimate_the_catch_is_called_a_minimum_everywhere(run, fish_row
     [row] = run("fish", "--json").json
     assert (row["estimate"], row["low"], row["basis"], row["per_100m2"]) == (None, None, "minimum", 20)
     assert why in row["notes"]
-    assert "min 20" in run("fish").out
+    said = run("fish").out
+    assert "min 20" in said and "Carle-Strub" not in said
     assert "a minimum of 20 per 100 m2" in run("score").out
 
 
@@ -135,9 +140,12 @@ def test_a_slip_in_a_weight_spoils_nothing_and_an_eel_is_no_slip():
     assert ("disagree in catch row 11" in trout.notes, "disagree" in eel.notes) == (True, False)
 
 
-def test_lengths_in_the_wrong_unit_give_no_biomass():
+def test_lengths_in_the_wrong_unit_are_not_measured_and_give_no_biomass(run):
     add_visit(*(weighed(6 + n) for n in range(10)), site="Other", passes=1)
-    add_visit(*[weighed(1.3, k=1000)] * 4, weighed(13), passes=1)
+    add_visit(*[weighed(1.3, k=1000)] * 4, weighed(13), *batches(1, length_cm=1.6), passes=1)
+    assert fish("fieldkit.db", "Wye", lengths=True)["from_cm"].tolist() == [13]
+    assert "look like centimetres" in run("fish", "Wye").out
+    assert "1 juvenile, 0 adult, 5 not measured" in run("score", "Wye").out
     [row] = fish("fieldkit.db", "Wye").itertuples()
     assert (pd.isna(row.biomass_g), "too many lengths and weights disagree" in row.notes) == (True, True)
 

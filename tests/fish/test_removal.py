@@ -16,6 +16,8 @@ def test_every_published_case_that_is_marked_as_agreeing_matches():
     for case in cases:
         catches = [int(catch) for catch in case["catches"].split()]
         estimate = Estimator(methods[case["method"]], allow_rising=True).estimate(catches)
+        if is_falling(catches):
+            assert Estimator(methods[case["method"]]).estimate(catches) == estimate, case
         assert round(estimate.number) == float(case["published_n"]), case
         assert estimate.se == pytest.approx(float(case["recomputed_se"]), abs=0.001), case
         assert estimate.p == pytest.approx(float(case["recomputed_p"]), abs=0.0001), case
@@ -51,8 +53,7 @@ def test_it_does_so_for_few_fish_that_are_hard_to_catch():
         if third < first and counts[3] >= 0:
             terms = zip(counts, (0.2, 0.16, 0.128, 0.512), strict=True)
             chance = math.factorial(50) * math.prod(p**count / math.factorial(count) for count, p in terms)
-            if chance > 1e-5:
-                estimate = Estimator().estimate(counts[:3])
+            if chance > 1e-5 and (estimate := Estimator().estimate(counts[:3])):
                 given += chance
                 held += chance if estimate.low <= 50 <= estimate.high else 0
     assert held / given >= 0.9

@@ -55,3 +55,32 @@ def test_an_older_survey_is_told_a_way_to_add_passes_that_works(run, store):
     run(*import_)
     [survey] = stored()
     assert (survey.form.version, survey.answers["catch.1.pass"]) == (2, "1")
+
+
+def test_a_rough_estimate_is_called_so_wherever_it_appears_and_a_visit_has_its_reference(run):
+    add_visit(*batches(8, 4, 7), passes=3, **{"original.id": "W.07"})
+    add_visit(*batches(20, 40, 19), site="Risen", passes=3)
+    [row, risen] = run("fish", "--json").json
+    assert (row["reference"], row["high"] > 1000, risen["basis"]) == ("W.07", True, "minimum")
+    density = f"{row['per_100m2']:g}"
+    assert f"rough {density}" in run("score").out
+    for said in (run("fish", "Wye").out, run("score", "Wye").out):
+        assert "no useful upper limit" in said and f"{row['high']:,}" not in said
+    assert "W.07" in run("fish").out
+    run("report", "r.xlsx", "--no-printable")
+    [scores, found] = (
+        next(row for row in sheet_rows("r.xlsx", sheet) if row["Site"] == "Wye")
+        for sheet in ("trout scores", "trout fish")
+    )
+    assert (scores["Brown trout"], scores["Estimate or minimum"]) == ("present", "rough estimate")
+    assert (found["Reference"], found["95% to"]) == ("W.07", "no useful limit")
+
+
+def test_an_absence_is_of_brown_trout_and_names_a_single_pass(run):
+    add_visit(passes=1)
+    add_visit(*batches(4, 1, species="brook trout"), site="Twice", passes=2)
+    assert "single pass" in run("fish", "Wye").out
+    assert "brown trout absent. The catch is a minimum" in run("score", "Wye").out
+    assert "none in 1 pass" in run("score").out
+    catches = [row["catch"] for row in run("score", "Wye", "Twice", "--json").json]
+    assert [(each["trout"], bool(each["why_minimum"])) for each in catches] == [("absent", True), ("absent", False)]

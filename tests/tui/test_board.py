@@ -44,7 +44,37 @@ def test_a_fish_is_its_length_and_enter_and_one_key_starts_the_next_pass(key):
         "2 Brook trout 1 15 31.5",
     ]
     assert (saved()["passes"], type_(keyer, "<enter>").finished) == ("3", False)
-    assert type_(keyer, "<enter>").finished
+    assert type_(keyer, "<enter>y").finished
+
+
+def test_escape_from_an_unusual_fish_leads_back_to_the_board_and_names_the_fish_dropped(key):
+    keyer = key("bt9\r131\r/80x2\r<escape>")
+    assert "3 fish not entered: 131, 80x2. The / was dropped" in said(keyer)
+    type_(keyer, "120<enter>")
+    assert fish() == ["1 brown_trout 1 0.9 -", "1 brown_trout 1 12 -"]
+
+
+def test_a_pass_that_ends_on_an_unusual_fish_still_ends(key):
+    key("bt9/<ctrl+k>120\r")
+    assert [row[0] for row in fish()] == ["1", "2"]
+
+
+@pytest.mark.parametrize(("answer", "passes"), [("y", "4"), ("ny", "3"), ("NN", "2")])
+def test_ending_on_an_empty_pass_asks_whether_it_was_run(key, answer, passes):
+    keyer = key("btx15/x6//\r\r\r")
+    assert ("Pass 4 has no fish. Was it run?" in said(keyer), keyer.finished) == (True, False)
+    assert (type_(keyer, answer).finished, saved()["passes"], keyer.unconfirmed_pass) == (True, passes, None)
+
+
+@pytest.mark.parametrize(
+    ("keys", "asks"),
+    [("bt112 98", True), ("bt100 4", True), ("bt100 20", False), ("bu112 98", True), ("<f2>eel\r400 100", False)],
+)
+def test_a_weight_that_does_not_suit_the_length_is_asked_about(key, keys, asks):
+    keyer = key(f"{keys}\r")
+    assert ("Two fish need Enter" in said(keyer)) == asks
+    type_(keyer, "<enter>90<enter>")
+    assert (len(fish()), [name for name in saved() if name.startswith("accepted.")]) == (2, [])
 
 
 def test_a_species_alone_stores_no_fish_and_undo_takes_back_a_whole_one(key):

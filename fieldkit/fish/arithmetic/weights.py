@@ -5,18 +5,20 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fieldkit.scoring.fishing import Fish
+from fieldkit.scoring.fishing import Fish, fulton_k
 
 FEWEST_TO_FIT = 10
 
 _LEAST_K, _MOST_K = 0.5, 2.0  # as multiples of the species' usual K
+_LEAST_K_OF_ANY, _MOST_K_OF_ANY = 0.05, 5.0  # thinner than a lamprey; stouter than a carp
 _LEAST_POWER, _MOST_POWER = 2.0, 4.0  # a fit outside these comes from too narrow a range of lengths
 _ENOUGH_SHARE, _ENOUGH_FISH = 0.8, 30  # with a weight, for their mean to stand for the rest
 _MOST_SUSPECT = 0.2  # of the fish with a weight. More is a wrong unit, and nothing says whether of length or weight
 
 
-def fulton_k(fish: Fish) -> float | None:
-    return 100 * fish.weight_g / fish.length_cm**3 if fish.weight_g and fish.length_cm else None
+def is_believable(k: float, *, is_salmonid: bool) -> bool:
+    """For a fish on its own, with no others of its species to judge it by."""
+    return _LEAST_K <= k <= _MOST_K if is_salmonid else _LEAST_K_OF_ANY <= k <= _MOST_K_OF_ANY
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,9 @@ def weigh(fish: Sequence[Fish], build: Build) -> Weights:
     total_g = total_k = 0.0
     suspect_rows = []
     for each in fish:
-        if build.is_suspect(each):
+        if each.is_in_wrong_unit and each.weight_g:  # or else its weight is in milligrams
+            suspect += each.number
+        elif build.is_suspect(each):
             suspect_rows.append(each.row)
             suspect += each.number
         elif each.weight_g:

@@ -1,34 +1,58 @@
 """The report's sheets on the catch: numbers, density and biomass; and lengths."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from fieldkit.fish.populations import take_census
 from fieldkit.fish.report import how_estimated
-from fieldkit.fish.tables import entries, length_table, population_table
-from fieldkit.reports.client.results import FIGURE_WIDTH, FormResults, survey_table
-from fieldkit.reports.client.score_sheets import Sheets
-from fieldkit.writers.results import Column, ResultTable
+from fieldkit.fish.tables import Entry, entries, length_table, population_table
+from fieldkit.reports.client.results import FIGURE_WIDTH, WHO, FormResults, survey_table
+from fieldkit.reports.client.score_sheets import ROUGH_ESTIMATE, Sheets
+from fieldkit.writers.results import Cell, Column, ResultTable
 from fieldkit.writers.workbook import Book, SheetWriter, Styled
 
-_WIDTHS = {"species": 26, "area_from": 40, "notes": 70}
+_WIDTHS = {"reference": 20, "species": 22, "area_from": 20, "notes": 48}
 _FIGURES = {",.0f": "figure+as #,##0", ",.1f": "figure+as #,##0.0", ".2f": "index"}
 _IN_ORDER = (
-    *("species", "size", "catches", "caught", "basis", "estimate", "low", "high", "per_100m2", "per_100m2_low"),
-    *("per_100m2_high", "biomass_g_per_100m2", "mean_weight_g", "condition", "area_m2", "area_from", "notes"),
+    *("reference", "species", "size", "catches", "caught", "basis", "estimate", "low", "high", "per_100m2"),
+    *("per_100m2_low", "per_100m2_high", "biomass_g_per_100m2", "mean_weight_g", "condition", "area_m2", "area_from"),
+    "notes",
 )
+_OF_LENGTHS = ("reference", "species", "from_cm", "to_cm", "fish")
 
 
 def catch_sheets(book: Book, forms: Sequence[FormResults]) -> Sheets:
     for each in forms:
-        census = take_census(each.data.store, each.data.ids) if each.form.catch else None
-        if not (census and census.visits):
+        if not (census := each.census):
             continue
-        table = population_table(entries(census, sizes=True))
+        table = _in_plain_words(entries(census, sizes=True))
         sheet = _sheet(book, f"{each.form.name} fish", each, table, _IN_ORDER)
-        yield sheet, f"Fish numbers, density, biomass and condition. {how_estimated(census)}"
+        _print_across_two_pages(sheet, table)
+        how = f" {how_estimated(census)}" if census.has_estimates else ""
+        yield sheet, f"Fish numbers, density, biomass and condition.{how}"
         if lengths := length_table(census):
-            sheet = _sheet(book, f"{each.form.name} lengths", each, lengths, ("species", "from_cm", "to_cm", "fish"))
+            sheet = _sheet(book, f"{each.form.name} lengths", each, lengths, _OF_LENGTHS)
             yield sheet, "How many fish of each length were caught."
+
+
+def _in_plain_words(rows: Sequence[Entry]) -> ResultTable:
+    """A rough estimate is called so, and an upper limit that is of no use is not given as a figure."""
+    table, found = population_table(rows), [population.abundance for _, population in rows]
+    cells: dict[str, Sequence[Cell]] = {"basis": [ROUGH_ESTIMATE if each.is_rough else each.basis for each in found]}
+    for name in ("high", "per_100m2_high"):
+        cells[name] = [
+            "no useful limit" if each.estimate and not each.estimate.has_upper_limit else high
+            for each, high in zip(found, table[name].cells, strict=True)
+        ]
+    columns = [replace(c, cells=cells[c.name], kind="text") if c.name in cells else c for c in table.columns]
+    return replace(table, columns=columns)
+
+
+def _print_across_two_pages(sheet: SheetWriter, table: ResultTable) -> None:
+    """The second page repeats the columns that say whose row it is, from the survey's id on."""
+    names = table.only("reference", "species", "size").without_empty_columns().names
+    sheet.sheet.fit_to_pages(2, 0)
+    sheet.sheet.print_across()
+    sheet.sheet.repeat_columns(len(WHO) - 1, len(WHO) - 1 + len(names))
 
 
 def _sheet(book: Book, title: str, each: FormResults, table: ResultTable, names: Sequence[str]) -> SheetWriter:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
 
+from fieldkit.fish.populations import Census, take_census
 from fieldkit.reports.filters import river_of
 from fieldkit.reports.selection import Dataset
 from fieldkit.reports.styled_cells import state_cell
@@ -65,6 +66,12 @@ class FormResults:
     def estimated(self) -> set[str]:
         """The scores that have an interval in some survey, since they read inferred cells."""
         return {name for result in self.results for name, score in result.scores.items() if score.interval_text}
+
+    @cached_property
+    def census(self) -> Census | None:
+        """None where no visit has fish to count."""
+        census = take_census(self.data.store, self.data.ids) if self.form.catch else None
+        return census if census and census.visits else None
 
     def scored(self, name: str) -> Iterator[tuple[Result, Score]]:
         for result in self.results:

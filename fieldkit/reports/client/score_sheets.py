@@ -11,9 +11,11 @@ from fieldkit.writers.workbook import Book, Row, SheetWriter, Styled
 
 Sheets = Iterator[tuple[SheetWriter, str]]  # each with what it holds
 
+ROUGH_ESTIMATE = "rough estimate"
+
 _REMARKS = "Remarks", 50
-_CATCH = [("Trout", 10), ("Juveniles", 12), ("Adults", 10), ("Not measured", 13), ("Trout per 100 m2", 12)]
-_CATCH += [("Estimate or minimum", 12)]
+_CATCH = [("Brown trout", 10), ("Juveniles", 12), ("Adults", 10), ("Not measured", 13)]
+_CATCH += [("Brown trout per 100 m2", 12), ("Estimate or minimum", FIGURE_WIDTH)]
 
 
 def _score_headings(each: FormResults, name: str) -> list[tuple[str, float]]:
@@ -48,7 +50,7 @@ def _catch_cells(catch: Catch | None) -> Row:
     return [
         *(Styled(value, "figure") for value in counts),
         Styled(catch.per_100m2, "index"),
-        Styled(catch.basis, "figure"),
+        Styled(ROUGH_ESTIMATE if catch.why_rough else catch.basis, "figure"),
     ]
 
 

@@ -2,7 +2,7 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from statistics import median
 
 from fieldkit import __version__
@@ -12,6 +12,7 @@ from fieldkit.reports.client.results import FormResults, Result
 from fieldkit.reports.styled_cells import score_basis, score_cell
 from fieldkit.reports.template import Template
 from fieldkit.scoring import Score
+from fieldkit.scoring.catch import figure
 from fieldkit.scoring.wording import NOT_OFFICIAL, summary_cell
 from fieldkit.survey.wording import counted, some_of
 from fieldkit.writers.workbook import Book, Row, SheetWriter, Styled
@@ -54,6 +55,8 @@ def write_summary(
             sheet.say(_states(each.results), "")
             _add_spread(sheet, each)
             _add_caveats(sheet, each)
+            for sentence in _fish_results(each):
+                sheet.say(sentence, "")
         if len(each.results) <= template.most_listed and each.examples:
             sheet.append([])
             with sheet.kept_together():
@@ -139,6 +142,28 @@ def _add_caveats(sheet: SheetWriter, each: FormResults) -> None:
         sheet.say(f"{some_of(which) if len(which) < 3 else counted(len(which), 'survey')}: {caveat}")
     if recorded := sum(bool(result.survey.recorded) for result in each.results):
         sheet.say(f"{counted(recorded, 'survey')} came with published scores, which are shown apart as recorded.")
+
+
+def _fish_results(each: FormResults) -> Iterator[str]:
+    """All the fish in a sentence, and brown trout in another. Only firm estimates go into the range of densities."""
+    if census := each.census:
+        caught: Counter[str] = Counter()
+        for found in (found for visit in census.visits for found in visit.populations):
+            if found.catch:
+                caught[found.catch.title] += found.abundance.caught
+        commonest = some_of([f"{number:,} {title}" for title, number in caught.most_common()], 3)
+        total = f"Fish caught in {counted(len(census.visits), 'visit')}: {caught.total():,}."
+        yield f"{total} By species: {commonest}." if caught else total
+    if known := [result.catch for result in each.results if result.catch and result.catch.trout != "unknown"]:
+        present = sum(catch.trout == "present" for catch in known)
+        said = f"Brown trout were found in {present:,} of {counted(len(known), 'visit')} that can tell."
+        if firm := sorted(c.per_100m2 for c in known if c.per_100m2 and c.estimate and not c.why_rough):
+            said += f" Per 100 m2, from {counted(len(firm), 'firm estimate')}: "
+            spread = f"{figure(firm[0])} to {figure(firm[-1])}, with a median of " if len(firm) > 1 else ""
+            said += f"{spread}{figure(median(firm))}."
+        if weak := sum(catch.trout == "present" and bool(catch.why_rough or catch.why_minimum) for catch in known):
+            said += f" In {counted(weak, 'visit')} the number is rough, or only a minimum."
+        yield said
 
 
 def _add_surveys(sheet: SheetWriter, each: FormResults) -> None:
