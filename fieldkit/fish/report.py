@@ -64,20 +64,17 @@ def _shown(visit: Visit) -> Iterator[tuple[str, str, Population]]:
 
 
 def _visit_table(visit: Visit) -> ResultTable:
-    """A minimum is marked in every cell, and a rough figure wherever its interval is not beside it."""
+    """A minimum is marked in every cell, so that no figure can be copied without it; and a rough density is too."""
     rows = list(_shown(visit))
     found, per_100m2 = [population for _, _, population in rows], visit.fishing.per_100m2
     has_area = bool(visit.fishing.area.m2)
 
-    def mark(each: Population, text: str) -> str:
-        return marked(text, is_minimum=not each.abundance.estimate, is_rough=each.abundance.is_rough)
-
-    def count(each: Population) -> str:
-        return marked(f"{each.abundance.number:,.0f}", is_minimum=not each.abundance.estimate, is_rough=False)
+    def mark(each: Population, text: str, *, is_rough: bool = False) -> str:
+        return marked(text, is_minimum=not each.abundance.estimate, is_rough=is_rough)
 
     def density(each: Population) -> str | None:
         number = per_100m2(each.abundance.number)
-        return mark(each, figure(number)) if number else None
+        return mark(each, figure(number), is_rough=each.abundance.is_rough) if number else None
 
     def biomass(each: Population) -> str | None:
         grams = per_100m2(each.biomass_g) if has_area else each.biomass_g
@@ -89,7 +86,7 @@ def _visit_table(visit: Visit) -> ResultTable:
         Column("species", [title for title, _, _ in rows]),
         Column("size", [size for _, size, _ in rows]),
         Column("catch\nby pass", [by_pass(each.abundance.catches) for each in found]),
-        Column("number", list(map(count, found)), "number"),
+        Column("number", [mark(each, f"{each.abundance.number:,.0f}") for each in found], "number"),
         Column("95%", [each.interval_text("-") if each else None for each in estimates], "number"),
         Column("per\n100 m2", list(map(density, found)), "number"),
         Column("g per\n100 m2" if has_area else "g", list(map(biomass, found)), "number"),

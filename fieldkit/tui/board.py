@@ -84,7 +84,7 @@ class BoardKeyer(Keyer):
             self.pass_ = self._passes
         self._doubts_pass = bool(last) and self._passes > self.pass_  # the later passes may or may not have been run
         self._may_end = False  # Enter has been pressed once with no fish
-        self._is_asking = False  # whether the empty last pass was run
+        self.question = ""  # whether the empty last pass was run
         self._confirmed_pass = 0
 
     @property
@@ -168,7 +168,7 @@ class BoardKeyer(Keyer):
 
     def _press_idle(self, key: str) -> None:
         may_end, self._may_end, passes = self._may_end, False, self._passes
-        is_asking, self._is_asking = self._is_asking and self.at_board, False
+        is_asking, self.question = self.question and self.at_board, ""
         if is_asking and key.lower() in ("y", "n", "enter"):
             self._answer(key.lower())
         elif self.in_catch and key in (NEXT_PASS, PREVIOUS_PASS):
@@ -231,8 +231,8 @@ class BoardKeyer(Keyer):
 
     def _end_catch(self) -> None:
         if empty := self.unconfirmed_pass:
-            self._is_asking = self.alarm = True
-            self.message = f"Pass {empty} has no fish. Was it run? Y counts it as a catch of 0; N removes it."
+            self.alarm = True
+            self.question = f"Pass {empty} has no fish. Was it run? Y counts it as a catch of 0; N removes it."
         else:
             self._advance(self.beside("pass").key)
 

@@ -195,6 +195,8 @@ def message_lines(keyer: Keyer, width: int) -> list[Spans]:
         return lines + banner(
             f"{held}. Once this cell is right, ^K enters them; typing on drops them.", width, "warning"
         )
+    if (board := _at_board(keyer)) and board.question:
+        return lines + banner(board.question, width, "warning")
     if draft.notice:
         return lines + banner(draft.notice, width, "warning")
     if offer := keyer.offer_at(keyer.cell.key):

@@ -61,7 +61,7 @@ def test_a_pass_that_ends_on_an_unusual_fish_still_ends(key):
 
 @pytest.mark.parametrize(("answer", "passes"), [("y", "4"), ("ny", "3"), ("NN", "2")])
 def test_ending_on_an_empty_pass_asks_whether_it_was_run(key, answer, passes):
-    keyer = key("btx15/x6//\r\r\r")
+    keyer = key("bt9\r80\r<escape>/x6//\r\r\r")
     assert ("Pass 4 has no fish. Was it run?" in said(keyer), keyer.finished) == (True, False)
     assert (type_(keyer, answer).finished, saved()["passes"], keyer.unconfirmed_pass) == (True, passes, None)
 

@@ -13,7 +13,7 @@ from fieldkit.writers.workbook import Book, SheetWriter, Styled
 _WIDTHS = {"reference": 20, "species": 22, "area_from": 20, "notes": 48}
 _FIGURES = {",.0f": "figure+as #,##0", ",.1f": "figure+as #,##0.0", ".2f": "index"}
 _IN_ORDER = (
-    *("reference", "species", "size", "catches", "caught", "basis", "estimate", "low", "high", "per_100m2"),
+    *("reference", "species", "size", "basis", "catches", "caught", "estimate", "low", "high", "per_100m2"),
     *("per_100m2_low", "per_100m2_high", "biomass_g_per_100m2", "mean_weight_g", "condition", "area_m2", "area_from"),
     "notes",
 )
@@ -26,7 +26,7 @@ def catch_sheets(book: Book, forms: Sequence[FormResults]) -> Sheets:
             continue
         table = _in_plain_words(entries(census, sizes=True))
         sheet = _sheet(book, f"{each.form.name} fish", each, table, _IN_ORDER)
-        _print_across_two_pages(sheet, table)
+        _print_across_pages(sheet, table)
         how = f" {how_estimated(census)}" if census.has_estimates else ""
         yield sheet, f"Fish numbers, density, biomass and condition.{how}"
         if lengths := length_table(census):
@@ -47,10 +47,10 @@ def _in_plain_words(rows: Sequence[Entry]) -> ResultTable:
     return replace(table, columns=columns)
 
 
-def _print_across_two_pages(sheet: SheetWriter, table: ResultTable) -> None:
-    """The second page repeats the columns that say whose row it is, from the survey's id on."""
-    names = table.only("reference", "species", "size").without_empty_columns().names
-    sheet.sheet.fit_to_pages(2, 0)
+def _print_across_pages(sheet: SheetWriter, table: ResultTable) -> None:
+    """Each page repeats the columns that say what a row is, from the survey's id on."""
+    names = table.only("reference", "species", "size", "basis").without_empty_columns().names
+    sheet.sheet.fit_to_pages(3, 0)
     sheet.sheet.print_across()
     sheet.sheet.repeat_columns(len(WHO) - 1, len(WHO) - 1 + len(names))
 
