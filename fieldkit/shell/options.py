@@ -70,7 +70,10 @@ DecimalComma = Annotated[bool | None, typer.Option("--decimal-comma/--decimal-po
 TableFile = Annotated[
     Path | None,
     typer.Option(
-        "--table", metavar="FILE", help="Work on this CSV file or workbook instead of the store.", callback=matching_file
+        "--table",
+        metavar="FILE",
+        help="Work on this CSV file or workbook instead of the store.",
+        callback=matching_file,
     ),
 ]
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The workbook's sheet.")]
