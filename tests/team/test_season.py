@@ -277,6 +277,7 @@ def test_a_form_that_its_rules_cannot_score_is_not_added(run):
 def test_a_merge_that_renames_a_lone_file_claims_no_clash(run, store):
     Path("other").mkdir()
     Path("other/sketch.txt").write_text("a sketch")
-    run("import", "trout", write_csv("in.csv", COOL | {"photo.1.file": "sketch.txt"}), "--db", "other/fieldkit.db")
+    run("import", "trout", write_csv("in.csv", COOL), "--db", "other/fieldkit.db")
+    run("set", COOL["site"], "photo.1.file=sketch.txt", "--db", "other/fieldkit.db")
     assert "Renamed 1 linked file, now under photos/" in run("merge", "other/fieldkit.db").out
     assert [path.read_text() for path in Path("photos").iterdir()] == ["a sketch"]
