@@ -45,6 +45,10 @@ def some_of(items: Sequence[str], limit: int = 6) -> str:
     return shown if len(items) <= limit else f"{shown} and {len(items) - limit:,} more"
 
 
+def listed_with_and(items: Sequence[str]) -> str:
+    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
+
+
 def suggestion(name: str, known: Iterable[str], cutoff: float = 0.75) -> str:
     """A "did you mean" sentence with a leading space, or nothing when no name is close."""
     close = difflib.get_close_matches(name, list(known), n=1, cutoff=cutoff)

@@ -3,11 +3,15 @@
 `as 0.00` among them gives a number format.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 INK = "#1F4E5F"
 # Okabe and Ito's colours, which stay distinct with colour blindness, then two of Paul Tol's.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#F0E442", "#000000", "#BBBBBB", "#882255")
+
+# Best first. Each is darker than the one before, so that their order survives a black-and-white printer.
+CLASS_COLOURS = ("#D6ECFA", "#A5D68F", "#E0A526", "#CC5516", "#7A1024")
 
 _RULED = {"border": 1, "border_color": "#808080"}
 _PAPER = {"font_size": 8, "valign": "vcenter", "text_wrap": True}
@@ -61,6 +65,13 @@ def styles(ink: str) -> dict[str, dict[str, Any]]:
         "paper line": {**_PAPER, "text_wrap": False},
         "shrunk": {"text_wrap": False, "shrink": True},
     }
+
+
+def class_colour(grade: str | None, scale: Sequence[str]) -> str | None:
+    """The colour of one of a scale's classes, which go best first. None for anything else, such as a range."""
+    if grade not in scale:
+        return None
+    return CLASS_COLOURS[round(scale.index(grade) * (len(CLASS_COLOURS) - 1) / max(len(scale) - 1, 1))]
 
 
 def text_colour_on(background: str) -> str:
