@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -14,7 +15,7 @@ from fieldkit.shell import completion
 from fieldkit.shell.options import Db, Json, Rules, SurveyNames, With, rulebook_for
 from fieldkit.shell.printing import done, progress, say
 from fieldkit.shell.stores import store_path
-from fieldkit.writers.endings import GIS_POINTS, check_ending, has_ending
+from fieldkit.writers.endings import DOCUMENTS, GIS_POINTS, REPORTS, check_ending, has_ending
 
 if TYPE_CHECKING:
     from fieldkit.reports.template import Template
@@ -98,36 +99,35 @@ def export(
 @with_filters
 def report(
     chosen: Chosen,
-    file: Workbook,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Ends in .pdf, to read; or .xlsx, with all the data.")],
     printable: Annotated[
         bool | None,
-        typer.Option("--printable/--no-printable", help="A form to print for each survey. Default: up to 250."),
+        typer.Option("--printable/--no-printable", help="In a workbook, a form to print for each survey."),
     ] = None,
     template: TemplateFile = None,
     also: With = "",
     rules: Rules = None,
     as_json: Json = False,
 ) -> None:
-    """Write the workbook for a client.
+    """Write the report for a client, as a PDF or a workbook.
 
-    Example: fieldkit report season.xlsx --date 2026 --status complete,approved
+    Example: fieldkit report season.pdf --date 2026 --status complete,approved
     """
     from fieldkit.reports.client import write_report
+    from fieldkit.reports.pdf import write_pdf
 
     store = chosen.store
+    check_ending(file, REPORTS)
+    is_pdf = has_ending(file, DOCUMENTS)
+    if is_pdf and printable:
+        raise typer.BadParameter("Forms to print go in a workbook. Leave out --printable, or write .xlsx.")
     ids, rulebook = chosen.filter.ids(store), rulebook_for(store.path, rules, also)
     layout = _template(template, store.path)
     check_outputs([file], [store.path])
+    write = write_pdf if is_pdf else partial(write_report, printable=printable)
     with progress("Writing the report") as step:
-        written = write_report(
-            store,
-            file,
-            ids=ids,
-            chosen_by=str(chosen.filter),
-            printable=printable,
-            rulebook=rulebook,
-            template=layout,
-            progress=step,
+        written = write(
+            store, file, ids=ids, chosen_by=str(chosen.filter), rulebook=rulebook, template=layout, progress=step
         )
     _written(file, written.surveys, as_json, written.notes)
 

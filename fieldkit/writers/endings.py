@@ -6,6 +6,8 @@ from pathlib import Path
 from fieldkit.errors import FileError
 
 WORKBOOKS = (".xlsx",)
+DOCUMENTS = (".pdf",)
+REPORTS = (*DOCUMENTS, *WORKBOOKS)
 PICTURES = (".png", ".svg", ".pdf")
 GEOJSON = (".geojson", ".json")
 GEOPACKAGE = (".gpkg",)
