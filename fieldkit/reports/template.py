@@ -35,6 +35,16 @@ class ChartPlan:
 
 
 @dataclass(frozen=True)
+class MapPlan:
+    """The team's own layers. They may be large, so they stay out of the store, and a laptop may lack them."""
+
+    folder: Path  # that the names are under
+    rivers: str
+    background: str
+    credit: str
+
+
+@dataclass(frozen=True)
 class Template:
     title: str
     subtitle: str
@@ -43,6 +53,8 @@ class Template:
     sections: tuple[str, ...]
     most_listed: int
     most_printed: int
+    most_site_pages: int
+    map: MapPlan
     beside: dict[str, tuple[str, ...]]
     printed: dict[str, Pages]
     blank: dict[str, Pages]
@@ -73,15 +85,16 @@ def template_beside(store_path: Path) -> Template:
         return part.contents[logo or ""]
 
     place = str(store_path.parent / TEMPLATE)
-    return _template(parse_toml(decode_definition(part.contents[TEMPLATE], place), place), read_logo)
+    return _template(parse_toml(decode_definition(part.contents[TEMPLATE], place), place), store_path.parent, read_logo)
 
 
 def load_template(own: Path | None = None) -> Template:
     table = parse_toml(read_definition(own), str(own)) if own else TomlTable({}, TEMPLATE)
-    return _template(table, lambda name: ((own or Path()).parent / name).read_bytes())
+    folder = (own or Path()).parent
+    return _template(table, folder, lambda name: (folder / name).read_bytes())
 
 
-def _template(own: TomlTable, read_logo: Callable[[str], bytes]) -> Template:
+def _template(own: TomlTable, folder: Path, read_logo: Callable[[str], bytes]) -> Template:
     data = parse_toml(_shipped(), TEMPLATE).data
     for name, value in own.data.items():
         data[name] = data[name] | value if isinstance(value, dict) and isinstance(data.get(name), dict) else value
@@ -99,6 +112,8 @@ def _template(own: TomlTable, read_logo: Callable[[str], bytes]) -> Template:
         sections=_sections(root),
         most_listed=root.integer("most_listed"),
         most_printed=root.integer("most_printed"),
+        most_site_pages=root.integer("most_site_pages"),
+        map=_map(root.table("map"), folder),
         beside=root.each("beside", TomlTable.texts),
         printed=root.each("printed", _pages),
         blank=root.each("blank", _pages),
@@ -124,6 +139,10 @@ def _pages(table: TomlTable, form: str) -> Pages:
         )
 
     return list(table.get(form, well_formed, 'a list of pages, such as [["1", "scores"], ["2"]]'))
+
+
+def _map(table: TomlTable, folder: Path) -> MapPlan:
+    return MapPlan(folder, table.text("rivers"), table.text("background"), table.text("credit"))
 
 
 def _chart(table: TomlTable) -> ChartPlan:

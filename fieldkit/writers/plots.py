@@ -1,5 +1,6 @@
 """What every plot shares: its colours, and how it is saved. No window is ever opened."""
 
+import io
 import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -11,13 +12,12 @@ from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
-from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 
 from fieldkit.overwrite import replacing
 from fieldkit.writers.endings import PICTURES, check_ending
+from fieldkit.writers.labels import LabelPlacer
 
-_BESIDE = ((1, 1), (1, -1), (-1, 1), (-1, -1), (1, 0), (-1, 0), (0, 1), (0, -1))
 _GAPS_PT = (1, 9, 18)  # between a marker and its label, the nearest first
 _MOST_WITH_FIGURES = 20  # variables, above which only the outlined correlations are written out
 
@@ -37,6 +37,12 @@ def save_figure(figure: Figure, path: Path, kind: str, *, make_folder: bool = Fa
         figure.savefig(draft, format=path.suffix.lower().removeprefix("."))
 
 
+def figure_png(figure: Figure) -> bytes:
+    """For a page of a PDF."""
+    figure.savefig(png := io.BytesIO(), format="png", dpi=200)
+    return png.getvalue()
+
+
 def _marks(axes: Axes) -> NDArray[np.float64]:
     """A row for each scattered marker: its x, y and radius on the page, in pixels."""
     rows = [np.zeros((0, 3))]
@@ -48,18 +54,6 @@ def _marks(axes: Axes) -> NDArray[np.float64]:
     return np.vstack(rows)
 
 
-def _covered(box: Bbox, marks: NDArray[np.float64]) -> int:
-    nearest = marks[:, :2].clip(box.p0, box.p1)
-    return int((np.linalg.norm(nearest - marks[:, :2], axis=1) < marks[:, 2]).sum())
-
-
-def _places_round(point: NDArray[np.float64], size: NDArray[np.float64], distance: float) -> list[Bbox]:
-    """Boxes of this size on every side of a point, all in pixels."""
-    sides = np.array(_BESIDE)
-    centres = point + sides * (distance / np.linalg.norm(sides, axis=1, keepdims=True) + size / 2)
-    return [Bbox([centre - size / 2, centre + size / 2]) for centre in centres]
-
-
 def label_points(axes: Axes, xs: Iterable[float], ys: Iterable[float], labels: Iterable[str], size: float = 8) -> None:
     """Label points, the most important first. A label that finds no place clear of the others is left out.
 
@@ -69,27 +63,20 @@ def label_points(axes: Axes, xs: Iterable[float], ys: Iterable[float], labels: I
     figure = axes.get_figure(root=True)
     assert figure
     figure.draw_without_rendering()
-    legend, marks, pixels_a_point = axes.get_legend(), _marks(axes), figure.dpi / 72
-    taken = [each.get_window_extent() for each in (*axes.texts, *([legend] if legend else []))]
+    legend, pixels_a_point = axes.get_legend(), figure.dpi / 72
+    taken = [each.get_window_extent().extents.tolist() for each in (*axes.texts, *([legend] if legend else []))]
+    placer = LabelPlacer(axes.bbox.extents.tolist(), _marks(axes), taken, [gap * pixels_a_point for gap in _GAPS_PT])
     style: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": size, "in_layout": False}
     for x, y, label in zip(xs, ys, labels, strict=True):
         text = axes.annotate(plain(label), (x, y), xytext=(0, 0), textcoords="offset points", **style)
-        point, extent = axes.transData.transform((x, y)), np.array(text.get_window_extent().padded(1).size)
-        radius = marks[np.linalg.norm(marks[:, :2] - point, axis=1) < 1, 2].max(initial=2)
-        free = [
-            (gap, box)
-            for gap in _GAPS_PT
-            for box in _places_round(point, extent, radius + gap * pixels_a_point)
-            if axes.bbox.contains(*box.p0) and axes.bbox.contains(*box.p1) and not box.count_overlaps(taken)
-        ]
-        if not free:
+        point = axes.transData.transform((x, y))
+        place = placer.place(point, text.get_window_extent().padded(1).size)
+        if place is None:
             text.remove()
             continue
-        gap, box = min(free, key=lambda place: _covered(place[1], marks))
-        text.set_position(tuple(((box.p0 + box.p1) / 2 - point) / pixels_a_point))
-        taken.append(box)
-        if gap > _GAPS_PT[0]:
-            end = axes.transData.inverted().transform(point.clip(box.p0, box.p1))
+        text.set_position(tuple(((place.x, place.y) - point) / pixels_a_point))
+        if place.tie:
+            end = axes.transData.inverted().transform(place.tie)
             axes.add_artist(Line2D([x, end[0]], [y, end[1]], color="0.4", linewidth=0.5, zorder=0.9, in_layout=False))
 
 

@@ -1,0 +1,117 @@
+"""Page one: for each form, the findings in a few sentences, a map coloured by class, and the worst reaches."""
+
+import datetime
+from collections import Counter
+from collections.abc import Iterator
+
+from fieldkit.findings.scores import class_place
+from fieldkit.reports.pdf.maps import map_of
+from fieldkit.reports.pdf.points import legend_of
+from fieldkit.reports.pdf.ranking import pressures_key, ranking_table
+from fieldkit.reports.pdf.study import Study, Topic
+from fieldkit.reports.pdf.underlay import Underlay
+from fieldkit.reports.template import Template
+from fieldkit.survey.wording import counted, listed_with_and
+from fieldkit.writers.blocks import TEXT_WIDTH, Block, Columns, Heading, Masthead, Page, Prose
+from fieldkit.writers.pdf import shortened, text_height
+from fieldkit.writers.pdf_tables import day_in_words
+from fieldkit.writers.text import aside
+
+MOST_TOPICS = 3  # any further form has its sentences above its ranking
+
+_LONGEST_SENTENCE = 420
+_BESIDE_WIDTH = 178  # of a map that has the words beside it
+_WORST_LISTED = {1: 7, 2: 5, 3: 3}  # by the number of forms
+
+
+def masthead(study: Study, template: Template, chosen_by: str) -> Masthead:
+    dates = sorted(survey.date for survey in study.surveys if survey.date)
+    span = " to ".join(dict.fromkeys(map(day_in_words, dates[:1] + dates[-1:])))
+    scope = f"{counted(len(study.surveys), 'survey')} of {counted(len(study.sites), 'site')}"
+    said = [f"{scope}, {span}." if span else f"{scope}."]
+    said += [f"Limited to {shortened(chosen_by, 200)}."] if chosen_by else []
+    said.append(f"Issued {day_in_words(datetime.date.today().isoformat())}.")
+    return Masthead(shortened(template.title, 200), shortened(template.subtitle, 300), " ".join(said), template.logo)
+
+
+def sentences(study: Study, topic: Topic) -> str:
+    said = [f"{counted(len(topic.latest), 'site')} {'was' if len(topic.latest) == 1 else 'were'} surveyed."]
+    if topic.summary:
+        said = topic.summary.sentences() if topic.has_scores else said + topic.summary.sentences()
+    return " ".join(shortened(sentence, _LONGEST_SENTENCE) for sentence in (*said, *_fish_sentence(study, topic)))
+
+
+def _fish_sentence(study: Study, topic: Topic) -> Iterator[str]:
+    visits = [study.fishings[survey.id] for survey in topic.latest if survey.id in study.fishings]
+    caught: Counter[str] = Counter()
+    for population in (each for visit in visits for each in visit.populations):
+        if population.catch and population.abundance.caught:
+            caught[population.catch.title] += population.abundance.caught
+    if caught:
+        most = listed_with_and([f"{name} ({count:,})" for name, count in caught.most_common(3)])
+        lead = ", chiefly" if len(caught) > 3 else ":"
+        yield f"The latest catches at {counted(len(visits), 'site')} held {caught.total():,} fish{lead} {most}."
+
+
+class SiteMaps:
+    """Each form's map with its legend. It notes which of them could name every site."""
+
+    def __init__(self, study: Study, underlay: Underlay) -> None:
+        self._study, self._underlay = study, underlay
+        self.complete: set[str] = set()
+
+    def blocks(self, topic: Topic, width: float, height: float) -> list[Block]:
+        points = list(self._study.points[topic.form.name].values())
+        if not points:
+            return []
+        self._study.tick()
+        drawn = map_of(points, width, height, self._underlay)
+        said = []
+        if drawn.unnamed:
+            said.append(f"Sites are named where there is room{', worst first' if topic.has_scores else ''}.")
+        else:
+            self.complete.add(topic.form.name)
+        if unplaced := len(topic.latest) - len(points):
+            said.append(f"{counted(unplaced, 'site')} with no position {'is' if unplaced == 1 else 'are'} not shown.")
+        if self._underlay.credit:
+            said.append(shortened(self._underlay.credit, 200))
+        legend = legend_of("", {}, points)
+        if topic.summary and topic.has_scores:
+            legend = legend_of(topic.summary.ranking.rules.short_label, topic.summary.class_names, points)
+        return [drawn.drawing, legend, *([aside(" ".join(said))] if said else [])]
+
+
+def first_page(study: Study, template: Template, title: Masthead, maps: SiteMaps) -> Page:
+    topics, height = study.topics[:MOST_TOPICS], text_height(template.look)
+    blocks: list[Block] = [title]
+    for topic in topics:
+        unplaced = [] if study.points[topic.form.name] else [aside("There is no map, since no site has a position.")]
+        if len(topics) == 1:
+            listed = _WORST_LISTED[1] if not unplaced else 18
+            shown = min(listed, len(topic.latest)) if topic.has_scores else 0
+            blocks += [Heading("Findings", 2, topic.form.title), Prose(sentences(study, topic), 11), *unplaced]
+            blocks += maps.blocks(topic, TEXT_WIDTH, min(height - 315 - 21 * shown, 400))
+            blocks += _worst(study, topic, listed, is_wide=True)
+            continue
+        words = [Heading(topic.form.title, 2), Prose(sentences(study, topic), 10.5 if len(topics) == 2 else 9.3)]
+        words += [*_worst(study, topic, _WORST_LISTED[len(topics)], is_wide=bool(unplaced)), *unplaced]
+        beside = maps.blocks(topic, _BESIDE_WIDTH, (height - 110) / len(topics) - 68)
+        blocks += [Columns(words, beside, _BESIDE_WIDTH)] if beside else words
+    if others := [topic.form.title for topic in study.topics[MOST_TOPICS:]]:
+        blocks.append(aside(f"Also in this report: {shortened(listed_with_and(others), 300)}."))
+    return Page(blocks, contents=True)
+
+
+def _worst(study: Study, topic: Topic, most: int, *, is_wide: bool) -> list[Block]:
+    """A site in the best class is not called one of the worst, unless the list holds every site."""
+    if not (topic.summary and (scored := topic.summary.scored)):
+        return []
+    sites = scored[:most] if len(scored) <= most else [site for site in scored[:most] if class_place(site.score) != 0]
+    if not sites:
+        return []
+    wanted = ("site", "river", "date", "value", "class", "pressures") if is_wide else ("site", "score", "pressures")
+    table = ranking_table(study, topic.summary.ranking, sites, wanted, most_pressures=3 if is_wide else 2)
+    if len(study.topics) > 1:
+        return [table]
+    title = "The worst reaches" if len(sites) < len(scored) else "The reaches, worst first"
+    return [Heading(title if len(scored) > 1 else "The reach", 2), table, *pressures_key(topic.summary.ranking, sites)]

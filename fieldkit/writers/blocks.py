@@ -1,0 +1,157 @@
+"""The parts of a PDF, besides lines, result tables and drawings. `templates/pdf/` has the look of each."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from fieldkit.writers.drawing import Drawing, Symbol
+from fieldkit.writers.results import Basis, ResultTable
+from fieldkit.writers.text import Line
+
+TEXT_WIDTH, GUTTER = 500, 16  # points, on any paper
+HALF_WIDTH = (TEXT_WIDTH - GUTTER) / 2
+
+
+@dataclass(frozen=True)
+class Masthead:
+    """The title of a document, or with an `anchor` that of one of its pages."""
+
+    title: str
+    subtitle: str = ""
+    remark: str = ""
+    logo: bytes | None = None
+    anchor: str = ""  # by which a table can give its page
+    section: str = ""  # the name, for the contents, of a section that starts here
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int = 1  # 1 to 3. The first level is listed in the contents
+    aside: str = ""
+
+
+@dataclass(frozen=True)
+class Prose:
+    text: str
+    size: float = 9.5
+
+
+@dataclass(frozen=True)
+class Table:
+    table: ResultTable
+    anchors: Sequence[str | None] = ()  # for a last column, of each row's page
+    shaded: Collection[tuple[str, int]] = ()  # cells, by column name and row
+
+
+@dataclass(frozen=True)
+class Fact:
+    name: str
+    text: str
+    basis: Basis = Basis.OBSERVED
+
+
+@dataclass(frozen=True)
+class Facts:
+    facts: Sequence[Fact]
+    abreast: int = 1
+
+
+@dataclass(frozen=True)
+class Bar:
+    name: str
+    share: float  # of the full length
+    text: str
+    basis: Basis
+
+
+@dataclass(frozen=True)
+class Bars:
+    bars: Sequence[Bar]
+
+
+@dataclass(frozen=True)
+class Tile:
+    """One figure, set large."""
+
+    name: str
+    title: str
+    value: str
+    basis: Basis
+    grade: str
+    symbol: Symbol | None
+    remark: str
+
+
+@dataclass(frozen=True)
+class Tiles:
+    tiles: Sequence[Tile]
+
+
+@dataclass(frozen=True)
+class Stretch:
+    text: str
+    length: int  # in columns
+    colour: str
+    text_colour: str
+    basis: Basis
+
+
+@dataclass(frozen=True)
+class StripRow:
+    name: str
+    stretches: Sequence[Stretch]
+
+
+@dataclass(frozen=True)
+class Strip:
+    headings: Sequence[str]
+    rows: Sequence[StripRow]
+
+
+@dataclass(frozen=True)
+class Legend:
+    title: str
+    entries: Sequence[tuple[Symbol, str]]
+    leads: bool = False  # it belongs with what follows
+
+
+@dataclass(frozen=True)
+class Picture:
+    picture: bytes  # PNG or JPEG, which is shown as wide as it can be
+    most_height: float = 400
+
+
+@dataclass(frozen=True)
+class Together:
+    """Blocks that stay on one page."""
+
+    blocks: "Sequence[Block]"
+
+
+@dataclass(frozen=True)
+class Columns:
+    left: "Sequence[Block]"
+    right: "Sequence[Block]"
+    right_width: float | None = None  # half, unless it is given
+
+
+Block = (
+    (Line | Prose | Heading | Masthead | ResultTable | Table | Facts | Bars | Tiles | Strip)
+    | (Legend | Drawing | Picture | Together | Columns)
+)
+
+
+@dataclass(frozen=True)
+class Photo:
+    picture: bytes  # a JPEG
+    aspect: float  # its width over its height
+    caption: str
+
+
+@dataclass(frozen=True)
+class Page:
+    """Exactly one page, which is shrunk if it holds too much. Its photos take the room that is left."""
+
+    blocks: Sequence[Block]
+    photos: Sequence[Photo] = ()
+    contents: bool = False  # at its foot

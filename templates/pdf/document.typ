@@ -1,0 +1,128 @@
+// Lays out the blocks of writers/blocks.py. No Typst package may be imported, since those are downloaded.
+
+#import "style.typ": *
+#import "tables.typ": bars, facts, legend, result-table, strip, tiles
+#import "pictures.typ": drawing, gallery, least-gallery, picture
+
+#let (text-width, text-height) = (data.text_width * 1pt, data.text_height * 1pt)
+#let (paper-width, paper-height) = data.paper.map(each => each * 1pt)
+
+#set document(title: data.title)
+#set page(
+  width: paper-width,
+  height: paper-height,
+  margin: (x: (paper-width - text-width) / 2, top: 44pt, bottom: paper-height - text-height - 44pt),
+  footer: context grid(
+    columns: (1fr, auto, auto),
+    column-gutter: 14pt,
+    stroke: (top: hairline),
+    inset: (top: 5pt),
+    fine(data.running_title), fine(data.footer), fine(counter(page).display("1 / 1", both: true)),
+  ),
+)
+#set text(font: serif, size: 10.5pt, lang: "en", hyphenate: false)
+#set par(leading: 0.52em, spacing: 0.8em)
+
+// A word too long for its column may break anywhere.
+#show regex("\\S{" + str(data.longest_word + 1) + ",}"): word => word.text.clusters().map(box).join()
+
+#show heading: it => it.body
+
+#let heading-block(it) = {
+  let title(size, level) = text(size: size, weight: "semibold", fill: ink, if level == none { it.text } else {
+    box(heading(level: level, text(size: size, weight: "semibold", it.text)))
+  })
+  let beside = if it.aside != "" { h(7pt, weak: true) + " " + fine(it.aside) }
+  if it.level == 1 {
+    block(above: 22pt, below: 10pt, sticky: true, width: 100%, stroke: (bottom: 0.8pt + accent), inset: (bottom: 6pt), {
+      title(17pt, 1) + beside
+    })
+  } else if it.level == 2 {
+    block(above: 13pt, below: 7pt, sticky: true, title(12.5pt, none) + beside)
+  } else {
+    block(above: 11pt, below: 6pt, sticky: true, title(10.5pt, none) + beside)
+  }
+}
+
+#let masthead(it) = block(below: 12pt, stroke: (bottom: 1.6pt + accent), inset: (bottom: 9pt), {
+  set par(leading: 0.4em, spacing: 8pt)
+  if it.section != "" { place(hide(heading(level: 1, it.section))) }
+  if it.anchor != "" { place([#hide(heading(level: 2, it.title))#label(it.anchor)]) }
+  let size = if it.title.clusters().len() > 60 { 15pt } else if it.anchor != "" { 20pt } else { 25pt }
+  let logo = if it.logo != none {
+    let natural = measure(image(it.logo, height: 48pt)).width
+    pad(left: 14pt, image(it.logo, width: calc.min(natural, 130pt)))
+  }
+  grid(columns: (1fr, auto), align: (left + bottom, right + top), {
+    par(text(size: size, weight: "semibold", fill: ink, it.title))
+    if it.subtitle != "" { par(text(size: 13pt, it.subtitle)) }
+    if it.remark != "" { par(text(font: sans, size: small, fill: grey, it.remark)) }
+  }, logo)
+})
+
+#let line-block(it) = {
+  if it.style == "dim" { block(above: 5pt, below: 6pt, par(leading: 0.45em, fine(it.text))) }
+  else if it.style == "" { par(it.text) }
+  else { par(strong(it.text)) }
+}
+
+#let contents() = context {
+  let entries = query(heading.where(level: 1)).map(each => box(link(each.location(), {
+    show text: set text(font: sans, size: 6.3pt, weight: "regular")
+    each.body + h(3pt) + strong(str(each.location().page()))
+  })))
+  if entries.len() > 0 { fine("Further on:") + h(8pt) + entries.join(h(10pt, weak: true) + " ") }
+}
+
+#let render(blocks, width) = for it in blocks {
+  if it.kind == "Line" { line-block(it) }
+  else if it.kind == "Prose" { block(above: 6pt, below: 7pt, text(size: it.size * 1pt, par(it.text))) }
+  else if it.kind == "Heading" { heading-block(it) }
+  else if it.kind == "Masthead" { context masthead(it) }
+  else if it.kind == "Table" { result-table(it, width) }
+  else if it.kind == "Facts" { facts(it) }
+  else if it.kind == "Bars" { bars(it) }
+  else if it.kind == "Tiles" { tiles(it) }
+  else if it.kind == "Strip" { strip(it) }
+  else if it.kind == "Legend" { legend(it) }
+  else if it.kind == "Drawing" { block(above: 7pt, below: 5pt, width: 100%, align(center, drawing(it))) }
+  else if it.kind == "Picture" { context picture(it, width) }
+  else if it.kind == "Together" { block(above: 12pt, breakable: false, render(it.blocks, width)) }
+  else if it.kind == "Columns" {
+    let room = width - data.gutter * 1pt
+    let right = if it.right_width == none { room / 2 } else { it.right_width * 1pt }
+    block(above: 12pt, breakable: false, grid(
+      columns: (room - right, right),
+      column-gutter: data.gutter * 1pt,
+      render(it.left, room - right), render(it.right, right),
+    ))
+  } else { panic("no such block: " + it.kind) }
+}
+
+// Exactly one page. What is too long is set wider and then shrunk, and photos take the room that is left.
+#let one-page(it) = context {
+  let room = text-height - if it.contents { 16pt } else { 0pt }
+  let for-photos = if it.photos.len() > 0 { least-gallery } else { 0pt }
+  let set-at(factor) = {
+    let body = block(width: text-width / factor, render(it.blocks, text-width / factor))
+    (factor: factor, body: body, height: measure(body).height)
+  }
+  let fit(setting) = room / (setting.height + for-photos)
+  let setting = set-at(1)
+  if fit(setting) < 1 { setting = set-at(calc.pow(fit(setting), 0.75)) }
+  let factor = calc.min(setting.factor, fit(setting))
+  let width = text-width / setting.factor
+  let whole = block(width: width, height: room / factor, {
+    setting.body
+    if it.photos.len() > 0 { block(above: 8pt, gallery(it.photos, width, room / factor - setting.height - 9pt)) }
+  })
+  block(width: 100%, height: text-height, breakable: false, {
+    place(scale(factor * 100%, origin: top + left, reflow: true, whole))
+    if it.contents { place(bottom, contents()) }
+  })
+}
+
+#for it in data.blocks {
+  if it.kind == "Page" { pagebreak(weak: true) + one-page(it) + pagebreak(weak: true) }
+  else { render((it,), text-width) }
+}

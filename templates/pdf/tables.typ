@@ -1,0 +1,112 @@
+// Tables, and the other figures that are set in rows.
+
+#import "style.typ": *
+
+#let page-of(anchor) = context link(label(anchor), str(locate(label(anchor)).page()))
+
+// Each column has at least its longest word, and what is left goes to those that would wrap most.
+#let column-widths(columns, room) = {
+  let least = columns.map(each => each.least).sum()
+  let most = columns.map(each => each.most).sum()
+  columns.map(each => 1pt * {
+    if room >= most { each.most * room / most }
+    else if room <= least { each.least * room / least }
+    else { each.least + (each.most - each.least) * (room - least) / (most - least) }
+  })
+}
+
+#let table-cell(cell) = {
+  if type(cell) == str { return cell }
+  if "anchor" in cell { return page-of(cell.anchor) }
+  let body = with-symbol(cell.symbol, marked(cell.text, cell.basis))
+  if cell.shaded { table.cell(fill: rgb("#F4B183"), strong(body)) } else { body }
+}
+
+#let result-table(it, width) = {
+  let room = width.pt() - it.columns.len() * 7
+  set text(font: sans, size: small * calc.min(1, room / it.columns.map(each => each.least).sum()))
+  set par(leading: 0.45em)
+  set table.cell(breakable: false)
+  let key = it.key.map(((sample, basis, meaning)) => marked(sample, basis) + " " + meaning).join(h(1.2em))
+  block(above: 6pt, below: 7pt, breakable: it.rows.len() > 6, table(
+    columns: column-widths(it.columns, room).map(each => each + 7pt),
+    align: it.columns.map(each => if each.is_number { right } else { left }),
+    inset: (x: 3.5pt, y: 3.4pt),
+    stroke: (_, row) => (bottom: if row == 0 { 0.7pt + accent } else if row <= it.rows.len() { hairline }),
+    table.header(..it.columns.map(each => table.cell(
+      align: bottom + if each.is_number { right } else { left },
+      text(fill: ink, weight: "bold", size: 0.92em, marked(each.heading, each.basis)),
+    ))),
+    ..it.rows.flatten().map(table-cell),
+    ..if key != none { (table.footer(table.cell(colspan: it.columns.len(), align: left, fine(key))),) },
+  ))
+}
+
+#let facts(it) = {
+  set text(font: sans, size: small)
+  set par(leading: 0.45em)
+  block(above: 6pt, below: 7pt, grid(
+    columns: if it.abreast == 1 { (1fr, 4.5fr) } else { (1.3fr, 1fr) * it.abreast },
+    inset: (y: 3.2pt, right: 6pt),
+    stroke: (bottom: hairline),
+    ..it.facts.map(fact => (text(fill: grey, fact.name), marked(fact.text, fact.basis))).flatten(),
+  ))
+}
+
+#let bars(it) = {
+  set text(font: sans, size: small)
+  set par(leading: 0.4em)
+  block(above: 7pt, below: 7pt, grid(
+    columns: (1.25fr, 1fr, auto),
+    gutter: 4.5pt,
+    align: (left + horizon, left + horizon, right + horizon),
+    ..it.bars.map(bar => (
+      bar.name, rect(width: bar.share * 100%, height: 6pt, fill: ink.lighten(25%)), marked(bar.text, bar.basis),
+    )).flatten(),
+  ))
+}
+
+#let tiles(it) = {
+  set text(font: sans, size: small)
+  set par(leading: 0.4em, spacing: 5pt)
+  block(above: 7pt, below: 7pt, grid(
+    columns: (1fr,) * it.tiles.len(),
+    column-gutter: 5pt,
+    inset: 6pt,
+    fill: luma(244),
+    ..it.tiles.map(tile => {
+      let (size, weight) = if tile.basis == "withheld" { (13pt, "regular") } else { (21pt, "semibold") }
+      par(text(font: serif, size: size, weight: weight, marked(tile.value, tile.basis)) + h(4pt) + strong(tile.name))
+      par(fine(tile.title))
+      if tile.grade != "" { block(spacing: 5pt, with-symbol(tile.symbol, tile.grade)) }
+      if tile.remark != "" { par(fine(tile.remark)) }
+    }),
+  ))
+}
+
+#let strip(it) = {
+  set text(font: serif, size: 7.3pt)
+  set par(leading: 0.3em)
+  let stretch(each) = grid.cell(
+    colspan: each.length,
+    fill: rgb(each.colour),
+    text(fill: rgb(each.text_colour), marked(each.text, each.basis)),
+  )
+  block(above: 5pt, below: 6pt, grid(
+    columns: (auto, ..(1fr,) * it.headings.len()),
+    align: (column, _) => horizon + if column == 0 { left } else { center },
+    inset: (x: 1pt, y: 2.8pt),
+    stroke: 0.8pt + white,
+    none, ..it.headings.map(fine),
+    ..it.rows.map(row => (pad(right: 4pt, fine(row.name)), ..row.stretches.map(stretch))).flatten(),
+  ))
+}
+
+#let legend(it) = {
+  set text(font: sans, size: 6.3pt)
+  set par(leading: 3.5pt)
+  block(above: 5pt, below: 5pt, sticky: it.leads, {
+    if it.title != "" { box(strong(it.title)) + h(6pt) }
+    it.entries.map(((symbol, name)) => box(with-symbol(symbol, name))).join(h(6pt, weak: true) + " ")
+  })
+}
