@@ -2,6 +2,7 @@
 
 import io
 import json
+import shlex
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import chdir, redirect_stderr, redirect_stdout
@@ -24,7 +25,8 @@ app = typer.Typer()
 Run = Callable[[str], Any]  # runs a command, and gives its JSON
 
 _TO_OPEN = {
-    "demo-report.xlsx": "the report: charts, working and printable forms",
+    "demo-report.pdf": "the report on the two main rivers, with a page for each site",
+    "demo-report.xlsx": "the workbook of every survey: findings, charts and working",
     "demo-rhs-worksheet.xlsx": "the RHS worksheet",
     "demo-data.xlsx": "every answer, as import reads it",
     "demo-template.xlsx": "a blank workbook with drop-down lists",
@@ -38,6 +40,7 @@ _TO_TRY = {
     "fieldkit": "the home screen",
     "fieldkit edit example-draft": "finish a survey; ? shows the keys",
     "fieldkit score example-lowland --explain": "where every point came from",
+    "fieldkit compare burn-04": "what has changed at one site",
     "fieldkit --help": "every command",
 }
 
@@ -64,7 +67,7 @@ def demo(
             say(f"fieldkit {command}")
         notices: list[str] = []
         with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()), listening(notices.append):
-            context.find_root().command.main(["--db", STORE, *command.split(), "--json"], standalone_mode=False)
+            context.find_root().command.main(["--db", STORE, *shlex.split(command), "--json"], standalone_mode=False)
         for notice in notices:
             say(notice)
         return json.loads(out.getvalue())
@@ -115,6 +118,24 @@ def _inference(run: Run) -> Iterator[Line]:
     yield Line("Those are stored, and marked as inferred." if suggestions else "It has no gaps left.", indent=2)
 
 
+def _findings(run: Run) -> Iterator[Line]:
+    name = "hms-1998"
+    ranked = run(f"rank --by {name}")
+    for site in ranked[:3]:
+        causes = ", ".join(f"{each['name']} {each['points']:g}" for each in site["pressures"][:3])
+        yield Line(f"{site['site']}: HMS {site['value']:g}, from {causes}.", indent=2)
+    worst = ranked[0]
+    for best in run(f"what-if {shlex.quote(worst['site'])}")["measures"][:1]:
+        yield Line(f"{best['title']}: the HMS would fall from {worst['value']:g} to {best['after'][name]:g}.", indent=2)
+    changes = {trend["site"]: trend["visits"][-1]["changes"][name] for trend in run(f"trend --by {name}")}
+    moved = [site for site, change in changes.items() if change["change"] and change["pressures"]]
+    for site in sorted(moved, key=lambda site: -abs(changes[site]["change"]))[:3]:
+        change = changes[site]
+        figures = f"HMS {change['before']:g} to {change['after']:g}"
+        cause = f"{change['pressures'][0]['name']} {change['pressures'][0]['points']:+g}"
+        yield Line(f"{site} is {change['direction']} than at its last visit: {figures}, {cause}.", indent=2)
+
+
 def _health(run: Run) -> Iterator[Line]:
     samples = run("hbi demo-counts.csv")["samples"]
     indices = ", ".join(f"{each['site'].removeprefix('example-')} {each['hbi']:.2f}" for each in samples)
@@ -149,21 +170,23 @@ def _seabed(run: Run) -> Iterator[Line]:
 
 
 def _reports(run: Run) -> Iterator[Line]:
+    run('report demo-report.pdf --template demo-report.toml --river "Constructed Water,Constructed Burn"')
     surveys = run("report demo-report.xlsx --template demo-report.toml")["surveys"]
     run("export demo-data.xlsx")
     run("export demo-rhs-worksheet.xlsx --form rhs --layout rhs")
     run("export demo-sites.geojson")
     run("template rhs --out demo-template.xlsx")
-    yield Line(f"The report has {', '.join(f'{count} {form}' for form, count in surveys.items())} surveys.", indent=2)
+    yield Line(f"The workbook has {', '.join(f'{count} {form}' for form, count in surveys.items())} surveys.", indent=2)
 
 
 _TOUR: dict[str, Callable[[Run], Iterator["Line | ResultTable"]]] = {
     "1. Score the three forms": _scores,
     "2. Infer what a smudged sheet said (IAC)": _inference,
-    "3. Predict stream health (ELM)": _health,
-    "4. Fit trout habitat (HSI)": _habitat,
-    "5. Map a seabed (MBES; the first run compiles its kernels)": _seabed,
-    "6. Write the reports": _reports,
+    "3. Find the worst reaches, what would mend them, and what has changed": _findings,
+    "4. Predict stream health (ELM)": _health,
+    "5. Fit trout habitat (HSI)": _habitat,
+    "6. Map a seabed (MBES; the first run compiles its kernels)": _seabed,
+    "7. Write the reports": _reports,
 }
 
 

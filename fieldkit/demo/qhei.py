@@ -7,12 +7,13 @@ import datetime
 import math
 from random import Random
 
+from fieldkit.demo.catchment import FARM_STREAMS
 from fieldkit.store import Store
 from fieldkit.store.forms import find_form
+from fieldkit.survey.form import Form
 from fieldkit.survey.survey import Survey, parse_edits
 
 _SITES, _ON_A_RIVER = 60, 20
-_RIVERS = ("Constructed Creek", "Constructed Fork", "Constructed Run")
 _NOTE = "Constructed example; not a real survey. Its HBI and richness are made up too."
 _SUBSTRATES = "silt hardpan sand gravel cobble boulder"
 # Each list runs from the worst habitat to the best.
@@ -48,16 +49,30 @@ _RIFFLE_TICKS = {
 def add_qhei_season(store: Store) -> None:
     """Add 60 complete surveys, season-01 to season-60. They are the same every time."""
     form, chance = find_form("qhei", store), Random(2026)
-    covers = [key for key in form.fields if key.startswith("cover.") and key not in _TICKS]
     with store.transaction():
         for number in range(1, _SITES + 1):
-            values = parse_edits(Survey("", form, {}), _survey(number, covers, chance))
+            values = parse_edits(Survey("", form, {}), _survey(number, form, chance))
             store.add(form, {key: value for key, value in values.items() if value}, origin="demo")
 
 
-def _survey(number: int, covers: list[str], chance: Random) -> dict[str, str]:
+def _survey(number: int, form: Form, chance: Random) -> dict[str, str]:
     farmed = chance.uniform(0.1, 0.9)
     quality = 0.85 - 0.55 * farmed + chance.gauss(0, 0.17)
+    stream, reach = divmod(number - 1, _ON_A_RIVER)
+    river = FARM_STREAMS[stream]
+    return {
+        "site": f"season-{number:02}",
+        "date": (datetime.date(2026, 6, 1) + datetime.timedelta(days=number // 2)).isoformat(),
+        "surveyor": "demo",
+        **river.place("qhei", river.length_km * (reach + 1) / (_ON_A_RIVER + 2)),
+        **qhei_answers(form, farmed, quality, chance),
+        "notes": _NOTE,
+    }
+
+
+def qhei_answers(form: Form, farmed: float, quality: float, chance: Random) -> dict[str, str]:
+    """The ticks, watershed and invertebrates of a site. `farmed` and `quality` run from 0 to 1."""
+    covers = [key for key in form.fields if key.startswith("cover.") and key not in _TICKS]
     ticks = _TICKS | {f"riparian.{bank}.{k}": v for bank in ("left", "right") for k, v in _BANK_TICKS.items()}
     ticks |= dict.fromkeys(covers, "0 0 0 1 2 3")
     has_riffle = quality + chance.gauss(0, 0.1) > 0.25
@@ -65,18 +80,11 @@ def _survey(number: int, covers: list[str], chance: Random) -> dict[str, str]:
     hbi = 5.9 - 3.2 * quality + 1.6 * farmed + chance.gauss(0, 0.65)
     richness = 14 + 24 * quality - 6 * farmed + chance.gauss(0, 4)
     return {
-        "site": f"season-{number:02}",
-        "date": (datetime.date(2026, 6, 1) + datetime.timedelta(days=number // 2)).isoformat(),
-        "surveyor": "demo",
-        "river": _RIVERS[(number - 1) // _ON_A_RIVER],
-        "river_mile": str(2.5 * (_ON_A_RIVER - (number - 1) % _ON_A_RIVER)),
-        "position": f"{40 + 0.3 * ((number - 1) // _ON_A_RIVER):.4f} {-83.5 + 0.04 * ((number - 1) % _ON_A_RIVER):.4f}",
         **{key: _tick(codes.split(), quality, chance) for key, codes in ticks.items()},
         "riffle.none": "no" if has_riffle else "yes",
         **_watershed(farmed, chance),
         "hbi": f"{min(max(hbi, 0), 10):.2f}",
         "richness": str(max(round(richness), 3)),
-        "notes": _NOTE,
     }
 
 

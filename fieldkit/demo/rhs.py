@@ -36,10 +36,8 @@ _TREES = ("none", "isolated", "regular", "clumps", "semi_continuous", "continuou
 
 
 class _Site:
-    def __init__(self, form: Form, random_state: random.Random) -> None:
-        self.form, self.random = form, random_state
-        self.upland = random_state.random()
-        self.modified = random_state.random() ** 2 * (1.1 - self.upland)
+    def __init__(self, form: Form, random_state: random.Random, upland: float, modified: float) -> None:
+        self.form, self.random, self.upland, self.modified = form, random_state, upland, modified
         self.answers: dict[str, str] = {}
 
     def suited(self, homes: Mapping[str, float], scale: float = 1) -> dict[str, float]:
@@ -125,11 +123,17 @@ class _Site:
         return answers
 
 
-def constructed_surveys(form: Form, count: int, random_state: int = 0, name: str = "reach") -> Iterator[dict[str, str]]:
-    """Surveys with every field that a score reads. Whatever a site's character does not decide is absent."""
-    generator = random.Random(random_state)
+def constructed_survey(form: Form, random_state: random.Random, upland: float, modified: float) -> dict[str, str]:
+    """Every field that a score reads. `upland` and `modified` run from 0 to 1, and all else is absent."""
     scored = ("structure.", "land_use.", "profile.", "feature.", "special.", "extra_substrates")
     absent = {key: cell.absent for key, cell in form.fields.items() if key.startswith(scored) and cell.absent}
+    return absent | _Site(form, random_state, upland, modified).survey()
+
+
+def constructed_surveys(form: Form, count: int, random_state: int = 0, name: str = "reach") -> Iterator[dict[str, str]]:
+    """Surveys of sites of every character. The lowland ones are the more modified."""
+    generator = random.Random(random_state)
     for number in range(1, count + 1):
         header = {"site": f"{name}-{number:02}", "date": "2026-06-20", "notes": "Constructed; not a real survey."}
-        yield header | absent | _Site(form, generator).survey()
+        upland = generator.random()
+        yield header | constructed_survey(form, generator, upland, generator.random() ** 2 * (1.1 - upland))
