@@ -8,7 +8,7 @@ from fieldkit.hsi.places import Grid, Places, find_places
 from fieldkit.hsi.scored import Scored
 from fieldkit.hsi.workbook import write_limiting_factors
 from fieldkit.overwrite import check_outputs, together
-from fieldkit.writers.endings import GIS_POINTS, PICTURES, WORKBOOKS, check_ending
+from fieldkit.writers.endings import DOCUMENTS, GIS_POINTS, PICTURES, REPORTS, check_ending, has_ending
 from fieldkit.writers.gis import write_points
 from fieldkit.writers.results import ResultTable
 from fieldkit.writers.tables import TABLE_FORMATS, write_table
@@ -27,7 +27,7 @@ class ScoreFiles:
 
     def check(self, inputs: Iterable[Path | None]) -> None:
         check_ending(self.table, TABLE_FORMATS)
-        check_ending(self.report, WORKBOOKS)
+        check_ending(self.report, REPORTS)
         check_ending(self.figure, PICTURES)
         check_ending(self.geojson, GIS_POINTS)
         check_outputs(self.paths, inputs)
@@ -53,7 +53,11 @@ class ScoreFiles:
             from fieldkit.writers.plots import save_figure
 
             save_figure(map_figure(scored, places), self.figure, "hsi map")
-        if self.report:
+        if self.report and has_ending(self.report, DOCUMENTS):
+            from fieldkit.hsi.document import write_pdf_report
+
+            write_pdf_report(self.report, scored, places)
+        elif self.report:
             write_limiting_factors(self.report, scored, places)
 
 

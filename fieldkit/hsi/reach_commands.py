@@ -88,7 +88,7 @@ def score(
     extrapolate: Annotated[
         bool, typer.Option("--extrapolate", help="Give gains and verdicts that the training data do not support.")
     ] = False,
-    report: Annotated[Path | None, typer.Option(metavar="FILE.xlsx", help="The limiting-factor workbook.")] = None,
+    report: Annotated[Path | None, typer.Option(metavar="FILE", help="The limiting factors: .xlsx or .pdf.")] = None,
     figure: Annotated[
         Path | None, typer.Option("--figure", metavar="FILE", help="A site map: .png, .svg or .pdf.")
     ] = None,

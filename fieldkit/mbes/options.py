@@ -93,7 +93,7 @@ Buffer = Annotated[
     ),
 ]
 FigureOut = Annotated[Path | None, file_option("Draw the maps beside the bathymetry (.png, .svg, .pdf).")]
-Report = Annotated[Path | None, file_option("Write a workbook of the results (.xlsx).")]
+Report = Annotated[Path | None, file_option("Write a report of the results (.xlsx or .pdf).")]
 Preview = Annotated[bool | None, typer.Option("--preview/--no-preview", help="Draw the map. Default: in a terminal.")]
 Counts = Annotated[str, typer.Option(metavar="N", help="How many, or a range for BIC to choose from.")]
 STATIONS = "A table or GIS file, with a position and a substrate for each."

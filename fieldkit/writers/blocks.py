@@ -1,7 +1,7 @@
 """The parts of a PDF, besides lines, result tables and drawings. `templates/pdf/` has the look of each."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from fieldkit.writers.drawing import Drawing, Symbol
 from fieldkit.writers.results import Basis, ResultTable
@@ -34,6 +34,13 @@ class Heading:
 class Prose:
     text: str
     size: float = 9.5
+    leads: bool = False  # it stays with what follows
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[str]
+    size: float = 10.5
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,7 @@ class Table:
     table: ResultTable
     anchors: Sequence[str | None] = ()  # for a last column, of each row's page
     shaded: Collection[tuple[str, int]] = ()  # cells, by column name and row
+    beneath: Mapping[str, Sequence[str]] = field(default_factory=dict)  # a line of small print for a column's cells
 
 
 @dataclass(frozen=True)
@@ -126,18 +134,17 @@ class Together:
     """Blocks that stay on one page."""
 
     blocks: "Sequence[Block]"
+    floats: bool = False  # to the foot of this page or the next, so that what follows fills any gap
 
 
 @dataclass(frozen=True)
 class Columns:
-    left: "Sequence[Block]"
-    right: "Sequence[Block]"
-    right_width: float | None = None  # half, unless it is given
+    columns: "Sequence[Sequence[Block]]"
+    last_width: float | None = None  # the others are all alike
 
 
-Block = (
-    (Line | Prose | Heading | Masthead | ResultTable | Table | Facts | Bars | Tiles | Strip)
-    | (Legend | Drawing | Picture | Together | Columns)
+Block = (Line | Prose | Bullets | Heading | Masthead | ResultTable | Table | Facts | Bars | Tiles | Strip) | (
+    Legend | Drawing | Picture | Together | Columns
 )
 
 

@@ -1,15 +1,19 @@
 """A result table as `templates/pdf/tables.typ` takes it: its cells with their marks, and each column's needs."""
 
 import datetime
+from dataclasses import replace
 from typing import Any
 
-from fieldkit.writers.blocks import Table
+from fieldkit.writers.blocks import Block, Table
 from fieldkit.writers.drawing import class_symbol, text_width
 from fieldkit.writers.results import Basis, Column
+from fieldkit.writers.text import aside
 
+MOST_ROWS = 500
 TABLE_SIZE = 7  # points
 LONGEST_WORD = 22  # letters. A longer one may break anywhere
 
+_BENEATH_SIZE = 6.3
 _SYMBOL_WIDTH, _MARK_WIDTH = 10, 6
 _WIDEST, _NEVER_WRAPPED = 330, 62  # points
 _KEY = {
@@ -28,6 +32,14 @@ def day_in_words(date: str) -> str:
     return f"{day.day} {day:%b %Y}"
 
 
+def first_rows(block: Table) -> list[Block]:
+    """No more of a table than anyone would read on paper, with a line that says so."""
+    if len(block.table) <= MOST_ROWS:
+        return [block]
+    shown = replace(block, table=block.table.at(range(MOST_ROWS)), anchors=block.anchors[:MOST_ROWS])
+    return [shown, aside(f"These are the first {MOST_ROWS} of {len(block.table):,} rows.")]
+
+
 def table_data(block: Table) -> dict[str, Any]:
     columns, cells, bases = [], [], set()
     for column in block.table.columns:
@@ -39,7 +51,7 @@ def table_data(block: Table) -> dict[str, Any]:
         width = text_width("Page", TABLE_SIZE, True)
         columns.append({"heading": "Page", "basis": None, "is_number": True, "least": width, "most": width})
         cells.append([{"anchor": anchor} if anchor else "" for anchor in block.anchors])
-    key = [("0", basis, meaning) for basis, meaning in _KEY.items() if basis in bases]
+    key = [(basis, meaning) for basis, meaning in _KEY.items() if basis in bases]
     return {"columns": columns, "rows": list(zip(*cells, strict=True)), "key": key}
 
 
@@ -58,21 +70,26 @@ def _column(column: Column, block: Table) -> tuple[dict[str, Any], list[str | di
         if not text or (all_predicted and basis is Basis.PREDICTED):
             basis = Basis.OBSERVED
         symbol, shaded = class_symbol(grade, column.classes), (column.name, row) in block.shaded
-        is_plain = basis is Basis.OBSERVED and not symbol and not shaded
-        cells.append(text if is_plain else {"text": text, "basis": basis, "symbol": symbol, "shaded": shaded})
+        beneath = block.beneath[column.name][row] if column.name in block.beneath else ""
+        cell = {"text": text, "basis": basis, "symbol": symbol, "shaded": shaded, "beneath": beneath}
+        cells.append(cell if basis is not Basis.OBSERVED or symbol or shaded or beneath else text)
         beside = 1 + (_SYMBOL_WIDTH if symbol else 0) + (_MARK_WIDTH if basis in _KEY else 0)
         whole = max(text_width(line, TABLE_SIZE, shaded) for line in text.split("\n"))
-        least = max(least, beside + max(min(whole, _NEVER_WRAPPED), _widest_word(text, bold=shaded)))
+        unwrapped = min(whole, _WIDEST / 2 if "\n" in text else _NEVER_WRAPPED)
+        least = max(least, beside + max(unwrapped, _widest_word(text, bold=shaded)))
+        least = max(least, min(text_width(beneath, _BENEATH_SIZE) + 1, 2 * _NEVER_WRAPPED))
         most = max(most, beside + min(whole, _WIDEST))
     heading = " ".join(column.label.split())
     heading = heading[:1].upper() + heading[1:]
     least = max(least, _widest_word(heading, bold=True) + (_MARK_WIDTH if all_predicted else 1))
+    heading_width = text_width(heading, TABLE_SIZE, True)
+    least = max(least, min(0.6 * heading_width, _NEVER_WRAPPED))
     about = {
         "heading": heading,
         "basis": Basis.PREDICTED if all_predicted else None,
         "is_number": column.kind == "number" and not column.classes,
         "least": least,
-        "most": max(most, least, 0.6 * text_width(heading, TABLE_SIZE, True)),
+        "most": max(most, least, min(heading_width + 1, _NEVER_WRAPPED + 10)),
     }
     return about, cells
 

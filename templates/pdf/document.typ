@@ -12,15 +12,13 @@
   width: paper-width,
   height: paper-height,
   margin: (x: (paper-width - text-width) / 2, top: 44pt, bottom: paper-height - text-height - 44pt),
-  footer: context grid(
+  footer: context block(stroke: (top: hairline), inset: (top: 5pt), grid(
     columns: (1fr, auto, auto),
     column-gutter: 14pt,
-    stroke: (top: hairline),
-    inset: (top: 5pt),
     fine(data.running_title), fine(data.footer), fine(counter(page).display("1 / 1", both: true)),
-  ),
+  )),
 )
-#set text(font: serif, size: 10.5pt, lang: "en", hyphenate: false)
+#set text(font: serif, size: 10pt, lang: "en", hyphenate: false)
 #set par(leading: 0.52em, spacing: 0.8em)
 
 // A word too long for its column may break anywhere.
@@ -32,13 +30,14 @@
   let title(size, level) = text(size: size, weight: "semibold", fill: ink, if level == none { it.text } else {
     box(heading(level: level, text(size: size, weight: "semibold", it.text)))
   })
+  set par(leading: 0.35em)
   let beside = if it.aside != "" { h(7pt, weak: true) + " " + fine(it.aside) }
   if it.level == 1 {
     block(above: 22pt, below: 10pt, sticky: true, width: 100%, stroke: (bottom: 0.8pt + accent), inset: (bottom: 6pt), {
       title(17pt, 1) + beside
     })
   } else if it.level == 2 {
-    block(above: 13pt, below: 7pt, sticky: true, title(12.5pt, none) + beside)
+    block(above: 14pt, below: 7pt, sticky: true, title(12.5pt, none) + beside)
   } else {
     block(above: 11pt, below: 6pt, sticky: true, title(10.5pt, none) + beside)
   }
@@ -76,7 +75,14 @@
 
 #let render(blocks, width) = for it in blocks {
   if it.kind == "Line" { line-block(it) }
-  else if it.kind == "Prose" { block(above: 6pt, below: 7pt, text(size: it.size * 1pt, par(it.text))) }
+  else if it.kind == "Prose" {
+    block(above: 6pt, below: 7pt, sticky: it.leads, text(size: it.size * 1pt, par(it.text)))
+  }
+  else if it.kind == "Bullets" {
+    set text(size: it.size * 1pt)
+    set par(leading: 0.45em)
+    block(above: 7pt, below: 8pt, list(spacing: 0.7em, marker: text(fill: ink, "•"), ..it.items))
+  }
   else if it.kind == "Heading" { heading-block(it) }
   else if it.kind == "Masthead" { context masthead(it) }
   else if it.kind == "Table" { result-table(it, width) }
@@ -87,14 +93,18 @@
   else if it.kind == "Legend" { legend(it) }
   else if it.kind == "Drawing" { block(above: 7pt, below: 5pt, width: 100%, align(center, drawing(it))) }
   else if it.kind == "Picture" { context picture(it, width) }
-  else if it.kind == "Together" { block(above: 12pt, breakable: false, render(it.blocks, width)) }
-  else if it.kind == "Columns" {
-    let room = width - data.gutter * 1pt
-    let right = if it.right_width == none { room / 2 } else { it.right_width * 1pt }
+  else if it.kind == "Together" {
+    let body = block(above: 12pt, width: width, breakable: false, render(it.blocks, width))
+    if it.floats { place(bottom, float: true, body) } else { body }
+  } else if it.kind == "Columns" {
+    let count = it.columns.len()
+    let room = width - (count - 1) * data.gutter * 1pt
+    let last = if it.last_width == none { room / count } else { it.last_width * 1pt }
+    let widths = (..range(count - 1).map(_ => (room - last) / (count - 1)), last)
     block(above: 12pt, breakable: false, grid(
-      columns: (room - right, right),
+      columns: widths,
       column-gutter: data.gutter * 1pt,
-      render(it.left, room - right), render(it.right, right),
+      ..it.columns.zip(widths).map(((blocks, width)) => render(blocks, width)),
     ))
   } else { panic("no such block: " + it.kind) }
 }

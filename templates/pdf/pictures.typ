@@ -37,20 +37,21 @@
   block(width: 100%, align(center, image(it.picture, height: calc.min(natural, it.most_height * 1pt))))
 }
 
-#let least-gallery = 125pt
+#let least-gallery = 115pt
 
 // Photos, whole, in the number of columns that shows them largest in this room.
 #let gallery(photos, width, height) = {
   set par(leading: 0.4em)
   let gap = 7pt
-  let arranged(columns) = {
+  let arranged(columns, widest: width) = {
     let rows = calc.ceil(photos.len() / columns)
-    let across = (width - gap * (columns - 1)) / columns
+    let across = calc.min((width - gap * (columns - 1)) / columns, widest)
     let caption = calc.max(..photos.map(each => measure(fine(each.caption), width: across).height)) + 4pt
     let down = calc.min((height - gap * (rows - 1)) / rows - caption, 0.75 * across, 230pt)
     (columns: columns, across: across, down: calc.max(down, 10pt))
   }
   let best = range(1, photos.len() + 1).map(arranged).sorted(key: each => -each.down).first()
+  best = arranged(best.columns, widest: calc.max(best.down * 4 / 3, 150pt))
   grid(columns: (best.across,) * best.columns, gutter: gap, ..photos.map(each => stack(
     spacing: 4pt,
     box(height: best.down, align(bottom, image(each.picture, width: calc.min(best.across, best.down * each.aspect)))),

@@ -19,19 +19,22 @@
   if type(cell) == str { return cell }
   if "anchor" in cell { return page-of(cell.anchor) }
   let body = with-symbol(cell.symbol, marked(cell.text, cell.basis))
+  if cell.beneath != "" { body = stack(spacing: 3.2pt, body, fine(cell.beneath)) }
   if cell.shaded { table.cell(fill: rgb("#F4B183"), strong(body)) } else { body }
 }
 
 #let result-table(it, width) = {
-  let room = width.pt() - it.columns.len() * 7
+  // Figures keep their distance from the words that follow them.
+  let after = it.columns.map(each => if each.is_number { 9pt } else { 3.5pt }).slice(0, -1) + (3.5pt,)
+  let room = (width - after.sum() - it.columns.len() * 3.5pt).pt()
   set text(font: sans, size: small * calc.min(1, room / it.columns.map(each => each.least).sum()))
   set par(leading: 0.45em)
   set table.cell(breakable: false)
-  let key = it.key.map(((sample, basis, meaning)) => marked(sample, basis) + " " + meaning).join(h(1.2em))
-  block(above: 6pt, below: 7pt, breakable: it.rows.len() > 6, table(
-    columns: column-widths(it.columns, room).map(each => each + 7pt),
+  let key = it.key.map(((basis, meaning)) => marked("", basis) + " " + meaning).join(h(1.2em))
+  block(above: 6pt, below: 7pt, breakable: it.rows.len() > 5, table(
+    columns: column-widths(it.columns, room).zip(after).map(each => each.sum() + 3.5pt),
     align: it.columns.map(each => if each.is_number { right } else { left }),
-    inset: (x: 3.5pt, y: 3.4pt),
+    inset: (column, _) => (right: after.at(column), rest: 3.5pt),
     stroke: (_, row) => (bottom: if row == 0 { 0.7pt + accent } else if row <= it.rows.len() { hairline }),
     table.header(..it.columns.map(each => table.cell(
       align: bottom + if each.is_number { right } else { left },
@@ -46,8 +49,8 @@
   set text(font: sans, size: small)
   set par(leading: 0.45em)
   block(above: 6pt, below: 7pt, grid(
-    columns: if it.abreast == 1 { (1fr, 4.5fr) } else { (1.3fr, 1fr) * it.abreast },
-    inset: (y: 3.2pt, right: 6pt),
+    columns: if it.abreast == 1 { (auto, auto) } else { (1.5fr, 1fr) * it.abreast },
+    inset: (y: 3.2pt, right: 8pt),
     stroke: (bottom: hairline),
     ..it.facts.map(fact => (text(fill: grey, fact.name), marked(fact.text, fact.basis))).flatten(),
   ))
@@ -57,7 +60,7 @@
   set text(font: sans, size: small)
   set par(leading: 0.4em)
   block(above: 7pt, below: 7pt, grid(
-    columns: (1.25fr, 1fr, auto),
+    columns: (1.5fr, 1fr, auto),
     gutter: 4.5pt,
     align: (left + horizon, left + horizon, right + horizon),
     ..it.bars.map(bar => (

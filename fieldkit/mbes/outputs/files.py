@@ -18,7 +18,16 @@ from fieldkit.mbes.surveys import Seabed
 from fieldkit.mbes.training import save_seabed_model
 from fieldkit.overwrite import check_outputs, together
 from fieldkit.progress import Progress
-from fieldkit.writers.endings import GEOPACKAGE, PICTURES, RASTERS, WORKBOOKS, check_ending, has_ending
+from fieldkit.writers.endings import (
+    DOCUMENTS,
+    GEOPACKAGE,
+    PICTURES,
+    RASTERS,
+    REPORTS,
+    WORKBOOKS,
+    check_ending,
+    has_ending,
+)
 
 ProgressBars = Callable[[str], AbstractContextManager[Progress | None]]  # opens a bar for the step that it is told of
 
@@ -50,7 +59,7 @@ class ModelFiles:
     def check(self, seabed: Seabed, inputs: Iterable[Path | None] = ()) -> None:
         check_station_file(self.stations, seabed)
         check_ending(self.figure, PICTURES)
-        check_ending(self.report, WORKBOOKS)
+        check_ending(self.report, REPORTS)
         _check_free(self.paths, seabed, inputs)
 
     def write(self, found: Findings) -> list[Path]:
@@ -64,7 +73,7 @@ class ModelFiles:
 
                 write_station_map(self.figure, found)
             if self.report:
-                write_workbook(self.report, found)
+                _write_report(self.report, found)
         return self.paths
 
 
@@ -82,14 +91,14 @@ class MapFiles:
 
     @property
     def asks_for_map(self) -> bool:
-        return not all(has_ending(path, WORKBOOKS) for path in self.paths)
+        return not all(path == self.report or has_ending(path, WORKBOOKS) for path in self.paths)
 
     def check(self, seabed: Seabed, inputs: Iterable[Path | None] = ()) -> None:
         check_ending(self.out, (*RASTERS, *STREAMED, *GEOPACKAGE, *PICTURES, *WORKBOOKS))
         check_ending(self.points, STREAMED)
         check_ending(self.polygons, GEOPACKAGE)
         check_ending(self.figure, PICTURES)
-        check_ending(self.report, WORKBOOKS)
+        check_ending(self.report, REPORTS)
         beside = companions(self.out) if self.out and has_ending(self.out, RASTERS) else ()
         _check_free([*self.paths, *beside], seabed, inputs)
 
@@ -98,8 +107,21 @@ class MapFiles:
         with together():
             for path in self.paths:
                 with progress("Writing") as advance:
-                    written += _write_by_ending(path, found, advance)
+                    if path == self.report:  # a PDF by any other option is only the figure
+                        _write_report(path, found)
+                        written.append(path)
+                    else:
+                        written += _write_by_ending(path, found, advance)
         return written
+
+
+def _write_report(path: Path, found: Findings) -> None:
+    if has_ending(path, DOCUMENTS):
+        from fieldkit.mbes.outputs.document import write_pdf_report  # matplotlib's figures are slow to load
+
+        write_pdf_report(path, found)
+    else:
+        write_workbook(path, found)
 
 
 def _write_by_ending(path: Path, found: Findings, progress: Progress | None) -> list[Path]:

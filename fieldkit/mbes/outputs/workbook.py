@@ -15,7 +15,7 @@ from fieldkit.writers.tables import add_table_sheet, append_table
 from fieldkit.writers.workbook import Book, SheetWriter, Styled, new_workbook
 
 
-def _facts(found: Findings) -> list[tuple[str, str]]:
+def facts_of(found: Findings) -> list[tuple[str, str]]:
     survey, model = found.seabed.survey, found.model
     facts = [
         ("Soundings", f"{survey.soundings:,} ({survey.layout}), {survey.spacing_m:.4g} m apart"),
@@ -54,8 +54,12 @@ def _add_summary(book: Book, found: Findings) -> None:
     sheet.append([f"Seabed of {found.seabed.survey.name}"], "section")
     sheet.append([CAUTION], "remark")
     sheet.append([])
-    for name, fact in _facts(found):
+    for name, fact in facts_of(found):
         sheet.append([Styled(name, "bold"), Styled(fact, "words")], height=15 * (len(fact) // 100 + 1))
+
+
+def scores_note(model: SeabedModel) -> str:
+    return f"Unless marked as optimistic, these are by spatial block: {validation.method_note(model)}."
 
 
 def _add_scores(book: Book, model: SeabedModel) -> None:
@@ -63,11 +67,11 @@ def _add_scores(book: Book, model: SeabedModel) -> None:
     sheet = SheetWriter(book, scores.title, [28, *[11] * 7, *[15] * 4], freeze="B2")
     sheet.fit_page_width()
     append_table(sheet, scores)
-    sheet.say(f"Unless marked as optimistic, these are by spatial block: {validation.method_note(model)}.")
+    sheet.say(scores_note(model))
 
 
-def _data_tables(found: Findings) -> list[ResultTable]:
-    """The sheets that follow the areas and the scores."""
+def data_tables(found: Findings, *, with_stations: bool = True) -> list[ResultTable]:
+    """The tables that follow the areas and the scores."""
     sheets = []
     if found.model and len(found.model.validation.groups) > 1:
         sheets.append(tables.group_table(found.model))
@@ -75,7 +79,7 @@ def _data_tables(found: Findings) -> list[ResultTable]:
         sheets.append(tables.confusion_table(found.model))
     if found.model:
         sheets.append(tables.class_table(found.model))
-    if found.trained:
+    if found.trained and with_stations:
         sheets.append(station_table(found.trained, found.seabed))
     if found.clusters and found.mixture:
         sheets.append(tables.area_table(found.clusters))
@@ -93,5 +97,5 @@ def write_workbook(path: Path, found: Findings) -> None:
             add_table_sheet(book, tables.area_table(found.classes)).fit_page_width()
         if found.model and found.model.validation.confusion:
             _add_scores(book, found.model)
-        for table in _data_tables(found):
+        for table in data_tables(found):
             add_table_sheet(book, table).fit_page_width()

@@ -12,7 +12,7 @@ from fieldkit.reports.pdf.first_page import MOST_TOPICS, SiteMaps, first_page, m
 from fieldkit.reports.pdf.methods import ON_MEASURES, method_blocks
 from fieldkit.reports.pdf.photos import Album, open_album
 from fieldkit.reports.pdf.profiles import profile_blocks
-from fieldkit.reports.pdf.ranking import MOST_ROWS, change_blocks, ranking_blocks
+from fieldkit.reports.pdf.ranking import change_blocks, ranking_blocks
 from fieldkit.reports.pdf.site_page import site_page
 from fieldkit.reports.pdf.study import Site, Study
 from fieldkit.reports.pdf.underlay import Underlay
@@ -21,9 +21,10 @@ from fieldkit.reports.template import Template, template_beside
 from fieldkit.scoring import Rulebook
 from fieldkit.store import Store
 from fieldkit.store.selection import ids_by_form
-from fieldkit.writers.blocks import TEXT_WIDTH, Block, Heading, Page, Together
+from fieldkit.writers.blocks import TEXT_WIDTH, Block, Bullets, Heading, Page, Together
 from fieldkit.writers.endings import DOCUMENTS, check_ending
 from fieldkit.writers.pdf import text_height, write_document
+from fieldkit.writers.pdf_tables import MOST_ROWS
 from fieldkit.writers.text import Line, aside
 
 SECTIONS = ("summary", "scores", "results", "methods")  # those of the template that a PDF has
@@ -31,7 +32,6 @@ MOST_SURVEYS = 5000
 
 _FOOTER = "Made with fieldkit. No score here is official."
 _STEPS, _READ, _LAID_OUT = 1000, 100, 800  # of the progress: all, and how many are done at the end of each stage
-_MANY_ON_A_MAP = 60
 
 
 class _Steps:
@@ -98,7 +98,9 @@ def _site_pages(study: Study, sites: Sequence[Site], album: Album, underlay: Und
     return pages
 
 
-def _in_order(study: Study, template: Template, chosen_by: str, pages: list[Page], maps: SiteMaps) -> list[Block | Page]:
+def _in_order(
+    study: Study, template: Template, chosen_by: str, pages: list[Page], maps: SiteMaps
+) -> list[Block | Page]:
     title, sections = masthead(study, template, chosen_by), template.sections
     if pages and "methods" not in sections and any(topic.has_scores for topic in study.topics):
         pages[0] = replace(pages[0], blocks=[*pages[0].blocks[:1], aside(ON_MEASURES), *pages[0].blocks[1:]])
@@ -129,12 +131,13 @@ def _scores(study: Study, template: Template, maps: SiteMaps) -> Iterator[Block]
             if topic.summary and topic.has_scores:
                 opening = [Heading(title_of(topic.summary.ranking.rules), 2, "worst first, by the latest visit")]
             if number >= MOST_TOPICS:
-                opening.append(Line(sentences(study, topic)))
+                opening.append(Bullets(sentences(study, topic)))
             yield from (*opening, *ranking_blocks(study, topic))
             placed = len(study.points[topic.form.name])
             if placed and topic.form.name not in maps.complete:
-                height = text_height(template.look) * (0.62 if placed > _MANY_ON_A_MAP else 0.4)
-                yield Together(maps.blocks(topic, TEXT_WIDTH, height))
+                height = text_height(template.look) * min(0.22 + placed / 400, 0.7)
+                heading = Heading("Where the sites are", 3, topic.form.title)
+                yield Together([heading, *maps.blocks(topic, TEXT_WIDTH, height)], floats=True)
     profiles = [block for topic in study.topics for block in profile_blocks(study, topic, template.charts)]
     yield from [Heading("River profiles"), *profiles] if profiles else ()
     changes = [block for topic in study.topics for block in change_blocks(study, topic)]

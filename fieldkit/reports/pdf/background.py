@@ -65,7 +65,9 @@ class Background:
 
     def _read(self, window: Window, size: list[int]) -> Image.Image:
         try:
-            read = self._dataset.read(self._bands, window=window, out_shape=(len(self._bands), *size[::-1]), masked=True)
+            read = self._dataset.read(
+                self._bands, window=window, out_shape=(len(self._bands), *size[::-1]), masked=True
+            )
         except RasterioError:
             raise FileError(f"{self._path} is damaged.") from None
         read = np.ma.masked_invalid(read)

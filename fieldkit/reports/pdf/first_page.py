@@ -12,7 +12,7 @@ from fieldkit.reports.pdf.study import Study, Topic
 from fieldkit.reports.pdf.underlay import Underlay
 from fieldkit.reports.template import Template
 from fieldkit.survey.wording import counted, listed_with_and
-from fieldkit.writers.blocks import TEXT_WIDTH, Block, Columns, Heading, Masthead, Page, Prose
+from fieldkit.writers.blocks import TEXT_WIDTH, Block, Bullets, Columns, Heading, Masthead, Page
 from fieldkit.writers.pdf import shortened, text_height
 from fieldkit.writers.pdf_tables import day_in_words
 from fieldkit.writers.text import aside
@@ -21,7 +21,7 @@ MOST_TOPICS = 3  # any further form has its sentences above its ranking
 
 _LONGEST_SENTENCE = 420
 _BESIDE_WIDTH = 178  # of a map that has the words beside it
-_WORST_LISTED = {1: 7, 2: 5, 3: 3}  # by the number of forms
+_WORST_LISTED = {1: 6, 2: 5, 3: 4}  # by the number of forms
 
 
 def masthead(study: Study, template: Template, chosen_by: str) -> Masthead:
@@ -29,16 +29,16 @@ def masthead(study: Study, template: Template, chosen_by: str) -> Masthead:
     span = " to ".join(dict.fromkeys(map(day_in_words, dates[:1] + dates[-1:])))
     scope = f"{counted(len(study.surveys), 'survey')} of {counted(len(study.sites), 'site')}"
     said = [f"{scope}, {span}." if span else f"{scope}."]
-    said += [f"Limited to {shortened(chosen_by, 200)}."] if chosen_by else []
+    said += [f"Limited to {shortened(chosen_by.replace(',', ', '), 200)}."] if chosen_by else []
     said.append(f"Issued {day_in_words(datetime.date.today().isoformat())}.")
     return Masthead(shortened(template.title, 200), shortened(template.subtitle, 300), " ".join(said), template.logo)
 
 
-def sentences(study: Study, topic: Topic) -> str:
+def sentences(study: Study, topic: Topic) -> list[str]:
     said = [f"{counted(len(topic.latest), 'site')} {'was' if len(topic.latest) == 1 else 'were'} surveyed."]
     if topic.summary:
         said = topic.summary.sentences() if topic.has_scores else said + topic.summary.sentences()
-    return " ".join(shortened(sentence, _LONGEST_SENTENCE) for sentence in (*said, *_fish_sentence(study, topic)))
+    return [shortened(sentence, _LONGEST_SENTENCE) for sentence in (*said, *_fish_sentence(study, topic))]
 
 
 def _fish_sentence(study: Study, topic: Topic) -> Iterator[str]:
@@ -89,14 +89,14 @@ def first_page(study: Study, template: Template, title: Masthead, maps: SiteMaps
         if len(topics) == 1:
             listed = _WORST_LISTED[1] if not unplaced else 18
             shown = min(listed, len(topic.latest)) if topic.has_scores else 0
-            blocks += [Heading("Findings", 2, topic.form.title), Prose(sentences(study, topic), 11), *unplaced]
-            blocks += maps.blocks(topic, TEXT_WIDTH, min(height - 315 - 21 * shown, 400))
+            blocks += [Heading("Findings", 2, topic.form.title), Bullets(sentences(study, topic)), *unplaced]
+            blocks += maps.blocks(topic, TEXT_WIDTH, min(height - 325 - 23 * shown, 400))
             blocks += _worst(study, topic, listed, is_wide=True)
             continue
-        words = [Heading(topic.form.title, 2), Prose(sentences(study, topic), 10.5 if len(topics) == 2 else 9.3)]
+        words = [Heading(topic.form.title, 2), Bullets(sentences(study, topic), 10 if len(topics) == 2 else 9)]
         words += [*_worst(study, topic, _WORST_LISTED[len(topics)], is_wide=bool(unplaced)), *unplaced]
-        beside = maps.blocks(topic, _BESIDE_WIDTH, (height - 110) / len(topics) - 68)
-        blocks += [Columns(words, beside, _BESIDE_WIDTH)] if beside else words
+        beside = maps.blocks(topic, _BESIDE_WIDTH, (height - 110) / len(topics) - 56)
+        blocks += [Columns([words, beside], _BESIDE_WIDTH)] if beside else words
     if others := [topic.form.title for topic in study.topics[MOST_TOPICS:]]:
         blocks.append(aside(f"Also in this report: {shortened(listed_with_and(others), 300)}."))
     return Page(blocks, contents=True)
@@ -109,8 +109,7 @@ def _worst(study: Study, topic: Topic, most: int, *, is_wide: bool) -> list[Bloc
     sites = scored[:most] if len(scored) <= most else [site for site in scored[:most] if class_place(site.score) != 0]
     if not sites:
         return []
-    wanted = ("site", "river", "date", "value", "class", "pressures") if is_wide else ("site", "score", "pressures")
-    table = ranking_table(study, topic.summary.ranking, sites, wanted, most_pressures=3 if is_wide else 2)
+    table = ranking_table(study, topic.summary.ranking, sites, is_narrow=not is_wide)
     if len(study.topics) > 1:
         return [table]
     title = "The worst reaches" if len(sites) < len(scored) else "The reaches, worst first"

@@ -56,7 +56,9 @@ def _places(sites: Sequence[Point]) -> Degrees:
 def map_of(sites: Sequence[Point], width: float, height: float, underlay: Underlay) -> SiteMap:
     """Each site's x and y are its longitude and latitude. The first are drawn on top, and named first."""
     places = _places(sites)
-    groups = [group for group in _groups(places, np.arange(len(sites))) if _FEWEST_IN_A_GROUP <= len(group) < len(sites)]
+    groups = [
+        group for group in _groups(places, np.arange(len(sites))) if _FEWEST_IN_A_GROUP <= len(group) < len(sites)
+    ]
     groups = sorted(groups, key=len, reverse=True)[: 5 if height > 400 else 3]
     overview, *close_ups = _panels(len(groups), width, height)
     whole, drawings, unnamed = list(sites), [], 0
@@ -167,7 +169,9 @@ def _graticule(view: View, taken: Sequence[Box]) -> tuple[list[Stroke], list[Lab
         left, top, right, bottom = _box_of(label)
         is_inside = left > 0 and top > 0 and right < view.width and bottom < view.height
         others = [*taken, *map(_box_of, labels)]
-        if is_inside and not any(left < box[2] and right > box[0] and top < box[3] and bottom > box[1] for box in others):
+        if is_inside and not any(
+            left < box[2] and right > box[0] and top < box[3] and bottom > box[1] for box in others
+        ):
             labels.append(label)
     return lines, labels
 

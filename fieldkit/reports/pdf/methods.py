@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from fieldkit import __version__
 from fieldkit.findings.scores import high_is_good, methods_of
 from fieldkit.findings.summary import class_names
+from fieldkit.findings.tables import basis_of
 from fieldkit.findings.wording import NOT_A_FORECAST
 from fieldkit.fish.report import how_estimated
 from fieldkit.reports.pdf.study import Study, Topic
 from fieldkit.reports.pdf.wording import title_of
 from fieldkit.scoring.method import Method
 from fieldkit.scoring.wording import NOT_OFFICIAL
-from fieldkit.writers.blocks import Block, Fact, Facts, Heading, Prose
+from fieldkit.writers.blocks import Block, Fact, Facts, Heading, Prose, Table, Together
 from fieldkit.writers.pdf import shortened
 from fieldkit.writers.results import Basis, ResultTable
 from fieldkit.writers.styles import KINDS_OF_VALUE
@@ -26,8 +27,8 @@ _ON_INFERENCE = (
     " of inference has not been measured on real River Habitat Surveys."
 )
 _ON_FISH = "Where the passes give no estimate, the catch is given as a minimum."
-_OTHER_MARKS = {
-    "draft": KINDS_OF_VALUE["draft"],
+_MARKS = {
+    **{kind: meaning for kind, meaning in KINDS_OF_VALUE.items() if kind != Basis.OBSERVED},
     "estimate": "The rules of this score are only partly known, so it may differ from the official figure.",
     "own rules": "Scored by the project's own rules, in place of or beside those that come with fieldkit.",
 }
@@ -46,19 +47,27 @@ def method_blocks(study: Study, *, has_measures: bool) -> Iterator[Block]:
     for topic in study.topics:
         yield Heading(topic.form.title, 2)
         yield _table(study, topic) if topic.summary else Prose("This form has no score.")
-    yield Heading("Marks", 2)
-    marks = [Fact(basis.capitalize(), KINDS_OF_VALUE[basis]) for basis in Basis if basis is not Basis.OBSERVED]
-    yield Facts([*marks, *(Fact(name.capitalize(), meaning) for name, meaning in _OTHER_MARKS.items())])
+    used = _marks_used(study)
+    if marks := [Fact(mark.capitalize(), meaning) for mark, meaning in _MARKS.items() if mark in used]:
+        yield Together([Heading("Marks", 2), Facts(marks)])
 
 
-def _table(study: Study, topic: Topic) -> ResultTable:
-    methods, rows = methods_of(topic.form, study.rulebook), []
+def _marks_used(study: Study) -> set[str]:
+    scores = [*study.scores_read, *(site.score for topic in study.topics for site in topic.ranked.values())]
+    marks = {mark for score in scores for mark in (basis_of(score), *score.rules.mark_words)}
+    marks |= {Basis.INFERRED for survey in study.surveys if survey.inferred}
+    return marks | {survey.status for survey in study.surveys}
+
+
+def _table(study: Study, topic: Topic) -> Table:
+    methods, rows, sources = methods_of(topic.form, study.rulebook), [], []
     for name in dict.fromkeys([*topic.leading, *methods]):
         rules = methods[name].rules
         own = f", from the project's {rules.own_rules}" if rules.own_rules else ""
-        rows.append([f"{title_of(rules)}\nRules: {rules.name}{own}", _classes(methods[name]), shortened(rules.trust, 1500)])
+        sources.append(f"Rules: {rules.name}{own}")
+        rows.append([title_of(rules), _classes(methods[name]), shortened(rules.trust, 1500)])
     headings = ["Score", "Classes", "How far it is confirmed"]
-    return ResultTable.of_text("Methods", headings, rows).without_empty_columns()
+    return Table(ResultTable.of_text("Methods", headings, rows).without_empty_columns(), beneath={"Score": sources})
 
 
 def _classes(method: Method) -> str:

@@ -106,8 +106,7 @@ def _caption(survey: Survey, key: str) -> str:
     words = survey.answers.get(f"{row}.caption") or (cell.label if cell else "")
     spot = survey.answers.get(f"{row}.spot")
     when = ", ".join(filter(None, (spot and f"spot-check {spot}", day_in_words(survey.date or ""))))
-    words = shortened(words, _LONGEST_CAPTION)
-    return f"{words} ({when})" if words and when else words or capitalised(when) or "Photo"
+    return " · ".join(filter(None, (shortened(words, _LONGEST_CAPTION), capitalised(when)))) or "Photo"
 
 
 def _made_small(file: Path, side: int, most_bytes: int) -> tuple[bytes, float] | None:

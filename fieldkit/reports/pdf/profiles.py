@@ -80,7 +80,9 @@ def _reach(study: Study, survey: Survey, name: str, along: str) -> _Reach | None
         return None
     visits = study.site_of(survey).visits[survey.form.name]
     earlier = study.scores(visits[-2]).get(name) if len(visits) > 1 and visits[-2].date else None
-    measured = [each for each in visits if along in each.answers and (cell := each.form.find(along)) and cell.is_numeric]
+    measured = [
+        each for each in visits if along in each.answers and (cell := each.form.find(along)) and cell.is_numeric
+    ]
     distance = float(measured[-1].answers[along]) if measured else None
     return _Reach(survey, score, value, number(earlier) if earlier else None, distance)
 
@@ -97,7 +99,7 @@ def _in_rows(charts: Sequence[Drawing]) -> Iterator[Block]:
     narrow = [chart for chart in charts if chart.width == HALF_WIDTH]
     yield from (Together([chart]) for chart in charts if chart.width != HALF_WIDTH)
     for first in range(0, len(narrow), 2):
-        yield Columns(narrow[first : first + 1], narrow[first + 1 : first + 2])
+        yield Columns([narrow[first : first + 1], narrow[first + 1 : first + 2]])
 
 
 def _chart(river: str, reaches: Sequence[_Reach], plan: ChartPlan, top: float) -> Drawing:

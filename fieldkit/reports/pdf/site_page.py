@@ -8,7 +8,7 @@ from fieldkit.reports.pdf.photos import Album
 from fieldkit.reports.pdf.strip import strip_blocks
 from fieldkit.reports.pdf.study import Site, Study, Topic
 from fieldkit.reports.pdf.underlay import Underlay
-from fieldkit.reports.pdf.wording import day_of, name_of
+from fieldkit.reports.pdf.wording import name_of
 from fieldkit.survey.codes import codes_in
 from fieldkit.survey.form import RECORDED
 from fieldkit.survey.survey import Survey
@@ -18,40 +18,69 @@ from fieldkit.writers.pdf import shortened
 from fieldkit.writers.results import Basis
 from fieldkit.writers.text import aside
 
-_MAP_WIDTH, _MAP_HEIGHT = 168, 156
-_MOST_ROWS = {1: 6, 2: 4}  # of each list, by the number of forms; and 3 for more
+_MAP_WIDTH, _MAP_HEIGHT = 168, 140
+_MEASURES_WIDTH = 280
+_MOST_ABREAST = 3  # forms
 _LONGEST_NOTES, _MOST_LINES = 1200, 8  # for all the forms together
-_MOST_OBSERVATIONS = 36
+_ROWS_OF_OBSERVATIONS = 12
 _SAID_ELSEWHERE = ("site", "date", "time", "surveyor", "river", "notes", "hbi", "richness", "trout_recorded")
 
 
 def site_page(study: Study, site: Site, album: Album, underlay: Underlay, *, section: str = "") -> Page:
     """`section` is for the first of these pages."""
     topics = [topic for topic in study.topics if topic.form.name in site.visits]
-    latest = [(topic, site.visits[topic.form.name][-1]) for topic in topics]
-    most = _MOST_ROWS.get(len(topics), 3)
-    scores = [block for each in latest for block in site_scores.score_blocks(study, *each, with_parts=len(topics) == 1)]
-    beside = _map(study, site, topics[0], underlay)
-    blocks: list[Block] = [_masthead(site, *latest[0], section)]
-    blocks += [Columns(scores, beside, _MAP_WIDTH)] if beside else scores
-    for topic, survey in latest:
-        study.tick()
-        pressures = list(site_scores.pressure_blocks(topic, survey, most + 1))
-        measures = list(site_scores.measure_blocks(study, topic, survey, min(most, 4)))
-        blocks += [Columns(pressures, measures, 280)] if pressures and measures else [*pressures, *measures]
-    for topic in topics:
-        blocks += site_scores.history_blocks(study, topic, site.visits[topic.form.name], most)
-    strips = [block for _, survey in latest for block in strip_blocks(survey)]
-    blocks += [*strips, *wildlife.fish_blocks(study, site, most + 2), *wildlife.invertebrate_blocks(site)]
-    if len(topics) == 1 and not strips:
-        blocks += _observations(*latest[0])
-    blocks += _notes([survey for _, survey in latest])
+    small_map = _map(study, site, topics[0], underlay)
+    body = (
+        _one_form(study, site, topics[0], small_map) if len(topics) == 1 else _abreast(study, site, topics, small_map)
+    )
+    blocks = [_masthead(site, topics[0], section), *body]
     photos, remark = album.of(site)
     blocks += [Heading("Photos", 3)] if photos or remark else []
     return Page([*blocks, *([aside(remark)] if remark else [])], photos)
 
 
-def _masthead(site: Site, topic: Topic, survey: Survey, section: str) -> Masthead:
+def _beside(left: list[Block], right: list[Block], width: float) -> list[Block]:
+    return [Columns([left, right], width)] if left and right else left + right
+
+
+def _one_form(study: Study, site: Site, topic: Topic, small_map: list[Block]) -> Iterator[Block]:
+    visits = site.visits[topic.form.name]
+    survey = visits[-1]
+    yield from _beside(list(site_scores.score_blocks(study, topic, survey, is_narrow=False)), small_map, _MAP_WIDTH)
+    pressures = list(site_scores.pressure_blocks(topic, survey, most=7))
+    yield from _beside(pressures, list(site_scores.measure_blocks(study, topic, survey, most=4)), _MEASURES_WIDTH)
+    yield from site_scores.history_blocks(study, topic, visits, most=6, is_narrow=False)
+    yield from list(strip_blocks(survey)) or _observations(topic, survey)
+    yield from wildlife.fish_blocks(study, site, most_species=8)
+    yield from wildlife.invertebrate_blocks(site)
+    yield from _notes([survey], _LONGEST_NOTES)
+
+
+def _abreast(study: Study, site: Site, topics: Sequence[Topic], small_map: list[Block]) -> Iterator[Block]:
+    """Each form has a column, and shorter lists."""
+    columns = []
+    for topic in topics:
+        study.tick()
+        visits = site.visits[topic.form.name]
+        columns.append(
+            [
+                *site_scores.score_blocks(study, topic, visits[-1], is_narrow=True),
+                *site_scores.pressure_blocks(topic, visits[-1], most=4),
+                *site_scores.measure_blocks(study, topic, visits[-1], most=2),
+                *site_scores.history_blocks(study, topic, visits, most=3, is_narrow=True),
+                *([] if topic.summary else _observations(topic, visits[-1], abreast=1)),
+            ]
+        )
+    yield from (Columns(columns[first : first + _MOST_ABREAST]) for first in range(0, len(columns), _MOST_ABREAST))
+    latest = [site.visits[topic.form.name][-1] for topic in topics]
+    for survey in latest:
+        yield from strip_blocks(survey)
+    rest = [*wildlife.fish_blocks(study, site, most_species=4), *wildlife.invertebrate_blocks(site)]
+    yield from _beside([*rest, *_notes(latest, _LONGEST_NOTES // 2)], small_map, _MAP_WIDTH)
+
+
+def _masthead(site: Site, topic: Topic, section: str) -> Masthead:
+    survey = site.visits[topic.form.name][-1]
     said = [shortened(site.river or "", 100), shortened(site.position or "No position recorded", 60)]
     if topic.summary and len(scored := topic.summary.scored) > 1:
         values = [each.score.value for each in scored]
@@ -70,30 +99,32 @@ def _map(study: Study, site: Site, topic: Topic, underlay: Underlay) -> list[Blo
     return [drawing, *([aside(shortened(underlay.credit, 200))] if underlay.credit else [])]
 
 
-def _observations(topic: Topic, survey: Survey) -> Iterator[Block]:
+def _observations(topic: Topic, survey: Survey, abreast: int = 3) -> Iterator[Block]:
     """The answers themselves, where they are few, or where no score stands for them."""
-    facts = []
+    facts, most = [], _ROWS_OF_OBSERVATIONS * abreast
     for key, cell in survey.form.fields.items():
-        is_wanted = cell.kind not in ("file", "position") and key not in _SAID_ELSEWHERE and not key.startswith(RECORDED)
+        is_wanted = (
+            cell.kind not in ("file", "position") and key not in _SAID_ELSEWHERE and not key.startswith(RECORDED)
+        )
         if is_wanted and (answer := survey.answers.get(key)):
             if cell.codes:
                 answer = ", ".join(cell.codes.meanings.get(code, code) for code in codes_in(answer))
             basis = Basis.INFERRED if key in survey.inferred else Basis.OBSERVED
             facts.append(Fact(shortened(cell.label, 60), shortened(f"{answer} {cell.unit}", 80), basis))
-    if facts and (len(facts) <= _MOST_OBSERVATIONS or not topic.summary):
-        said = [f"the first {_MOST_OBSERVATIONS} of {len(facts)}"] if len(facts) > _MOST_OBSERVATIONS else []
+    if facts and (len(facts) <= most or not topic.summary):
+        said = [f"the first {most} of {len(facts)}"] if len(facts) > most else []
         said += ["~ is inferred"] if survey.inferred else []
         yield Heading("Observations", 3, "; ".join(said))
-        yield Facts(facts[:_MOST_OBSERVATIONS], abreast=3)
+        yield Facts(facts[:most], abreast)
 
 
-def _notes(surveys: Sequence[Survey]) -> Iterator[Block]:
-    noted = [survey for survey in surveys if survey.answers.get("notes")]
-    for survey in noted:
-        text, most = printable(survey.answers["notes"]), _LONGEST_NOTES // len(noted)
-        if text.count("\n") >= _MOST_LINES // len(noted):
+def _notes(surveys: Sequence[Survey], most_letters: int) -> Iterator[Block]:
+    notes = dict.fromkeys(printable(survey.answers["notes"]) for survey in surveys if "notes" in survey.answers)
+    if not notes:
+        return
+    most = most_letters // len(notes)
+    yield Heading("Notes from the field", 3, "shortened to fit the page" if max(map(len, notes)) > most else "")
+    for text in notes:
+        if text.count("\n") >= _MOST_LINES // len(notes):
             text = one_line(text)
-        said = [survey.form.title] if len(surveys) > 1 else []
-        said += [day_of(survey), *(["shortened to fit the page"] if len(text) > most else [])]
-        yield Heading("Surveyor's notes", 3, "; ".join(said))
         yield Prose(text if len(text) <= most else f"{text[:most].rstrip()}…", 9)

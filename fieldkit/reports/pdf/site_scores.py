@@ -1,6 +1,7 @@
 """What a site's page says of one form: its scores, pressures, best measures and history."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from fieldkit.findings.scores import merit, methods_of
 from fieldkit.findings.tables import basis_of
@@ -29,25 +30,31 @@ def _leading(topic: Topic, scores: dict[str, Score]) -> list[str]:
     return [name for name in topic.leading[:1] + known if name in scores][:_MOST_TILES]
 
 
-def score_blocks(study: Study, topic: Topic, survey: Survey, *, with_parts: bool) -> Iterator[Block]:
+def score_blocks(study: Study, topic: Topic, survey: Survey, *, is_narrow: bool) -> Iterator[Block]:
+    """Where the form has only a column of the page, one score is set large, and none has its parts."""
     surveyor = survey.answers.get("surveyor")
-    yield Heading(topic.form.title, 2, wording.day_of(survey) + (f", by {shortened(surveyor, 40)}" if surveyor else ""))
+    visit = wording.day_of(survey) + (f", by {shortened(surveyor, 40)}" if surveyor else "")
+    yield from [Heading(topic.form.title, 3), aside(visit)] if is_narrow else [Heading(topic.form.title, 2, visit)]
     scores = study.scores(survey)
-    leading = [scores[name] for name in _leading(topic, scores)]
-    if leading:
-        yield Tiles([_tile(score, survey) for score in leading])
-    others = [score for score in scores.values() if score.value is not None and score not in leading]
-    if others:
-        names = Column("score", [wording.title_of(score.rules) for score in others], heading="Other scores")
-        grades = Column("class", list(map(wording.class_text, others)))
-        yield ResultTable("", [names, wording.value_column("value", "Value", others), grades]).without_empty_columns()
-    remarks = [remark for score in (*leading, *others) if score.value is not None for remark in score.caveats]
-    for score in leading if with_parts else ():
-        if score.value is not None and (parts := [part for part in parts_to_list(score) if part.value is not None]):
+    large = _leading(topic, scores)[: 1 if is_narrow else None]
+    if large:
+        yield Tiles([_tile(scores[name], survey) for name in large])
+    known = {name: score for name, score in scores.items() if score.value is not None}
+    for score in [] if is_narrow else [known[name] for name in large if name in known]:
+        if parts := [part for part in parts_to_list(score) if part.value is not None]:
             listed = ", ".join(f"{part.title.lower()} {score.rules.show(part.value)}" for part in parts)
             yield aside(shortened(f"{score.rules.short} by part: {listed}.", _LONGEST_REMARK))
-    if remarks:
-        yield aside(shortened(" ".join(dict.fromkeys(remarks)), _LONGEST_REMARK))
+    if others := [_in_a_few_words(score) for name, score in known.items() if name not in large]:
+        yield aside(f"Other scores: {'; '.join(others)}.")
+    if caveats := dict.fromkeys(remark for score in known.values() for remark in score.caveats):
+        yield aside(shortened(" ".join(caveats), _LONGEST_REMARK))
+
+
+def _in_a_few_words(score: Score) -> str:
+    interval = interval_text(score)
+    said = [wording.class_text(score), _IN_WORDS.get(basis_of(score)), interval and f"90% interval {interval}"]
+    beside = ", ".join(filter(None, said))
+    return f"{score.rules.short_label} {wording.value_text(score)}" + (f" ({beside})" if beside else "")
 
 
 def _tile(score: Score, survey: Survey) -> Tile:
@@ -94,22 +101,23 @@ def measure_blocks(study: Study, topic: Topic, survey: Survey, most: int) -> Ite
     best = [result for result in options.ranked if any(helps(result, name) for name in names)][:most]
     if not best and options.next_class is None:
         return
-    yield Heading("Best measures", 3, "and the score that each alone would give" if best else "")
+    yield Heading("Best measures", 3, "each alone" if best else "")
     if best:
-        columns = [Column("measure", [_title(result.measures[0].title, result) for result in best])]
+        columns = [Column("measure", [_title(result) for result in best])]
         for name in [name for name in names if any(helps(result, name) for result in best)]:
-            after = [result.after[name] for result in best]
-            values, bases = list(map(wording.value_text, after)), list(map(basis_of, after))
-            classes = wording.class_column(name, "", after)
-            heading = after[0].rules.short_label
-            columns.append(Column(name, values, "text", heading, basis=bases, classes=classes.classes, grades=classes.grades))
+            columns.append(_after_column(name, best))
         yield ResultTable("Measures", columns)
     if options.next_class:
         yield Prose(_way_to_next_class(options, topic), 9)
 
 
-def _title(title: str, result: WhatIf) -> str:
-    return shortened(title, 100) + (" (the team's own)" if result.measures[0].own_file else "")
+def _after_column(name: str, results: Sequence[WhatIf]) -> Column:
+    column = wording.score_column(name, [result.after[name] for result in results], with_intervals=False)
+    return replace(column, heading=f"{column.heading} would be")
+
+
+def _title(result: WhatIf) -> str:
+    return shortened(result.measures[0].title, 100) + (" (the team's own)" if result.measures[0].own_file else "")
 
 
 def _way_to_next_class(options: Options, topic: Topic) -> str:
@@ -124,27 +132,27 @@ def _way_to_next_class(options: Options, topic: Topic) -> str:
     return f"To become {goal}: {steps}. That gives {figure}."
 
 
-def history_blocks(study: Study, topic: Topic, visits: Sequence[Survey], most: int) -> Iterator[Block]:
+def history_blocks(
+    study: Study, topic: Topic, visits: Sequence[Survey], most: int, *, is_narrow: bool
+) -> Iterator[Block]:
+    """Latest first. A narrow table has only the first score."""
     if len(visits) < 2:
         return
     shown = list(reversed(visits))[:most]
     columns = [Column("date", list(map(wording.day_of, shown)), heading="Visit")]
     scores = [study.scores(survey) for survey in shown]
-    for name in [name for name in topic.leading[:_MOST_TILES] if all(name in each for each in scores)]:
-        found = [each[name] for each in scores]
-        if known := [score for score in found if score.value is not None]:
-            columns.append(wording.value_column(name, known[0].rules.short_label, found))
-            columns += [wording.class_column("class", "Class", found)] if name == topic.leading[0] else []
-    if topic.summary:
-        changes, rules = [topic.changes.get(survey.id) for survey in shown], topic.summary.ranking.pressure_rules
-        heading = f"Change in {topic.summary.ranking.rules.short}"
+    for name in topic.leading[: 1 if is_narrow else _MOST_TILES]:
+        if all(name in each for each in scores) and any(each[name].value is not None for each in scores):
+            columns.append(wording.score_column(name, [each[name] for each in scores]))
+    if topic.summary and len(columns) > 1:
+        changes, ranking = [topic.changes.get(survey.id) for survey in shown], topic.summary.ranking
+        heading = "Change" if len(columns) == 2 else f"Change in {ranking.rules.short}"
         columns.append(Column("change", [each and wording.change_in_words(each) for each in changes], heading=heading))
-        columns.append(Column("why", [each and wording.reasons_for(each, rules) for each in changes]))
+        columns.append(Column("why", [each and wording.reasons_for(each, ranking.pressure_rules) for each in changes]))
     fishings = [study.fishings.get(survey.id) for survey in shown]
     caught = [each and sum(population.abundance.caught for population in each.populations) for each in fishings]
     columns.append(Column("caught", caught, "number", "Fish caught", shown_as=",.0f"))
-    said = topic.form.title
-    if len(visits) > most:
-        said += f"; the latest {most} of {counted(len(visits), 'visit')}, which began {wording.day_of(visits[0])}"
-    yield Heading("History", 3, said)
-    yield ResultTable("History", columns).without_empty_columns()
+    table = ResultTable("History", columns).without_empty_columns()
+    earlier = f"the latest {most} of {counted(len(visits), 'visit')} since {wording.day_of(visits[0])}"
+    yield Heading("History", 3, earlier if len(visits) > most else "")
+    yield table.without("why", *(["caught"] if "change" in table.names else [])) if is_narrow else table

@@ -115,9 +115,16 @@ class Study:
             self._scores[survey.id] = scores_or_recorded(survey, self.rulebook)
         return self._scores[survey.id]
 
+    @property
+    def scores_read(self) -> list[Score]:
+        """All that the pages so far have asked for."""
+        return [score for scores in self._scores.values() for score in scores.values()]
+
     def give_pages(self, most: int) -> None:
         """To the worst sites, taking each form's in turn."""
-        in_turn = (survey for rank in zip_longest(*(topic.latest for topic in self.topics)) for survey in rank if survey)
+        in_turn = (
+            survey for rank in zip_longest(*(topic.latest for topic in self.topics)) for survey in rank if survey
+        )
         for place in list(dict.fromkeys(map(place_of, in_turn)))[: max(most, 0)]:
             self._sites[place].has_page = True
 

@@ -1,6 +1,7 @@
 """Scores and surveys in a client's words, with no key or name of fieldkit's own. Every figure keeps its marks."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from fieldkit.findings.compare import ScoreChange
 from fieldkit.findings.pressures import Pressure
@@ -34,8 +35,9 @@ def day_of(survey: Survey) -> str:
 
 def title_of(rules: RuleSet) -> str:
     """As in Habitat Modification Score (HMS), with any marks."""
-    short = "" if rules.short.casefold() in rules.title.casefold() else f" ({rules.short})"
-    return f"{capitalised(rules.title)}{short}{rules.marks}"
+    short = [] if rules.short.casefold() in rules.title.casefold() else [rules.short]
+    beside = ", ".join([*short, *rules.mark_words])
+    return capitalised(rules.title) + (f" ({beside})" if beside else "")
 
 
 def value_text(score: Score) -> str:
@@ -63,14 +65,22 @@ def class_column(name: str, heading: str, scores: Sequence[Score]) -> Column:
     return Column(name, list(map(class_text, scores)), heading=heading, classes=scale, grades=grades)
 
 
+def score_column(name: str, scores: Sequence[Score], *, with_intervals: bool = True) -> Column:
+    """For where there is little room: each value with the symbol of its class."""
+    rules = next((score.rules for score in scores if score.value is not None), scores[0].rules)
+    values, classes = value_column(name, rules.short_label, scores), class_column(name, "", scores)
+    if not with_intervals:
+        values = replace(values, cells=list(map(value_text, scores)), heading=rules.short_label)
+    return replace(values, kind="text", classes=classes.classes, grades=classes.grades)
+
+
 def gap_text(gap: float | None, rules: RuleSet) -> str:
     """The points to the next class."""
     return "" if gap is None else rules.show(max(gap, _LEAST_SHOWN))
 
 
-def causes_text(found: Sequence[Pressure], rules: RuleSet, most: int = 3) -> str:
-    causes = [f"{name} ({rules.show(points)})" for name, points in found[:most]]
-    return ", ".join(causes) + (f" and {len(found) - most} more" if len(found) > most else "")
+def causes_text(found: Sequence[Pressure], rules: RuleSet) -> str:
+    return ", ".join(f"{name} ({rules.show(points)})" for name, points in found)
 
 
 def meaning_of_pressures(ranking: Ranking) -> str:
