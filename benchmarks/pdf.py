@@ -50,9 +50,9 @@ def write_visits(path):
             for number, row in enumerate(csv.DictReader(file)):
                 river, place = divmod(number, 20)
                 latitude, longitude = 52 + river * 0.03 + random_state.gauss(0, 0.004), -3 + place * 0.02
-                row = {key: answer for key, answer in row.items() if not key.startswith("position.")}
                 row |= {"date": f"{year}-06-15", "river": f"River {river}", "map.source_distance_km": 2 + place * 1.5}
-                row["position.spot6"] = f"{latitude:.5f} {longitude:.5f}"
+                for step, key in enumerate(("position.spot1", "position.spot6", "position.end")):
+                    row[key] = f"{latitude:.5f} {longitude + step * 0.0036:.5f}"
                 for photo in range(1, PHOTOS_EACH + 1) if seed else ():
                     row[f"photo.{photo}.file"] = f"photos/{number * PHOTOS_EACH + photo - 1}.jpg"
                     row[f"photo.{photo}.caption"] = f"Constructed picture {photo}"
@@ -83,9 +83,8 @@ def main():
         seconds, cpu, memory = measure_with_cpu(*FIELDKIT, "report", report, "--db", store)
         size_mb = report.stat().st_size / 1e6
         print(f"report.pdf: {seconds:.1f} s, {cpu:.1f} s of CPU ({cpu / peer_cpu:.2f} x Pillow), {memory:.0f} MB")
-        print(
-            f"{size_mb:.1f} MB on disk. 60 s, 1 GB, 50 MB: {verdict(seconds <= 60 and memory <= 1000 and size_mb <= 50)}"
-        )
+        is_met = seconds <= 60 and memory <= 1000 and size_mb <= 50
+        print(f"{size_mb:.1f} MB on disk. 60 s, 1 GB, 50 MB: {verdict(is_met)}")
 
 
 if __name__ == "__main__":

@@ -22,6 +22,7 @@ _MOST_VARIABLES_ABREAST = 8
 
 def write_pdf_report(path: Path, scored: Scored, places: Places) -> None:
     (first_title, results), *others = about(scored).items()
+    results = [sentence for sentence in results if not sentence.startswith("--")]  # advice on the command
     blocks: list[Block] = [
         Masthead(_TITLE, f"Predicted by {scored.model.name}"),
         Heading(first_title, 2),

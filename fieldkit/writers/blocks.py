@@ -13,14 +13,11 @@ HALF_WIDTH = (TEXT_WIDTH - GUTTER) / 2
 
 @dataclass(frozen=True)
 class Masthead:
-    """The title of a document, or with an `anchor` that of one of its pages."""
-
     title: str
     subtitle: str = ""
     remark: str = ""
     logo: bytes | None = None
-    anchor: str = ""  # by which a table can give its page
-    section: str = ""  # the name, for the contents, of a section that starts here
+    size: float = 25  # of a title that is short
 
 
 @dataclass(frozen=True)
@@ -156,9 +153,17 @@ class Photo:
 
 
 @dataclass(frozen=True)
+class Bookmark:
+    title: str
+    anchor: str  # by which a table can give its page
+    section: str = ""  # the name, for the contents, of a section that starts here
+
+
+@dataclass(frozen=True)
 class Page:
     """Exactly one page, which is shrunk if it holds too much. Its photos take the room that is left."""
 
     blocks: Sequence[Block]
     photos: Sequence[Photo] = ()
     contents: bool = False  # at its foot
+    bookmark: Bookmark | None = None  # others refer to a page that has one, but it can refer to no other

@@ -3,20 +3,22 @@
 It is given only the fonts that are installed with fieldkit, so a report looks the same from every laptop.
 """
 
+import itertools
 import json
 import tempfile
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import is_dataclass
+from dataclasses import dataclass, fields
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from fieldkit.notices import notify
 from fieldkit.overwrite import replacing
+from fieldkit.progress import Progress
 from fieldkit.survey.wording import one_line, printable
-from fieldkit.writers.blocks import GUTTER, TEXT_WIDTH, Block, Page, Table
+from fieldkit.writers.blocks import GUTTER, TEXT_WIDTH, Block, Bookmark, Page, Photo, Table
 from fieldkit.writers.drawing import font_folder
 from fieldkit.writers.pdf_tables import LONGEST_WORD, TABLE_SIZE, table_data
 from fieldkit.writers.results import ResultTable
@@ -26,8 +28,10 @@ from fieldkit.writers.workbook import HouseStyle
 
 _PAPERS = {"A4": (595.28, 841.89), "Letter": (612, 792)}  # points
 _MARGINS = 98  # above and below, together
+_FOR_PHOTOS, _FOR_CONTENTS = 105, 18  # the least that each needs
+_WIDENING = 0.85  # under 1, since a wider body has fewer lines
 _LONGEST_RUNNING_TITLE = 60
-_ENDINGS = {b"<": "svg", b"\x89": "png", b"\xff": "jpg"}  # by a picture's first byte
+_ENDINGS = {b"<": "svg", b"\x89": "png", b"\xff": "jpg", b"%": "pdf"}  # by a picture's first byte
 
 
 def text_height(look: HouseStyle) -> float:
@@ -46,53 +50,105 @@ def write_document(
     title: str,
     blocks: Sequence[Block | Page],
     look: HouseStyle | None = None,
-    meanwhile: Callable[[], None] = lambda: None,
+    progress: Progress | None = None,
 ) -> None:
-    """`kind` names the output for the overwrite guard. `meanwhile` is called often, and may raise to give up."""
-    import typst
-
-    look = look or HouseStyle()
-    document = {
-        "title": title,
-        "running_title": shortened(title, _LONGEST_RUNNING_TITLE),
-        "footer": look.footer,
-        "accent": look.ink,
-        "accent_is_pale": text_colour_on(look.ink) == "#000000",
-        "paper": _PAPERS[look.paper],
-        "text_width": TEXT_WIDTH,
-        "text_height": text_height(look),
-        "gutter": GUTTER,
-        "table_size": TABLE_SIZE,
-        "longest_word": LONGEST_WORD,
-        "blocks": blocks,
-    }
+    """`kind` names the output for the overwrite guard. `progress` is called often, and may raise to give up."""
     with replacing(path, kind) as draft, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        folder = Path(scratch)
-        for template in (files("fieldkit.templates") / "pdf").iterdir():
-            (folder / template.name).write_bytes(template.read_bytes())
-        text = json.dumps(document, ensure_ascii=False, default=partial(_as_data, folder, {}))
-        (folder / "document.json").write_text(text, encoding="utf-8", errors="replace")
-        fonts = typst.Fonts(include_system_fonts=False, font_paths=[str(font_folder())])
-        typeset = partial(typst.compile, str(folder / "document.typ"), root=scratch, font_paths=fonts)
-        draft.write_bytes(waited_for(typeset, meanwhile))
-    if lacking := _letters_lacking(text):
+        typesetter, parts = _Typesetter(Path(scratch), title, look or HouseStyle()), list[object]()
+
+        def tick() -> None:
+            if progress:
+                progress(len(parts), len(blocks))
+
+        for block in blocks:
+            parts.append(typesetter.fitted(block) if isinstance(block, Page) else block)
+            tick()
+        draft.write_bytes(waited_for(lambda: typesetter.whole(parts), tick))
+    if lacking := _letters_lacking(typesetter.letters):
         notify(f"The fonts of {path} lack some letters, which show as boxes: {' '.join(lacking[:8])}")
 
 
-def _as_data(folder: Path, pictures: dict[bytes, str], part: Any) -> object:
-    """What stands in the JSON for a block. A picture is put in the folder, and its name stands for it."""
-    if isinstance(part, bytes):
-        name = pictures.setdefault(part, f"{len(pictures)}.{_ENDINGS[part[:1]]}")
-        (folder / name).write_bytes(part)
-        return name
-    if isinstance(part, ResultTable | Table):
-        return {"kind": "Table", **table_data(part if isinstance(part, Table) else Table(part))}
-    assert is_dataclass(part)
-    return {"kind": type(part).__name__, **{name: getattr(part, name) for name in part.__dataclass_fields__}}
+@dataclass(frozen=True)
+class Fitted:
+    """A page whose body has been measured. That is either its blocks or a PDF."""
+
+    blocks: Sequence[Block]
+    pdf: bytes | None
+    width: float
+    height: float
+    factor: float
+    photos: Sequence[Photo]
+    contents: bool
+    bookmark: Bookmark | None
 
 
-def _letters_lacking(text: str) -> list[str]:
+class _Typesetter:
+    def __init__(self, folder: Path, title: str, look: HouseStyle) -> None:
+        """The folder is an empty one, and all that Typst can read."""
+        import typst
+
+        for template in (files("fieldkit.templates") / "pdf").iterdir():
+            (folder / template.name).write_bytes(template.read_bytes())
+        fonts = typst.Fonts(include_system_fonts=False, font_paths=[str(font_folder())])
+        self._compiler = typst.Compiler(str(folder / "document.typ"), root=str(folder), font_paths=fonts)
+        self._folder, self._numbers, self._text_height = folder, itertools.count(), text_height(look)
+        self.letters: set[str] = set()
+        self._settings = {
+            "title": title,
+            "running_title": shortened(title, _LONGEST_RUNNING_TITLE),
+            "footer": look.footer,
+            "accent": look.ink,
+            "accent_is_pale": text_colour_on(look.ink) == "#000000",
+            "paper": _PAPERS[look.paper],
+            "text_width": TEXT_WIDTH,
+            "text_height": text_height(look),
+            "gutter": GUTTER,
+            "table_size": TABLE_SIZE,
+            "longest_word": LONGEST_WORD,
+        }
+
+    def whole(self, parts: Sequence[object]) -> bytes:
+        return self._pdf(parts, None)
+
+    def fitted(self, page: Page) -> Fitted:
+        """A body that is too long is set again wider, to be shrunk.
+
+        Typst keeps all its working for a document, which is some 20 MB for a full page. So the body of a page that
+        refers to no other stays the PDF that was made here. It is placed in the whole, where its text is still text.
+        """
+        room = self._text_height - (_FOR_PHOTOS if page.photos else 0) - (_FOR_CONTENTS if page.contents else 0)
+        width = float(TEXT_WIDTH)
+        pdf, height = self._body(page, width)
+        if height > room:
+            width *= (height / room) ** _WIDENING
+            pdf, height = self._body(page, width)
+        factor = min(TEXT_WIDTH / width, room / max(height, 1))
+        body = ((), pdf) if page.bookmark else (page.blocks, None)
+        return Fitted(*body, width, height, factor, page.photos, page.contents, page.bookmark)
+
+    def _body(self, page: Page, width: float) -> tuple[bytes, float]:
+        pdf = self._pdf(page.blocks, width)
+        return pdf, float(self._compiler.query("<height>", field="value", one=True))
+
+    def _pdf(self, blocks: Sequence[object], body_width: float | None) -> bytes:
+        document = self._settings | {"body_width": body_width, "blocks": blocks}
+        text = json.dumps(document, ensure_ascii=False, default=self._as_data).encode(errors="replace").decode()
+        self.letters |= set(text)
+        return cast(bytes, self._compiler.compile(sys_inputs={"document": text}, pdf_tags=False))
+
+    def _as_data(self, part: Any) -> object:
+        """What stands in the JSON for a block. A picture is put in the folder, and its name stands for it."""
+        if isinstance(part, bytes):
+            name = f"{next(self._numbers)}.{_ENDINGS[part[:1]]}"
+            (self._folder / name).write_bytes(part)
+            return name
+        if isinstance(part, ResultTable | Table):
+            return {"kind": "Table", **table_data(part if isinstance(part, Table) else Table(part))}
+        return {"kind": type(part).__name__, **{field.name: getattr(part, field.name) for field in fields(part)}}
+
+
+def _letters_lacking(letters: set[str]) -> list[str]:
     from matplotlib.ft2font import FT2Font
 
     known = FT2Font(str(font_folder() / "DejaVuSans.ttf")).get_charmap()
-    return sorted(each for each in set(text) if ord(each) not in known and unicodedata.category(each)[0] in "LNS")
+    return sorted(each for each in letters if ord(each) not in known and unicodedata.category(each)[0] in "LNS")

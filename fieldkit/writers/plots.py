@@ -64,8 +64,8 @@ def label_points(axes: Axes, xs: Iterable[float], ys: Iterable[float], labels: I
     assert figure
     figure.draw_without_rendering()
     legend, pixels_a_point = axes.get_legend(), figure.dpi / 72
-    taken = [each.get_window_extent().extents.tolist() for each in (*axes.texts, *([legend] if legend else []))]
-    placer = LabelPlacer(axes.bbox.extents.tolist(), _marks(axes), taken, [gap * pixels_a_point for gap in _GAPS_PT])
+    taken = [each.get_window_extent().extents for each in (*axes.texts, *([legend] if legend else []))]
+    placer = LabelPlacer(axes.bbox.extents, _marks(axes), taken, [gap * pixels_a_point for gap in _GAPS_PT])
     style: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": size, "in_layout": False}
     for x, y, label in zip(xs, ys, labels, strict=True):
         text = axes.annotate(plain(label), (x, y), xytext=(0, 0), textcoords="offset points", **style)

@@ -2,22 +2,14 @@
 
 #import "style.typ": *
 #import "tables.typ": bars, facts, legend, result-table, strip, tiles
-#import "pictures.typ": drawing, gallery, least-gallery, picture
+#import "pictures.typ": drawing, gallery, picture
 
 #let (text-width, text-height) = (data.text_width * 1pt, data.text_height * 1pt)
 #let (paper-width, paper-height) = data.paper.map(each => each * 1pt)
 
+#let bleed = 6pt // round the body of a page, for the tops and tails of letters
+
 #set document(title: data.title)
-#set page(
-  width: paper-width,
-  height: paper-height,
-  margin: (x: (paper-width - text-width) / 2, top: 44pt, bottom: paper-height - text-height - 44pt),
-  footer: context block(stroke: (top: hairline), inset: (top: 5pt), grid(
-    columns: (1fr, auto, auto),
-    column-gutter: 14pt,
-    fine(data.running_title), fine(data.footer), fine(counter(page).display("1 / 1", both: true)),
-  )),
-)
 #set text(font: serif, size: 10pt, lang: "en", hyphenate: false)
 #set par(leading: 0.52em, spacing: 0.8em)
 
@@ -45,9 +37,7 @@
 
 #let masthead(it) = block(below: 12pt, stroke: (bottom: 1.6pt + accent), inset: (bottom: 9pt), {
   set par(leading: 0.4em, spacing: 8pt)
-  if it.section != "" { place(hide(heading(level: 1, it.section))) }
-  if it.anchor != "" { place([#hide(heading(level: 2, it.title))#label(it.anchor)]) }
-  let size = if it.title.clusters().len() > 60 { 15pt } else if it.anchor != "" { 20pt } else { 25pt }
+  let size = if it.title.clusters().len() > 60 { 15pt } else { it.size * 1pt }
   let logo = if it.logo != none {
     let natural = measure(image(it.logo, height: 48pt)).width
     pad(left: 14pt, image(it.logo, width: calc.min(natural, 130pt)))
@@ -109,30 +99,40 @@
   } else { panic("no such block: " + it.kind) }
 }
 
-// Exactly one page. What is too long is set wider and then shrunk, and photos take the room that is left.
-#let one-page(it) = context {
-  let room = text-height - if it.contents { 16pt } else { 0pt }
-  let for-photos = if it.photos.len() > 0 { least-gallery } else { 0pt }
-  let set-at(factor) = {
-    let body = block(width: text-width / factor, render(it.blocks, text-width / factor))
-    (factor: factor, body: body, height: measure(body).height)
+// Exactly one page. Its body was set to a width at which it fits, once it is shrunk by `factor`.
+#let one-page(it) = page({
+  let (width, height) = (it.width * 1pt, it.height * 1pt)
+  if it.bookmark != none {
+    if it.bookmark.section != "" { place(hide(heading(level: 1, it.bookmark.section))) }
+    place([#hide(heading(level: 2, it.bookmark.title))#label(it.bookmark.anchor)])
   }
-  let fit(setting) = room / (setting.height + for-photos)
-  let setting = set-at(1)
-  if fit(setting) < 1 { setting = set-at(calc.pow(fit(setting), 0.75)) }
-  let factor = calc.min(setting.factor, fit(setting))
-  let width = text-width / setting.factor
-  let whole = block(width: width, height: room / factor, {
-    setting.body
-    if it.photos.len() > 0 { block(above: 8pt, gallery(it.photos, width, room / factor - setting.height - 9pt)) }
-  })
-  block(width: 100%, height: text-height, breakable: false, {
-    place(scale(factor * 100%, origin: top + left, reflow: true, whole))
-    if it.contents { place(bottom, contents()) }
-  })
-}
+  let body = if it.pdf == none { render(it.blocks, width) } else {
+    move(dx: -bleed, dy: -bleed, box(width: width + 2 * bleed, image(it.pdf, width: 100%)))
+  }
+  let whole = box(width: width, height: height + 4 * bleed, body)
+  place(scale(it.factor * 100%, origin: top + left, reflow: true, whole))
+  let top = height * it.factor + 8pt
+  if it.photos.len() > 0 { place(dy: top, context gallery(it.photos, text-width, text-height - top)) }
+  if it.contents { place(bottom, contents()) }
+})
 
-#for it in data.blocks {
-  if it.kind == "Page" { pagebreak(weak: true) + one-page(it) + pagebreak(weak: true) }
-  else { render((it,), text-width) }
+#if data.body_width != none {
+  // Only the body of one page, however tall it comes out.
+  set page(width: data.body_width * 1pt + 2 * bleed, height: auto, margin: bleed)
+  render(data.blocks, data.body_width * 1pt)
+  context [#metadata((here().position().y - bleed).pt())<height>]
+} else {
+  set page(
+    width: paper-width,
+    height: paper-height,
+    margin: (x: (paper-width - text-width) / 2, top: 44pt, bottom: paper-height - text-height - 44pt),
+    footer: context block(stroke: (top: hairline), inset: (top: 5pt), grid(
+      columns: (1fr, auto, auto),
+      column-gutter: 14pt,
+      fine(data.running_title), fine(data.footer), fine(counter(page).display("1 / 1", both: true)),
+    )),
+  )
+  for it in data.blocks {
+    if it.kind == "Fitted" { one-page(it) } else { render((it,), text-width) }
+  }
 }

@@ -37,8 +37,6 @@
   block(width: 100%, align(center, image(it.picture, height: calc.min(natural, it.most_height * 1pt))))
 }
 
-#let least-gallery = 115pt
-
 // Photos, whole, in the number of columns that shows them largest in this room.
 #let gallery(photos, width, height) = {
   set par(leading: 0.4em)

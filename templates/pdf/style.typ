@@ -1,6 +1,6 @@
-// What every part of a PDF shares. Text comes only from document.json, and is shown but never evaluated.
+// What every part of a PDF shares. Text comes only as JSON, and is shown but never evaluated.
 
-#let data = json("document.json")
+#let data = json(bytes(sys.inputs.document))
 
 #let serif = ("Libertinus Serif", "DejaVu Sans")
 #let sans = ("DejaVu Sans", "Libertinus Serif")

@@ -2,7 +2,10 @@
 
 #import "style.typ": *
 
-#let page-of(anchor) = context link(label(anchor), str(locate(label(anchor)).page()))
+// A body that is set alone is only being measured, if it refers to other pages.
+#let page-of(anchor) = if data.body_width != none { "000" } else {
+  context link(label(anchor), str(locate(label(anchor)).page()))
+}
 
 // Each column has at least its longest word, and what is left goes to those that would wrap most.
 #let column-widths(columns, room) = {

@@ -17,7 +17,7 @@ from fieldkit.writers.results import Column, ResultTable
 from fieldkit.writers.text import aside
 from fieldkit.writers.workbook import HouseStyle
 
-_MOST_ABREAST = 12  # columns. A wider table is cut into several, which each start with its first column
+_MOST_ABREAST = 7  # columns. A wider table is cut into several, which each start with its first column
 
 
 def write_pdf_report(path: Path, found: Findings) -> None:

@@ -31,7 +31,7 @@ SECTIONS = ("summary", "scores", "results", "methods")  # those of the template 
 MOST_SURVEYS = 5000
 
 _FOOTER = "Made with fieldkit. No score here is official."
-_STEPS, _READ, _LAID_OUT = 1000, 100, 800  # of the progress: all, and how many are done at the end of each stage
+_STEPS, _READ, _LAID_OUT = 1000, 50, 550  # of the progress: all, and how many are done at the end of each stage
 
 
 class _Steps:
@@ -41,6 +41,9 @@ class _Steps:
     def reach(self, done: float) -> None:
         self._done = round(done)
         self.tick()
+
+    def typeset(self, done: int, total: int) -> None:
+        self.reach(_LAID_OUT + (_STEPS - _LAID_OUT) * done / max(total, 1))
 
     def tick(self) -> None:
         if self._progress:
@@ -75,7 +78,7 @@ def write_pdf(
         album, underlay = opened.enter_context(open_album(with_pages, store.folder)), Underlay(template.map, opened)
         pages = _site_pages(study, with_pages, album, underlay, steps)
         blocks = _in_order(study, template, chosen_by, pages, SiteMaps(study, underlay))
-    write_document(path, "report", template.title, blocks, replace(template.look, footer=_FOOTER), steps.tick)
+    write_document(path, "report", template.title, blocks, replace(template.look, footer=_FOOTER), steps.typeset)
     notes = [*_left_out(study, template), *album.notes(), *underlay.notes()]
     return Written({name: len(of_a_form) for name, of_a_form in by_form.items()}, notes)
 

@@ -93,7 +93,7 @@ def first_page(study: Study, template: Template, title: Masthead, maps: SiteMaps
             blocks += maps.blocks(topic, TEXT_WIDTH, min(height - 325 - 23 * shown, 400))
             blocks += _worst(study, topic, listed, is_wide=True)
             continue
-        words = [Heading(topic.form.title, 2), Bullets(sentences(study, topic), 10 if len(topics) == 2 else 9)]
+        words: list[Block] = [Heading(topic.form.title, 2), Bullets(sentences(study, topic), 10 if len(topics) == 2 else 9)]
         words += [*_worst(study, topic, _WORST_LISTED[len(topics)], is_wide=bool(unplaced)), *unplaced]
         beside = maps.blocks(topic, _BESIDE_WIDTH, (height - 110) / len(topics) - 56)
         blocks += [Columns([words, beside], _BESIDE_WIDTH)] if beside else words

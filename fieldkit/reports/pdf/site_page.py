@@ -13,7 +13,7 @@ from fieldkit.survey.codes import codes_in
 from fieldkit.survey.form import RECORDED
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import one_line, printable
-from fieldkit.writers.blocks import Block, Columns, Fact, Facts, Heading, Masthead, Page, Prose
+from fieldkit.writers.blocks import Block, Bookmark, Columns, Fact, Facts, Heading, Masthead, Page, Prose
 from fieldkit.writers.pdf import shortened
 from fieldkit.writers.results import Basis
 from fieldkit.writers.text import aside
@@ -33,10 +33,12 @@ def site_page(study: Study, site: Site, album: Album, underlay: Underlay, *, sec
     body = (
         _one_form(study, site, topics[0], small_map) if len(topics) == 1 else _abreast(study, site, topics, small_map)
     )
-    blocks = [_masthead(site, topics[0], section), *body]
+    masthead = _masthead(site, topics[0])
+    blocks = [masthead, *body]
     photos, remark = album.of(site)
     blocks += [Heading("Photos", 3)] if photos or remark else []
-    return Page([*blocks, *([aside(remark)] if remark else [])], photos)
+    blocks += [aside(remark)] if remark else []
+    return Page(blocks, photos, bookmark=Bookmark(masthead.title, site.anchor, section))
 
 
 def _beside(left: list[Block], right: list[Block], width: float) -> list[Block]:
@@ -79,7 +81,7 @@ def _abreast(study: Study, site: Site, topics: Sequence[Topic], small_map: list[
     yield from _beside([*rest, *_notes(latest, _LONGEST_NOTES // 2)], small_map, _MAP_WIDTH)
 
 
-def _masthead(site: Site, topic: Topic, section: str) -> Masthead:
+def _masthead(site: Site, topic: Topic) -> Masthead:
     survey = site.visits[topic.form.name][-1]
     said = [shortened(site.river or "", 100), shortened(site.position or "No position recorded", 60)]
     if topic.summary and len(scored := topic.summary.scored) > 1:
@@ -87,7 +89,7 @@ def _masthead(site: Site, topic: Topic, section: str) -> Masthead:
         if (value := topic.ranked[survey.id].score.value) is not None:
             place = f"{'equal ' if values.count(value) > 1 else ''}{values.index(value) + 1:,} of {len(scored):,}"
             said.append(f"Ranked {place} by {topic.summary.ranking.rules.short_label}, where 1 is the worst")
-    return Masthead(name_of(survey, 200), remark="  ·  ".join(filter(None, said)), anchor=site.anchor, section=section)
+    return Masthead(name_of(survey, 200), remark="  ·  ".join(filter(None, said)), size=20)
 
 
 def _map(study: Study, site: Site, topic: Topic, underlay: Underlay) -> list[Block]:

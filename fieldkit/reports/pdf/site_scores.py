@@ -34,7 +34,10 @@ def score_blocks(study: Study, topic: Topic, survey: Survey, *, is_narrow: bool)
     """Where the form has only a column of the page, one score is set large, and none has its parts."""
     surveyor = survey.answers.get("surveyor")
     visit = wording.day_of(survey) + (f", by {shortened(surveyor, 40)}" if surveyor else "")
-    yield from [Heading(topic.form.title, 3), aside(visit)] if is_narrow else [Heading(topic.form.title, 2, visit)]
+    if is_narrow:
+        yield from (Heading(topic.form.title, 3), aside(visit))
+    else:
+        yield Heading(topic.form.title, 2, visit)
     scores = study.scores(survey)
     large = _leading(topic, scores)[: 1 if is_narrow else None]
     if large:
@@ -147,10 +150,11 @@ def history_blocks(
     if topic.summary and len(columns) > 1:
         changes, ranking = [topic.changes.get(survey.id) for survey in shown], topic.summary.ranking
         heading = "Change" if len(columns) == 2 else f"Change in {ranking.rules.short}"
-        columns.append(Column("change", [each and wording.change_in_words(each) for each in changes], heading=heading))
-        columns.append(Column("why", [each and wording.reasons_for(each, ranking.pressure_rules) for each in changes]))
+        verdicts = [wording.change_in_words(each) if each else None for each in changes]
+        reasons = [wording.reasons_for(each, ranking.pressure_rules) if each else None for each in changes]
+        columns += [Column("change", verdicts, heading=heading), Column("why", reasons)]
     fishings = [study.fishings.get(survey.id) for survey in shown]
-    caught = [each and sum(population.abundance.caught for population in each.populations) for each in fishings]
+    caught = [sum(each.abundance.caught for each in visit.populations) if visit else None for visit in fishings]
     columns.append(Column("caught", caught, "number", "Fish caught", shown_as=",.0f"))
     table = ResultTable("History", columns).without_empty_columns()
     earlier = f"the latest {most} of {counted(len(visits), 'visit')} since {wording.day_of(visits[0])}"
