@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from fieldkit.findings.pressures import Pressure, meaning_of_points, pressures
 from fieldkit.findings.scores import (
+    Known,
     high_is_good,
     leading_first,
     merit,
@@ -40,7 +41,12 @@ class Ranking:
 
 
 def rank(
-    surveys: Iterable[Survey], rulebook: Rulebook, *, by: str | None = None, headline: Sequence[str] = ()
+    surveys: Iterable[Survey],
+    rulebook: Rulebook,
+    *,
+    by: str | None = None,
+    headline: Sequence[str] = (),
+    known: Known | None = None,
 ) -> list[Ranking]:
     """A ranking for each form that has the score `by`; or without that, for each form by its leading score."""
     latest: dict[str, list[Survey]] = {}
@@ -53,12 +59,12 @@ def rank(
         if not names:
             continue
         leading = names[0]
-        scored = [(survey, scores_or_recorded(survey, rulebook)) for survey in of_one_form]
+        scored = [(survey, scores_or_recorded(survey, rulebook, known)) for survey in of_one_form]
         # An archive may hold only other scores than the leading one. Another edition of it is then the nearest.
         methods = methods_of(form, rulebook)
         editions = [name for name in names if high_is_good(methods[name]) == high_is_good(methods[leading])]
-        known = (name for name in (*editions, *names) if any(scores[name].value is not None for _, scores in scored))
-        rankings.append(_ranking(form, next(known, leading), scored, rulebook))
+        held = (name for name in (*editions, *names) if any(scores[name].value is not None for _, scores in scored))
+        rankings.append(_ranking(form, next(held, leading), scored, rulebook))
     places = {name: place for place, name in enumerate(headline)}
     return sorted(rankings, key=lambda ranking: (places.get(ranking.rules.score, len(places)), -len(ranking.sites)))
 

@@ -1,6 +1,6 @@
 """The scores that findings are about: which lead, which way is better, and how far off the next class is."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -17,6 +17,8 @@ from fieldkit.survey.tomlfile import TomlTable, packaged, parse_toml, read_defin
 from fieldkit.survey.wording import folded, quoted
 
 TOTAL = "total"
+
+Known = Mapping[str, Mapping[str, Score]]  # by the id of each survey, its scores, where a caller has them already
 
 
 @cache
@@ -74,9 +76,9 @@ def recorded_values(survey: Survey, name: str) -> dict[str, float]:
     return values
 
 
-def scores_or_recorded(survey: Survey, rulebook: Rulebook) -> dict[str, Score]:
+def scores_or_recorded(survey: Survey, rulebook: Rulebook, known: Known | None = None) -> dict[str, Score]:
     """Every score. Where one is withheld but the survey has its published value, that stands in, marked as recorded."""
-    scores = rulebook.score(survey)
+    scores = dict(known[survey.id]) if known else rulebook.score(survey)
     for name, method in methods_of(survey.form, rulebook).items() if survey.recorded else ():
         if scores[name].value is None and TOTAL in (values := recorded_values(survey, name)):
             parts = [Part(part.name, part.title, values.get(part.name), ()) for part in scores[name].parts]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fieldkit.findings.pressures import ALLOWANCE, NOT_ITEMISED
 from fieldkit.findings.rank import RankedSite, Ranking, rank
 from fieldkit.findings.report import trend_sentence
-from fieldkit.findings.scores import class_place, methods_of
+from fieldkit.findings.scores import Known, class_place, methods_of
 from fieldkit.findings.trend import Trend, trends
 from fieldkit.findings.wording import score_cell, site_name
 from fieldkit.scoring import Rulebook
@@ -102,13 +102,16 @@ def _causes(site: RankedSite) -> list[str]:
     return [name for name, points in site.pressures if points > 0 and name not in _NO_CAUSES]
 
 
-def summaries(surveys: Iterable[Survey], rulebook: Rulebook, headline: Sequence[str] = ()) -> list[Summary]:
+def summaries(
+    surveys: Iterable[Survey], rulebook: Rulebook, headline: Sequence[str] = (), known: Known | None = None
+) -> list[Summary]:
     """One for each form that has a score, with the project's headline first."""
     surveys, found = list(surveys), []
-    for ranking in rank(surveys, rulebook, headline=headline):
+    for ranking in rank(surveys, rulebook, headline=headline, known=known):
         of_form = (survey for survey in surveys if survey.form.name == ranking.form.name)
         method = methods_of(ranking.form, rulebook)[ranking.rules.score]
-        found.append(Summary(ranking, trends(of_form, rulebook, by=ranking.rules.score), class_names(method)))
+        changes = trends(of_form, rulebook, by=ranking.rules.score, known=known)
+        found.append(Summary(ranking, changes, class_names(method)))
     return found
 
 

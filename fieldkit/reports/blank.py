@@ -26,7 +26,7 @@ def write_blank_workbook(form: Form, path: Path) -> None:
         sheet = start_sheet(book, form, SURVEYS)
         sheet.printed_columns = 2 + _PRINTED_SURVEYS
         _add_guide(book, form)
-        ranges = add_code_sheet(book, [form]).ranges
+        ranges = add_code_sheet(book, form).ranges
         for cell in under_headings(form, _fields(form)):
             if isinstance(cell, str):
                 add_heading(sheet, cell)

@@ -9,7 +9,8 @@ from fieldkit.survey.codes import CodeList
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import Form
 from fieldkit.survey.wording import some_of
-from fieldkit.writers.workbook import Book, SheetWriter, Styled
+from fieldkit.writers.tabs import Table, write_alone
+from fieldkit.writers.workbook import Book, Row, SheetWriter, Styled
 
 
 class CodeSheet(NamedTuple):
@@ -29,29 +30,34 @@ def uses_of_codes(form: Form) -> Iterator[tuple[CodeList, list[str]]]:
     return ((codes, list(names)) for codes, names in uses.values())
 
 
-def add_code_sheet(book: Book, forms: Iterable[Form]) -> CodeSheet:
-    sheet, ranges = SheetWriter(book, "Codes", [8, 52, 22, 46], freeze="A2"), {}
-    sheet.fit_page_width(portrait=True)
-    sheet.append(["Form", "Used for", "Code", "Meaning"], "heading")
+def code_table(forms: Iterable[Form]) -> Table:
+    rows: list[Row] = []
     for form in forms:
         for codes, names in uses_of_codes(form):
-            first, used_for = sheet.rows + 1, some_of(names, 2 if len("".join(names[:2])) < 40 else 1)
-            for code in codes.codes:
-                if sheet.rows < first:
-                    sheet.append_wrapped([form.name, some_of(names, 10), code.value, code.meaning], "words+ruled off")
-                else:  # repeated, so that the filter finds every code of a list
-                    again = [Styled(form.name, "faint"), Styled(used_for, "faint")]
-                    sheet.append_wrapped([*again, code.value, code.meaning])
-            ranges[id(codes)] = f"={quote_sheetname(sheet.title)}!$C${first}:$C${sheet.rows}"
-    sheet.filter_from(1)
+            first, *others = codes.codes
+            rows.append(
+                [
+                    Styled(text, "words+ruled off")
+                    for text in (form.name, some_of(names, 10), first.value, first.meaning)
+                ]
+            )
+            used_for = some_of(names, 2 if len("".join(names[:2])) < 40 else 1)
+            again = [Styled(form.name, "faint"), Styled(used_for, "faint")]  # so that the filter finds every code
+            rows += [[*again, code.value, code.meaning] for code in others]
+    headings: Row = ["Form", "Used for", "Code", "Meaning"]
+    return Table("Codes", "What each code in the data means.", headings, [8, 52, 22, 46], rows, frozen_columns=0)
+
+
+def add_code_sheet(book: Book, form: Form) -> CodeSheet:
+    sheet, ranges, last = write_alone(book, code_table([form])), {}, 1
+    sheet.fit_page_width(portrait=True)
+    for codes, _ in uses_of_codes(form):
+        first, last = last + 1, last + len(codes.codes)
+        ranges[id(codes)] = f"={quote_sheetname(sheet.title)}!$C${first}:$C${last}"
     return CodeSheet(sheet, ranges)
 
 
-def add_field_sheet(book: Book, fields: Iterable[tuple[Form, Field]]) -> SheetWriter:
-    sheet = SheetWriter(book, "Fields", [8, 36, 62, 10], freeze="A2")
-    sheet.fit_page_width(portrait=True)
-    sheet.append(["Form", "Key", "Meaning", "Unit"], "heading")
-    for form, field in fields:
-        sheet.append_wrapped([form.name, field.key, field.label, field.unit or None])
-    sheet.filter_from(1)
-    return sheet
+def field_table(fields: Iterable[tuple[Form, Field]]) -> Table:
+    rows: list[Row] = [[form.name, field.key, field.label, field.unit or None] for form, field in fields]
+    headings: Row = ["Form", "Key", "Meaning", "Unit"]
+    return Table("Fields", "What each column of the data means.", headings, [8, 36, 62, 10], rows, frozen_columns=0)

@@ -13,9 +13,11 @@ from fieldkit.reports.styled_cells import answer_cell
 from fieldkit.reports.worksheet import worksheet_rows, write_worksheet
 from fieldkit.scoring import Rulebook
 from fieldkit.store import Store
+from fieldkit.survey.fields import Field
 from fieldkit.writers.cells import typed, write_csv
 from fieldkit.writers.endings import WORKBOOKS, check_ending, has_ending
-from fieldkit.writers.workbook import MOST_COLUMNS, Book, Row, SheetWriter, Styled, new_workbook
+from fieldkit.writers.tabs import Table, write_alone
+from fieldkit.writers.workbook import MOST_COLUMNS, Book, Row, Styled, new_workbook
 
 EXPORTS = (".csv", *WORKBOOKS)  # the formats that import reads back
 
@@ -45,7 +47,7 @@ def export_file(
                     write_fish_sheet(book, data.form.name, data, visit_columns(data))
                 elif layout == "table":
                     _check_width(data)
-                    write_data_sheet(book, data.form.name, data)
+                    _write_data_sheet(book, data)
                 else:
                     write_worksheet(book, data, rulebook)
     elif len(chosen) > 1:
@@ -77,25 +79,40 @@ def _check_width(data: Dataset) -> None:
 
 
 def _table_rows(data: Dataset) -> Iterator[Sequence[str | None]]:
-    yield [field.key for field in data.fields]
+    yield data.keys
     yield from map(data.cells, data.surveys())
 
 
-def write_data_sheet(book: Book, title: str, data: Dataset) -> SheetWriter:
-    """A survey in each row, under the fields' keys. A draft's id is marked."""
+def _write_data_sheet(book: Book, data: Dataset) -> None:
+    sheet = write_alone(book, data_table(data.form.name, data)).sheet
+    sheet.repeat_columns(0, 2)
+    sheet.set_print_scale(60)
+
+
+def data_table(title: str, data: Dataset) -> Table:
+    """A survey in each row, under the fields' keys."""
     widths = [max(len(field.key) + 4, 22 if field.kind in ("text", "position") else 12) for field in data.fields]
     widths[:2] = 13, 8
-    places = {field.key: place for place, field in enumerate(data.fields)}
-    sheet = SheetWriter(book, title, widths, freeze="D2")
-    sheet.sheet.repeat_columns(0, 2)
-    sheet.sheet.set_print_scale(60)
-    sheet.append(places, "heading")
+    holds = "Every answer, with a survey in each row."
+    return Table(title, holds, [*data.keys], widths, _data_rows(data), frozen_columns=3, is_wrapped=False)
+
+
+def _data_rows(data: Dataset) -> Iterator[Row]:
+    """A draft's id is marked, and so is each answer that was not observed."""
+    places = {key: place for place, key in enumerate(data.keys)}
+    not_text = [(place, field) for place, field in enumerate(data.fields) if _may_be_typed(field)]
     for survey in data.surveys():
-        row: Row = list(map(typed, data.fields, data.cells(survey)))
-        for key in places.keys() & {*survey.inferred, *survey.recorded}:
+        cells = data.cells(survey)
+        row: Row = [*cells]
+        for place, field in not_text:
+            row[place] = typed(field, cells[place])
+        for key in (key for key in (*survey.inferred, *survey.recorded) if key in places):
             row[places[key]] = answer_cell(survey, data.fields[places[key]], "")
         if survey.status == "draft":
             row[0] = Styled(survey.id, "draft")
-        sheet.append(row)
-    sheet.filter_from(1)
-    return sheet
+        yield row
+
+
+def _may_be_typed(field: Field) -> bool:
+    """Most fields hold codes, which stay text and need no look."""
+    return field.codes is None or field.is_numeric

@@ -10,6 +10,7 @@ from fieldkit.survey.form import RECORDED
 from fieldkit.survey.survey import Survey
 from fieldkit.writers.cells import typed
 from fieldkit.writers.results import Basis
+from fieldkit.writers.styles import class_colour
 from fieldkit.writers.workbook import Styled
 
 
@@ -46,10 +47,16 @@ def interval_cells(score: Score) -> list[Styled]:
 
 
 def class_cell(score: Score, style: str = "words") -> Styled:
-    """The class in words, or the range of classes."""
+    """The class in words, on its colour; or the range of classes."""
     if not score.grade_text:
         return Styled("none: see remarks" if score.caveats else None, f"{style}+remark")
-    return Styled(score.grade_text, f"{style}+{score_basis(score)}")
+    return Styled(score.grade_text, f"{style}+{score_basis(score)}{class_fill(score)}")
+
+
+def class_fill(score: Score) -> str:
+    """The end of a style, which colours a cell by the score's class."""
+    colour = class_colour(score.grade, score.scale)
+    return f"+on {colour}" if colour else ""
 
 
 def state_cell(status: str) -> Styled:

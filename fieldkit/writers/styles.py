@@ -1,6 +1,6 @@
 """How cells look. A cell's style is one or more of these names joined by `+`, as in `index+predicted`.
 
-`as 0.00` among them gives a number format.
+`as 0.00` among them gives a number format, and `on #A5D68F` a background.
 """
 
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#F
 CLASS_COLOURS = ("#D6ECFA", "#A5D68F", "#E0A526", "#CC5516", "#7A1024")
 
 _RULED = {"border": 1, "border_color": "#808080"}
-_PAPER = {"font_size": 8, "valign": "vcenter", "text_wrap": True}
+_PAPER = {"font_size": 7, "valign": "vcenter", "text_wrap": True}
 
 # Each kind of value has its own type as well as its own shade, so that it survives a black-and-white printer.
 KINDS_OF_VALUE = {
@@ -33,6 +33,7 @@ def styles(ink: str) -> dict[str, dict[str, Any]]:
     return {
         "title": {"bold": True, "font_size": 20, "font_color": ink, "valign": "vcenter", "shrink": True},
         "section": {"bold": True, "font_size": 14, "font_color": ink},
+        "subtitle": {"bold": True, "font_size": 11, "font_color": ink, "valign": "vcenter", "shrink": True},
         "heading": {**heading, "align": "left"},
         "figure heading": {**heading, "align": "center"},
         "number heading": {**heading, "align": "right"},
@@ -58,13 +59,23 @@ def styles(ink: str) -> dict[str, dict[str, Any]]:
         "predicted": {"bold": True, "italic": True, "font_color": "#1E5631", "bg_color": "#E2F0D9"},
         "withheld": {"italic": True, "font_color": "#9C5700"},
         "draft": {"bold": True, "font_color": "#7A4A00", "bg_color": "#FFF2CC"},
-        "paper title": {"bold": True, "font_size": 12, "font_color": ink, "valign": "vcenter", "shrink": True},
+        "paper title": {"bold": True, "font_size": 10, "font_color": ink, "valign": "vcenter", "shrink": True},
         "paper heading": {**_PAPER, **heading, **_RULED},
         "paper label": {**_PAPER, **_RULED, "bg_color": "#F2F2F2"},
         "paper answer": {**_PAPER, **_RULED, "align": "left"},
         "paper line": {**_PAPER, "text_wrap": False},
         "shrunk": {"text_wrap": False, "shrink": True},
     }
+
+
+def made_up_style(name: str) -> dict[str, Any]:
+    """The properties of `as FORMAT` or `on COLOUR`."""
+    kind, _, value = name.partition(" ")
+    if kind == "on":
+        return {"bg_color": value, "font_color": text_colour_on(value)}
+    if kind == "as":
+        return {"num_format": value}
+    raise KeyError(name)
 
 
 def class_colour(grade: str | None, scale: Sequence[str]) -> str | None:

@@ -6,10 +6,11 @@ import math
 import re
 import tempfile
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
+from operator import call
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,15 +22,15 @@ from xlsxwriter.utility import quote_sheetname
 from fieldkit.errors import FileError
 from fieldkit.overwrite import replacing
 from fieldkit.writers.cells import Value
-from fieldkit.writers.quick_sheet import QuickSheet
-from fieldkit.writers.styles import INK, styles
+from fieldkit.writers.quick_sheet import CellMaker, QuickSheet
+from fieldkit.writers.styles import INK, made_up_style, styles
 
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
 PAPERS = {"A4": 9, "Letter": 1}  # Excel's numbers for them
 ROW_PX = 20
 
-_LINE_PT, _TALLEST_PT, _LONGEST_TITLE = 15, 409, 31
-_PAGE_SHAPES = {"A4": 1.42, "Letter": 1.28}  # height over width inside the margins, less a little
+_TALLEST_PT, _LONGEST_TITLE, _MOST_REMEMBERED = 409, 31, 20_000
+_PAGE_SHAPES = {"A4": 1.38, "Letter": 1.25}  # height over width inside the margins, less a little
 _LETTERS_TO_A_FIGURE = 1.1  # a column's width is in figures, which are wider than most letters
 _NOT_IN_A_TITLE = re.compile(r"[\[\]:*?/\\\s]+")
 
@@ -42,6 +43,22 @@ class Styled(NamedTuple):
 Row = list[Value | Styled]
 
 
+class Typeface(NamedTuple):
+    """A column's width is counted in figures of this. Those of both faces below are 7 pixels wide."""
+
+    name: str
+    size: int
+    line_pt: float
+    row_pt: float
+    zoom: int
+
+
+USUAL = Typeface("Calibri", 11, 15, 15, 100)
+# Where Calibri is missing, its stand-in widens every column by a third, and so shrinks a page that is fitted to its
+# width. Verdana and its stand-in, DejaVu Sans, are equally wide.
+FOR_PAPER = Typeface("Verdana", 8, 10.5, 13.5, 120)
+
+
 @dataclass(frozen=True)
 class HouseStyle:
     ink: str = INK
@@ -52,25 +69,59 @@ class HouseStyle:
 @lru_cache(maxsize=65536)
 def lines_needed(text: str, width: float) -> int:
     """How many lines a text takes in a cell that is `width` characters wide."""
-    if len(text) <= width and "\n" not in text:
-        return 1
-    return sum(len(textwrap.wrap(part, max(int(width), 1))) or 1 for part in text.split("\n"))
+    if "\n" in text:
+        return sum(lines_needed(line, width) for line in text.split("\n"))
+    return 1 if len(text) <= width else len(textwrap.wrap(text, max(int(width), 1))) or 1
+
+
+@lru_cache
+def _line_counter(width: float) -> Callable[[Value | Styled], int]:
+    @lru_cache(maxsize=2048)
+    def count(cell: Value | Styled) -> int:
+        value = cell.value if isinstance(cell, Styled) else cell
+        return lines_needed(value, _LETTERS_TO_A_FIGURE * width) if isinstance(value, str) else 1
+
+    return count
 
 
 class Book:
-    def __init__(self, workbook: Any, look: HouseStyle) -> None:
-        self.workbook, self.look = workbook, look
+    def __init__(self, workbook: Any, look: HouseStyle, typeface: Typeface) -> None:
+        self.workbook, self.look, self.typeface = workbook, look, typeface
         self.sheets: list[SheetWriter] = []
         self._styles = styles(look.ink)
         self._formats: dict[str, Any] = {"": None}
+        self._maker = CellMaker()
+        self._makers: dict[str, Callable[[Value | Styled], str]] = {}
 
     def format(self, style: str) -> Any:
         if style not in self._formats:
             properties: dict[str, Any] = {}
             for name in filter(None, style.split("+")):
-                properties |= {"num_format": name.removeprefix("as ")} if name.startswith("as ") else self._styles[name]
+                properties |= self._styles[name] if name in self._styles else made_up_style(name)
             self._formats[style] = self.workbook.add_format({"valign": "top", **properties})
         return self._formats[style]
+
+    def write(self, sheet: Any, row: int, column: int, value: Value, style: str) -> None:
+        if isinstance(value, str) and value:
+            sheet.write_string(row, column, value, self.format(style))
+        elif isinstance(value, datetime.date):
+            sheet.write_datetime(row, column, value, self.format(f"day+{style}"))
+        elif isinstance(value, str | None) or not math.isfinite(value):
+            sheet.write_blank(row, column, None, self.format(style))
+        else:
+            sheet.write_number(row, column, value, self.format(style))
+
+    def cell_maker(self, style: str) -> Callable[[Value | Styled], str]:
+        """What gives the XML of a cell, in a row of this style."""
+        if style not in self._makers:
+            self._makers[style] = lru_cache(_MOST_REMEMBERED)(partial(self._cell, style))
+        return self._makers[style]
+
+    def _cell(self, style: str, cell: Value | Styled) -> str:
+        if cell is None and "heading" not in style:
+            return ""
+        value, style = cell if isinstance(cell, Styled) else (cell, style)
+        return self._maker.xml_of(partial(self.write, value=value, style=style))
 
     def free_title(self, wanted: str) -> str:
         """A name that Excel accepts for a new sheet: `Wye u/s` becomes `Wye u s`, and then `Wye u s (2)`."""
@@ -94,12 +145,17 @@ class SheetWriter:
         self.book, self.title, self.widths = book, book.free_title(title), widths
         self.sheet: Any = book.workbook.add_worksheet(self.title, QuickSheet)
         self.rows, self.printed_columns = 0, len(widths)
+        self.printed_rows: int | None = None  # all of them
         self._breaks: list[int] = []
+        self._page_pt, self._used_pt, self._written_pt = math.inf, 0.0, 0.0
+        self._line_counters: dict[int, list[Callable[[Value | Styled], int]]] = {}  # by margin, one for each column
         book.sheets.append(self)
         for column, width in enumerate(widths):
             self.sheet.set_column(column, column, width)
         if freeze:
             self.sheet.freeze_panes(freeze)
+        self.sheet.set_default_row(book.typeface.row_pt)
+        self.sheet.set_zoom(book.typeface.zoom)
         self.sheet.set_landscape()
         self.sheet.set_paper(PAPERS[book.look.paper])
         self.sheet.set_margins(left=0.5, right=0.5, top=0.5, bottom=0.65)
@@ -114,41 +170,31 @@ class SheetWriter:
     def append(self, values: Iterable[Value | Styled], style: str = "", height: float | None = None) -> None:
         if self.rows == MOST_ROWS:
             raise FileError(f"The sheet '{self.title}' would pass Excel's {MOST_ROWS:,} rows. Choose fewer surveys.")
+        cells = list(map(self.book.cell_maker(style), values))
+        self.sheet.write_made_row(self.start_row(height), cells, len(cells))
+
+    def start_row(self, height: float | None = None) -> int:
+        """The number of a new row, for cells that are put or merged into it."""
+        row = self.rows
         if height:
-            self.sheet.set_row(self.rows, min(height, _TALLEST_PT))
-        row, write_string, plain = self.rows, self.sheet.write_string, self.book.format(style)
-        for column, value in enumerate(values):
-            if type(value) is str and value:  # nine cells in ten
-                write_string(row, column, value, plain)
-            elif isinstance(value, Styled):
-                self.put(row, column, value.value, value.style)
-            elif value is not None or "heading" in style:
-                self.put(row, column, value, style)
-        self.rows += 1
+            self.sheet.set_row(row, height := min(height, _TALLEST_PT))
+        height = height or self.book.typeface.row_pt
+        if height > self.room_pt:
+            self.page_break()
+        self.rows, self._used_pt, self._written_pt = row + 1, self._used_pt + height, self._written_pt + height
+        return row
 
     def append_wrapped(self, values: Sequence[Value | Styled], style: str = "words", *, margin: int = 1) -> None:
         """A row that is tall enough for its longest text."""
-        texts = (value.value if isinstance(value, Styled) else value for value in values)
-        widths = zip(texts, self.widths, strict=False)
-        lines = max(
-            (
-                lines_needed(text, _LETTERS_TO_A_FIGURE * (width - margin))
-                for text, width in widths
-                if isinstance(text, str)
-            ),
-            default=1,
-        )
-        self.append(values, style, _LINE_PT * lines + 2 if lines > 1 else None)
+        if margin not in self._line_counters:
+            self._line_counters[margin] = [_line_counter(width - margin) for width in self.widths]
+        self.append(values, style, self._height(max(map(call, self._line_counters[margin], values), default=1)))
+
+    def _height(self, lines: int) -> float | None:
+        return self.book.typeface.line_pt * lines + 3 if lines > 1 else None
 
     def put(self, row: int, column: int, value: Value, style: str = "") -> None:
-        if isinstance(value, str) and value:
-            self.sheet.write_string(row, column, value, self.book.format(style))
-        elif isinstance(value, datetime.date):
-            self.sheet.write_datetime(row, column, value, self.book.format(f"day+{style}"))
-        elif isinstance(value, str | None) or not math.isfinite(value):
-            self.sheet.write_blank(row, column, None, self.book.format(style))
-        else:
-            self.sheet.write_number(row, column, value, self.book.format(style))
+        self.book.write(self.sheet, row, column, value, style)
 
     def merge(self, row: int, column: int, rows: int, columns: int, value: Value, style: str) -> None:
         """A value in a block of cells. In a streamed workbook the block must be one row high."""
@@ -160,17 +206,16 @@ class SheetWriter:
         """A sentence across the sheet's width, or across what `first` leaves of it."""
         start = int(first is not None)
         lines = lines_needed(text, _LETTERS_TO_A_FIGURE * sum(self.widths[start:]))
-        self.sheet.set_row(self.rows, min(_LINE_PT * lines + 2 if lines > 1 else _LINE_PT, _TALLEST_PT))
+        row = self.start_row(self._height(lines))
         if first:
-            self.put(self.rows, 0, *first)
-        self.merge(self.rows, start, 1, len(self.widths) - start, text, f"words+{style}")
-        self.rows += 1
+            self.put(row, 0, *first)
+        self.merge(row, start, 1, len(self.widths) - start, text, f"words+{style}")
 
-    def link(self, other: "SheetWriter", text: str) -> None:
-        """A line of contents: another sheet's name, which leads to it, and what it holds."""
-        target = f"internal:{quote_sheetname(other.title)}!A1"
+    def link(self, other: "SheetWriter", row: int, name: str, text: str) -> None:
+        """A line of contents: the name of a table, which leads to its row of another sheet, and what it holds."""
+        target = f"internal:{quote_sheetname(other.title)}!A{row + 1}"
         self.say(text, "", first=Styled(None, ""))
-        self.sheet.write_url(self.rows - 1, 0, target, self.book.format("link"), other.title)
+        self.sheet.write_url(self.rows - 1, 0, target, self.book.format("link"), name)
 
     def picture(self, data: bytes, *, height_px: float, most_width_px: float = math.inf, in_flow: bool = True) -> None:
         """A PNG or JPEG at the next row. Unless it is `in_flow`, it goes top right and takes up no rows."""
@@ -187,37 +232,53 @@ class SheetWriter:
 
     @property
     def width_px(self) -> int:
-        return sum(round(7 * width) + 5 for width in self.widths)  # Excel's rule, for Calibri 11
+        return sum(round(7 * width) + 5 for width in self.widths)  # Excel's rule
 
     def page_break(self) -> None:
         if self.rows:
             self._breaks.append(self.rows)
+        self._used_pt = 0
+
+    def set_in_pages(self) -> None:
+        """Fit the sheet to the width of upright paper, and break its pages here rather than in the printer."""
+        self.fit_page_width(portrait=True)
+        self._page_pt = _PAGE_SHAPES[self.book.look.paper] * 0.75 * self.width_px
+
+    @property
+    def room_pt(self) -> float:
+        """What is left of this page, on a sheet that is set in pages."""
+        return self._page_pt - self._used_pt
 
     @contextmanager
     def kept_together(self) -> Iterator[None]:
-        """On a portrait sheet fitted to its width, start a new page here if what follows would run over this one."""
-        start, rows_on_a_page = self.rows, int(_PAGE_SHAPES[self.book.look.paper] * self.width_px / ROW_PX)
+        """On a sheet that is set in pages, start a new page here if what follows would run over this one."""
+        start, top_pt, breaks = self.rows, self._written_pt, len(self._breaks)
         yield
-        page_top = start - (start - max(self._breaks, default=0)) % rows_on_a_page
-        if start > page_top and self.rows > page_top + rows_on_a_page:
-            self._breaks.append(start)
+        if self._breaks[breaks:] and self._written_pt - top_pt <= self._page_pt:
+            self._breaks[breaks:], self._used_pt = [start], self._written_pt - top_pt
 
     def filter_from(self, heading_row: int) -> None:
         self.sheet.autofilter(heading_row - 1, 0, self.rows - 1, len(self.widths) - 1)
         self.sheet.repeat_rows(heading_row - 1)
 
     def finish(self) -> None:
-        self.sheet.print_area(0, 0, max(self.rows, 1) - 1, self.printed_columns - 1)
+        self.sheet.print_area(
+            0, 0, max(min(self.rows, self.printed_rows or self.rows), 1) - 1, self.printed_columns - 1
+        )
         self.sheet.set_h_pagebreaks(self._breaks)
 
 
 @contextmanager
-def new_workbook(target: Path, kind: str, look: HouseStyle | None = None, *, streamed: bool = True) -> Iterator[Book]:
+def new_workbook(
+    target: Path, kind: str, look: HouseStyle | None = None, *, streamed: bool = True, typeface: Typeface = USUAL
+) -> Iterator[Book]:
     """A streamed workbook's memory does not grow with it, but it keeps a file open for each sheet."""
     with replacing(target, kind) as path, tempfile.TemporaryDirectory() as scratch, path.open("wb") as file:
-        workbook = Workbook(file, {"constant_memory": streamed, "tmpdir": scratch, "use_zip64": True})
+        options = {"constant_memory": streamed, "tmpdir": scratch, "use_zip64": True}
+        font = {"font_name": typeface.name, "font_size": typeface.size}
+        workbook = Workbook(file, options | {"default_format_properties": font})
         workbook.set_properties({"comments": "Written by fieldkit"})
-        book = Book(workbook, look or HouseStyle())
+        book = Book(workbook, look or HouseStyle(), typeface)
         try:
             yield book
             for sheet in book.sheets:

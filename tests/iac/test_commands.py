@@ -63,7 +63,7 @@ def test_accepted_values_are_marked_everywhere_and_never_teach(run, season, stor
     run("report", "out.xlsx", "--site", "gappy")
     book = openpyxl.load_workbook("out.xlsx")
     assert [cell.value for cell in book["rhs data"][2] if cell.font.italic].count("SA") == 1
-    assert "Rests on inferred values" in book["rhs scores"][2][-1].value
+    assert "Rests on inferred values" in dict(zip(*book["rhs scores"].values, strict=True))["Remarks"]
     run("import", "rhs", "out.csv", "--db", "other.db")
     assert stored("other.db")[-1].inferred == survey.inferred
     assert store_dataset(store, "rhs", NetworkSettings()).value((40, "spot.5.substrate")) == ""

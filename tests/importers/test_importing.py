@@ -273,4 +273,4 @@ def test_only_the_sheet_that_is_read_must_be_within_the_limits(run, examples, mo
     run("report", "r.xlsx", "--form", "rhs", "--no-printable")
     monkeypatch.setattr(sheets, "MOST_ROWS", 20)  # the working has hundreds
     assert run("import", "rhs", "r.xlsx", "--json").json["unchanged"] == 4
-    assert "over the limit" in run("import", "rhs", "r.xlsx", "--sheet", "rhs working", status=1).err
+    assert "over the limit" in run("import", "rhs", "r.xlsx", "--sheet", "Working", status=1).err

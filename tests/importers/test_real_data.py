@@ -65,7 +65,7 @@ def test_environment_agency_scores_are_recorded_and_never_computed(run):
         )
 
     run("report", "out.xlsx")
-    assert "1740" in sheet_text("out.xlsx", "rhs recorded")
+    assert "1740" in sheet_text("out.xlsx", "rhs scores")
 
 
 def test_the_agencys_newer_headings_fall_back_on_position(run):

@@ -1,4 +1,5 @@
 import datetime
+import math
 import zipfile
 from pathlib import Path
 
@@ -6,7 +7,6 @@ import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from xlsxwriter.worksheet import Worksheet
 
 from fieldkit.errors import AnswerError
 from fieldkit.importers import import_file
@@ -176,16 +176,33 @@ def test_a_file_that_cannot_be_replaced_is_left_whole(run, monkeypatch, command,
     assert {path: path.read_bytes() for path in Path().glob("*") if path.is_file()} == before
 
 
-@pytest.mark.parametrize("command", ["report", "report --no-printable", "export --layout rhs", "template rhs --out"])
-def test_the_quick_sheet_writes_what_xlsxwriter_would(run, examples, monkeypatch, command):
-    def sheets(name):
-        run(*command.split(), name)
-        with zipfile.ZipFile(name) as archive:
-            return [archive.read(part) for part in archive.namelist() if "worksheets/sheet" in part]
-
-    quick = sheets("quick.xlsx")
-    monkeypatch.setattr(xlsx, "QuickSheet", Worksheet)
-    assert quick and quick == sheets("plain.xlsx")
+def test_the_quick_sheet_writes_what_xlsxwriter_would():
+    values = [
+        "RP",
+        " a<b&\0\n",
+        "_x0000_",
+        "Łódź",
+        "=1",
+        3,
+        -0.5,
+        datetime.date(2026, 6, 15),
+        None,
+        math.nan,
+        "x" * 40000,
+    ]
+    rows = [[*values[start:], *values[:start], *["RP"] * 30] for start in range(len(values))]
+    for name in ("quick.xlsx", "plain.xlsx"):
+        with xlsx.new_workbook(Path(name), "test") as book:
+            sheet = xlsx.SheetWriter(book, "Sheet", [10])
+            for row in rows:
+                if name == "quick.xlsx":
+                    sheet.append([xlsx.Styled(value, "bold") for value in row], height=30)
+                else:
+                    number = sheet.start_row(30)
+                    for column, value in enumerate(row):
+                        sheet.put(number, column, value, "bold")
+    with zipfile.ZipFile("quick.xlsx") as quick, zipfile.ZipFile("plain.xlsx") as plain:
+        assert quick.read("xl/worksheets/sheet1.xml") == plain.read("xl/worksheets/sheet1.xml")
 
 
 def test_a_frame_has_typed_columns(store):

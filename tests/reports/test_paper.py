@@ -91,7 +91,24 @@ def test_drafts_inferences_conflicts_and_extra_rows_show(run, store):
     pages = pages_of(openpyxl.load_workbook("out.xlsx").active)
     assert all("DRAFT" in page[0] for page in pages)
     assert next(row for row in pages[1] if row[0] == "Flow type")[1:3] in (["~BW", "DR or NP?"], ["~BW", "NP or DR?"])
-    assert "Lemna minor" in cells_of(pages[4])
+    assert "Lemna minor" in cells_of(pages[3])
+
+
+def test_photos_go_on_the_fourth_page_by_the_end_of_their_paths(run, store):
+    photos = {f"photo.{n}.file": f"{'a long folder/' * 20}IMG_{n}.jpg" for n in range(1, 21)}
+    store.add(find_form("rhs", store), UPLAND | photos | {"photo.1.caption": "The weir"}, origin="test")
+    run("print", "out.xlsx")
+    *_, last = pages = pages_of(openpyxl.load_workbook("out.xlsx").active)
+    assert (len(pages), "The weir" in cells_of(last)) == (4, True)
+    assert sum(str(cell).endswith(".jpg") and len(cell) < 70 for cell in cells_of(last)) == 20
+
+
+@pytest.mark.parametrize(("form", "answers"), [("rhs", UPLAND), ("qhei", QHEI_A), ("trout", {"site": "bare"})])
+def test_a_form_fills_its_pages(run, form, answers):
+    sheet = printed(run, form, answers)
+    scale = min(1, 523 / (16 * 0.75 * 7 * sheet.column_dimensions["A"].width))  # A4 has 523 by 759 points of room
+    for start, end in pairwise([0, *(each.id for each in sheet.row_breaks.brk), sheet.max_row]):
+        assert 720 < scale * sum(sheet.row_dimensions[row + 1].height for row in range(start, end)) <= 759
 
 
 def test_sheets_get_names_that_excel_accepts(run):

@@ -138,8 +138,8 @@ def test_every_output_has_the_interval_and_the_range(run):
     run("report", "report.xlsx", "--printable", *only)
     book = openpyxl.load_workbook("report.xlsx", read_only=True)
     cells = dict(zip(*book["rhs scores"].values, strict=True))
-    assert (cells["HMS 90% high"], cells["HMS class"]) == (6, "class 1 to 2")
+    assert (cells["HMS 90% high\nhms-1998"], cells["HMS class\nhms-1998"]) == (6, "class 1 to 2")
     [form] = (name for name in book.sheetnames if name.startswith("guessed"))
-    for sheet, text in (("Summary", "~0 [0 to 6]"), ("rhs working", "interval 0 to 6"), (form, "interval 0 to 6")):
+    for sheet, text in (("Summary", "~0 [0 to 6]"), ("Working", "interval 0 to 6"), (form, "interval 0 to 6")):
         assert any(text in str(cell) for row in book[sheet].values for cell in row), sheet
     book.close()

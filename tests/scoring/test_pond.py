@@ -61,8 +61,8 @@ def test_a_form_that_its_rules_do_not_fit_is_refused(run):
 def test_the_report_and_the_printed_form_show_it(run):
     run("report", "report.xlsx")
     book = openpyxl.load_workbook("report.xlsx")
-    assert ["Mill", 8.5, "Good", 3, 5.5] in [[row[0], *row[-4:]] for row in rows_of(book["pond-habitat"])]
-    assert "raw sum -3 raised to the floor of 0" in [row[-1] for row in rows_of(book["pond working"])]
+    assert ["Mill", 8.5, "Good", 3, 5.5] in [[row[0], *row[-4:]] for row in rows_of(book["pond scores"])]
+    assert any("raw sum -3 raised to the floor of 0" in row[-1] for row in rows_of(book["Working"]))
     run("print", "mill.xlsx", "Mill")
     assert any("8.5, Good" in row for row in rows_of(openpyxl.load_workbook("mill.xlsx").worksheets[0]))
 

@@ -1,14 +1,16 @@
 """The report's sheets on the catch: numbers, density and biomass; and lengths."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from fieldkit.fish.report import how_estimated
 from fieldkit.fish.tables import Entry, entries, length_table, population_table
 from fieldkit.reports.client.results import FIGURE_WIDTH, WHO, FormResults, survey_table
-from fieldkit.reports.client.score_sheets import ROUGH_ESTIMATE, Sheets
+from fieldkit.reports.client.score_sheets import ROUGH_ESTIMATE
+from fieldkit.reports.client.tab_plan import FISH, Tab
 from fieldkit.writers.results import Cell, Column, ResultTable
-from fieldkit.writers.workbook import Book, SheetWriter, Styled
+from fieldkit.writers.tabs import Table
+from fieldkit.writers.workbook import Styled
 
 _WIDTHS = {"reference": 20, "species": 22, "area_from": 20, "notes": 48}
 _FIGURES = {",.0f": "figure+as #,##0", ",.1f": "figure+as #,##0.0", ".2f": "index"}
@@ -20,18 +22,22 @@ _IN_ORDER = (
 _OF_LENGTHS = ("reference", "species", "from_cm", "to_cm", "fish")
 
 
-def catch_sheets(book: Book, forms: Sequence[FormResults]) -> Sheets:
+def fish_tabs(forms: Sequence[FormResults]) -> Iterator[Tab]:
     for each in forms:
         if not (census := each.census):
             continue
-        table = _in_plain_words(entries(census, sizes=True))
-        sheet = _sheet(book, f"{each.form.name} fish", each, table, _IN_ORDER)
-        _print_across_pages(sheet, table)
+        found = _in_plain_words(entries(census, sizes=True))
         how = f" {how_estimated(census)}" if census.has_estimates else ""
-        yield sheet, f"Fish numbers, density, biomass and condition.{how}"
+        table = _table(
+            f"{each.form.name} fish", f"Fish numbers, density, biomass and condition.{how}", each, found, _IN_ORDER
+        )
+        # Each printed page repeats the columns that say what a row is, from the survey's id on.
+        naming = len(found.only("reference", "species", "size", "basis").without_empty_columns().names)
+        repeated = len(WHO) - 1, len(WHO) - 1 + naming
+        yield Tab(FISH, [replace(table, printed_columns=len(table.widths), repeated_columns=repeated)])
         if lengths := length_table(census):
-            sheet = _sheet(book, f"{each.form.name} lengths", each, lengths, _OF_LENGTHS)
-            yield sheet, "How many fish of each length were caught."
+            holds = "How many fish of each length were caught."
+            yield Tab(FISH, [_table(f"{each.form.name} lengths", holds, each, lengths, _OF_LENGTHS)])
 
 
 def _in_plain_words(rows: Sequence[Entry]) -> ResultTable:
@@ -47,21 +53,13 @@ def _in_plain_words(rows: Sequence[Entry]) -> ResultTable:
     return replace(table, columns=columns)
 
 
-def _print_across_pages(sheet: SheetWriter, table: ResultTable) -> None:
-    """Each page repeats the columns that say what a row is, from the survey's id on."""
-    names = table.only("reference", "species", "size", "basis").without_empty_columns().names
-    sheet.sheet.fit_to_pages(3, 0)
-    sheet.sheet.print_across()
-    sheet.sheet.repeat_columns(len(WHO) - 1, len(WHO) - 1 + len(names))
-
-
-def _sheet(book: Book, title: str, each: FormResults, table: ResultTable, names: Sequence[str]) -> SheetWriter:
+def _table(title: str, holds: str, each: FormResults, table: ResultTable, names: Sequence[str]) -> Table:
     who = {result.survey.id: result.who for result in each.results}
     columns = table.only(*names).without_empty_columns().columns
     cells = zip(*map(_cells, columns), strict=True)
     rows = ([*who[id_], *row] for id_, row in zip(table["id"].for_people(), cells, strict=True))
     return survey_table(
-        book, title, [(column.label, _WIDTHS.get(column.name, FIGURE_WIDTH)) for column in columns], rows
+        title, holds, [(column.label, _WIDTHS.get(column.name, FIGURE_WIDTH)) for column in columns], rows
     )
 
 

@@ -2,12 +2,13 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 from typing import Any
 
 from xlsxwriter.utility import xl_range_formula
 
+from fieldkit.reports.client.chart_labels import round_limits, sides_for_labels
 from fieldkit.reports.client.results import FormResults, Result
 from fieldkit.reports.styled_cells import score_basis
 from fieldkit.reports.template import ChartPlan
@@ -15,11 +16,14 @@ from fieldkit.scoring import RuleSet
 from fieldkit.survey.wording import counted, folded
 from fieldkit.writers.cells import Value
 from fieldkit.writers.styles import COLOURS
-from fieldkit.writers.workbook import ROW_PX, SheetWriter
+from fieldkit.writers.tabs import print_only_the_start
+from fieldkit.writers.workbook import SheetWriter
 
 SITES_IN_A_CHART, MOST_SITES, MOST_RIVERS = 40, 400, 30
 
-_HEIGHT_PX, _LONGEST_NAME, _MOST_LABELS = 380, 24, 14
+_TALL_PX, _LOW_PX = 475, 310  # two to a page, and three
+_LONGEST_NAME = 24
+_MARGINS_PX = {"left": 62, "right": 24, "top": 44, "bottom": 80}  # round the plot of a chart whose points are named
 _FILLS = [colour.replace("#000000", "#555555") for colour in COLOURS]  # black is too heavy in a bar
 _MARKERS = ("circle", "diamond", "triangle", "square")
 _GRID = {"visible": True, "line": {"color": "#DDDDDD"}}
@@ -44,13 +48,11 @@ def _shared_marks(results: Sequence[Result], scores: Sequence[str]) -> str:
 
 
 def _names(results: Sequence[Result], scores: Sequence[str]) -> list[str]:
-    visits, shared = Counter(result.survey.site for result in results), _shared_marks(results, scores)
+    shared = _shared_marks(results, scores)
     names = []
     for result in results:
         site, marks = result.survey.site or result.survey.id, "" if shared else _marks(result, scores)
         name = site if len(site) <= _LONGEST_NAME else f"{site[:10]}...{site[-11:]}"
-        if visits[site] > 1:
-            name += f" {result.survey.date or 'undated'}"
         names.append(f"{name} ({marks})" if marks else name)
     return names
 
@@ -69,14 +71,17 @@ class Charts:
         self.book, self.summary = summary.book, summary
         self.data: SheetWriter | None = None
         self.left_out: list[str] = []
+        self.when = ""  # what titles add, for a form with more than one visit to a site
 
-    def draw(self, plans: Iterable[ChartPlan], each: FormResults) -> list[str]:
-        """Draw those that this form's surveys have the scores for. Returns a sentence for any that would not fit."""
-        self.left_out = []
-        for plan in plans:
-            if results := [r for r in each.results if all(r.value(name) is not None for name in plan.scores)]:
+    def draw(self, plans: Sequence[ChartPlan], forms: Iterable[FormResults]) -> list[str]:
+        """Draw each site's latest visit, where it has the scores. Returns a sentence for any chart left out."""
+        for each, plan in product(forms, plans):
+            if results := [r for r in each.latest if all(r.value(name) is not None for name in plan.scores)]:
+                self.when = ", at the latest visits" if len(each.latest) < len(each.results) else ""
                 draw = {"scatter": self._scatter, "parts": self._parts, "profile": self._profiles}[plan.kind]
                 draw(plan, [each.examples[name].rules for name in plan.scores], sorted(results, key=_in_order_of_name))
+        if self.data:
+            print_only_the_start(self.data)
         for note in self.left_out:
             self.summary.say(note)
         return self.left_out
@@ -85,7 +90,6 @@ class Charts:
         """Write a chart's data, and give a series for each column after the first."""
         if self.data is None:
             self.data = SheetWriter(self.book, "Chart data", [38, *[14] * 12])
-            self.data.fit_page_width()
         sheet = self.data
         sheet.append([title], "bold")
         sheet.append_wrapped(headings, "heading")
@@ -118,36 +122,68 @@ class Charts:
         )
         return {f"{axis}_error_bars": {"type": "custom", "minus_values": below, "plus_values": above}}
 
-    def _new(self, title: str, kind: str, subtype: str | None = None) -> Any:
-        """A chart, placed under the last."""
+    def _new(self, title: str, height_px: int, kind: str, subtype: str | None = None) -> Any:
+        """A chart, placed under the last. It lies within one tall row, which no printer can cut in two."""
         chart = self.book.workbook.add_chart({"type": kind, "subtype": subtype})
-        chart.set_title(_text(title, size=13, bold=True, color=self.book.look.ink))
+        chart.set_title(_text(title, size=11, bold=True, color=self.book.look.ink))
         chart.set_legend({"position": "bottom"})
-        chart.set_size({"width": self.summary.width_px - 6, "height": _HEIGHT_PX})
-        with self.summary.kept_together():
-            self.summary.sheet.insert_chart(self.summary.rows, 0, chart, {"y_offset": 4, "description": title})
-            self.summary.rows += math.ceil(_HEIGHT_PX / ROW_PX) + 1
+        chart.set_size({"width": self.summary.width_px - 10, "height": height_px})
+        self.summary.sheet.insert_chart(self.summary.rows, 0, chart, {"y_offset": 6, "description": title})
+        self.summary.append([], height=0.75 * (height_px + 10))
         return chart
 
     def _scatter(self, plan: ChartPlan, rule_sets: Sequence[RuleSet], results: Sequence[Result]) -> None:
         (up, across), (up_rules, across_rules) = plan.scores, rule_sets
-        title = f"{up_rules.short_label} against {across_rules.short_label}"
-        chart = self._new(title, "scatter")
+        title = f"{up_rules.short_label} against {across_rules.short_label}{self.when}"
+        chart = self._new(title, _TALL_PX, "scatter")
         for number, marks in enumerate(sorted({_marks(result, plan.scores) for result in results})):
             some = [result for result in results if _marks(result, plan.scores) == marks]
             rows = [[r.value(across), r.value(up), r.survey.site, r.survey.date] for r in some]
             series = next(self._table(title, [across_rules.label, marks or "complete", "Site", "Date"], rows))
             bars = self._interval_bars("x", across, some) | self._interval_bars("y", up, some)
             chart.add_series(series | {"marker": _marker(number)} | bars)
-        chart.set_x_axis(_value_axis(across_rules))
-        chart.set_y_axis(_value_axis(up_rules))
+        named = sorted(results, key=lambda result: -(result.value(across) or 0))  # for an HMS, the worst first
+        points = [(result.value(across) or 0, result.value(up) or 0) for result in named]
+        x_limits, y_limits = self._name_points(chart, title, points, _names(named, plan.scores))
+        chart.set_x_axis(_value_axis(across_rules) | _text(f"{across_rules.title}, {across_rules.label}") | x_limits)
+        chart.set_y_axis(_value_axis(up_rules) | _text(f"{up_rules.title}, {up_rules.label}") | y_limits)
+
+    def _name_points(
+        self,
+        chart: Any,
+        title: str,
+        points: Sequence[tuple[float, float]],
+        names: Sequence[str],
+        *,
+        mirrored: bool = False,
+    ) -> tuple[dict[str, float], dict[str, float]]:
+        """Name the first points where there is room, in a series of their own. Returns the axes that this needs."""
+        (left, right), (bottom, top) = (round_limits(values) for values in zip(*points, strict=True))
+        width_px = chart.width - _MARGINS_PX["left"] - _MARGINS_PX["right"]
+        height_px = chart.height - _MARGINS_PX["top"] - _MARGINS_PX["bottom"]
+        start, end = (right, left) if mirrored else (left, right)
+        points_px = [
+            ((x - start) / (end - start) * width_px, (y - bottom) / (top - bottom) * height_px) for x, y in points
+        ]
+        corner = {"x": _MARGINS_PX["left"] / chart.width, "y": _MARGINS_PX["top"] / chart.height}
+        chart.set_plotarea({"layout": corner | {"width": width_px / chart.width, "height": height_px / chart.height}})
+        if sides := sides_for_labels(points_px, names, width_px, height_px):
+            series = next(
+                self._table(f"{title}: names", ["Across", "Up", "Site"], [[*points[n], names[n]] for n in sides])
+            )
+            font = {"size": 7, "color": "#444444"}
+            custom = [{"value": _plain(names[n]), "position": side, "font": font} for n, side in sides.items()]
+            unseen = {"marker": {"type": "none"}, "line": {"none": True}}
+            chart.set_legend({"position": "bottom", "delete_series": [len(chart.series)]})
+            chart.add_series(series | unseen | {"data_labels": {"value": True, "custom": custom, "font": font}})
+        return {"min": left, "max": right}, {"min": bottom, "max": top}
 
     def _parts(self, plan: ChartPlan, rule_sets: Sequence[RuleSet], results: Sequence[Result]) -> None:
         [name], [rules] = plan.scores, rule_sets
         if len(results) > MOST_SITES:
             advice = f"Filter the report to {MOST_SITES} or fewer to have it."
             self.left_out.append(
-                f"There is no chart of {rules.short_label} by site for {len(results):,} surveys. {advice}"
+                f"There is no chart of {rules.short_label} by site for {len(results):,} sites. {advice}"
             )
             return
         # Points add up to their score, and so are stacked. An index is a bar, with its parts as markers.
@@ -156,7 +192,7 @@ class Charts:
         names, charts = _names(results, plan.scores), math.ceil(len(results) / SITES_IN_A_CHART)
         size, shared = math.ceil(len(results) / charts), _shared_marks(results, plan.scores)
         for start in range(0, len(results), size):
-            title = f"{rules.short_label} sub-scores by site{shared}"
+            title = f"{rules.short_label} sub-scores by site{self.when}{shared}"
             if charts > 1:
                 title += f" ({start // size + 1} of {charts})"
             rows: list[list[Value]] = []
@@ -166,7 +202,7 @@ class Charts:
                     label += f" [{interval}]"
                 rows.append([label, result.value(name), *(values.get(part) for part in parts)])
             total, *series = self._table(title, ["Site", rules.label, *parts.values()], rows)
-            chart = self._new(title, "column", "stacked" if stacked else None)
+            chart = self._new(title, _TALL_PX, "column", "stacked" if stacked else None)
             if stacked and series:
                 for number, each in enumerate(series):
                     chart.add_series(each | {"fill": {"color": _FILLS[number % len(_FILLS)]}, "gap": 50})
@@ -189,11 +225,8 @@ class Charts:
         longest.sort(key=len, reverse=True)
         what = " and ".join(rules.short_label for rules in rule_sets)
         for on in sorted(longest[:MOST_RIVERS], key=lambda on: (on[0].river or "").casefold()):
-            latest = list({result.survey.site: result for result in on}.values())
-            title = f"{what} along {on[0].river}"
-            if len(latest) < len(on):
-                title += ", at the latest visits"
-            self._profile(title + _shared_marks(latest, plan.scores), plan, rule_sets, latest)
+            title = f"{what} along {on[0].river}{self.when}{_shared_marks(on, plan.scores)}"
+            self._profile(title, plan, rule_sets, on)
         if rest := longest[MOST_RIVERS:]:
             left = f"{counted(len(rest), 'river')} with fewer surveys"
             self.left_out.append(f"There is no profile of {what} for {left}. Use --river to have one.")
@@ -208,15 +241,10 @@ class Charts:
         if along and measured:
             places = [float(result.survey.answers[plan.along]) for result in on]
             direction = f"{along.full_label}; the river flows from left to right"
-            chart = self._new(title, "scatter", "straight_with_markers")
-            chart.set_x_axis(
-                _text(direction)
-                | {"major_gridlines": _GRID}
-                | ({"reverse": True, "crossing": "max"} if plan.from_mouth else {})
-            )
+            chart = self._new(title, _LOW_PX, "scatter", "straight_with_markers")
         else:
             places, direction = names, "Sites in order of name, since not all have a distance"
-            chart = self._new(title, "line")
+            chart = self._new(title, _TALL_PX, "line")
             chart.set_x_axis(_text(direction) | _site_axis(len(on)))
         rows: list[list[Value]] = [
             [places[n], *map(result.value, plan.scores), names[n]] for n, result in enumerate(on)
@@ -224,18 +252,19 @@ class Charts:
         series = self._table(title, [direction, *(rules.label for rules in rule_sets), "Site"], rows)
         for number, (each, name) in enumerate(zip(series, plan.scores, strict=False)):
             each |= self._interval_bars("y", name, on)
-            if measured and not number:
-                marked = [bool(_marks(result, plan.scores)) for result in on]
-                each["data_labels"] = _point_labels(names, marked)
             chart.add_series(each | {"line": {"color": COLOURS[number], "width": 1.5}, "marker": _marker(number)})
-        chart.set_y_axis(_value_axis(rule_sets[0]) | _text(" and ".join(rules.short_label for rules in rule_sets)))
-
-
-def _point_labels(names: Sequence[str], marked: Sequence[bool]) -> dict[str, Any]:
-    """Each site's name; or where those would crowd, the names of drafts and of what was not all observed."""
-    shown = [True] * len(names) if len(names) <= _MOST_LABELS else [False] * len(names) if all(marked) else marked
-    custom = [{"value": _plain(name)} if show else {"delete": True} for name, show in zip(names, shown, strict=True)]
-    return {"value": True, "custom": custom, "position": "above", "font": {"size": 8, "color": "#555555"}}
+        y_axis = _value_axis(rule_sets[0]) | _text(" and ".join(rules.short_label for rules in rule_sets))
+        if measured:
+            points = [
+                (float(result.survey.answers[plan.along]), result.value(name) or 0)
+                for name in plan.scores
+                for result in on
+            ]
+            x_limits, y_limits = self._name_points(chart, title, points, names, mirrored=plan.from_mouth)
+            from_mouth = {"reverse": True, "crossing": "max"} if plan.from_mouth else {}
+            chart.set_x_axis(_text(direction) | {"major_gridlines": _GRID} | x_limits | from_mouth)
+            y_axis |= y_limits
+        chart.set_y_axis(y_axis)
 
 
 def _marker(number: int) -> dict[str, Any]:

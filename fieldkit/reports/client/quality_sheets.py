@@ -1,14 +1,16 @@
 """The report's sheets on how far to trust it: what was inferred, what the checks found, and the methods."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
 from fieldkit import __version__
 from fieldkit.reports.client.results import FormResults, Result, survey_table
-from fieldkit.reports.client.score_sheets import Sheets
+from fieldkit.reports.client.tab_plan import CHECKS, Tab
 from fieldkit.reports.styled_cells import answer_cell
 from fieldkit.scoring import Rulebook
 from fieldkit.scoring.method import Method
 from fieldkit.scoring.wording import NOT_OFFICIAL
+from fieldkit.survey.checks import review
 from fieldkit.survey.form import INFERRED
 from fieldkit.survey.wording import counted, some_of
 from fieldkit.writers.cells import number_or_text
@@ -23,12 +25,12 @@ _IAC = (
 
 
 def add_key(sheet: SheetWriter) -> None:
-    sheet.append(["Key"], "section")
+    sheet.append(["Key"], "subtitle", height=20)
     for kind, meaning in KINDS_OF_VALUE.items():
         sheet.say(meaning, "", first=Styled(kind.capitalize(), f"left+{kind}"))
 
 
-def inferred_sheet(book: Book, forms: Sequence[FormResults]) -> Sheets:
+def inferred_tabs(forms: Sequence[FormResults]) -> Iterator[Tab]:
     rows: list[Row] = []
     for result in (result for each in forms for result in each.results):
         survey = result.survey
@@ -36,30 +38,30 @@ def inferred_sheet(book: Book, forms: Sequence[FormResults]) -> Sheets:
             confidence = Styled(number_or_text(survey.note(INFERRED + cell.key) or ""), "index")
             rows.append([*result.who, cell.label, answer_cell(survey, cell), confidence])
     if rows:
-        sheet = survey_table(book, "Inferred", [("Field", 56), ("Value", 15), ("Confidence", 14)], rows)
-        yield sheet, "Each value that was inferred rather than observed."
+        headings = [("Field", 56), ("Value", 15), ("Confidence", 14)]
+        holds = "Each value that was inferred rather than observed."
+        yield Tab(CHECKS, [survey_table("Inferred", holds, headings, rows, printed=len(headings))])
 
 
-def findings_sheet(book: Book, forms: Sequence[FormResults]) -> Sheets:
+def check_tabs(forms: Sequence[FormResults]) -> Iterator[Tab]:
     headings = [("Form", 8), ("Kind", 11), ("Check", 22), ("Finding", 70), ("Accepted because", 36)]
-    rows = [row for each in forms for result in each.results for row in _findings(result)]
-    sheet = survey_table(book, "Findings", headings, rows)
-    if not rows:
-        sheet.say("The checks found no gaps, errors or warnings.")
-    yield sheet, "The gaps, errors and warnings that the checks found."
+    rows = (row for each in forms for result in each.results for row in _findings(result))
+    first = list(islice(rows, 1))
+    holds = "The gaps, errors and warnings that the checks found." if first else "The checks found nothing."
+    yield Tab(CHECKS, [survey_table("Checks", holds, headings, chain(first, rows))])
 
 
 def _findings(result: Result) -> Iterator[Row]:
-    def row(kind: str, check: str | None, message: str, reason: str | None = None) -> Row:
-        centred = [
-            Styled(result.survey.form.name, "figure"),
-            Styled(kind, "figure+bold" if kind == "error" else "figure"),
-        ]
-        return [*result.who, *centred, check, message, reason]
+    survey = result.survey
+    start = [*result.who, Styled(survey.form.name, "figure")]
 
-    if gaps := result.review.gaps:
+    def row(kind: str, check: str | None, message: str, reason: str | None = None) -> Row:
+        return [*start, Styled(kind, "figure+bold" if kind == "error" else "figure"), check, message, reason]
+
+    found = review(survey.form, survey.answers, survey.conflicts)  # the survey's own would stay in memory
+    if gaps := found.gaps:
         yield row("gaps", None, f"{counted(len(gaps), 'required cell')} not answered: {some_of(gaps, 8)}.")
-    for finding in result.review.findings:
+    for finding in found.findings:
         yield row("accepted" if finding.reason else finding.level, finding.id, finding.message, finding.reason)
     if result.far:
         yield row("note", None, result.far)
@@ -71,7 +73,7 @@ def _limits(method: Method) -> str | None:
     return "\n".join(f"From {limit:g}: {name}" for limit, name in zip(classes.limits, names, strict=True)) or None
 
 
-def methods_sheet(book: Book, forms: Sequence[FormResults], rulebook: Rulebook) -> Sheets:
+def add_methods_sheet(book: Book, forms: Sequence[FormResults], rulebook: Rulebook) -> SheetWriter:
     sheet, shipped = SheetWriter(book, "Methods", [24, 34, 62, 38, 22], freeze="A2"), f"fieldkit {__version__}"
     sheet.fit_page_width()
     sheet.append(["Rule set", "What it gives", "How far it is confirmed", "Classes", "Version"], "heading")
@@ -91,4 +93,4 @@ def methods_sheet(book: Book, forms: Sequence[FormResults], rulebook: Rulebook) 
     sheet.say("In the data, an empty cell is unanswered, - or NO is absent, NV is not visible, and 0 is zero.")
     sheet.append([])
     add_key(sheet)
-    yield sheet, "Each rule set, how far it is confirmed, and its version."
+    return sheet

@@ -1,15 +1,16 @@
-"""The report's sheets of scores: all of a form's together, each method's in full, and the working."""
+"""The report's tables of scores: each form's, with their sub-scores, and the working."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
-from fieldkit.reports.client.results import FIGURE_WIDTH, FormResults, Result, survey_table
-from fieldkit.reports.styled_cells import answer_cell, class_cell, interval_cells, score_basis, score_cell
-from fieldkit.scoring import Score
+from fieldkit.reports.client.results import FIGURE_WIDTH, FormResults, Result, score_heading, survey_table
+from fieldkit.reports.client.tab_plan import SCORES, Tab
+from fieldkit.reports.styled_cells import answer_cell, class_cell, interval_cells, score_cell
+from fieldkit.scoring import Part, Score
 from fieldkit.scoring.catch import Catch
-from fieldkit.scoring.wording import recorded_text, remarks, why_withheld
-from fieldkit.writers.workbook import Book, Row, SheetWriter, Styled
-
-Sheets = Iterator[tuple[SheetWriter, str]]  # each with what it holds
+from fieldkit.scoring.wording import remarks, why_withheld
+from fieldkit.writers.tabs import Table
+from fieldkit.writers.workbook import Row, Styled
 
 ROUGH_ESTIMATE = "rough estimate"
 
@@ -20,13 +21,13 @@ _CATCH += [("Brown trout per 100 m2", 12), ("Estimate or minimum", FIGURE_WIDTH)
 
 def _score_headings(each: FormResults, name: str) -> list[tuple[str, float]]:
     rules = each.examples[name].rules
-    headings: list[tuple[str, float]] = [(f"{rules.short}\n{rules.label}", FIGURE_WIDTH)]
+    headings: list[tuple[str, float]] = [(score_heading(rules), FIGURE_WIDTH)]
     if name in each.estimated:
-        headings += [(f"{rules.short} 90% {end}", FIGURE_WIDTH) for end in ("low", "high")]
+        headings += [(score_heading(rules, f" 90% {end}"), FIGURE_WIDTH) for end in ("low", "high")]
     if rules.graded:
-        headings.append((rules.class_label, 32))
+        headings.append((score_heading(rules, " class"), 32))
     if rules.is_suitability:
-        headings.append((f"{rules.short} limiting factor", 22))
+        headings.append((score_heading(rules, " limiting factor"), 22))
     return headings
 
 
@@ -63,77 +64,69 @@ def _all_remarks(result: Result) -> str | None:
     return " ".join(said) or None
 
 
-def score_sheets(book: Book, forms: Sequence[FormResults]) -> Sheets:
-    for each in forms:
-        yield _overview(book, each), f"{each.form.title}: each survey's scores and classes, or why it has none."
-        keys = each.data.answered.intersection(each.form.recorded_keys)
-        if recorded := [cell for cell in each.data.fields if cell.key in keys]:
-            rows = (
-                [*result.who, *(answer_cell(result.survey, cell) for cell in recorded)]
-                for result in each.results
-                if result.survey.recorded
-            )
-            headings = [(cell.label, FIGURE_WIDTH) for cell in recorded]
-            sheet = survey_table(book, f"{each.form.name} recorded", headings, rows)
-            yield sheet, "Published scores that came with the surveys. fieldkit did not work them out."
+def score_tabs(forms: Sequence[FormResults], *, sub_scores: bool) -> Iterator[Tab]:
+    return (Tab(SCORES, [_scores(each, sub_scores)]) for each in forms)
 
 
-def _overview(book: Book, each: FormResults) -> SheetWriter:
+def _scores(each: FormResults, sub_scores: bool) -> Table:
+    """The scores and remarks are printed. Sub-scores, and the parts of recorded scores, follow them to the right."""
     has_catch = any(result.catch for result in each.results)
-    has_recorded = any(result.survey.recorded for result in each.results)
+    keys = each.data.answered.intersection(each.form.recorded_keys)
+    recorded = [cell for cell in each.data.fields if cell.key in keys]
+    beside = [*each.beside, *(cell for cell in recorded if cell.key.count(".") == 1)]
+    further = [cell for cell in recorded if cell not in beside]
+    parts = _parts_given(each) if sub_scores else {}
     headings = [heading for name in each.examples for heading in _score_headings(each, name)]
-    headings += [(cell.label, FIGURE_WIDTH) for cell in each.beside]
-    if has_catch:
-        headings += _CATCH
-    if has_recorded:
-        headings.append(("Recorded, not computed", 36))
+    headings += [(cell.label, FIGURE_WIDTH) for cell in beside]
+    headings += [*(_CATCH if has_catch else ()), _REMARKS]
+    printed = len(headings)
+    for name, titles in parts.items():
+        headings += [
+            (score_heading(each.examples[name].rules, f": {title}"), FIGURE_WIDTH) for title in titles.values()
+        ]
+    headings += [(cell.label, FIGURE_WIDTH) for cell in further]
 
     def row(result: Result) -> Row:
-        cells = result.who
+        cells = [*result.who]
         cells += [cell for name in each.examples for cell in _score_cells(each, name, result.scores.get(name))]
-        cells += [answer_cell(result.survey, cell) for cell in each.beside]
-        if has_catch:
-            cells += _catch_cells(result.catch)
-        if has_recorded:
-            cells.append(Styled(text, "words+recorded") if (text := recorded_text(result.survey)) else None)
-        return [*cells, _all_remarks(result)]
+        cells += [answer_cell(result.survey, cell) for cell in beside]
+        cells += [*(_catch_cells(result.catch) if has_catch else ()), _all_remarks(result)]
+        for name, titles in parts.items():
+            score = result.scores.get(name)
+            own = {part.name: score_cell(score, part) for part in score.parts} if score else {}
+            cells += map(own.get, titles)
+        return cells + [answer_cell(result.survey, cell) for cell in further]
 
-    return survey_table(book, f"{each.form.name} scores", [*headings, _REMARKS], map(row, each.results))
-
-
-def method_sheets(book: Book, forms: Sequence[FormResults]) -> Sheets:
-    """A sheet for each method that has sub-scores, and gave some survey a score."""
-    for each in forms:
-        for name, example in each.examples.items():
-            if example.parts and any(each.scored(name)):
-                rules = example.rules
-                title = f"{name} (estimate)" if rules.estimate else f"{name} (predicted)" if rules.predicted else name
-                yield _method_sheet(book, title, each, name), f"{rules.title}, {rules.label}: in full."
+    holds = f"{each.form.title}: every visit's scores and classes, or why it has none."
+    holds += " The sub-scores are to the right." if parts else ""
+    return survey_table(f"{each.form.name} scores", holds, headings, map(row, each.results), printed=printed)
 
 
-def _method_sheet(book: Book, title: str, each: FormResults, name: str) -> SheetWriter:
-    parts = each.examples[name].parts
-
-    def row(result: Result, score: Score) -> Row:
-        by_name = {part.name: part for part in score.parts}
-        cells = [score_cell(score, by_name[part.name]) if part.name in by_name else None for part in parts]
-        said = [why_withheld(result.survey, score, limit=3)] if score.value is None else remarks(score)
-        return [*result.who, *_score_cells(each, name, score), *cells, " ".join(said) or None]
-
-    headings = [*_score_headings(each, name), *((part.title, FIGURE_WIDTH) for part in parts), _REMARKS]
-    rows = (row(result, result.scores[name]) for result in each.results if name in result.scores)
-    return survey_table(book, title, headings, rows)
+def _parts_given(each: FormResults) -> dict[str, dict[str, str]]:
+    """For each score, the titles of the sub-scores that some survey has a value for, by their names."""
+    parts: dict[str, dict[str, str]] = {}
+    for result in each.results:
+        for name, score in result.scores.items():
+            if given := {part.name: part.title for part in score.parts if part.value is not None}:
+                parts.setdefault(name, {}).update(given)
+    return {name: parts[name] for name in each.examples if name in parts}
 
 
-def working_sheets(book: Book, forms: Sequence[FormResults]) -> Sheets:
-    headings = [("Score", 22), ("Part", 24), ("Points, or suitability", 13), ("Why", 80)]
-    for each in forms:
-        if any(any(each.scored(name)) for name in each.examples):
-            rows = (row for result in each.results for row in _working(result))
-            yield (
-                survey_table(book, f"{each.form.name} working", headings, rows),
-                "A line for every point of every score.",
-            )
+def working_tabs(forms: Sequence[FormResults]) -> Iterator[Tab]:
+    results = [result for each in forms for result in each.results]
+    if any(score.value is not None for result in results for score in result.scores.values()):
+        headings = [("Score", 22), ("Part", 24), ("Points, or suitability", 13), ("Why", 80)]
+        rows = (row for result in results for row in _working(result))
+        yield Tab("", [survey_table("Working", "Where every point of every score came from.", headings, rows)])
+
+
+@lru_cache(maxsize=4096)
+def _reasons(part: Part, is_suitability: bool) -> str | None:
+    """A line for each of a sub-score's points, unless it has only the one."""
+    if len(part.awards) == 1 and part.awards[0].points == part.value:
+        return part.awards[0].reason
+    shown = ".2f" if is_suitability else "+g"
+    return "\n".join(f"{award.points:{shown}}  {award.reason}" for award in part.awards) or None
 
 
 def _working(result: Result) -> Iterator[Row]:
@@ -141,13 +134,12 @@ def _working(result: Result) -> Iterator[Row]:
     for score in result.scores.values():
         if score.value is None:
             continue
-        rules, total = score.rules, score_cell(score)
+        rules, label, total = score.rules, score.rules.label, score_cell(score)
         for part in score.parts:
-            style = f"{'index' if rules.is_suitability else 'figure'}+{score_basis(score, part)}"
-            for award in part.awards:
-                yield [*who, rules.label, part.title, Styled(round(award.points, 9), style), award.reason]
+            if part.awards:
+                yield [*who, label, part.title, score_cell(score, part), _reasons(part, rules.is_suitability)]
         interval = f"90% interval {score.interval_text}" if score.interval_text else ""
         results = [f"{text[0].upper()}{text[1:]}." for text in (interval, score.grade_text) if text]
         said = " ".join([*results, *remarks(score)])
-        label = [Styled(text, "words+bold") for text in (rules.label, "Result")]
-        yield [*who, *label, Styled(total.value, f"{total.style}+bold"), said or None]
+        names = [Styled(text, "words+bold") for text in (label, "Result")]
+        yield [*who, *names, Styled(total.value, f"{total.style}+bold"), said or None]

@@ -1,78 +1,123 @@
-"""The report's first sheet: what it covers, how the scores came out, and where to find the rest."""
+"""The report's first sheet: the findings and the ranking, then every score in brief, the contents and the charts."""
 
 import datetime
+import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
 from statistics import median
+from typing import NamedTuple
 
 from fieldkit import __version__
+from fieldkit.findings.scores import class_place
+from fieldkit.findings.summary import Summary
 from fieldkit.reports.client.charts import Charts
 from fieldkit.reports.client.quality_sheets import add_key
+from fieldkit.reports.client.ranking import RANKING_WIDTHS, ranking_headings, ranking_rows
 from fieldkit.reports.client.results import FormResults, Result
-from fieldkit.reports.styled_cells import score_basis, score_cell
+from fieldkit.reports.styled_cells import class_fill, score_basis
 from fieldkit.reports.template import Template
 from fieldkit.scoring import Score
 from fieldkit.scoring.catch import figure
-from fieldkit.scoring.wording import NOT_OFFICIAL, summary_cell
+from fieldkit.scoring.wording import NOT_OFFICIAL
 from fieldkit.survey.wording import counted, some_of
-from fieldkit.writers.workbook import Book, Row, SheetWriter, Styled
+from fieldkit.writers.workbook import Book, SheetWriter, Styled
 
-_WIDTHS = (27, 11, 11, 12, 12, 12, 12, 12, 12)
 _LOGO_PX, _LOGO_WIDTH_PX = 64, 230
-_MOST_CAVEATS = 8
+_MOST_CAVEATS, _SHORT_LIST, _TALL_ROW_PT = 8, 15, 35
+
+
+class Entry(NamedTuple):
+    """A line of the contents."""
+
+    sheet: SheetWriter
+    row: int
+    name: str
+    holds: str
 
 
 def start_summary(book: Book) -> SheetWriter:
-    sheet = SheetWriter(book, "Summary", _WIDTHS)
-    sheet.fit_page_width(portrait=True)
+    sheet = SheetWriter(book, "Summary", RANKING_WIDTHS)
+    sheet.set_in_pages()
     sheet.sheet.hide_gridlines(2)
     return sheet
 
 
 def write_summary(
-    sheet: SheetWriter, forms: Sequence[FormResults], template: Template, scope: str, notes: Sequence[str]
+    sheet: SheetWriter,
+    forms: Sequence[FormResults],
+    template: Template,
+    scope: str,
+    notes: Sequence[str],
+    contents: Sequence[Entry],
 ) -> list[str]:
     """Returns a sentence for each chart that was left out."""
+    _add_title(sheet, forms, template, scope)
+    for note in (NOT_OFFICIAL, *notes):
+        sheet.say(note)
+    for each in forms:
+        with _part(sheet, each.form.title):
+            for sentence in (
+                *(each.summary.sentences() if each.summary else [_states(each.results)]),
+                *_fish_results(each),
+            ):
+                sheet.say(sentence, "")
+    for summary in (each.summary for each in forms if each.summary):
+        _add_ranking(sheet, summary, template.most_listed)
+    for each in forms:
+        if each.examples:
+            with _part(sheet, f"{each.form.title}: every score, at the latest visits"):
+                sheet.say(_states(each.results), "")
+                _add_spread(sheet, each)
+                _add_caveats(sheet, each)
+    sheet.append([])
+    with sheet.kept_together():
+        add_key(sheet)
+    if contents:
+        with _part(sheet, "The other sheets"):
+            for entry in contents:
+                sheet.link(*entry)
+    sheet.append([])
+    return Charts(sheet).draw(template.charts, forms)
+
+
+@contextmanager
+def _part(sheet: SheetWriter, heading: str) -> Iterator[None]:
+    sheet.append([], height=6)
+    with sheet.kept_together():
+        sheet.merge(sheet.start_row(20), 0, 1, len(sheet.widths), heading, "subtitle")
+        yield
+
+
+def _add_title(sheet: SheetWriter, forms: Sequence[FormResults], template: Template, scope: str) -> None:
     if template.logo:
         sheet.picture(template.logo, height_px=_LOGO_PX, most_width_px=_LOGO_WIDTH_PX, in_flow=False)
-    sheet.sheet.set_row(0, 52)
-    sheet.merge(0, 0, 1, len(_WIDTHS) - 3 if template.logo else len(_WIDTHS), template.title, "title")
-    sheet.rows += 1
+    row, columns = sheet.start_row(52 if template.logo else 32), len(sheet.widths)
+    sheet.merge(row, 0, 1, columns - 1 if template.logo else columns, template.title, "title")
     if template.subtitle:
         sheet.say(template.subtitle, "bold")
     dates = sorted(filter(None, (result.survey.date for each in forms for result in each.results)))
     span = f" Surveyed {' to '.join(dict.fromkeys([dates[0], dates[-1]]))}." if dates else ""
     sheet.say(f"{scope}{span} Written on {datetime.date.today().isoformat()} by fieldkit {__version__}.", "")
-    for note in (NOT_OFFICIAL, *notes):
-        sheet.say(note)
-    sheet.append([])
-    add_key(sheet)
-    charts, left_out = Charts(sheet), []
-    for each in forms:
-        sheet.append([])
-        with sheet.kept_together():
-            sheet.append([each.form.title], "section")
-            sheet.say(_states(each.results), "")
-            _add_spread(sheet, each)
-            _add_caveats(sheet, each)
-            for sentence in _fish_results(each):
-                sheet.say(sentence, "")
-        if len(each.results) <= template.most_listed and each.examples:
-            sheet.append([])
-            with sheet.kept_together():
-                _add_surveys(sheet, each)
-        sheet.append([])
-        left_out += charts.draw(template.charts, each)
-    return left_out
 
 
-def add_contents(sheet: SheetWriter, contents: Sequence[tuple[SheetWriter, str]]) -> None:
-    if contents:
-        sheet.append([])
-        with sheet.kept_together():
-            sheet.append(["The other sheets"], "section")
-            for other, holds in contents:
-                sheet.link(other, holds)
+def _add_ranking(sheet: SheetWriter, summary: Summary, most_listed: int) -> None:
+    """Every site; or where they are many, the worst."""
+    rules, sites = summary.ranking.rules, len(summary.ranking.sites)
+    listed = sites if sites <= most_listed else min(_SHORT_LIST, most_listed)
+    rows = ranking_rows(summary, listed)
+    with _part(sheet, f"Sites ranked by {rules.title}{rules.marks}"):
+        if listed < sites:
+            sheet.say(f"These are the worst {listed} of {sites:,}. The table '{rules.form} ranking' has them all.")
+        sheet.append_wrapped(ranking_headings(summary), "heading", margin=2)
+        for row in islice(rows, _SHORT_LIST):  # a longer list may run on to the next page
+            sheet.append_wrapped(row)
+    for row in rows:
+        if sheet.room_pt < _TALL_ROW_PT:
+            sheet.page_break()
+            sheet.append_wrapped(ranking_headings(summary), "heading", margin=2)
+        sheet.append_wrapped(row)
 
 
 def _states(results: Sequence[Result]) -> str:
@@ -84,52 +129,61 @@ def _states(results: Sequence[Result]) -> str:
 
 
 def _add_spread(sheet: SheetWriter, each: FormResults) -> None:
-    """A line for each score, and beside it how many surveys are in each class."""
-    if not each.examples:
-        return
-    figures = [Styled(name, "figure heading") for name in ("Scored", "Withheld", "Lowest", "Median", "Highest")]
-    sheet.append(["Score", *figures, "Class", None, Styled("Surveys", "figure heading")], "heading")
+    """A line for each score, and beside it how many sites are in each class."""
+    figures = [Styled(name, "figure heading") for name in ("Scored", "Withheld", "Lowest, median and highest", "Sites")]
+    sheet.append_wrapped(["Score", *figures, "Class of that score"], "heading")
     for name, example in each.examples.items():
-        rules, scores = example.rules, [score for _, score in each.scored(name)]
-        values = sorted(score.value for score in scores if isinstance(score.value, int | float))
+        rules = example.rules
+        scores = [score for result in each.latest if (score := result.scores.get(name)) and score.value is not None]
+        values = [score.value for score in scores if isinstance(score.value, int | float)]
         kinds = {score_basis(score) for score in scores}
-        style = f"{'index' if rules.is_suitability else 'figure'}+{kinds.pop() if len(kinds) == 1 else ''}"
-        row = _spread(rules.full_label, len(scores), len(each.results) - len(scores), values, style)
-        for number, (grade, count) in enumerate(_class_counts(scores) if rules.graded and scores else [("", None)]):
-            rule = "+ruled off" if number == 0 else ""
-            sheet.merge(sheet.rows, 6, 1, 2, grade, f"shrunk{rule}")
-            sheet.append([*([None] * 6 if number else row), None, None, Styled(count, f"figure{rule}")])
-    for key in (key for key in each.form.recorded_keys if key.count(".") == 1 and key in each.data.answered):
-        totals = [float(result.survey.answers[key]) for result in each.results if key in result.survey.answers]
-        row = _spread(each.form.fields[key].label, len(totals), None, sorted(totals), "figure+recorded")
-        sheet.append([*row, *[Styled(None, "ruled off")] * 3])
+        spread = Styled(_spread(values, rules.show), f"words+figure+{kinds.pop() if len(kinds) == 1 else ''}")
+        start = [
+            Styled(rules.full_label, "words+bold"),
+            *map(_count, (len(scores), len(each.latest) - len(scores))),
+            spread,
+        ]
+        first, *others = _class_counts(scores) if rules.graded and scores else [[_count(None), Styled(None, "")]]
+        _append_ruled(sheet, [*start, *first])
+        for cells in others:
+            sheet.append_wrapped([*[None] * len(start), *cells])
+    for key in (key for key in each.form.recorded_keys if key.count(".") == 1):
+        if totals := [float(result.survey.answers[key]) for result in each.latest if key in result.survey.answers]:
+            label = Styled(each.form.fields[key].label, "words+bold")
+            spread = Styled(_spread(totals, "{:g}".format), "figure+recorded")
+            _append_ruled(sheet, [label, _count(len(totals)), _count(None), spread, *[_count(None)] * 2])
 
 
-def _spread(label: str, scored: int, withheld: int | None, values: Sequence[float], style: str) -> Row:
-    spread = [round(value, 6) for value in (values[0], median(values), values[-1])] if values else [None] * 3
-    counts = (Styled(count, "figure+ruled off") for count in (scored, withheld))
-    return [Styled(label, "bold+shrunk+ruled off"), *counts, *(Styled(each, f"{style}+ruled off") for each in spread)]
+def _count(count: int | None) -> Styled:
+    return Styled(count, "figure")
 
 
-def _class_counts(scores: Sequence[Score]) -> list[tuple[str, int]]:
-    """Numbered classes in their own order, and named ones from the highest values down."""
-    counts = Counter(score.grade or score.class_range for score in scores)
-    examples = {score.grade or score.class_range: score for score in scores}
+def _append_ruled(sheet: SheetWriter, cells: Sequence[Styled]) -> None:
+    sheet.append_wrapped([Styled(value, f"{style}+ruled off") for value, style in cells])
 
-    def place(grade: str | None) -> tuple[bool, str, float]:
-        value = examples[grade].value
-        numbered = isinstance(value, str) or (grade or "")[:1].isdigit()
-        return grade is None, (grade or "") if numbered else "", -value if isinstance(value, int | float) else 0
+
+def _spread(values: Sequence[float], show: Callable[[float], str]) -> str | None:
+    return ", ".join(map(show, (min(values), median(values), max(values)))) if values else None
+
+
+def _class_counts(scores: Sequence[Score]) -> list[list[Styled]]:
+    """The number of sites and the name of each class, best first. Pristine and semi-natural are counted apart."""
 
     def words(score: Score) -> str:
         if score.class_range:
             return f"{score.class_range} (not sure which)"
         if score.grade and score.grade == score.value:
             return f"{score.grade}, {score.grade_name}"
-        numbered = score.grade and score.grade.isdigit()
-        return (score.grade_text.removeprefix("class ") if numbered else score.grade) or "no class"
+        return (score.grade_text if score.grade and score.grade.isdigit() else score.grade) or "no class"
 
-    return [(words(examples[grade]), counts[grade]) for grade in sorted(counts, key=place)]
+    def place(name: str) -> tuple[float, bool, str]:
+        found = class_place(examples[name])
+        return math.inf if found is None else found, not examples[name].class_range, name
+
+    counts, examples = Counter(map(words, scores)), {words(score): score for score in scores}
+    return [
+        [_count(counts[name]), Styled(name, f"words{class_fill(examples[name])}")] for name in sorted(counts, key=place)
+    ]
 
 
 def _add_caveats(sheet: SheetWriter, each: FormResults) -> None:
@@ -164,22 +218,3 @@ def _fish_results(each: FormResults) -> Iterator[str]:
         if weak := sum(catch.trout == "present" and bool(catch.why_rough or catch.why_minimum) for catch in known):
             said += f" In {counted(weak, 'visit')} the number is rough, or only a minimum."
         yield said
-
-
-def _add_surveys(sheet: SheetWriter, each: FormResults) -> None:
-    """Each survey's main scores, as many as there is room for."""
-    shown = [(name, score.rules) for name, score in each.examples.items() if not score.rules.estimate][:3]
-    headings = [text for _, rules in shown for text in (rules.short_label, "Class" if rules.graded else "")]
-    sheet.append_wrapped(["Site", "Date", "State", *(Styled(text, "figure heading") for text in headings)], "heading")
-    for result in each.results:
-        date, state = result.who[2:4]
-        row: Row = [Styled(result.survey.site or result.survey.id, "shrunk"), date, state]
-        for score in (result.scores.get(name) for name, _ in shown):
-            if score:
-                grade, cell = score.short_grade, score_cell(score)
-                if score.interval_text:
-                    cell = Styled(summary_cell(score, graded=False), f"{cell.style}+shrunk")
-                row += [cell, Styled(grade, f"figure+shrunk+{score_basis(score)}" if grade else "")]
-            else:
-                row += [None, None]
-        sheet.append(row)

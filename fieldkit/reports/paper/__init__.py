@@ -1,6 +1,7 @@
 """Forms to print: a sheet for each survey, paged like the paper form, or a blank one for a wet day."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from fieldkit.errors import FileError
@@ -14,13 +15,13 @@ from fieldkit.store import Store
 from fieldkit.survey.form import Form
 from fieldkit.survey.survey import Survey
 from fieldkit.writers.endings import WORKBOOKS, check_ending
-from fieldkit.writers.workbook import Book, SheetWriter, new_workbook
+from fieldkit.writers.workbook import FOR_PAPER, Book, SheetWriter, new_workbook
 
 MOST_SHEETS = 1000
 
 # In points. A sheet is fitted to the page's width, so a full page is shrunk by making its columns wider.
 _HEIGHT = {"A4": 735, "Letter": 665}
-_COLUMN_WIDTH, _LINE, _TALLEST_LINE, _TALLEST_BLANK_LINE, _TITLE, _FOOT = 5.6, 11, 18, 22, 20, 14
+_COLUMN_WIDTH, _LINE, _TALLEST_LINE, _TITLE, _FOOT = 5.6, 11, 26, 20, 14
 
 _KEY = "Empty: not answered.  - or NO: absent.  NV: not visible.  P: present.  E: extensive.  ~ inferred."
 _BLANK_KEY = (
@@ -38,7 +39,7 @@ def write_forms(
 ) -> None:
     check_ending(path, WORKBOOKS)
     check_number(len(ids))
-    with new_workbook(path, "printed forms", template.look, streamed=False) as book:
+    with new_workbook(path, "printed forms", template.look, streamed=False, typeface=FOR_PAPER) as book:
         for done, survey in enumerate(store.surveys(ids), 1):
             add_form_sheet(book, survey, rulebook.score(survey), template)
             if progress:
@@ -55,9 +56,9 @@ def write_blank_form(form: Form, path: Path, template: Template) -> None:
     """The form, and the key to its codes."""
     check_ending(path, WORKBOOKS)
     pages = lay_out(Survey("", form, {}), {}, template.blank.get(form.name), blank=True)
-    with new_workbook(path, "blank form", template.look, streamed=False) as book:
+    with new_workbook(path, "blank form", template.look, streamed=False, typeface=FOR_PAPER) as book:
         _write(book, f"{form.name} form", form.title, pages, None)
-        add_code_sheet(book, [form])
+        add_code_sheet(book, form)
 
 
 def add_form_sheet(book: Book, survey: Survey, scores: Mapping[str, Score], template: Template) -> SheetWriter:
@@ -77,8 +78,7 @@ def _write(book: Book, name: str, title: str, pages: Sequence[Page], survey: Sur
         sheet.page_break()
         _write_title(sheet, title, f"Page {number} of {len(pages)}", survey)
         room = (height * stretch - _TITLE - _FOOT) / page.lines
-        # Excel rounds a row's height to a whole pixel, which is three quarters of a point.
-        _write_boxes(sheet, page, min(room // 0.75 * 0.75, _TALLEST_LINE if survey else _TALLEST_BLANK_LINE))
+        _write_boxes(sheet, page, min(room, _TALLEST_LINE))
         sheet.sheet.set_row(sheet.rows, _FOOT)
         sheet.merge(sheet.rows, 0, 1, PAGE, _KEY if survey else _BLANK_KEY, "paper line+remark")
         sheet.rows += 1
@@ -105,8 +105,10 @@ def _write_title(sheet: SheetWriter, title: str, page: str, survey: Survey | Non
 
 
 def _write_boxes(sheet: SheetWriter, page: Page, line_height: float) -> None:
-    for row in range(sheet.rows, sheet.rows + page.lines):
-        sheet.sheet.set_row(row, line_height)
+    # A row is a whole number of pixels high, at three quarters of a point each. Some get one more, to fill the page.
+    edges_px = [int(line * line_height / 0.75) for line in range(page.lines + 1)]
+    for row, (top_px, bottom_px) in enumerate(pairwise(edges_px), sheet.rows):
+        sheet.sheet.set_row(row, 0.75 * (bottom_px - top_px))
     for line, start, block in page.blocks:
         row = sheet.rows + line
         for strip in block.strips:

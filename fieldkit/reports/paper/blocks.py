@@ -67,6 +67,20 @@ def _choices(cell: Field) -> str:
     return " / ".join(cell.codes.meanings.values())
 
 
+def _end_of_path(path: str, columns: int) -> str:
+    """As much as fits one line. The end is the file's name."""
+    room = int(columns * CHARACTERS * 1.2)
+    return path if len(path) <= room else f"...{path[3 - room :]}"
+
+
+def _column_widths(cells: Sequence[Field], width: int) -> list[int]:
+    """Even, but that beside a file and its caption a number takes little room."""
+    narrow = [_has_file(cells) and cell.is_numeric for cell in cells]
+    each, spare = divmod(width - 2 * sum(narrow), narrow.count(False))
+    wide = iter([each + 1] * spare + [each] * len(cells))
+    return [2 if is_narrow else next(wide) for is_narrow in narrow]
+
+
 def _label(line: FormLine) -> str:
     unit = next(cell.unit for cell in line.fields if cell)
     return f"{line.label} ({unit})" if unit else line.label
@@ -117,6 +131,8 @@ class Blocks:
         value, kind = typed(cell, answer), answer_basis(survey, cell.key)
         if answer is None:
             return Box(columns, None, style)
+        if cell.kind == "file":
+            return Box(columns, _end_of_path(answer, columns), f"{style}+shrunk+{kind}")
         if cell.codes and not _is_written_as_code(cell.codes):
             value = "; ".join(cell.codes.meanings.get(code, code) for code in codes_in(answer))
         if kind == "inferred":
@@ -166,12 +182,12 @@ class Blocks:
     def _rows(self, section: Section, title: str) -> Iterator[Block]:
         form, patterns = self.survey.form, section.fields
         numbers = form.rows_in(section, self.held)
-        if self.blank and not any(cell.kind == "file" for cell in patterns):
+        if self.blank and not _has_file(patterns):
             numbers = list(range(1, _BLANK_ROWS + 1))
-        width = LANE if len(patterns) <= 4 else PAGE
+        width = LANE if len(patterns) <= 4 and not _has_file(patterns) else PAGE
         for first in range(0, len(patterns), PAGE // 2):
             some = patterns[first : first + PAGE // 2]
-            widths = [width // len(some) + (n < width % len(some)) for n in range(len(some))]
+            widths = _column_widths(some, width)
             names = (cell.full_label for cell in some)
             labels = _strip(*(Box(columns, name, "paper label") for columns, name in zip(widths, names, strict=True)))
             for start in range(0, len(numbers), _ROWS_IN_A_BLOCK):
@@ -190,6 +206,10 @@ class Blocks:
 
 def _first(line: FormLine) -> Field:
     return next(cell for cell in line.fields if cell)
+
+
+def _has_file(cells: Sequence[Field]) -> bool:
+    return any(cell.kind == "file" for cell in cells)
 
 
 def _is_file(line: FormLine) -> bool:

@@ -64,14 +64,14 @@ def lay_out(survey: Survey, scores: Mapping[str, Score], plan: Pages | None, *, 
         return [block for section in sections if section.page == name for block in blocks.of(section)]
 
     pages = [[block for name in page for block in contents(name)] for page in plan]
-    # A team's own version of a form may have pages that the plan does not know.
+    # Photos, plants, and any pages of a team's own that the plan does not know follow on its last page.
     planned = {name for page in plan for name in page}
     wanted = [
         section
         for section in sections
         if section.page not in planned and (blocks.has_answers(section) or _is_required(section, survey.form))
     ]
-    pages.append([block for section in wanted for block in blocks.of(section)])
     pages = [page for page in pages if page] or [[]]
+    pages[-1] += [block for section in wanted for block in blocks.of(section)]
     pages[-1] += blocks.in_full()
     return [page for held in pages for page in _paginate(held)]
