@@ -3,8 +3,8 @@
 import csv
 import io
 import re
-import sys
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -48,7 +48,7 @@ def delimited_sheet(path: Path, title: str, data: bytes, fit: Fit, options: Impo
 
     separator = max(_SEPARATORS, key=sample)
     check_size(path, 0, text.count(separator) - 2 * text.count(separator * 2))  # no more than its filled cells
-    notes = [] if options.encoding or encoding.lower().startswith("utf") else _accented_words(text)
+    notes = [] if options.encoding or encoding.lower().startswith(("utf", "ascii")) else _accented_words(text)
     return Sheet(
         path, title, f"encoding {encoding.lower()}", lambda: _rows(path, text, separator), separator, notes=notes
     )
@@ -69,11 +69,11 @@ def _records(text: str, separator: str, *, strict: bool) -> Any:
 
 def _rows(path: Path, text: str, separator: str) -> Iterator[list[str]]:
     reader, line = _records(text, separator, strict=True), 1
+    text_of = cache(lambda cell: undefuse(cell.strip()))  # which makes a repeated code cost only a pointer
     try:
         for row in reader:
             line = reader.line_num + 1
-            # Interning makes the millions of repeated codes in a large file cost a pointer each.
-            yield [sys.intern(undefuse(cell) if cell[:1] == "'" else cell) for cell in map(str.strip, row)]
+            yield list(map(text_of, row))
     except csv.Error as error:
         cause = f"a quotation mark is not closed or is out of place, or a cell is over {LONGEST_TEXT:,} characters"
         raise FileError(f"{path} cannot be read from line {line}: {cause} ({error}).") from None

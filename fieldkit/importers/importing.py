@@ -1,7 +1,7 @@
 """Bringing a file's surveys into a store: all of them or none, and never twice."""
 
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -20,7 +20,7 @@ from fieldkit.store.connection import is_blank
 from fieldkit.store.forms import find_form, form_names
 from fieldkit.store.settings import read_settings
 from fieldkit.survey.form import EXTRA, REFERENCE, Form
-from fieldkit.survey.survey import Survey, effective, parse_edits
+from fieldkit.survey.survey import Survey, answered, effective, parse_edits
 from fieldkit.survey.wording import counted, quoted, some_of
 
 
@@ -146,14 +146,13 @@ def _check_identities(path: Path, parsed: ParsedFile, form: Form) -> tuple[dict[
     first: dict[Claim | str, tuple[str, int]] = {}
     repeats: dict[str, None] = {}
     claims, problems = [], []
-    for incoming in parsed:
+    for record, incoming in enumerate(parsed.outlines()):
         claims.append(claim := Claim(incoming.id, visit_of(incoming)))
-        content = hash(tuple(incoming.values.values()))
         is_named = incoming.has_issued_id or incoming.version
-        place, earlier = first.setdefault(claim.id if claim.id and is_named else claim, (incoming.place, content))
+        place, earlier = first.setdefault(claim.id if claim.id and is_named else claim, (incoming.place, record))
         if not (incoming.id or claim.visit.site):
             problems.append(f"{incoming.place}: the site is empty. Fill it in, or remove what is not a survey.")
-        elif place != incoming.place and earlier == content:
+        elif place != incoming.place and parsed.are_alike(earlier, record):
             repeats[incoming.place] = None
         elif place != incoming.place and form.kind == "site":
             problems.append(f"{incoming.place}: it has the name of {place}, but other values. Rename or remove one.")
@@ -221,7 +220,7 @@ class _Importer:
                 " this one, in the same command."
             )
             return
-        answers = _answered(incoming.defaults.items()) | _answered(incoming.values.items())
+        answers = answered(incoming.defaults) | answered(incoming.values)
         if incoming.id and not incoming.has_issued_id:
             answers.setdefault(REFERENCE, incoming.id)
         id_ = self.matcher.id_for(incoming)
@@ -252,10 +251,6 @@ class _Importer:
             self.result.outdated.append(Difference(incoming.place, survey.id, survey.title, left, survey.deleted))
         elif not edited.cells:
             self.result.unchanged += 1
-
-
-def _answered(values: Iterable[tuple[str, str | None]]) -> dict[str, str]:
-    return {key: value for key, value in values if value is not None}
 
 
 def _stored(survey: Survey, key: str) -> str | None:

@@ -1,13 +1,13 @@
 """The surveys that a file holds, once it has been read and before anything is stored."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from fieldkit.errors import FieldkitError
 from fieldkit.importers import repeats
-from fieldkit.importers.answers import ParsedCells
+from fieldkit.importers.answers import Cells, ParsedCells
 from fieldkit.importers.maps import ImportMap
 from fieldkit.importers.repeats import Row
 from fieldkit.importers.spellings import FORM, ID
@@ -16,6 +16,8 @@ from fieldkit.importers.uses import ColumnUse
 from fieldkit.store.identity import heads_in, is_issued
 from fieldkit.survey.form import CONFLICT, VERSION, Section
 from fieldkit.survey.wording import counted
+
+_NAMING = (ID, FORM, VERSION, "site", "date")
 
 
 class ImportRefusedError(FieldkitError):
@@ -53,10 +55,22 @@ class ParsedFile:
         return len(self.table)
 
     def __iter__(self) -> Iterator[Incoming]:
-        columns = self.cells.columns
+        return self._records(self.cells.columns)
+
+    def outlines(self) -> Iterator[Incoming]:
+        """The records with only what says which survey each one is."""
+        return self._records({key: cells for key, cells in self.cells.columns.items() if key in _NAMING})
+
+    def are_alike(self, record: int, other: int) -> bool:
+        lists: Sequence[Sequence[object]] = (*self.cells.columns.values(), *self.rows.values())
+        return all(each[record] == each[other] for each in lists)
+
+    def _records(self, columns: Mapping[str, Cells]) -> Iterator[Incoming]:
         disputed = [key for key in columns if key.startswith(CONFLICT)]
-        for record, cells in enumerate(zip(*columns.values(), strict=True)):
-            values = dict(zip(columns, cells, strict=True))
+        blank: dict[str, str | None] = dict.fromkeys(columns)
+        for record, (_, *cells) in enumerate(zip(self.table.places, *columns.values(), strict=True)):
+            values = blank.copy()  # filling a copy is quicker than growing a new one
+            values.update(zip(columns, cells, strict=True))
             id_, names_its_form = values.pop(ID, None), bool(values.pop(FORM, None))
             version = heads_in(values.pop(VERSION, None) or "")
             conflicts = {key.removeprefix(CONFLICT): json.loads(both) for key in disputed if (both := values.pop(key))}

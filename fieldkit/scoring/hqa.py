@@ -5,9 +5,10 @@ Every number, with its evidence, is in forms/rules/hqa-1998.toml. Letters name t
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from fieldkit.scoring.method import stepped
-from fieldkit.scoring.result import Award, Score, tally
+from fieldkit.scoring.result import Award, Part, Score, tally
 from fieldkit.scoring.rhs import (
     BANKS,
     SEEN,
@@ -16,9 +17,9 @@ from fieldkit.scoring.rhs import (
     RowKeys,
     any_seen,
     at,
-    cells,
-    count_codes,
     count_of,
+    row_of,
+    seen_among,
 )
 from fieldkit.survey.conditions import Answers
 from fieldkit.survey.tomlfile import TomlTable
@@ -44,35 +45,51 @@ class VegetationGroup:
 
 class Hqa(RhsMethod):
     def score(self, answers: Answers, earlier: Mapping[str, Score]) -> Score:
+        known = self._inherited_parts(earlier)
         parts = [
-            tally("flow", "Flow types", self._flow_types(answers)),
-            tally("substrates", "Substrates", self._substrates(answers)),
-            tally("channel_features", "Channel features", self._by_spot_checks(self.channel_features, answers)),
-            tally("bank_features", "Bank features", self._by_spot_checks(self.bank_features, answers)),
-            tally("bank_veg", "Bank vegetation", self._bank_vegetation(answers)),
-            tally("point_bars", "Point bars", self._point_bars(answers)),
-            tally("channel_veg", "Channel vegetation", self._channel_vegetation(answers)),
-            tally("land_use", "Land use", self._land_use(answers, "left") + self._land_use(answers, "right")),
-            tally("trees", "Trees", self._trees(answers)),
-            tally("special", "Special features", self._special_features(answers)),
+            known.get(name) or tally(name, title, awards_for(answers))
+            for name, title, awards_for in (
+                ("flow", "Flow types", self._flow_types),
+                ("substrates", "Substrates", self._substrates),
+                ("channel_features", "Channel features", self._channel_features),
+                ("bank_features", "Bank features", self._bank_features),
+                ("bank_veg", "Bank vegetation", self._bank_vegetation),
+                ("point_bars", "Point bars", self._point_bars),
+                ("channel_veg", "Channel vegetation", self._channel_vegetation),
+                ("land_use", "Land use", self._land_use),
+                ("trees", "Trees", self._trees),
+                ("special", "Special features", self._special_features),
+            )
         ]
         return self.total(parts, answers)
+
+    def _inherited_parts(self, earlier: Mapping[str, Score]) -> dict[str, Part]:
+        """The parts that the rule set which this one extends has scored already, by the same rules."""
+        base = earlier.get(self.rules.extends or "")
+        if not base or base.rules.name != self.rules.extends or base.gaps or base.faults:
+            return {}
+        inherited = self.rules.inherited if "counting" in self.rules.inherited else ()
+        return {part.name: part for part in base.parts if part.name in inherited}
 
     def _by_spot_checks(self, part: CountedPart, answers: Answers) -> list[Award]:
         """Points by the number of spot-checks with a code (E), or once for the site if only the sweep-up (K) has it."""
         awards = []
         at_a_spot_check: set[str] = set()
         for place, keys in part.rows.items():
-            counts = count_codes(cells(answers, keys))
+            counts = row_of(answers, keys).counts
             at_a_spot_check.update(counts)
             for code, name in part.names.items():
-                if count := counts.get(code):
-                    what = name if place == "channel" else f"{place} {name}"
-                    awards.append(Award(self.points_by_count[count], f"{what} {at(count)}"))
+                if code in counts:
+                    awards.append(self._for_spot_checks(place, name, counts[code]))
         for code, key in part.sweep_up_keys.items():
             if code not in at_a_spot_check and answers.get(key) in SEEN:
                 awards.append(Award(self.sweep_up_only, f"{part.names[code]} in section K only"))
         return awards
+
+    def _counted(self, place: str, what: str, count: int) -> Award:
+        """The points for something at this many spot-checks."""
+        reason = f"{what} {at(count)}" if place == "channel" else f"{place} {what} {at(count)}"
+        return Award(self.points_by_count[count], reason)
 
     def _flow_types(self, answers: Answers) -> list[Award]:
         """Counted by spot-checks, with further points for items that only section K has, such as deadwater."""
@@ -90,14 +107,18 @@ class Hqa(RhsMethod):
             awards.append(Award(points, f"bed not visible {at(hidden)}"))
         return awards
 
+    def _channel_features(self, answers: Answers) -> list[Award]:
+        return self._by_spot_checks(self.channel_features, answers)
+
+    def _bank_features(self, answers: Answers) -> list[Award]:
+        return self._by_spot_checks(self.bank_features, answers)
+
     def _bank_vegetation(self, answers: Answers) -> list[Award]:
         """Section F. For each bank's face and top, the spot-checks with any scoring structure, counted together."""
         awards = []
         for place, keys in self.bank_veg_rows.items():
-            structures = list(map(answers.get, keys))
-            if count := sum([structures.count(code) for code in self.bank_veg_codes]):
-                reason = f"{place} {' or '.join(self.bank_veg_codes)} {at(count)}"
-                awards.append(Award(self.points_by_count[count], reason))
+            if count := sum(map(self.bank_veg_codes.__contains__, map(answers.get, keys))):
+                awards.append(self._for_spot_checks(place, self.bank_veg_name, count))
         return awards
 
     def _point_bars(self, answers: Answers) -> list[Award]:
@@ -111,14 +132,17 @@ class Hqa(RhsMethod):
         """Section G. A spot-check counts once for a group, however many of the group's types it has."""
         awards = []
         for group in self.vegetation_groups:
-            count = len({spot for key, spot in group.spot_check_of.items() if answers.get(key) in SEEN})
+            count = len({group.spot_check_of[key] for key in seen_among(answers, group.spot_check_of)})
             if count:
                 awards.append(Award(stepped(self.channel_veg_steps, count), f"{group.name} {at(count)}"))
             elif any_seen(answers, group.column_11_keys):
                 awards.append(Award(self.column_11_only, f"{group.name} in column 11 only"))
         return awards
 
-    def _land_use(self, answers: Answers, bank: str) -> list[Award]:
+    def _land_use(self, answers: Answers) -> list[Award]:
+        return self._land_use_on("left", answers) + self._land_use_on("right", answers)
+
+    def _land_use_on(self, bank: str, answers: Answers) -> list[Award]:
         """Section H. A wholly natural bank has a fixed score. Any other has that of the best use in each group."""
         extents = {use: answers[key] for use, key in self.land_use_keys[bank].items() if answers.get(key) in SEEN}
         uses = extents.keys()
@@ -161,6 +185,7 @@ class Hqa(RhsMethod):
         self.scale = self.classes.best_first(high_is_good=True)
         counting = table.table("counting")
         self.points_by_count = {count: stepped(counting.steps("spot_checks"), count) for count in SPOT_CHECKS}
+        self._for_spot_checks = cache(self._counted)  # the same few lines of working serve every survey
         self.sweep_up_only = counting.number("sweep_up_only")
         self._read_counted_parts(table)
         self._read_bank_vegetation(table.table("bank_veg"))
@@ -198,6 +223,7 @@ class Hqa(RhsMethod):
             f"{bank} bank{zone}": self.row(f"{bank}.{zone}_veg") for bank in BANKS for zone in ("face", "top")
         }
         self.bank_veg_codes = self.codes(table, "codes", "spot.1.left.face_veg")
+        self.bank_veg_name = " or ".join(self.bank_veg_codes)
 
     def _read_channel_vegetation(self, table: TomlTable) -> None:
         self.vegetation_groups = []

@@ -79,6 +79,7 @@ class Method:
         self.classes = Classes(table.table("classes", required=False))
         self.prepare(table)
         self.reads = {key: None for key in form.fields if key in self.reads}  # so that gaps are named in keying order
+        self._keys_read = frozenset(self.reads)
 
     @staticmethod
     def built_on(table: TomlTable, own: "OwnRules") -> Sequence[str]:
@@ -150,5 +151,6 @@ class Method:
         """The sum of the parts with its class, and as gaps every field read that is unanswered."""
         value = sum([part.value or 0 for part in parts])
         grade, grade_name = self.classes.of(value)
-        gaps = [key for key in self.reads if key not in answers and key != optional]
+        unanswered = self._keys_read.difference(answers) - {optional}
+        gaps = [key for key in self.reads if key in unanswered] if unanswered else []
         return Score(self.rules, value, parts, grade, grade_name, gaps=gaps, scale=self.scale)

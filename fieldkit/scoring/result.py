@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 
@@ -35,6 +36,8 @@ class RuleSet:
     is_suitability: bool  # an index from 0 to 1 with limiting factors, rather than a sum of points
     own_file: str | None  # the user's file, when that replaces what ships with fieldkit here or in a score it uses
     own_inputs: str | None = None  # for a prediction: the user's file, when that scored some of its inputs
+    extends: str | None = None  # the rule set that it is a variant of
+    inherited: frozenset[str] = frozenset()  # the settings that it takes from that one unchanged
 
     @property
     def own_rules(self) -> str | None:
@@ -129,6 +132,9 @@ class Score:
         return f"class {self.grade}, {self.grade_name}"
 
 
+_points_of = attrgetter("points")
+
+
 def tally(name: str, title: str, awards: Sequence[Award]) -> Part:
     """A part that is the sum of its awards."""
-    return Part(name, title, sum([award.points for award in awards]), awards)
+    return Part(name, title, sum(map(_points_of, awards)), awards)

@@ -1,7 +1,9 @@
 """The shape of the RHS form, as its three scoring methods read it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import compress
+from typing import NamedTuple
 
 from fieldkit.scoring.method import Method
 from fieldkit.scoring.result import Award
@@ -28,24 +30,31 @@ class RhsMethod(Method):
         return self.keys((f"structure.{structure}.{size}" for size in SIZES), numeric=True)
 
 
+class Row(NamedTuple):
+    """One row of the grid, at the ten spot-checks."""
+
+    cells: tuple[CellCodes, ...]
+    counts: Mapping[str, int]  # in how many of the cells each code stands
+
+
 @lru_cache(maxsize=1024)
 def _scored_codes(answer: str | None) -> CellCodes:
     # Poached and bare is poached in every rule, and a cell that has both is poached once.
     return tuple(dict.fromkeys("PC" if code == "PC(B)" else code for code in codes_in(answer)))
 
 
-def cells(answers: Answers, keys: RowKeys) -> list[CellCodes]:
-    """The codes in each cell of a row."""
-    return list(map(_scored_codes, map(answers.get, keys)))
-
-
-def count_codes(row: Sequence[CellCodes]) -> dict[str, int]:
-    """In how many of these cells each code stands."""
+@lru_cache(maxsize=1024)  # two editions of each score read the same rows
+def _row(*answers: str | None) -> Row:
+    cells = tuple(map(_scored_codes, answers))
     counts: dict[str, int] = {}
-    for cell in row:
+    for cell in cells:
         for code in cell:
             counts[code] = counts.get(code, 0) + 1
-    return counts
+    return Row(cells, counts)
+
+
+def row_of(answers: Answers, keys: RowKeys) -> Row:
+    return _row(*map(answers.get, keys))
 
 
 def count_of(answers: Answers, keys: Sequence[str]) -> int:
@@ -58,6 +67,11 @@ def any_seen(answers: Answers, keys: Sequence[str]) -> bool:
     return not SEEN.isdisjoint(map(answers.get, keys))
 
 
+def seen_among(answers: Answers, keys: Collection[str]) -> Iterator[str]:
+    """The keys of those items that are present or extensive."""
+    return compress(keys, map(SEEN.__contains__, map(answers.get, keys)))
+
+
 def at(spot_checks: int) -> str:
     return "at 1 spot-check" if spot_checks == 1 else f"at {spot_checks} spot-checks"
 
@@ -65,15 +79,13 @@ def at(spot_checks: int) -> str:
 class Modifications:
     """The modification rows of one survey's spot-checks (section E), which both editions of the HMS start from."""
 
-    def __init__(
-        self, banks: dict[str, list[CellCodes]], channel: list[CellCodes], substrate: list[str | None]
-    ) -> None:
-        self.banks = banks
-        self.channel = channel
+    def __init__(self, left: Row, right: Row, channel: Row, substrate: Sequence[str | None]) -> None:
+        self.banks = {"left": left.cells, "right": right.cells}
+        self.channel = channel.cells
         self.substrate = substrate
-        self.bank_counts = {bank: count_codes(row) for bank, row in banks.items()}
-        self.channel_counts = count_codes(channel)
-        self.reinforced_beds = ["RI" in mods or bed == "AR" for mods, bed in zip(channel, substrate, strict=True)]
+        self.bank_counts = {"left": left.counts, "right": right.counts}
+        self.channel_counts = channel.counts
+        self.reinforced_beds = ["RI" in mods or bed == "AR" for mods, bed in zip(self.channel, substrate, strict=True)]
 
     def missed(self, bank: str, codes: Sequence[str]) -> bool:
         """Whether no spot-check on this bank has any of the codes, so that the sweep-up may score instead."""
@@ -106,7 +118,8 @@ class ModificationMethod(RhsMethod):
 
     def modifications(self, answers: Answers) -> Modifications:
         return Modifications(
-            banks={bank: cells(answers, keys) for bank, keys in self._bank_mods.items()},
-            channel=cells(answers, self._channel_mods),
+            left=row_of(answers, self._bank_mods["left"]),
+            right=row_of(answers, self._bank_mods["right"]),
+            channel=row_of(answers, self._channel_mods),
             substrate=list(map(answers.get, self._substrate)),
         )

@@ -119,10 +119,12 @@ class Rulebook:
     def _read(name: str, tables: dict[str, TomlTable], own_files: dict[str, str]) -> _RuleFile:
         """One rule set, with whatever it inherits through `extends`."""
         table, own_file = tables[name], own_files.get(name)
+        base, unchanged = None, frozenset[str]()
         if "extends" in table:
             base = table.choice("extends", [other for other in tables if "extends" not in tables[other]])
             inherited = {key: value for key, value in tables[base].data.items() if key != "score"}
             own_file = own_file or own_files.get(base)
+            unchanged = frozenset(inherited.keys() - table.data.keys())
             table = TomlTable(inherited | table.data, table.place)
             table.text("extends")  # read again, so that the merged table knows it as a setting
         method = _method(table)
@@ -139,6 +141,8 @@ class Rulebook:
             graded=method.grades_itself or bool(table.table("classes", required=False).tables("list")),
             is_suitability=method.is_suitability,
             own_file=own_file,
+            extends=base,
+            inherited=unchanged,
         )
         return _RuleFile(rules, table)
 
@@ -170,8 +174,9 @@ class Rulebook:
         scores: dict[str, Score] = {}
         for method in self.methods(survey.form):
             score = method.score(survey.answers, scores)
-            score.gaps += [key for key in survey.conflicts if key in method.reads and key not in score.gaps]
-            score.faults += [error.message for error in failed if not method.reads.keys().isdisjoint(error.keys)]
+            if survey.conflicts or failed:
+                score.gaps += [key for key in survey.conflicts if key in method.reads and key not in score.gaps]
+                score.faults += [error.message for error in failed if not method.reads.keys().isdisjoint(error.keys)]
             if self._own.disputed and (dispute := self.dispute(method.rules)) and dispute not in score.faults:
                 score.faults.append(dispute)
             if inferred := [k for k in survey.inferred if k not in score.unused and method.depends_on(k, scores)]:

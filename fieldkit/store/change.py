@@ -1,9 +1,10 @@
 """One entry of the log. Its id is the hash of all that it holds."""
 
 import hashlib
-import json
 from collections.abc import Sequence
 from typing import NamedTuple
+
+import orjson
 
 from fieldkit.survey.survey import Values
 
@@ -20,14 +21,9 @@ IMPORT = "import:"  # an import's origin is this, then the file's name
 RENAMING = "photo name"  # the origin of a change that only renames a file
 
 
-# The one JSON spelling of a value. Change ids are hashes of it, so it is part of the file format.
-canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
-_quoted = json.encoder.encode_basestring
-
-
-def canonical_ids(ids: Sequence[str]) -> str:
-    """As `canonical`, which is slow to set up for each of many changes."""
-    return f"[{','.join(map(_quoted, ids))}]"
+def canonical(value: object) -> str:
+    """The one JSON spelling of text, and of lists and tables of it. Ids are hashes of it, so it must not change."""
+    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS).decode()
 
 
 class Change(NamedTuple):
@@ -43,7 +39,7 @@ class Change(NamedTuple):
 
     @property
     def values(self) -> dict[str, str | None]:
-        values: dict[str, str | None] = json.loads(self.values_json)
+        values: dict[str, str | None] = orjson.loads(self.values_json)
         return values
 
     def with_values(self, values: Values) -> "Change":
@@ -68,8 +64,5 @@ def make_change(
 
 
 def change_id(change: Change) -> str:
-    """The hash of `canonical([record, parents, author, device, at, origin, reason])`, and then of the values."""
-    reason = "null" if change.reason is None else _quoted(change.reason)
-    who_and_when = ",".join(map(_quoted, (change.author, change.device, change.at, change.origin)))
-    head = f"[{_quoted(change.record)},{canonical_ids(change.parents)},{who_and_when},{reason}]"
-    return hashlib.sha256(f"{head}{change.values_json}".encode()).hexdigest()[:32]
+    head = [change.record, change.parents, change.author, change.device, change.at, change.origin, change.reason]
+    return hashlib.sha256((canonical(head) + change.values_json).encode()).hexdigest()[:32]

@@ -1,11 +1,12 @@
 """Reading a store: its forms, its surveys from the cache, and its log."""
 
-import json
 import platform
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
+
+import orjson
 
 from fieldkit.errors import DamagedCacheError, DamagedStoreError, StoreError
 from fieldkit.store import cache, connection
@@ -143,9 +144,9 @@ class Reader:
             yield Survey(
                 entry.id,
                 self.form(entry.form_hash),
-                json.loads(held.answers_json),
-                json.loads(held.conflicts_json),
-                tuple(json.loads(held.heads)),
+                orjson.loads(held.answers_json),
+                orjson.loads(held.conflicts_json),
+                tuple(orjson.loads(held.heads)),
                 deleted=bool(entry.deleted),
                 approved=entry.status == "approved",
                 kind=entry.kind,
@@ -203,7 +204,7 @@ class Reader:
         changes = []
         for id_, record, parents, *rest in self.rows(f"SELECT {CHANGE_COLUMNS} FROM change {which}", parameters):
             try:
-                change = Change(id_, record, tuple(json.loads(parents)), *rest)
+                change = Change(id_, record, tuple(orjson.loads(parents)), *rest)
                 sound = isinstance(change.values_json, str) and change_id(change) == id_
             except (ValueError, TypeError):
                 sound = False

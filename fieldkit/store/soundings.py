@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from fieldkit.errors import StoreError
 from fieldkit.overwrite import copy_file, same_content, together
-from fieldkit.store.change import DELETED, KIND, canonical
+from fieldkit.store.change import DELETED, KIND
 from fieldkit.store.log import replay
 from fieldkit.store.store import Store
 from fieldkit.survey.photos import linked_file
@@ -61,12 +61,13 @@ class SoundingSurvey:
 Held = TypeVar("Held", SoundingSurvey, Layer)
 
 _KINDS = {SoundingSurvey: "soundings", Layer: "layer"}
+_as_json = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False).encode
 
 
 def values_of(held: SoundingSurvey | Layer) -> dict[str, str]:
     """The log holds only text, so numbers and lists are spelt as JSON."""
     values = {key: value for key, value in asdict(held).items() if key not in ("id", "imported", "layers")}
-    spelt = {key: value if isinstance(value, str) else canonical(value) for key, value in values.items()}
+    spelt = {key: value if isinstance(value, str) else _as_json(value) for key, value in values.items()}
     return {KIND: _KINDS[type(held)], **spelt}
 
 

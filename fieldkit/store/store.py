@@ -18,7 +18,7 @@ from fieldkit.store.change import (
     KIND,
     ROWS_APART,
     Change,
-    canonical_ids,
+    canonical,
     make_change,
 )
 from fieldkit.store.identity import new_id, record_of, site_id
@@ -153,7 +153,7 @@ class Store(Reader):
         )
 
     def insert_changes(self, changes: Iterable[Change]) -> None:
-        rows = ((id_, record, canonical_ids(parents), *rest) for id_, record, parents, *rest in changes)
+        rows = ((id_, record, canonical(parents), *rest) for id_, record, parents, *rest in changes)
         with self.transaction():
             self.db.executemany(
                 f"INSERT OR IGNORE INTO change ({CHANGE_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows

@@ -3,11 +3,13 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
+from operator import getitem
 
 from fieldkit.survey.codes import codes_in
 from fieldkit.survey.conditions import Answers
 from fieldkit.survey.fields import Field
-from fieldkit.survey.form import ACCEPTED, CONFLICT, Form
+from fieldkit.survey.form import ACCEPTED, CONFLICT, Check, Form
 from fieldkit.survey.numbers import format_number
 from fieldkit.survey.species import identify, not_known
 
@@ -45,7 +47,9 @@ def review(form: Form, answers: Answers, conflicts: Collection[str] = ()) -> Rev
     """`conflicts` are the keys that hold two values. They are errors rather than gaps."""
     row_cells = _row_cells(form, answers)
     required = _required(form, answers, row_cells)
-    gaps = [key for key in required if key not in answers and key not in conflicts]
+    unanswered = required.difference(answers).difference(conflicts)
+    in_order = chain(form.fields, (cell.key for cell in row_cells))
+    gaps = [key for key in in_order if key in unanswered] if unanswered else []
     findings = [Finding(CONFLICT + key, "error", _dispute(form, key), (key,)) for key in conflicts]
     findings += errors(form, answers)
     for id_, message, keys in _warnings(form, answers, row_cells):
@@ -95,34 +99,55 @@ class _Plan:
 
     def __init__(self, form: Form) -> None:
         cells = form.fields.values()
-        self.required = [cell.key for cell in cells if cell.need == "required"]
         conditional = form.applies.keys() | form.excused.keys()
+        self.always_required = frozenset({cell.key for cell in cells if cell.need == "required"} - conditional)
         self.conditional = [cell for cell in cells if cell.need == "required" and cell.key in conditional]
         self.watched = [cell for cell in cells if cell.usual or (cell.codes and cell.codes.ordered)]
         self.repeating = [section for section in form.sections if section.repeats]
         self.errors = [check for check in form.checks if check.level == "error"]
         self.warnings = [check for check in form.checks if check.level == "warning"]
+        self._always = [place for place, check in enumerate(self.warnings) if not check.condition.needs]
+        self._needing: dict[str, _ByAnswer] = {}  # by key
+        for place, check in enumerate(self.warnings):
+            for key, code in check.condition.needs:
+                self._needing.setdefault(key, _ByAnswer()).by_code.setdefault(code, []).append(place)
+
+    def warnings_to_try(self, answers: Answers) -> list[Check]:
+        """Most warnings are about a code that the survey does not hold, and need not be worked through."""
+        places = filter(None, map(getitem, self._needing.values(), map(answers.get, self._needing)))
+        return [self.warnings[place] for place in sorted(set(self._always).union(*places))]
+
+
+class _ByAnswer(dict[str | None, list[int]]):
+    """For one cell, the places among the warnings of those that each answer could raise."""
+
+    def __init__(self) -> None:
+        self.by_code: dict[str, list[int]] = {}
+
+    def __missing__(self, answer: str | None) -> list[int]:
+        self[answer] = [place for code in codes_in(answer) for place in self.by_code.get(code, ())]
+        return self[answer]
 
 
 _plan = cache(_Plan)
 
 
 def _row_cells(form: Form, answers: Answers) -> list[Field]:
-    beyond = answers.keys() - form.fields.keys()
+    beyond = form.beyond_its_fields(answers)
     sections = _plan(form).repeating if beyond else ()
     return [cell for s in sections for n in form.rows_in(s, beyond) for cell in form.row(s, n)]
 
 
-def _required(form: Form, answers: Answers, row_cells: Sequence[Field]) -> Sequence[str]:
+def _required(form: Form, answers: Answers, row_cells: Sequence[Field]) -> frozenset[str]:
     plan = _plan(form)
-    waived = {cell.key for cell in plan.conditional if not form.is_asked(cell, answers)}
+    asked = [cell.key for cell in plan.conditional if form.is_asked(cell, answers)]
     in_rows = [cell.key for cell in row_cells if cell.need == "required"]
-    return [key for key in plan.required if key not in waived] + in_rows
+    return plan.always_required.union(asked, in_rows)
 
 
 def _warnings(form: Form, answers: Answers, row_cells: Sequence[Field]) -> Iterator[tuple[str, str, tuple[str, ...]]]:
     plan = _plan(form)
-    for check in plan.warnings:
+    for check in plan.warnings_to_try(answers):
         if check.condition.holds(answers):
             yield check.id, check.message, check.condition.keys
     for cell in (*plan.watched, *(cell for cell in row_cells if cell.usual or cell.codes)):

@@ -14,9 +14,10 @@ A clause is parsed, never executed: definitions travel in store files, so they m
 KEYS is one or more keys joined by commas, in which `*` stands for any text.
 """
 
+import itertools
 import operator
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from fieldkit.survey.codes import codes_in
@@ -34,6 +35,7 @@ _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 class Condition:
     holds: Test
     keys: tuple[str, ...]
+    needs: Set[tuple[str, str]] = frozenset()  # keys with a code. If it has any, it holds only where one is answered so
 
 
 def all_of(conditions: Sequence[Condition]) -> Condition:
@@ -46,7 +48,8 @@ def all_of(conditions: Sequence[Condition]) -> Condition:
         return True
 
     keys = tuple(dict.fromkeys(key for condition in conditions for key in condition.keys))
-    return Condition(tests[0] if len(tests) == 1 else holds, keys)
+    needs = next((condition.needs for condition in conditions if condition.needs), frozenset())
+    return Condition(tests[0] if len(tests) == 1 else holds, keys, needs)
 
 
 def any_of(conditions: Sequence[Condition]) -> Condition:
@@ -71,7 +74,9 @@ def parse_clause(clause: str, select: Select) -> Condition:
         codes, limit = _known_codes(fields, rest[:-2]), int(rest[-1])
         return Condition(lambda answers: _count(answers, keys, codes) > limit, keys)
     if verb == "has" and rest:
-        return Condition(_has(fields, _known_codes(fields, rest)), keys)
+        codes = _known_codes(fields, rest)
+        is_usual = any(field.absent in codes for field in fields)  # and so no help in ruling the condition out
+        return Condition(_has(fields, codes), keys, frozenset(() if is_usual else itertools.product(keys, codes)))
     if verb == "lacks" and rest:
         has = _has(fields, _known_codes(fields, rest))
         return Condition(lambda answers: not has(answers) and None not in map(answers.get, keys), keys)
@@ -88,21 +93,14 @@ def _known_codes(fields: Sequence[Field], codes: Sequence[str]) -> frozenset[str
 
 
 def _count(answers: Answers, keys: Sequence[str], codes: frozenset[str]) -> int:
-    return sum(not codes.isdisjoint(codes_in(answers.get(key))) for key in keys)
+    return list(map(codes.isdisjoint, map(codes_in, map(answers.get, keys)))).count(False)
 
 
 def _has(fields: Sequence[Field], codes: frozenset[str]) -> Test:
     keys = [field.key for field in fields]
     if all(field.most == 1 for field in fields):
         return lambda answers: not codes.isdisjoint(map(answers.get, keys))
-
-    def has(answers: Answers) -> bool:
-        for answer in set(map(answers.get, keys)):  # noqa: SIM110 - as above
-            if not codes.isdisjoint(codes_in(answer)):
-                return True
-        return False
-
-    return has
+    return lambda answers: not all(map(codes.isdisjoint, map(codes_in, map(answers.get, keys))))
 
 
 def _comparison(
@@ -126,7 +124,11 @@ def _comparison(
     def holds(answers: Answers) -> bool:
         if None in map(answers.get, keys):
             return False
-        bound = factor * sum(float(answers[key]) for key in right) if right else factor
-        return compare(round(sum(float(answers[key]) for key in left), 9), round(bound, 9))
+        bound = factor * _sum(answers, right) if right else factor
+        return compare(round(_sum(answers, left) - bound, 9), 0)
 
     return Condition(holds, keys)
+
+
+def _sum(answers: Answers, keys: Sequence[str]) -> float:
+    return sum(map(float, map(answers.__getitem__, keys)))

@@ -1,7 +1,7 @@
 """A form as the rest of fieldkit sees it: sections of fields, with their conditions and checks."""
 
 import re
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Collection, Iterable, Iterator, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -177,8 +177,16 @@ class Form:
             return None
         return RowKey(cell[: number.start()], int(number[0]), _ROW_NUMBER.sub(ROW, key, 1))
 
-    def file_keys_among(self, keys: Set[str]) -> list[str]:
-        return [key for key in (*self.file_keys, *(keys - self.fields.keys())) if key in keys and self.is_file(key)]
+    @cached_property
+    def _keys(self) -> frozenset[str]:
+        return frozenset(self.fields)
+
+    def beyond_its_fields(self, keys: Collection[str]) -> Set[str]:
+        """Those that are in repeating rows, or are side notes. Most surveys have none."""
+        return frozenset() if self._keys.issuperset(keys) else set(keys) - self._keys
+
+    def file_keys_among(self, keys: Collection[str]) -> list[str]:
+        return [key for key in (*self.file_keys, *self.beyond_its_fields(keys)) if key in keys and self.is_file(key)]
 
     def is_file(self, key: str) -> bool:
         return key in self.file_keys or _ROW_NUMBER.sub(ROW, key, 1) in self.file_keys

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import cast
 
 from fieldkit.errors import AnswerError
 from fieldkit.survey.checks import Review, review
@@ -53,7 +54,7 @@ class Survey:
     @cached_property
     def inference_notes(self) -> list[str]:
         """The keys of the marks and chances that go with inferred answers, including any in conflict."""
-        beyond_the_form = (*(self.answers.keys() - self.form.fields.keys()), *self.conflicts)
+        beyond_the_form = (*self.form.beyond_its_fields(self.answers), *self.conflicts)
         return sorted(key for key in beyond_the_form if key.startswith(INFERRED))
 
     @cached_property
@@ -79,14 +80,17 @@ class Survey:
 
     def with_values(self, values: Values) -> "Survey":
         """The survey with these cells entered, which settles any conflict in them. Nothing is stored."""
-        answers = dict(self.answers)
-        for key, value in values.items():
-            if value is None:
-                answers.pop(key, None)
-            else:
-                answers[key] = value
+        answers = answered({**self.answers, **values})
         conflicts = {key: both for key, both in self.conflicts.items() if key not in values}
         return Survey(self.id, self.form, answers, conflicts, self.heads, self.deleted, kind=self.kind)
+
+
+def answered(values: Values) -> dict[str, str]:
+    """A copy without the keys that hold nothing."""
+    answers = dict(values)
+    for key in [key for key, value in values.items() if value is None]:
+        del answers[key]
+    return cast(dict[str, str], answers)
 
 
 def parse_edits(

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from rich import box
 from rich.cells import cell_len
 from rich.console import Console
+from rich.segment import Segment, Segments
+from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
@@ -39,25 +41,26 @@ class _Shown:
 
 
 def print_blocks(console: Console, blocks: Iterable[Line | ResultTable]) -> None:
-    page = Text()
+    page: list[Segment] = []
+    width = console.width if console.is_terminal else None
     for block in blocks:
         if isinstance(block, Line):
-            page.append(_wrapped(block, console), block.style)
+            page.append(Segment(_wrapped(block, width), Style.parse(block.style)))
         elif not block.columns:
             continue
         elif table := _rich_table(columns := _shown(block), console):
-            console.print(page, end="", soft_wrap=True)
+            console.print(Segments(page), crop=False)
             console.print(table)
-            page = Text()
+            page = []
         else:
-            page.append_tokens(_aligned(columns, console))
-    console.print(page, end="", soft_wrap=True)
+            page += _aligned(columns, console)
+    console.print(Segments(page), crop=False)
 
 
-def _wrapped(line: Line, console: Console) -> str:
+def _wrapped(line: Line, width: int | None) -> str:
     margin, text = " " * line.indent, printable(line.text)
-    if console.is_terminal and line.indent + len(text) > console.width:
-        return textwrap.fill(text, console.width, initial_indent=margin, subsequent_indent=margin + "  ") + "\n"
+    if width and line.indent + len(text) > width:
+        return textwrap.fill(text, width, initial_indent=margin, subsequent_indent=margin + "  ") + "\n"
     return f"{margin}{text}\n"
 
 
@@ -123,7 +126,7 @@ def _on_the_right(texts: Iterable[str], width: int) -> list[str]:
     return [" " * (width - cell_len(text)) + text for text in texts]
 
 
-def _aligned(columns: list[_Shown], console: Console) -> Iterator[tuple[str, str | None]]:
+def _aligned(columns: list[_Shown], console: Console) -> Iterator[Segment]:
     widths = [min(column.width, _WIDEST_PADDED) for column in columns]
     window = console.width if console.is_terminal else _PIPE_WIDTH
     gap = " " if sum(widths) + len(widths) <= window < sum(widths) + 2 * len(widths) - 2 else "  "
@@ -134,10 +137,11 @@ def _aligned(columns: list[_Shown], console: Console) -> Iterator[tuple[str, str
             _on_the_right(texts, width) if column.is_number else [t + " " * (width - cell_len(t)) for t in texts]
         )
     styles = [["bold"] * len(column.heading) + column.styles for column in columns]
+    is_terminal = console.is_terminal
     for texts_of_row, styles_of_row in zip(zip(*padded, strict=True), zip(*styles, strict=True), strict=True):
-        if console.is_terminal:
+        if is_terminal:
             for number, (text, style) in enumerate(zip(texts_of_row, styles_of_row, strict=True)):
-                yield gap + text if number else text, style or None
-            yield "\n", None
+                yield Segment(gap + text if number else text, Style.parse(style))
+            yield Segment.line()
         else:
-            yield gap.join(texts_of_row).rstrip() + "\n", None
+            yield Segment(gap.join(texts_of_row).rstrip() + "\n")

@@ -14,7 +14,7 @@ from sqlite_utils import Migrations
 from fieldkit.errors import StoreError
 from fieldkit.scoring import Rulebook
 from fieldkit.store import open_store, schema
-from fieldkit.store.change import DELETED, make_change
+from fieldkit.store.change import DELETED, canonical, make_change
 from fieldkit.store.forms import find_form
 from fieldkit.store.log import replay
 from fieldkit.store.soundness import check_log
@@ -200,3 +200,8 @@ def test_a_change_id_is_the_hash_of_standard_json(parents, reason):
     change = make_change("r", parents, {"k": "v"}, author="Ó'B", device="d", at="t", origin="o", reason=reason)
     head = json.dumps(["r", sorted(parents), "Ó'B", "d", "t", "o", reason], separators=(",", ":"), ensure_ascii=False)
     assert change.id == hashlib.sha256(f'{head}{{"k":"v"}}'.encode()).hexdigest()[:32]
+
+
+@given(st.dictionaries(st.text(), st.none() | st.text()))
+def test_the_json_that_ids_are_hashed_from_is_spelt_as_in_format_1(values):
+    assert canonical(values) == json.dumps(values, sort_keys=True, separators=(",", ":"), ensure_ascii=False)

@@ -1,7 +1,10 @@
 """The checks of the RHS, QHEI and trout forms. Each case breaks one rule in a survey that breaks none."""
 
+import random
+
 import pytest
 
+from fieldkit.survey.checks import review
 from tests.conftest import along, survey_of
 from tests.examples import COOL, FULL_RHS, QHEI_A, QHEI_B, QHEI_C
 
@@ -17,8 +20,8 @@ def findings(form, answers):
     [*(("rhs", each) for each in FULL_RHS), *(("qhei", each) for each in (QHEI_A, QHEI_B, QHEI_C)), ("trout", COOL)],
 )
 def test_the_examples_are_complete(form, answers):
-    review = survey_of(form, answers).review
-    assert (review.gaps, review.findings, review.status, review.percent) == ([], [], "complete", 100)
+    found = survey_of(form, answers).review
+    assert (found.gaps, found.findings, found.status, found.percent) == ([], [], "complete", 100)
 
 
 @pytest.mark.parametrize(
@@ -115,3 +118,18 @@ def test_an_accepted_warning_lets_a_survey_complete_but_an_error_cannot_be_accep
     assert warned.status == "draft"
     assert warned.with_values({"accepted.X17": "weir downstream"}).status == "complete"
     assert survey_of("rhs", UPLAND | {"structure.footbridges": 1}).with_values({"accepted.X3": "x"}).status == "draft"
+
+
+@pytest.mark.parametrize("name", ["rhs", "qhei", "trout"])
+def test_no_check_that_holds_is_passed_over(name):
+    form, chance = survey_of(name, {}).form, random.Random(1)
+    coded = {key: list(cell.codes.meanings) for key, cell in form.fields.items() if cell.codes}
+    for _ in range(30):
+        answers = {
+            key: "+".join(chance.sample(codes, 1 if form.fields[key].most == 1 else chance.randint(1, 2)))
+            for key, codes in coded.items()
+            if chance.random() < 0.9
+        }
+        holding = [check.id for check in form.checks if check.condition.holds(answers)]
+        raised = [finding.id for finding in review(form, answers).findings]
+        assert set(holding) == {check.id for check in form.checks}.intersection(raised)
