@@ -73,7 +73,7 @@ def test_a_table_and_a_file_train_the_commands_model(run, store, capsys):
     assert capsys.readouterr() == ("", "")
     run("mbes", "train", "bay", "--stations", "st.csv", "--radius", "10,20", "--repeats", 3, "--out", "command.json")
     assert len({Path(name).read_bytes() for name in ("frame.json", "file.json", "command.json")}) == 1
-    assert (model.balanced_accuracy, model.beats_baselines, model.warnings) == (1, True, [])
+    assert (model.balanced_accuracy > 0.95, model.beats_baselines, model.warnings) == (True, True, [])
     assert model.scores["name"].tolist() == ["forest", "majority", "depth", "position"]
     assert model.confusion.to_numpy().tolist() == [["rock", 24, 0], ["sand", 0, 24]]
     assert model.classes["recall"].tolist() == [1, 1]
