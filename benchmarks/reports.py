@@ -17,7 +17,7 @@ RUNS = [
     (10_000, "export table.xlsx", 60),
     (10_000, "export worksheet.xlsx --layout rhs", 60),
     (10_000, "export table.csv", 60),
-    (10_000, "report r.xlsx", None),
+    (10_000, "report r.xlsx", 30),
     (10_000, "import rhs table.xlsx --dry-run", None),
 ]
 

@@ -50,11 +50,11 @@ def class_cell(score: Score, style: str = "words") -> Styled:
     """The class in words, on its colour; or the range of classes."""
     if not score.grade_text:
         return Styled("none: see remarks" if score.caveats else None, f"{style}+remark")
-    return Styled(score.grade_text, f"{style}+{score_basis(score)}{class_fill(score)}")
+    return Styled(score.grade_text, f"{style}{class_fill(score)}+{score_basis(score)}")
 
 
 def class_fill(score: Score) -> str:
-    """The end of a style, which colours a cell by the score's class."""
+    """What to add to a style, so that it colours a cell by the score's class."""
     colour = class_colour(score.grade, score.scale)
     return f"+on {colour}" if colour else ""
 

@@ -39,7 +39,9 @@ class QuickSheet(Worksheet):  # type: ignore[misc]
         for column in range(len(self._addresses), columns):
             self._addresses.append(f'<c r="{xl_col_to_name(column)}{_ROW_NUMBER}"')
         if self.constant_memory and row > self.previous_row:
+            written = self.previous_row
             self._write_single_row(row)
+            self.row_info.pop(written, None)  # XlsxWriter would keep every row's settings to the end
         if xml := "".join([address + cell for address, cell in zip(self._addresses, cells, strict=False) if cell]):
             self._check_dimensions(row, 0)
             self._check_dimensions(row, columns - 1)

@@ -1,6 +1,6 @@
 """How cells look. A cell's style is one or more of these names joined by `+`, as in `index+predicted`.
 
-`as 0.00` among them gives a number format, and `on #A5D68F` a background.
+`as 0.00` among them gives a number format, and `on #A5D68F` a background, which no other name overrides.
 """
 
 from collections.abc import Sequence

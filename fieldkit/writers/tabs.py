@@ -9,8 +9,9 @@ from typing import NamedTuple
 from fieldkit.writers.workbook import Book, Row, SheetWriter
 
 _PAGE_WIDTH = 190  # in figures. More on one landscape page would be too small to read
-_SAMPLE_ROWS = 30
+_SAMPLE_ROWS, _SAMPLE_WIDTH = 15, 240
 _ONLY_A_SAMPLE = "This sheet is for looking things up, so only its start is printed. Clear its print area for all."
+_MORE_BELOW = "Further down this sheet is a table for looking things up, which is not printed."
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,8 @@ def write_tab(book: Book, title: str, tables: Sequence[Table]) -> list[Placed]:
             placed.append(Placed(table, sheet, sheet.rows))
             sheet.append([table.title], "section", height=24)
             _write_rows(sheet, table)
+            if table is tables[0]:  # a sheet can have only one filter
+                sheet.sheet.autofilter(1, 0, sheet.rows - 1, len(table.widths) - 1)
             sheet.append([])
     _set_printing(placed)
     return placed
@@ -72,6 +75,10 @@ def _set_printing(placed: Sequence[Placed]) -> None:
         return
     sheet.printed_columns = max(each.table.printed_columns for each in placed)
     sheet.printed_rows = next((each.row for each in placed if not each.table.printed_columns), None)
+    if len(placed) > 1 and not placed[1].table.printed_columns:
+        sheet.sheet.repeat_rows(1)
+    if sheet.printed_rows:
+        sheet.sheet.set_header(f"&L&8 {_MORE_BELOW}", {"margin": 0.25})
     pages_across = math.ceil(sum(sheet.widths[: sheet.printed_columns]) / _PAGE_WIDTH)
     sheet.sheet.fit_to_pages(pages_across, 0)
     if pages_across > 1:
@@ -81,7 +88,7 @@ def _set_printing(placed: Sequence[Placed]) -> None:
 
 def print_only_the_start(sheet: SheetWriter) -> None:
     """One page, which says that there is more. Printing a whole workbook would otherwise take hundreds."""
-    fitting = sum(sum(sheet.widths[: column + 1]) <= _PAGE_WIDTH for column in range(min(len(sheet.widths), 50)))
+    fitting = sum(sum(sheet.widths[: column + 1]) <= _SAMPLE_WIDTH for column in range(min(len(sheet.widths), 50)))
     sheet.printed_columns, sheet.printed_rows = max(fitting, 1), _SAMPLE_ROWS
     sheet.sheet.fit_to_pages(1, 1)
     if sheet.rows > _SAMPLE_ROWS or fitting < len(sheet.widths):

@@ -96,7 +96,7 @@ class Book:
     def format(self, style: str) -> Any:
         if style not in self._formats:
             properties: dict[str, Any] = {}
-            for name in filter(None, style.split("+")):
+            for name in sorted(filter(None, style.split("+")), key=lambda name: name.startswith("on ")):
                 properties |= self._styles[name] if name in self._styles else made_up_style(name)
             self._formats[style] = self.workbook.add_format({"valign": "top", **properties})
         return self._formats[style]

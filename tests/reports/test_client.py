@@ -174,7 +174,7 @@ def test_sheets_for_looking_things_up_print_one_page_that_says_so(run, examples)
     book = report(run)
     for name in ("Working", "rhs data", "Codes"):
         sheet = book[name]
-        assert (sheet.print_area.endswith(("$30", "$5")), "only its start" in sheet.oddHeader.left.text) == (True, True)
+        assert (sheet.print_area.endswith(("$15", "$5")), "only its start" in sheet.oddHeader.left.text) == (True, True)
     assert book["qhei scores"].print_area.endswith("$4") and not book["qhei scores"].oddHeader.left.text
 
 

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
 from typing import Any
 
 from xlsxwriter.utility import xl_range_formula
@@ -22,7 +21,7 @@ from fieldkit.writers.workbook import SheetWriter
 SITES_IN_A_CHART, MOST_SITES, MOST_RIVERS = 40, 400, 30
 
 _TALL_PX, _LOW_PX = 475, 310  # two to a page, and three
-_LONGEST_NAME = 24
+_LONGEST_NAME, _LONGEST_TITLE = 24, 66
 _MARGINS_PX = {"left": 62, "right": 24, "top": 44, "bottom": 80}  # round the plot of a chart whose points are named
 _FILLS = [colour.replace("#000000", "#555555") for colour in COLOURS]  # black is too heavy in a bar
 _MARKERS = ("circle", "diamond", "triangle", "square")
@@ -75,11 +74,13 @@ class Charts:
 
     def draw(self, plans: Sequence[ChartPlan], forms: Iterable[FormResults]) -> list[str]:
         """Draw each site's latest visit, where it has the scores. Returns a sentence for any chart left out."""
-        for each, plan in product(forms, plans):
-            if results := [r for r in each.latest if all(r.value(name) is not None for name in plan.scores)]:
-                self.when = ", at the latest visits" if len(each.latest) < len(each.results) else ""
-                draw = {"scatter": self._scatter, "parts": self._parts, "profile": self._profiles}[plan.kind]
-                draw(plan, [each.examples[name].rules for name in plan.scores], sorted(results, key=_in_order_of_name))
+        for each in forms:
+            self.when = ", at the latest visits" if len(each.latest) < len(each.results) else ""
+            latest = sorted(each.latest, key=_in_order_of_name)
+            for plan in plans:
+                if results := [r for r in latest if all(r.value(name) is not None for name in plan.scores)]:
+                    draw = {"scatter": self._scatter, "parts": self._parts, "profile": self._profiles}[plan.kind]
+                    draw(plan, [each.examples[name].rules for name in plan.scores], results)
         if self.data:
             print_only_the_start(self.data)
         for note in self.left_out:
@@ -125,7 +126,9 @@ class Charts:
     def _new(self, title: str, height_px: int, kind: str, subtype: str | None = None) -> Any:
         """A chart, placed under the last. It lies within one tall row, which no printer can cut in two."""
         chart = self.book.workbook.add_chart({"type": kind, "subtype": subtype})
-        chart.set_title(_text(title, size=11, bold=True, color=self.book.look.ink))
+        chart.set_title(
+            _text(title, size=11 if len(title) <= _LONGEST_TITLE else 8, bold=True, color=self.book.look.ink)
+        )
         chart.set_legend({"position": "bottom"})
         chart.set_size({"width": self.summary.width_px - 10, "height": height_px})
         self.summary.sheet.insert_chart(self.summary.rows, 0, chart, {"y_offset": 6, "description": title})
@@ -136,8 +139,10 @@ class Charts:
         (up, across), (up_rules, across_rules) = plan.scores, rule_sets
         title = f"{up_rules.short_label} against {across_rules.short_label}{self.when}"
         chart = self._new(title, _TALL_PX, "scatter")
-        for number, marks in enumerate(sorted({_marks(result, plan.scores) for result in results})):
-            some = [result for result in results if _marks(result, plan.scores) == marks]
+        by_marks: dict[str, list[Result]] = {}
+        for result in results:
+            by_marks.setdefault(_marks(result, plan.scores), []).append(result)
+        for number, (marks, some) in enumerate(sorted(by_marks.items())):
             rows = [[r.value(across), r.value(up), r.survey.site, r.survey.date] for r in some]
             series = next(self._table(title, [across_rules.label, marks or "complete", "Site", "Date"], rows))
             bars = self._interval_bars("x", across, some) | self._interval_bars("y", up, some)
@@ -214,7 +219,8 @@ class Charts:
                 if series:
                     chart.combine(markers)
             chart.set_x_axis(_site_axis(len(rows)))
-            chart.set_y_axis(_value_axis(rules))
+            is_below_zero = any(isinstance(value, int | float) and value < 0 for row in rows for value in row)
+            chart.set_y_axis(_value_axis(rules) | ({} if is_below_zero else {"min": 0}))
 
     def _profiles(self, plan: ChartPlan, rule_sets: Sequence[RuleSet], results: Sequence[Result]) -> None:
         rivers: dict[str, list[Result]] = {}

@@ -1,10 +1,10 @@
 """The report's sheets on how far to trust it: what was inferred, what the checks found, and the methods."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 
 from fieldkit import __version__
-from fieldkit.reports.client.results import FormResults, Result, survey_table
+from fieldkit.reports.client.results import WHO, FormResults, Result, survey_table
 from fieldkit.reports.client.tab_plan import CHECKS, Tab
 from fieldkit.reports.styled_cells import answer_cell
 from fieldkit.scoring import Rulebook
@@ -46,9 +46,12 @@ def inferred_tabs(forms: Sequence[FormResults]) -> Iterator[Tab]:
 def check_tabs(forms: Sequence[FormResults]) -> Iterator[Tab]:
     headings = [("Form", 8), ("Kind", 11), ("Check", 22), ("Finding", 70), ("Accepted because", 36)]
     rows = (row for each in forms for result in each.results for row in _findings(result))
-    first = list(islice(rows, 1))
-    holds = "The gaps, errors and warnings that the checks found." if first else "The checks found nothing."
-    yield Tab(CHECKS, [survey_table("Checks", holds, headings, chain(first, rows))])
+    nothing: Row = [
+        Styled("The checks found no gaps, errors or warnings.", "left"),
+        *[None] * (len(WHO) + len(headings) - 1),
+    ]
+    holds = "The gaps, errors and warnings that the checks found."
+    yield Tab(CHECKS, [survey_table("Checks", holds, headings, chain([next(rows, nothing)], rows))])
 
 
 def _findings(result: Result) -> Iterator[Row]:

@@ -38,7 +38,9 @@ def ranking_rows(summary: Summary, most: int | None = None) -> Iterator[Row]:
     for site, name, date, gap, cause in zip(ranking.sites, columns["site"], columns["date"], gaps, causes, strict=True):
         score, value = site.score, score_cell(site.score)
         if interval := interval_text(score):
-            value = Styled(f"~{score.rules.show(score.value)} [{interval}]", f"words+{value.style}")
+            value = Styled(
+                f"{'~' if score.inferred else ''}{score.rules.show(score.value)} [{interval}]", f"words+{value.style}"
+            )
         if score.value is None:
             cause = why_withheld(site.survey, score, limit=2)
         figure = "index" if score.rules.is_suitability else "figure"

@@ -25,7 +25,7 @@ from fieldkit.survey.wording import counted, some_of
 from fieldkit.writers.workbook import Book, SheetWriter, Styled
 
 _LOGO_PX, _LOGO_WIDTH_PX = 64, 230
-_MOST_CAVEATS, _SHORT_LIST, _TALL_ROW_PT = 8, 15, 35
+_MOST_CAVEATS, _SHORT_LIST, _UNDER_A_HEADING, _TALL_ROW_PT = 8, 15, 4, 46
 
 
 class Entry(NamedTuple):
@@ -111,7 +111,7 @@ def _add_ranking(sheet: SheetWriter, summary: Summary, most_listed: int) -> None
         if listed < sites:
             sheet.say(f"These are the worst {listed} of {sites:,}. The table '{rules.form} ranking' has them all.")
         sheet.append_wrapped(ranking_headings(summary), "heading", margin=2)
-        for row in islice(rows, _SHORT_LIST):  # a longer list may run on to the next page
+        for row in islice(rows, _UNDER_A_HEADING):  # the rest may run on to the next page
             sheet.append_wrapped(row)
     for row in rows:
         if sheet.room_pt < _TALL_ROW_PT:
@@ -188,12 +188,12 @@ def _class_counts(scores: Sequence[Score]) -> list[list[Styled]]:
 
 def _add_caveats(sheet: SheetWriter, each: FormResults) -> None:
     sites: dict[str, list[str]] = {}
-    for result in each.results:
+    for result in each.latest:
         for caveat in dict.fromkeys(caveat for score in result.scores.values() for caveat in score.caveats):
             sites.setdefault(caveat, []).append(result.survey.site or result.survey.id)
     for caveat in sorted(sites, key=lambda caveat: -len(sites[caveat]))[:_MOST_CAVEATS]:
         which = sites[caveat]
-        sheet.say(f"{some_of(which) if len(which) < 3 else counted(len(which), 'survey')}: {caveat}")
+        sheet.say(f"{some_of(which) if len(which) < 3 else counted(len(which), 'site')}: {caveat}")
     if recorded := sum(bool(result.survey.recorded) for result in each.results):
         sheet.say(f"{counted(recorded, 'survey')} came with published scores, which are shown apart as recorded.")
 
