@@ -118,7 +118,7 @@ class Trained:
 
 
 def save_seabed_model(path: Path, model: SeabedModel) -> None:
-    save_model(path, "mbes", FORMAT, model.to_data())
+    save_model(path, "mbes", 1 if model.is_of_format_1 else FORMAT, model.to_data())
 
 
 def load_seabed_model(path: Path) -> SeabedModel:

@@ -9,17 +9,21 @@ import openpyxl
 import pytest
 import rasterio
 from pyproj import Transformer
+from sklearn.datasets import make_classification
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import adjusted_rand_score, balanced_accuracy_score, precision_score, recall_score
 from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
 
 from fieldkit import mbes
 from fieldkit.mbes.arithmetic import classifiers, validation
 from fieldkit.mbes.arithmetic.classes import classes_for
 from fieldkit.mbes.arithmetic.correspondence import Correspondence, correspond
 from fieldkit.mbes.arithmetic.eigen import FEATURES
-from fieldkit.mbes.arithmetic.forest import FlatForest, grow_trees
+from fieldkit.mbes.arithmetic.forest import FlatForest
 from fieldkit.mbes.arithmetic.rasters import bands, map_frame
 from fieldkit.mbes.arithmetic.soundings import Cloud
+from fieldkit.mbes.arithmetic.trees import LEAF, grow_trees
 from fieldkit.mbes.arithmetic.validation import Score, Training, Validation
 from fieldkit.mbes.outputs import rasters
 from tests.conftest import ROOT, read_csv, write_csv
@@ -173,13 +177,42 @@ def test_station_faults_are_named(train):
     assert "already uses st.csv" in train(stations(), "--stations-out", "st.csv", status=1).err
 
 
+def leaf_of(tree, row):
+    node = 0
+    while tree.left[node] != LEAF:
+        node = (tree.left if row[tree.feature[node]] <= tree.threshold[node] else tree.right)[node]
+    return node
+
+
+def test_a_tree_on_one_feature_is_scikit_learns():
+    """With one feature, nothing is left to chance but the bootstrap sample."""
+    random = np.random.default_rng(0)
+    rows = random.integers(0, 40, (200, 1)).astype("float32")
+    labels = (rows[:, 0] // 10 + random.integers(0, 2, 200)).astype(int)
+    [drawn] = np.random.RandomState(3).multinomial(200, 1 / np.bincount(labels)[labels] / 5, 1)
+    [ours], theirs = grow_trees(rows, labels, np.ones(200), 1, 3), DecisionTreeClassifier().fit(rows, labels, drawn)
+    assert ours.threshold[0] == theirs.tree_.threshold[0]
+    np.testing.assert_allclose(FlatForest([ours]).predict_proba(rows), theirs.predict_proba(rows), atol=1e-12)
+
+
+def test_the_forest_is_as_accurate_as_scikit_learns_and_finds_the_same_features():
+    rows, labels = make_classification(900, 16, n_informative=4, n_classes=3, shuffle=False, random_state=0)
+    seen = np.arange(900) % 3 == 0
+    trees = grow_trees(rows[seen], labels[seen], np.ones(300), 100, 0)
+    theirs = RandomForestClassifier(random_state=0).fit(rows[seen], labels[seen])
+    right = FlatForest(trees).predict_proba(rows[~seen]).argmax(axis=1) == labels[~seen]
+    assert right.mean() == pytest.approx(theirs.score(rows[~seen], labels[~seen]), abs=0.03)
+    importance = np.mean([tree.importance for tree in trees], axis=0)
+    np.testing.assert_allclose(importance, theirs.feature_importances_, atol=0.025)
+
+
 @pytest.mark.parametrize("classes", [2, 5])
-def test_quick_votes_are_scikit_learns(classes):
+def test_quick_votes_are_those_of_a_plain_walk(classes):
     random = np.random.default_rng(0)
     rows, labels = random.integers(0, 3, (300, 4)).astype("float32"), random.integers(0, classes, 300)
     new = random.integers(0, 5, (150, 4)).astype("float32") / 2  # some fall exactly on a threshold
     trees = grow_trees(rows, labels, np.ones(300), 12, 0)
-    expected = np.mean([tree.predict_proba(new) for tree in trees], axis=0)
+    expected = np.mean([[tree.shares[leaf_of(tree, row)] for row in new] for tree in trees], axis=0)
     np.testing.assert_allclose(FlatForest(trees).predict_proba(new), expected, atol=1e-12)
     machine = SVC(decision_function_shape="ovo").fit(rows, labels)
     assert (classifiers._duels(machine)(new).argmax(axis=1) == machine.predict(new)).all()

@@ -12,9 +12,9 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from fieldkit.mbes.arithmetic.compiled import Array
-from fieldkit.mbes.arithmetic.forest import grow_trees
 from fieldkit.mbes.arithmetic.model import SeabedModel
 from fieldkit.mbes.arithmetic.predictors import gaps_filled
+from fieldkit.mbes.arithmetic.trees import grow_trees
 from fieldkit.mbes.arithmetic.validation import Validation, blocks_of
 
 _OF_DEPTH_RANGE, _OF_DEPTH, _LEAST_MARGIN_M = 0.1, 0.05, 1.0
@@ -51,7 +51,7 @@ class Likeness:
         chosen = np.random.default_rng(model.seed).permutation(firsts)[:_MOST_STATIONS]
         rows, labels = gaps_filled(training.rows[chosen])[:, columns], training.labels[chosen]
         trees = grow_trees(rows, labels, np.ones(len(rows)), _TREES, model.seed)
-        importance = np.mean([tree.feature_importances_ for tree in trees], axis=0)
+        importance = np.mean([tree.importance for tree in trees], axis=0)
         centre, spread = rows.mean(axis=0, dtype=float), rows.std(axis=0, dtype=float)
         scale = np.divide(importance, spread, out=np.zeros_like(spread), where=spread > 0)
         stations = (rows - centre) * scale

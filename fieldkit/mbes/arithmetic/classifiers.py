@@ -7,16 +7,12 @@ from threading import Lock
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier
-from sklearn.naive_bayes import GaussianNB
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
 
 from fieldkit.errors import ModelError
 from fieldkit.mbes.arithmetic.compiled import Array
-from fieldkit.mbes.arithmetic.forest import FlatForest, grow_trees
+from fieldkit.mbes.arithmetic.forest import FlatForest
 from fieldkit.mbes.arithmetic.predictors import by_gaps, gaps_filled, without
+from fieldkit.mbes.arithmetic.trees import Grower, grow_trees
 from fieldkit.survey.wording import quoted
 
 TITLES = {
@@ -47,13 +43,21 @@ class Fitted:
         return self.ids[votes.argmax(axis=1)], votes.max(axis=1)
 
 
-def fit(name: str, rows: Array, labels: Array, weights: Array, random_state: int, trees: int = TREES) -> Fitted:
+def fit(
+    name: str,
+    rows: Array,
+    labels: Array,
+    weights: Array,
+    random_state: int,
+    trees: int = TREES,
+    grow: Grower = grow_trees,
+) -> Fitted:
     """Fit a classifier. A sounding in a layer's gap is voted on by one that was fitted without that layer."""
     ids, filled, lock = np.unique(labels), gaps_filled(rows), Lock()
 
     @cache
     def fitted_without(lacking: tuple[int, ...]) -> Fitted:
-        return _fit(name, without(filled, lacking), labels, weights, random_state, trees)
+        return _fit(name, without(filled, lacking), labels, weights, random_state, trees, grow)
 
     def votes(new: Array) -> Array:
         shares = np.empty((len(new), len(ids)))
@@ -66,15 +70,26 @@ def fit(name: str, rows: Array, labels: Array, weights: Array, random_state: int
     return Fitted(ids, votes)
 
 
-def _fit(name: str, rows: Array, labels: Array, weights: Array, random_state: int, trees: int) -> Fitted:
-    """No setting is left to scikit-learn, since a saved model is fitted afresh by any release."""
+def _fit(name: str, rows: Array, labels: Array, weights: Array, random_state: int, trees: int, grow: Grower) -> Fitted:
     ids = np.unique(labels)
     shares = np.bincount(labels, weights)[ids] / weights.sum()
     commonest = Fitted(ids, lambda new: np.tile(shares, (len(new), 1)))
     if len(ids) == 1 or (rows == rows[0]).all():
         return commonest
     if name == "forest":
-        return Fitted(ids, FlatForest(grow_trees(rows, labels, weights, trees, random_state)).predict_proba)
+        return Fitted(ids, FlatForest(grow(rows, labels, weights, trees, random_state)).predict_proba)
+    return _fit_by_scikit_learn(name, rows, labels, weights, random_state) or commonest
+
+
+def _fit_by_scikit_learn(name: str, rows: Array, labels: Array, weights: Array, random_state: int) -> Fitted | None:
+    """No setting is left to scikit-learn, since a saved model is fitted afresh by any release."""
+    from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier
+    from sklearn.naive_bayes import GaussianNB
+    from sklearn.neighbors import KNeighborsClassifier
+    from sklearn.preprocessing import StandardScaler
+    from sklearn.svm import SVC
+
+    ids = np.unique(labels)
     if name in ("knn", "svm"):
         scale = StandardScaler().fit(rows.astype(float)).transform
         if name == "knn":
@@ -94,7 +109,7 @@ def _fit(name: str, rows: Array, labels: Array, weights: Array, random_state: in
     except ValueError:
         if name != "adaboost":
             raise
-        return commonest  # AdaBoost gives up when its first stump is no better than chance
+        return None  # AdaBoost gives up when its first stump is no better than chance
 
 
 def _duels(machine: Any) -> Callable[[Array], Array]:

@@ -10,8 +10,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.mixture import GaussianMixture
 from threadpoolctl import threadpool_limits
 
 from fieldkit.errors import ModelError
@@ -134,6 +132,9 @@ def find_clusters(
 
     With no `noise_m` it is judged from the survey, except that a single count is given as it was asked for.
     """
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.mixture import GaussianMixture
+
     sampled, features = _sample(soundings, radius_m, random_state, threads)
     measures = _measures(features)
     if len(measures) < (needed := _SOUNDINGS_PER_CLUSTER * max(counts)):

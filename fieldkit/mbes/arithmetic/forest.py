@@ -1,4 +1,4 @@
-"""A random forest of scikit-learn's trees, with quick voting, which is most of the cost of a map.
+"""A random forest's vote, which is most of the cost of a map.
 
 Walking one tree for one sounding mostly waits on memory and on mispredicted branches. So eight soundings go down each
 tree side by side, with no branch, until all are at leaves. A leaf leads to itself.
@@ -8,32 +8,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from sklearn import config_context
-from sklearn.tree import DecisionTreeClassifier
 
 from fieldkit.mbes.arithmetic.compiled import Array, inlined, kernel
+from fieldkit.mbes.arithmetic.trees import LEAF, Tree
 
 _ABREAST = 8
 _BLOCK = 64  # soundings whose features stay in the fastest cache while every tree sees them
 _NODE = np.dtype([("threshold", "f4"), ("feature", "u4"), ("onward", "u4", 2)])
-
-
-def grow_trees(rows: Array, labels: Array, weights: Array, count: int, random_state: int) -> list[Any]:
-    """Each tree sees a bootstrap sample in which every class has the same chance.
-
-    The samples are drawn here because scikit-learn's forest has changed how it uses weights between releases, which
-    would change a saved model's map. It also takes as long to set a small tree up as to grow it.
-    """
-    random, rows = np.random.RandomState(random_state), np.ascontiguousarray(rows, np.float32)
-    chances = weights / np.bincount(labels, weights)[labels]
-    samples = random.multinomial(len(rows), chances / chances.sum(), count)
-    with config_context(skip_parameter_validation=True):
-        return [
-            DecisionTreeClassifier(max_features="sqrt", random_state=random).fit(
-                rows, labels, sample, check_input=False
-            )
-            for sample in samples.astype(float)
-        ]
 
 
 @inlined
@@ -78,15 +59,11 @@ def _vote(rows: Array, nodes: Array, roots: Array, first_leaf: int, shares: Arra
 class FlatForest:
     """All the trees in one table: the forks, and then the leaves."""
 
-    def __init__(self, grown: Sequence[Any]) -> None:
-        trees = [each.tree_ for each in grown]
-        sizes = [tree.node_count for tree in trees]
+    def __init__(self, trees: Sequence[Tree]) -> None:
+        sizes = [len(tree.left) for tree in trees]
         firsts = np.cumsum([0, *sizes[:-1]])
-        left, right, feature, threshold, value = (
-            np.concatenate([getattr(tree, name) for tree in trees])
-            for name in ("children_left", "children_right", "feature", "threshold", "value")
-        )
-        fork, offset = left >= 0, np.repeat(firsts, sizes)
+        left, right, feature, threshold, value, _ = map(np.concatenate, zip(*trees, strict=True))
+        fork, offset = left != LEAF, np.repeat(firsts, sizes)
         self._first_leaf = 1 << int((~fork).sum()).bit_length()
         number = np.where(fork, fork.cumsum(), self._first_leaf + (~fork).cumsum()) - 1
         self._roots = number[firsts].astype(np.uint32)
@@ -97,8 +74,8 @@ class FlatForest:
         # Rounded down, so that every float32 falls on the same side as it does of the float64 threshold.
         near = threshold.astype(np.float32)
         self._nodes["threshold"][number] = np.where(near > threshold, np.nextafter(near, np.float32(-np.inf)), near)
-        self._classes = value.shape[2]
-        shares = np.pad(value[~fork, 0], [(0, 0), (0, -self._classes % 4)])  # summed four classes at a time
+        self._classes = value.shape[1]
+        shares = np.pad(value[~fork], [(0, 0), (0, -self._classes % 4)])  # summed four classes at a time
         self._shares = np.ascontiguousarray(shares.reshape(len(shares), -1, 4).swapaxes(0, 1))
 
     def predict_proba(self, rows: Array) -> Array:

@@ -2,15 +2,16 @@
 
 import math
 from dataclasses import asdict, dataclass
+from importlib.metadata import version
 from typing import Any, Self
 
 import numpy as np
-import sklearn
 
 from fieldkit.mbes.arithmetic.classes import MOST_CLASSES, Classes
 from fieldkit.mbes.arithmetic.classifiers import TITLES, Fitted, fit
 from fieldkit.mbes.arithmetic.eigen import FEATURES
 from fieldkit.mbes.arithmetic.predictors import Predictors
+from fieldkit.mbes.arithmetic.trees import grow_trees, grow_trees_of_format_1
 from fieldkit.mbes.arithmetic.validation import Training, Validation
 from fieldkit.mbes.choices import GROUPS, MOST_LAYERS
 
@@ -26,6 +27,7 @@ class SeabedModel:
     seed: int
     training: Training
     validation: Validation
+    is_of_format_1: bool = False
 
     @property
     def radii_m(self) -> tuple[float, ...]:
@@ -46,7 +48,8 @@ class SeabedModel:
         return not score or self.validation.beats_commonest(score)
 
     def fitted(self) -> Fitted:
-        return fit(self.classifier, self.training.rows, self.training.labels, self.training.weights, self.seed)
+        training, grow = self.training, grow_trees_of_format_1 if self.is_of_format_1 else grow_trees
+        return fit(self.classifier, training.rows, training.labels, training.weights, self.seed, grow=grow)
 
     def suits(self, spacing_m: float) -> bool:
         """Whether a spacing is within a quarter of the model's. The features of a bed change with its spacing."""
@@ -56,7 +59,7 @@ class SeabedModel:
         training = {name: np.asarray(values).tolist() for name, values in vars(self.training).items()}
         training["rows"] = [[None if math.isnan(value) else value for value in row] for row in training["rows"]]
         return {
-            "versions": {"scikit-learn": sklearn.__version__, "numpy": np.__version__},
+            "versions": {"scikit-learn": version("scikit-learn"), "numpy": np.__version__},
             "classifier": self.classifier,
             "seed": self.seed,
             "radii_m": self.radii_m,
@@ -95,6 +98,7 @@ class SeabedModel:
             int(data["seed"]),
             training,
             Validation.from_data(data["validation"]),
+            is_of_format_1=data["format"] == 1,
         )
         count, classes = len(training.labels), len(model.classes.names)
         if not (

@@ -13,7 +13,6 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.spatial import KDTree
-from sklearn.model_selection import GroupKFold
 
 from fieldkit.mbes.arithmetic.classifiers import fit
 from fieldkit.mbes.arithmetic.compiled import Array, on_all_cores
@@ -141,11 +140,11 @@ def blocks_of(xyz: Array, block_m: float, shift: Array | float = 0.0) -> Array:
 
 
 def _folds(groups: Array, random_state: np.random.RandomState) -> Array:
-    folds = np.empty(len(groups), np.int64)
-    splits = GroupKFold(FOLDS, shuffle=True, random_state=random_state).split(groups, groups=groups)
-    for fold, (_, held_out) in enumerate(splits):
+    """Each row's fold. The groups are numbered from 0, and are shared out at random."""
+    folds = np.empty(groups.max() + 1, np.int64)
+    for fold, held_out in enumerate(np.array_split(random_state.permutation(len(folds)), FOLDS)):
         folds[held_out] = fold
-    return folds
+    return folds[groups]
 
 
 def _blocked_folds(xyz: Array, block_m: float, repeats: int, random_state: np.random.RandomState) -> list[Array]:
