@@ -9,7 +9,7 @@ import posixpath
 import re
 import struct
 import zipfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
@@ -71,7 +71,6 @@ def _part(archive: zipfile.ZipFile, links: str, link_id: str) -> str:
 # XLSX. Searching its text for these tags is many times quicker than parsing it.
 
 _PREFIX = re.compile(rb"<(/?)\w+:")
-_LAST_VALUE_IN_A_ROW = re.compile(rb"</c>\s*(?:<c [^<>]*/>\s*)*+</row>")
 _FORMULA = re.compile(rb"<f(?: [^<>]*)?(?:/>|>[^<]*</f>)\s*(?:<v>([^<]+)</v>)?")
 _REFERENCE = re.compile(rb'<c [^<>]*?\br="([A-Z]+[0-9]+)"')
 
@@ -81,10 +80,12 @@ def _xlsx_details(path: Path, archive: zipfile.ZipFile, title: str) -> SheetDeta
     [entry] = (each.attrib for each in workbook.iterfind(".//{*}sheet") if each.get("name") == title)
     [link_id] = (value for name, value in entry.items() if name.endswith("}id"))
     part = _part(archive, "xl/_rels/workbook.xml.rels", link_id)
-    _check_xlsx_size(path, archive, part)
     styles, details, results = _xlsx_styles(archive), SheetDetails(), set()
     styled = re.compile(rb' s="(%s)"[^<>/]*>' % "|".join(map(str, styles)).encode())
-    for piece in _pieces(archive, part):
+    has_details = False
+    for piece in _within_limits(path, _pieces(archive, part)):  # all of it, before any details fill the memory
+        has_details = has_details or bool(_FORMULA.search(piece) or (styles and styled.search(piece)))
+    for piece in _pieces(archive, part) if has_details else ():
         for cell in styled.finditer(piece) if styles else ():
             if piece.startswith(b"<c ", piece.rfind(b"<", 0, cell.start())):
                 details.note(*_place(piece, cell.start()), styles[int(cell[1])])
@@ -125,17 +126,19 @@ def _place(piece: bytes, inside: int) -> tuple[int, int]:
     return row - 1, column - 1
 
 
-def _check_xlsx_size(path: Path, archive: zipfile.ZipFile, part: str) -> None:
+def _within_limits(path: Path, pieces: Iterable[bytes]) -> Iterator[bytes]:
     rows = cells = last_column = 0
-    for piece in _pieces(archive, part):
-        cells += piece.count(b"</v>") + piece.count(b"</is>")
+    for piece in pieces:
+        cells += piece.count(b"</c>")
         has_places = _REFERENCE.search(piece) is not None
-        for end in _LAST_VALUE_IN_A_ROW.finditer(piece):
-            rows += 1
-            check_size(path, rows, cells)
-            if has_places:
-                row, column = _place(piece, end.start())
-                check_extent(path, row + 1, last_column := max(last_column, column + 1))
+        for text in piece.split(b"</row>")[:-1]:
+            if (last_value := text.rfind(b"</c>")) >= 0:
+                rows += 1
+                check_size(path, rows, cells)
+                if has_places:
+                    row, column = _place(text, last_value)
+                    check_extent(path, row + 1, last_column := max(last_column, column + 1))
+        yield piece
 
 
 def _xlsx_styles(archive: zipfile.ZipFile) -> dict[int, str]:
