@@ -121,12 +121,13 @@ def working_tabs(forms: Sequence[FormResults]) -> Iterator[Tab]:
 
 
 @lru_cache(maxsize=4096)
-def _reasons(part: Part, is_suitability: bool) -> str | None:
-    """A line for each of a sub-score's points, unless it has only the one."""
-    if len(part.awards) == 1 and part.awards[0].points == part.value:
-        return part.awards[0].reason
+def _part_cells(part: Part, style: str, is_suitability: bool) -> Row:
+    """A sub-score, and a line for each of its points unless it has only the one."""
     shown = ".2f" if is_suitability else "+g"
-    return "\n".join(f"{award.points:{shown}}  {award.reason}" for award in part.awards) or None
+    lines = [f"{award.points:{shown}}  {award.reason}" for award in part.awards]
+    is_whole = len(part.awards) == 1 and part.awards[0].points == part.value
+    value = None if part.value is None else round(part.value, 9)
+    return [part.title, Styled(value, style), part.awards[0].reason if is_whole else "\n".join(lines)]
 
 
 def _working(result: Result) -> Iterator[Row]:
@@ -137,7 +138,8 @@ def _working(result: Result) -> Iterator[Row]:
         rules, label, total = score.rules, score.rules.label, score_cell(score)
         for part in score.parts:
             if part.awards:
-                yield [*who, label, part.title, score_cell(score, part), _reasons(part, rules.is_suitability)]
+                style = score_cell(score, part).style if score.recorded else total.style
+                yield [*who, label, *_part_cells(part, style, rules.is_suitability)]
         interval = f"90% interval {score.interval_text}" if score.interval_text else ""
         results = [f"{text[0].upper()}{text[1:]}." for text in (interval, score.grade_text) if text]
         said = " ".join([*results, *remarks(score)])
