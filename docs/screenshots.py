@@ -1,17 +1,26 @@
-"""Remake the README's pictures from the real screens, on the demo's data. Run: python -m docs.screenshots"""
+"""Remake the README's pictures from the real screens and report, on the demo's data. Run: python -m docs.screenshots
+
+The report's pages need `pdftoppm` and `pdftotext`, from Poppler.
+"""
 
 import asyncio
+import io
 import os
 import re
+import subprocess
+import sys
 import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-from fieldkit.demo import build_store
+from PIL import Image, ImageOps
+
+from fieldkit.demo import build_store, write_inputs
 from fieldkit.preferences import save_preferences
 from fieldkit.tui.app import FieldkitApp
 
 IMAGES = Path(__file__).resolve().parent / "images"
+SITE = "burn-04"
 SHOTS = {
     "spot-checks": ({"survey": "example-draft"}, [*"rpnonoea"], (80, 24)),
     "home": ({}, [*"example"], (80, 24)),
@@ -31,11 +40,24 @@ async def shoot(name, opening, keys, size):
     (IMAGES / f"{name}.svg").write_text(picture, encoding="utf-8")
 
 
+def shoot_report():
+    """Its first page, and that of one site."""
+    report = ["demo-report.pdf", "--template", "demo-report.toml", "--river", "Constructed Water,Constructed Burn"]
+    subprocess.run([sys.executable, "-m", "fieldkit", "report", *report], check=True)
+    pages = subprocess.check_output(["pdftotext", report[0], "-"], encoding="utf-8").split("\f")
+    site = next(number for number, text in enumerate(pages, 1) if text.startswith(f"{SITE}\n"))
+    for name, page in {"report-first-page": 1, "report-site-page": site}.items():
+        png = subprocess.check_output(["pdftoppm", "-png", "-r", "100", "-f", str(page), "-l", str(page), report[0]])
+        picture = ImageOps.expand(Image.open(io.BytesIO(png)), 1, "silver")
+        picture.quantize(128, Image.Quantize.FASTOCTREE).save(IMAGES / f"{name}.png", optimize=True)
+
+
 def main():
     IMAGES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         os.environ["FIELDKIT_HOME"] = folder
-        build_store(Path())
+        write_inputs(build_store(Path()))
+        shoot_report()
         for name, shot in SHOTS.items():
             asyncio.run(shoot(name, *shot))
 

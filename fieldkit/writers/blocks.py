@@ -46,6 +46,7 @@ class Table:
     anchors: Sequence[str | None] = ()  # for a last column, of each row's page
     shaded: Collection[tuple[str, int]] = ()  # cells, by column name and row
     beneath: Mapping[str, Sequence[str]] = field(default_factory=dict)  # a line of small print for a column's cells
+    note: str = ""  # at its foot, on every page
 
 
 @dataclass(frozen=True)

@@ -5,21 +5,20 @@ It is given only the fonts that are installed with fieldkit, so a report looks t
 
 import itertools
 import json
+import math
 import tempfile
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
-from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, cast
 
 from fieldkit.notices import notify
 from fieldkit.overwrite import replacing
-from fieldkit.progress import Progress
 from fieldkit.survey.wording import one_line, printable
 from fieldkit.writers.blocks import GUTTER, TEXT_WIDTH, Block, Bookmark, Page, Photo, Table
-from fieldkit.writers.drawing import font_folder
+from fieldkit.writers.drawing import font_folder, text_width
 from fieldkit.writers.pdf_tables import LONGEST_WORD, TABLE_SIZE, table_data
 from fieldkit.writers.results import ResultTable
 from fieldkit.writers.styles import text_colour_on
@@ -28,7 +27,7 @@ from fieldkit.writers.workbook import HouseStyle
 
 _PAPERS = {"A4": (595.28, 841.89), "Letter": (612, 792)}  # points
 _MARGINS = 98  # above and below, together
-_FOR_PHOTOS, _FOR_CONTENTS = 105, 18  # the least that each needs
+_FOR_PHOTOS, _FOR_A_CAPTION_LINE, _FOR_CONTENTS = 96, 8, 18  # the least height that each needs
 _WIDENING = 0.85  # under 1, since a wider body has fewer lines
 _LONGEST_RUNNING_TITLE = 60
 _ENDINGS = {b"<": "svg", b"\x89": "png", b"\xff": "jpg", b"%": "pdf"}  # by a picture's first byte
@@ -48,18 +47,13 @@ def write_document(
     path: Path,
     kind: str,
     title: str,
-    blocks: Sequence[Block | Page],
+    blocks: Iterable[Block | Page],
     look: HouseStyle | None = None,
-    progress: Progress | None = None,
+    tick: Callable[[], None] = lambda: None,
 ) -> None:
-    """`kind` names the output for the overwrite guard. `progress` is called often, and may raise to give up."""
+    """`kind` names the output for the overwrite guard. `tick` is called often, and may raise to give up."""
     with replacing(path, kind) as draft, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         typesetter, parts = _Typesetter(Path(scratch), title, look or HouseStyle()), list[object]()
-
-        def tick() -> None:
-            if progress:
-                progress(len(parts), len(blocks))
-
         for block in blocks:
             parts.append(typesetter.fitted(block) if isinstance(block, Page) else block)
             tick()
@@ -116,7 +110,7 @@ class _Typesetter:
         Typst keeps all its working for a document, which is some 20 MB for a full page. So the body of a page that
         refers to no other stays the PDF that was made here. It is placed in the whole, where its text is still text.
         """
-        room = self._text_height - (_FOR_PHOTOS if page.photos else 0) - (_FOR_CONTENTS if page.contents else 0)
+        room = self._text_height - _least_height(page.photos) - (_FOR_CONTENTS if page.contents else 0)
         width = float(TEXT_WIDTH)
         pdf, height = self._body(page, width)
         if height > room:
@@ -145,6 +139,14 @@ class _Typesetter:
         if isinstance(part, ResultTable | Table):
             return {"kind": "Table", **table_data(part if isinstance(part, Table) else Table(part))}
         return {"kind": type(part).__name__, **{field.name: getattr(part, field.name) for field in fields(part)}}
+
+
+def _least_height(photos: Sequence[Photo]) -> float:
+    """For one row of them, with their captions."""
+    if not photos:
+        return 0
+    longest = max(text_width(photo.caption, TABLE_SIZE) for photo in photos)
+    return _FOR_PHOTOS + _FOR_A_CAPTION_LINE * math.ceil(longest / (TEXT_WIDTH / max(len(photos), 3)))
 
 
 def _letters_lacking(letters: set[str]) -> list[str]:

@@ -52,7 +52,7 @@ def table_data(block: Table) -> dict[str, Any]:
         columns.append({"heading": "Page", "basis": None, "is_number": True, "least": width, "most": width})
         cells.append([{"anchor": anchor} if anchor else "" for anchor in block.anchors])
     key = [(basis, meaning) for basis, meaning in _KEY.items() if basis in bases]
-    return {"columns": columns, "rows": list(zip(*cells, strict=True)), "key": key}
+    return {"columns": columns, "rows": list(zip(*cells, strict=True)), "key": key, "note": block.note}
 
 
 def _column(column: Column, block: Table) -> tuple[dict[str, Any], list[str | dict[str, Any]]]:
@@ -95,4 +95,5 @@ def _column(column: Column, block: Table) -> tuple[dict[str, Any], list[str | di
 
 
 def _widest_word(text: str, *, bold: bool) -> float:
-    return max((text_width(word[:LONGEST_WORD], TABLE_SIZE, bold) for word in text.split()), default=0)
+    unbreakable = (word for word in text.split() if len(word) <= LONGEST_WORD)
+    return max((text_width(word, TABLE_SIZE, bold) for word in unbreakable), default=0)

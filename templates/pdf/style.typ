@@ -54,6 +54,5 @@
 
 #let with-symbol(symbol, body) = {
   if symbol == none { return body }
-  let sign = box(width: 10pt, height: 5pt, place(dx: 3.4pt, dy: 2.5pt, centred(symbol, 2.9pt)))
-  grid(columns: (10pt, auto), sign, body)
+  block(inset: (left: 10pt), place(dx: -6.6pt, dy: 2.5pt, centred(symbol, 2.9pt)) + body)
 }

@@ -33,7 +33,8 @@
   set text(font: sans, size: small * calc.min(1, room / it.columns.map(each => each.least).sum()))
   set par(leading: 0.45em)
   set table.cell(breakable: false)
-  let key = it.key.map(((basis, meaning)) => marked("", basis) + " " + meaning).join(h(1.2em))
+  let marks = it.key.map(((basis, meaning)) => marked("", basis) + " " + meaning)
+  let key = (it.note, ..marks).filter(each => each != "").join(h(1.2em, weak: true) + " ")
   block(above: 6pt, below: 7pt, breakable: it.rows.len() > 5, table(
     columns: column-widths(it.columns, room).zip(after).map(each => each.sum() + 3.5pt),
     align: it.columns.map(each => if each.is_number { right } else { left }),
@@ -82,7 +83,9 @@
     fill: luma(244),
     ..it.tiles.map(tile => {
       let (size, weight) = if tile.basis == "withheld" { (13pt, "regular") } else { (21pt, "semibold") }
-      par(text(font: serif, size: size, weight: weight, marked(tile.value, tile.basis)) + h(4pt) + strong(tile.name))
+      // Its remark gives its basis in words.
+      let value = if tile.basis in ("inferred", "withheld") { marked(tile.value, tile.basis) } else { tile.value }
+      par(text(font: serif, size: size, weight: weight, value) + h(4pt) + strong(tile.name))
       par(fine(tile.title))
       if tile.grade != "" { block(spacing: 5pt, with-symbol(tile.symbol, tile.grade)) }
       if tile.remark != "" { par(fine(tile.remark)) }

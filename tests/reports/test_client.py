@@ -313,7 +313,7 @@ def test_a_name_with_a_comma_can_be_given_alone(run, river):
 def test_a_team_sets_its_title_logo_and_sections(run, examples):
     run("template", "--for-report")
     Image.new("RGB", (300, 100)).save("logo.jpg")
-    text = Path("report.toml").read_text().replace("River habitat survey report", "=Wye & Usk")
+    text = Path("report.toml").read_text().replace("Field survey report", "=Wye & Usk")
     text = re.sub("sections = .*", 'sections = ["methods", "summary"]', text.replace('logo = ""', 'logo = "logo.jpg"'))
     Path("report.toml").write_text(text)
     book = report(run)

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from fieldkit.errors import DefinitionError, FileError
 from fieldkit.progress import Progress
 from fieldkit.reports.client import Written
-from fieldkit.reports.pdf.first_page import MOST_TOPICS, SiteMaps, first_page, masthead, sentences
+from fieldkit.reports.pdf.first_page import MOST_TOPICS, SiteMaps, first_page, lists_every_site, masthead, sentences
 from fieldkit.reports.pdf.methods import ON_MEASURES, method_blocks
 from fieldkit.reports.pdf.photos import Album, open_album
 from fieldkit.reports.pdf.profiles import profile_blocks
@@ -31,7 +32,7 @@ SECTIONS = ("summary", "scores", "results", "methods")  # those of the template 
 MOST_SURVEYS = 5000
 
 _FOOTER = "Made with fieldkit. No score here is official."
-_STEPS, _READ, _LAID_OUT = 1000, 50, 550  # of the progress: all, and how many are done at the end of each stage
+_STEPS, _READ, _LAID_OUT = 1000, 50, 900  # of the progress: all, and how many are done at the end of each stage
 
 
 class _Steps:
@@ -41,9 +42,6 @@ class _Steps:
     def reach(self, done: float) -> None:
         self._done = round(done)
         self.tick()
-
-    def typeset(self, done: int, total: int) -> None:
-        self.reach(_LAID_OUT + (_STEPS - _LAID_OUT) * done / max(total, 1))
 
     def tick(self) -> None:
         if self._progress:
@@ -78,7 +76,7 @@ def write_pdf(
         album, underlay = opened.enter_context(open_album(with_pages, store.folder)), Underlay(template.map, opened)
         pages = _site_pages(study, with_pages, album, underlay, steps)
         blocks = _in_order(study, template, chosen_by, pages, SiteMaps(study, underlay))
-    write_document(path, "report", template.title, blocks, replace(template.look, footer=_FOOTER), steps.typeset)
+        write_document(path, "report", template.title, blocks, replace(template.look, footer=_FOOTER), steps.tick)
     notes = [*_left_out(study, template), *album.notes(), *underlay.notes()]
     return Written({name: len(of_a_form) for name, of_a_form in by_form.items()}, notes)
 
@@ -93,39 +91,40 @@ def _check(path: Path, template: Template, surveys: int) -> None:
         )
 
 
-def _site_pages(study: Study, sites: Sequence[Site], album: Album, underlay: Underlay, steps: _Steps) -> list[Page]:
-    pages: list[Page] = []
-    for site in sites:
-        pages.append(site_page(study, site, album, underlay, section="" if pages else "Site by site"))
-        steps.reach(_READ + (_LAID_OUT - _READ) * len(pages) / len(sites))
-    return pages
+def _site_pages(study: Study, sites: Sequence[Site], album: Album, underlay: Underlay, steps: _Steps) -> Iterator[Page]:
+    """Each is made only when it is wanted, so that one is typeset while the next ones' photos are read."""
+    for number, site in enumerate(sites):
+        yield site_page(study, site, album, underlay, section="" if number else "Site by site")
+        steps.reach(_READ + (_LAID_OUT - _READ) * (number + 1) / len(sites))
 
 
 def _in_order(
-    study: Study, template: Template, chosen_by: str, pages: list[Page], maps: SiteMaps
-) -> list[Block | Page]:
+    study: Study, template: Template, chosen_by: str, pages: Iterator[Page], maps: SiteMaps
+) -> Iterator[Block | Page]:
     title, sections = masthead(study, template, chosen_by), template.sections
-    if pages and "methods" not in sections and any(topic.has_scores for topic in study.topics):
-        pages[0] = replace(pages[0], blocks=[*pages[0].blocks[:1], aside(ON_MEASURES), *pages[0].blocks[1:]])
-    parts: dict[str, Sequence[Block | Page]] = {"results": pages}
+    parts: dict[str, Iterable[Block | Page]] = {
+        "scores": _scores(study, template, maps),
+        "results": pages,
+        "methods": method_blocks(study),
+    }
+    if "methods" not in sections and any(topic.has_scores for topic in study.topics):
+        parts["results"] = _with_at_the_top(aside(ON_MEASURES), pages)
     if "summary" in sections:
         parts["summary"] = [first_page(study, template, title, maps)]
-    if "scores" in sections:
-        parts["scores"] = list(_scores(study, template, maps))
-    if "methods" in sections:
-        parts["methods"] = list(method_blocks(study, has_measures=bool(pages)))
-    blocks = [block for section in sections for block in parts.get(section, ())]
-    if "summary" in sections:
-        return blocks
-    if blocks and isinstance(blocks[0], Page):
-        return [replace(blocks[0], blocks=[title, *blocks[0].blocks]), *blocks[1:]]
-    return [title, *blocks]
+    blocks = (block for section in sections for block in parts.get(section, ()))
+    return blocks if "summary" in sections else _with_at_the_top(title, blocks)
+
+
+def _with_at_the_top(top: Block, blocks: Iterator[Block | Page]) -> Iterator[Block | Page]:
+    for first in islice(blocks, 1):
+        yield from [replace(first, blocks=[top, *first.blocks])] if isinstance(first, Page) else [top, first]
+    yield from blocks
 
 
 def _scores(study: Study, template: Template, maps: SiteMaps) -> Iterator[Block]:
     """The ranking, with a larger map where that of page one was crowded; the profiles; and the change."""
-    has_first_page = "summary" in template.sections
-    if len(study.sites) > 1 or not has_first_page or len(study.topics) > MOST_TOPICS:
+    is_short = lists_every_site(study) or (len(study.sites) == 1 and len(study.topics) <= MOST_TOPICS)
+    if not (is_short and "summary" in template.sections):
         yield Heading("Ranking" if any(topic.has_scores for topic in study.topics) else "Sites")
         if note := _without_pages(study, template):
             yield Line(note)

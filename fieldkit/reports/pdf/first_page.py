@@ -1,15 +1,14 @@
 """Page one: for each form, the findings in a few sentences, a map coloured by class, and the worst reaches."""
 
 import datetime
-from collections import Counter
-from collections.abc import Iterator
 
 from fieldkit.findings.scores import class_place
 from fieldkit.reports.pdf.maps import map_of
 from fieldkit.reports.pdf.points import legend_of
-from fieldkit.reports.pdf.ranking import pressures_key, ranking_table
+from fieldkit.reports.pdf.ranking import ranking_table, visits_table
 from fieldkit.reports.pdf.study import Study, Topic
 from fieldkit.reports.pdf.underlay import Underlay
+from fieldkit.reports.pdf.wildlife import commonest_fish, fish_caught
 from fieldkit.reports.template import Template
 from fieldkit.survey.wording import counted, listed_with_and
 from fieldkit.writers.blocks import TEXT_WIDTH, Block, Bullets, Columns, Heading, Masthead, Page
@@ -22,6 +21,7 @@ MOST_TOPICS = 3  # any further form has its sentences above its ranking
 _LONGEST_SENTENCE = 420
 _BESIDE_WIDTH = 178  # of a map that has the words beside it
 _WORST_LISTED = {1: 6, 2: 5, 3: 4}  # by the number of forms
+_LISTED_WITHOUT_A_MAP = 18
 
 
 def masthead(study: Study, template: Template, chosen_by: str) -> Masthead:
@@ -37,20 +37,13 @@ def masthead(study: Study, template: Template, chosen_by: str) -> Masthead:
 def sentences(study: Study, topic: Topic) -> list[str]:
     said = [f"{counted(len(topic.latest), 'site')} {'was' if len(topic.latest) == 1 else 'were'} surveyed."]
     if topic.summary:
-        said = topic.summary.sentences() if topic.has_scores else said + topic.summary.sentences()
-    return [shortened(sentence, _LONGEST_SENTENCE) for sentence in (*said, *_fish_sentence(study, topic))]
-
-
-def _fish_sentence(study: Study, topic: Topic) -> Iterator[str]:
-    visits = [study.fishings[survey.id] for survey in topic.latest if survey.id in study.fishings]
-    caught: Counter[str] = Counter()
-    for population in (each for visit in visits for each in visit.populations):
-        if population.catch and population.abundance.caught:
-            caught[population.catch.title] += population.abundance.caught
-    if caught:
-        most = listed_with_and([f"{name} ({count:,})" for name, count in caught.most_common(3)])
+        found = topic.summary.sentences()
+        said = found if topic.has_scores else [*said, found[0]]
+    if caught := fish_caught(study, topic.latest):
+        sites = counted(sum(survey.id in study.fishings for survey in topic.latest), "site")
         lead = ", chiefly" if len(caught) > 3 else ":"
-        yield f"The latest catches at {counted(len(visits), 'site')} held {caught.total():,} fish{lead} {most}."
+        said.append(f"The latest catches at {sites} held {caught.total():,} fish{lead} {commonest_fish(caught)}.")
+    return [shortened(sentence, _LONGEST_SENTENCE) for sentence in said]
 
 
 class SiteMaps:
@@ -81,19 +74,36 @@ class SiteMaps:
         return [drawn.drawing, legend, *([aside(" ".join(said))] if said else [])]
 
 
+def _most_listed(study: Study) -> int:
+    """In a report of one form. Without a map there is room for more."""
+    return _WORST_LISTED[1] if any(study.points.values()) else _LISTED_WITHOUT_A_MAP
+
+
+def lists_every_site(study: Study) -> bool:
+    """Whether page one leaves nothing for the ranking to add."""
+    topic, *others = study.topics
+    are_all_alike = len(topic.summary.scored if topic.summary else ()) in (0, len(topic.latest))
+    return not others and are_all_alike and len(topic.latest) <= _most_listed(study)
+
+
 def first_page(study: Study, template: Template, title: Masthead, maps: SiteMaps) -> Page:
     topics, height = study.topics[:MOST_TOPICS], text_height(template.look)
     blocks: list[Block] = [title]
     for topic in topics:
         unplaced = [] if study.points[topic.form.name] else [aside("There is no map, since no site has a position.")]
         if len(topics) == 1:
-            listed = _WORST_LISTED[1] if not unplaced else 18
-            shown = min(listed, len(topic.latest)) if topic.has_scores else 0
+            listed, placed = _most_listed(study), len(study.points[topic.form.name])
+            room = height - 300 - 23 * min(listed, len(topic.latest))
             blocks += [Heading("Findings", 2, topic.form.title), Bullets(sentences(study, topic)), *unplaced]
-            blocks += maps.blocks(topic, TEXT_WIDTH, min(height - 325 - 23 * shown, 400))
+            blocks += maps.blocks(topic, TEXT_WIDTH, min(room, 180 + 40 * placed))
             blocks += _worst(study, topic, listed, is_wide=True)
+            if not topic.has_scores and lists_every_site(study):
+                blocks.append(visits_table(study, topic.latest))
             continue
-        words: list[Block] = [Heading(topic.form.title, 2), Bullets(sentences(study, topic), 10 if len(topics) == 2 else 9)]
+        words: list[Block] = [
+            Heading(topic.form.title, 2),
+            Bullets(sentences(study, topic), 10 if len(topics) == 2 else 9),
+        ]
         words += [*_worst(study, topic, _WORST_LISTED[len(topics)], is_wide=bool(unplaced)), *unplaced]
         beside = maps.blocks(topic, _BESIDE_WIDTH, (height - 110) / len(topics) - 56)
         blocks += [Columns([words, beside], _BESIDE_WIDTH)] if beside else words
@@ -113,4 +123,4 @@ def _worst(study: Study, topic: Topic, most: int, *, is_wide: bool) -> list[Bloc
     if len(study.topics) > 1:
         return [table]
     title = "The worst reaches" if len(sites) < len(scored) else "The reaches, worst first"
-    return [Heading(title if len(scored) > 1 else "The reach", 2), table, *pressures_key(topic.summary.ranking, sites)]
+    return [Heading(title if len(scored) > 1 else "The reach", 2), table]

@@ -33,6 +33,7 @@ _FEWEST_IN_A_GROUP = 3
 _NEIGHBOURS, _NEIGHBOURHOOD_M = 5, 15_000  # a site's own map reaches to so many others, if they are so near
 _MOST_DRAWN_NEARBY, _MOST_NAMED_NEARBY = 60, 8
 _EVEN_SCALE_DEGREES = 6  # of latitude. On a taller map the scale bar says where it is true
+_CROWDED, _NAMED_IN_A_CROWD = 1000, 12  # with fewer square points than this for each site, only so many are named
 _TINY = 5
 
 
@@ -128,11 +129,13 @@ def _draw(view: View, sites: Sequence[Point], underlay: Underlay, title: str = "
     corners += [Label(4, 8, title, 8, "start", bold=True, backed=True)] if title else []
     taken = [scale_box, *map(_box_of, corners)]
     lines, degrees = _graticule(view, taken)
-    radius = float(np.clip(math.sqrt(view.width * view.height / len(points)) / 9, 1.6, 4))
+    room = view.width * view.height / len(points)
+    radius = float(np.clip(math.sqrt(room) / 9, 1.6, 4))
     if ringed:
         points[0] = replace(points[0], clearance=7.5)
+    most_named = len(points) if room > _CROWDED else _NAMED_IN_A_CROWD
     frame = (2, 2, view.width - 2, view.height - 2)
-    markers, unnamed = labelled_markers(points, radius, frame, [*taken, *map(_box_of, degrees)])
+    markers, unnamed = labelled_markers(points, radius, frame, [*taken, *map(_box_of, degrees)], most_named)
     halo = [Marker(points[0].x, points[0].y, Symbol("halo"), 7.5)] if ringed else []
     shapes = [*underlay.under(view), *lines, *degrees, *markers, *halo, *scale, *corners]
     return SiteMap(Drawing(view.width, view.height, shapes, framed=True), unnamed)

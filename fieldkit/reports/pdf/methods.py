@@ -34,10 +34,10 @@ _MARKS = {
 }
 
 
-def method_blocks(study: Study, *, has_measures: bool) -> Iterator[Block]:
+def method_blocks(study: Study) -> Iterator[Block]:
     yield Heading("Methods")
     yield Line(" ".join([NOT_OFFICIAL, _ON_RANKING, f"The scores were worked out by fieldkit {__version__}."]))
-    if has_measures:
+    if any(topic.has_scores for topic in study.topics) and any(site.has_page for site in study.sites):
         yield Line(ON_MEASURES)
     if any(survey.inferred for survey in study.surveys):
         yield Line(_ON_INFERENCE)

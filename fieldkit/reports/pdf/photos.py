@@ -2,6 +2,7 @@
 
 import io
 import math
+import os
 import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -28,7 +29,7 @@ _FEW_PHOTOS = 200
 _LONGER_SIDE_OF_FEW, _LONGER_SIDE_OF_MANY = 1000, 500  # pixels: a quarter and an eighth of a 12-megapixel photo
 _QUALITIES = (80, 65, 50, 35, 20)
 _LONGEST_CAPTION = 150
-_WORKERS = 2  # a PNG is unpacked whole, so more would take too much memory
+_MOST_WORKERS = 3  # a PNG is unpacked whole, so more would take too much memory
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ class Album:
 
 @contextmanager
 def open_album(sites: Sequence[Site], folder: Path) -> Iterator[Album]:
-    workers = ThreadPoolExecutor(_WORKERS)
+    workers = ThreadPoolExecutor(min(_MOST_WORKERS, os.cpu_count() or 1))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="PIL")  # of very large pictures, and faults in a camera's record
         try:
@@ -115,7 +116,8 @@ def _made_small(file: Path, side: int, most_bytes: int) -> tuple[bytes, float] |
         with Image.open(file, formats=_FORMATS) as opened:
             share = side / max(opened.size)
             opened.draft("RGB", (math.ceil(opened.width * share), math.ceil(opened.height * share)))
-            picture = ImageOps.exif_transpose(opened)
+            ImageOps.exif_transpose(opened, in_place=True)
+            picture: Image.Image = opened
             if picture.mode.startswith("I"):  # 16 bits of grey
                 picture = picture.convert("I").point(lambda shade: shade / 256)
             picture = picture.convert("RGBA" if picture.has_transparency_data else "RGB")

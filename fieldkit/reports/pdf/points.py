@@ -14,7 +14,7 @@ _PLAIN, _BETWEEN, _WITHHELD, _UNSURE = Symbol("dot"), Symbol("plus"), Symbol("cr
 _LONGEST_NAME = 24
 _NAME_SIZE = 5.8
 _GAPS = (1, 7, 14)
-_ALWAYS_NAMED, _MOST_TRIED = 3, 400
+_ALWAYS_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def legend_of(title: str, class_names: dict[str, str], points: Sequence[Point]) 
 
 
 def labelled_markers(
-    points: Sequence[Point], radius: float, frame: Box, taken: Iterable[Box] = ()
+    points: Sequence[Point], radius: float, frame: Box, taken: Iterable[Box] = (), most_named: int = 60
 ) -> tuple[list[Shape], int]:
     """The shapes, with the first point on top; and how many names found no room. The first few may hide a marker."""
     ring = radius * 1.2 + 1.6
@@ -62,7 +62,7 @@ def labelled_markers(
     placer = LabelPlacer(frame, circles, taken, _GAPS)
     named = [point for point in points if point.name]
     ties, labels = list[Shape](), list[Shape]()
-    for number, point in enumerate(named[:_MOST_TRIED]):
+    for number, point in enumerate(named[:most_named]):
         size = _NAME_SIZE + 1 if point.is_prominent else _NAME_SIZE
         extent = text_width(point.name, size, point.is_prominent) + 3, size + 2
         if place := placer.place((point.x, point.y), extent, may_cover=number < _ALWAYS_NAMED):

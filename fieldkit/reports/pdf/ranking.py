@@ -8,13 +8,14 @@ from fieldkit.findings.report import trend_sentence
 from fieldkit.findings.tables import basis_of
 from fieldkit.reports.pdf import wording
 from fieldkit.reports.pdf.study import Study, Topic
+from fieldkit.reports.pdf.wildlife import catch_columns
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import some_of
 from fieldkit.writers.blocks import Block, Heading, Prose, Table
 from fieldkit.writers.pdf import shortened
 from fieldkit.writers.pdf_tables import first_rows
 from fieldkit.writers.results import Column, ResultTable
-from fieldkit.writers.text import Line, aside
+from fieldkit.writers.text import aside
 
 _MOST_UNCHANGED_NAMED = 30
 
@@ -42,18 +43,17 @@ def ranking_table(study: Study, ranking: Ranking, sites: Sequence[RankedSite], *
     if is_narrow:
         names = [wording.name_of(each, 44) + (" (draft)" if each.status == "draft" else "") for each in surveys]
         value = replace(wording.score_column("value", scores), heading=value.heading)
-        return site_table(study, surveys, [Column("site", names, heading="Worst first"), value, pressures])
+        return site_table(
+            study,
+            surveys,
+            [Column("site", names, heading="Worst first" if len(sites) > 1 else "Site"), value, pressures],
+        )
     gaps = [wording.gap_text(site.to_next_class, rules) for site in sites]
     gap = Column("gap", gaps, "number", "To next class", basis=list(map(basis_of, scores)))
     where = [", ".join(filter(None, (_river(study, survey), wording.day_of(survey)))) for survey in surveys]
     columns = [Column("site", list(map(wording.name_of, surveys))), value, grade, gap, pressures]
-    return site_table(study, surveys, columns, where)
-
-
-def pressures_key(ranking: Ranking, sites: Sequence[RankedSite]) -> list[Line]:
-    if not any(site.pressures for site in sites):
-        return []
-    return [aside(f"The figures beside the pressures are {wording.meaning_of_pressures(ranking)}.")]
+    note = f"The figures beside the pressures are {wording.meaning_of_pressures(ranking)}." if any(causes) else ""
+    return replace(site_table(study, surveys, columns, where), note=note)
 
 
 def ranking_blocks(study: Study, topic: Topic) -> Iterator[Block]:
@@ -61,15 +61,17 @@ def ranking_blocks(study: Study, topic: Topic) -> Iterator[Block]:
     if topic.summary and topic.has_scores:
         ranking = topic.summary.ranking
         yield from first_rows(ranking_table(study, ranking, ranking.sites))
-        yield from pressures_key(ranking, ranking.sites)
     else:
-        surveys = topic.latest
-        columns = [
-            Column("site", list(map(wording.name_of, surveys))),
-            Column("river", [_river(study, survey) for survey in surveys]),
-            Column("date", list(map(wording.day_of, surveys)), heading="Latest visit"),
-        ]
-        yield from first_rows(site_table(study, surveys, columns))
+        yield from first_rows(visits_table(study, topic.latest))
+
+
+def visits_table(study: Study, surveys: Sequence[Survey]) -> Table:
+    columns = [
+        Column("site", list(map(wording.name_of, surveys))),
+        Column("river", [_river(study, survey) for survey in surveys]),
+        Column("date", list(map(wording.day_of, surveys)), heading="Latest visit"),
+    ]
+    return site_table(study, surveys, [*columns, *catch_columns(study, surveys)])
 
 
 def change_blocks(study: Study, topic: Topic) -> Iterator[Block]:
@@ -92,7 +94,7 @@ def change_blocks(study: Study, topic: Topic) -> Iterator[Block]:
             wording.value_column("after", "Now", [change.after for change in found]),
             wording.class_column("class", "Class now", [change.after for change in found]),
             Column("change", list(map(wording.change_in_words, found))),
-            Column("why", [wording.reasons_for(change, ranking.pressure_rules) for change in found]),
+            wording.reasons_column(found, ranking.pressure_rules),
         ]
         visits = [f"{wording.day_of(earlier)} to {wording.day_of(now)}" for earlier, now in changed]
         yield from first_rows(site_table(study, latest, columns, visits))

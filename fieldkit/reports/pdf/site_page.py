@@ -50,9 +50,11 @@ def _one_form(study: Study, site: Site, topic: Topic, small_map: list[Block]) ->
     survey = visits[-1]
     yield from _beside(list(site_scores.score_blocks(study, topic, survey, is_narrow=False)), small_map, _MAP_WIDTH)
     pressures = list(site_scores.pressure_blocks(topic, survey, most=7))
-    yield from _beside(pressures, list(site_scores.measure_blocks(study, topic, survey, most=4)), _MEASURES_WIDTH)
-    yield from site_scores.history_blocks(study, topic, visits, most=6, is_narrow=False)
-    yield from list(strip_blocks(survey)) or _observations(topic, survey)
+    measures = list(site_scores.measure_blocks(study, topic, survey, most=4))
+    yield from [Columns([pressures, measures], _MEASURES_WIDTH)] if pressures else measures
+    strip = list(strip_blocks(survey))
+    yield from site_scores.history_blocks(study, topic, visits, most=5 if strip else 10, is_narrow=False)
+    yield from strip or _observations(topic, survey)
     yield from wildlife.fish_blocks(study, site, most_species=8)
     yield from wildlife.invertebrate_blocks(site)
     yield from _notes([survey], _LONGEST_NOTES)

@@ -9,6 +9,7 @@ from fieldkit.findings.what_if import Options, WhatIf, rank_measures
 from fieldkit.findings.wording import interval_text
 from fieldkit.reports.pdf import wording
 from fieldkit.reports.pdf.study import Study, Topic
+from fieldkit.reports.pdf.wildlife import catch_columns
 from fieldkit.scoring import Score
 from fieldkit.scoring.wording import parts_to_list
 from fieldkit.survey.survey import Survey
@@ -151,12 +152,12 @@ def history_blocks(
         changes, ranking = [topic.changes.get(survey.id) for survey in shown], topic.summary.ranking
         heading = "Change" if len(columns) == 2 else f"Change in {ranking.rules.short}"
         verdicts = [wording.change_in_words(each) if each else None for each in changes]
-        reasons = [wording.reasons_for(each, ranking.pressure_rules) if each else None for each in changes]
-        columns += [Column("change", verdicts, heading=heading), Column("why", reasons)]
-    fishings = [study.fishings.get(survey.id) for survey in shown]
-    caught = [sum(each.abundance.caught for each in visit.populations) if visit else None for visit in fishings]
-    columns.append(Column("caught", caught, "number", "Fish caught", shown_as=",.0f"))
+        columns += [
+            Column("change", verdicts, heading=heading),
+            wording.reasons_column(changes, ranking.pressure_rules),
+        ]
+    columns += catch_columns(study, shown)
     table = ResultTable("History", columns).without_empty_columns()
     earlier = f"the latest {most} of {counted(len(visits), 'visit')} since {wording.day_of(visits[0])}"
     yield Heading("History", 3, earlier if len(visits) > most else "")
-    yield table.without("why", *(["caught"] if "change" in table.names else [])) if is_narrow else table
+    yield table.without("why", "species", *(["caught"] if "change" in table.names else [])) if is_narrow else table

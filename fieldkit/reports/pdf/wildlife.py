@@ -1,6 +1,7 @@
 """A site's fish and invertebrates, from the latest visit that has them."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
 from fieldkit.fish.populations import Population, Visit
 from fieldkit.fish.tables import population_table
@@ -10,7 +11,7 @@ from fieldkit.scoring.biotic_classes import INDEX_COLUMN, quality_class
 from fieldkit.scoring.catch import summarise_catch
 from fieldkit.survey.form import EXTRA
 from fieldkit.survey.survey import Survey
-from fieldkit.survey.wording import counted
+from fieldkit.survey.wording import counted, listed_with_and
 from fieldkit.writers.blocks import Block, Fact, Facts, Heading, Prose
 from fieldkit.writers.pdf import shortened
 from fieldkit.writers.results import Basis, Column, ResultTable
@@ -27,6 +28,31 @@ _OF_INVERTEBRATES = {  # the name and format of each answer that `hbi --attach` 
     f"{EXTRA}whpt_ntaxa": ("WHPT taxa", "g"),
     f"{EXTRA}whpt_aspt": ("WHPT per taxon (ASPT)", ".2f"),
 }
+
+
+def fish_caught(study: Study, surveys: Iterable[Survey]) -> Counter[str]:
+    """By species, at all these visits together."""
+    caught: Counter[str] = Counter()
+    for visit in filter(None, (study.fishings.get(survey.id) for survey in surveys)):
+        for population in visit.populations:
+            if population.catch and population.abundance.caught:
+                caught[population.catch.title] += population.abundance.caught
+    return caught
+
+
+def commonest_fish(caught: Counter[str]) -> str:
+    return listed_with_and([f"{shortened(name, 40)} ({count:,})" for name, count in caught.most_common(3)])
+
+
+def catch_columns(study: Study, surveys: Sequence[Survey]) -> list[Column]:
+    catches = [fish_caught(study, [survey]) for survey in surveys]
+    totals = [
+        each.total() if survey.id in study.fishings else None for survey, each in zip(surveys, catches, strict=True)
+    ]
+    return [
+        Column("caught", totals, "number", "Fish caught", shown_as=",.0f"),
+        Column("species", list(map(commonest_fish, catches)), heading="Chiefly"),
+    ]
 
 
 def fish_blocks(study: Study, site: Site, most_species: int) -> Iterator[Block]:

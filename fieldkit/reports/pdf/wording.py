@@ -93,10 +93,10 @@ def change_in_words(change: ScoreChange) -> str:
     return ", ".join(filter(None, (change_text(change.before, change.after), verdict)))
 
 
-def reasons_for(change: ScoreChange, rules: RuleSet) -> str:
-    """The pressures that grew or shrank; or failing those, the sub-scores. `rules` are those of the pressures."""
-    parts = [Pressure(f"{part.title.lower()} score", part.value or 0) for part in change.sub_scores]
-    return pressures_text(change.pressures or parts, rules, as_change=True)
+def reasons_column(changes: Sequence[ScoreChange | None], rules: RuleSet) -> Column:
+    """`rules` are those of the pressures."""
+    reasons = [pressures_text(change.pressures, rules, as_change=True) if change else None for change in changes]
+    return Column("why", reasons, heading="Pressures that grew (+) or eased (-)")
 
 
 def why_withheld(score: Score) -> str:
