@@ -151,7 +151,7 @@ def _without_pages(study: Study, template: Template) -> str:
     if "results" not in template.sections or given == len(study.sites):
         return ""
     which = "worst" if any(topic.has_scores for topic in study.topics) else "first"
-    return f"Of the {len(study.sites):,} sites, the {which} {given:,} have a page each."
+    return f"Of the {len(study.sites):,} sites, there is a page for only the {which} {given:,}."
 
 
 def _left_out(study: Study, template: Template) -> Iterator[str]:

@@ -47,8 +47,9 @@ class Background:
         size = round(view.width * _PIXELS_A_POINT), round(view.height * _PIXELS_A_POINT)
         west, south, east, north = view.bounds
         mesh = np.meshgrid(np.linspace(west, east, _MESH + 1), np.linspace(north, south, _MESH + 1))
+        to_cells = np.reshape(~self._dataset.transform, (3, 3))[:2]
         with np.errstate(invalid="ignore"):
-            cells = np.stack(~self._dataset.transform * convert(WGS84, self._system, *mesh), axis=-1)
+            cells = np.dstack(convert(WGS84, self._system, *mesh)) @ to_cells[:, :2].T + to_cells[:, 2]
         known = cells[np.isfinite(cells).all(axis=-1)]
         whole = self._dataset.width, self._dataset.height
         start = np.floor(known.min(axis=0, initial=np.inf)).clip(0, whole)

@@ -1,6 +1,7 @@
 """Page one: for each form, the findings in a few sentences, a map coloured by class, and the worst reaches."""
 
 import datetime
+from dataclasses import replace
 
 from fieldkit.findings.scores import class_place
 from fieldkit.reports.pdf.maps import map_of
@@ -29,7 +30,7 @@ def masthead(study: Study, template: Template, chosen_by: str) -> Masthead:
     span = " to ".join(dict.fromkeys(map(day_in_words, dates[:1] + dates[-1:])))
     scope = f"{counted(len(study.surveys), 'survey')} of {counted(len(study.sites), 'site')}"
     said = [f"{scope}, {span}." if span else f"{scope}."]
-    said += [f"Limited to {shortened(chosen_by.replace(',', ', '), 200)}."] if chosen_by else []
+    said += [f"Selection: {shortened(chosen_by.replace(',', ', '), 200)}."] if chosen_by else []
     said.append(f"Issued {day_in_words(datetime.date.today().isoformat())}.")
     return Masthead(shortened(template.title, 200), shortened(template.subtitle, 300), " ".join(said), template.logo)
 
@@ -43,6 +44,9 @@ def sentences(study: Study, topic: Topic) -> list[str]:
         sites = counted(sum(survey.id in study.fishings for survey in topic.latest), "site")
         lead = ", chiefly" if len(caught) > 3 else ":"
         said.append(f"The latest catches at {sites} held {caught.total():,} fish{lead} {commonest_fish(caught)}.")
+    elif noted := [survey.answers["trout_recorded"] for survey in topic.latest if "trout_recorded" in survey.answers]:
+        sites = counted(len(noted), "site")
+        said.append(f"Brown trout were present at {noted.count('present'):,} of the {sites} that have a record.")
     return [shortened(sentence, _LONGEST_SENTENCE) for sentence in said]
 
 
@@ -58,8 +62,11 @@ class SiteMaps:
         if not points:
             return []
         self._study.tick()
-        drawn = map_of(points, width, height, self._underlay)
         said = []
+        if len(points) > 1 and all(point.is_unsure for point in points):  # a ring round each would only blot the map
+            points = [replace(point, is_unsure=False) for point in points]
+            said.append("Every score is from a draft, or partly inferred.")
+        drawn = map_of(points, width, height, self._underlay)
         if drawn.unnamed:
             said.append(f"Sites are named where there is room{', worst first' if topic.has_scores else ''}.")
         else:
@@ -93,7 +100,8 @@ def first_page(study: Study, template: Template, title: Masthead, maps: SiteMaps
         unplaced = [] if study.points[topic.form.name] else [aside("There is no map, since no site has a position.")]
         if len(topics) == 1:
             listed, placed = _most_listed(study), len(study.points[topic.form.name])
-            room = height - 300 - 23 * min(listed, len(topic.latest))
+            has_table = topic.has_scores or lists_every_site(study)
+            room = height - (300 + 23 * min(listed, len(topic.latest)) if has_table else 220)
             blocks += [Heading("Findings", 2, topic.form.title), Bullets(sentences(study, topic)), *unplaced]
             blocks += maps.blocks(topic, TEXT_WIDTH, min(room, 180 + 40 * placed))
             blocks += _worst(study, topic, listed, is_wide=True)

@@ -38,8 +38,8 @@ def symbol_of(score: Score | None) -> Symbol:
 
 def point_of(x: float, y: float, survey: Survey, score: Score | None) -> Point:
     is_unsure = survey.status == "draft" or bool(score and score.inferred)
-    symbol = symbol_of(score)
-    return Point(x, y, name_of(survey, _LONGEST_NAME), symbol, is_unsure and symbol != _WITHHELD)
+    has_value = score is not None and score.value is not None
+    return Point(x, y, name_of(survey, _LONGEST_NAME), symbol_of(score), is_unsure and has_value)
 
 
 def legend_of(title: str, class_names: dict[str, str], points: Sequence[Point]) -> Legend:

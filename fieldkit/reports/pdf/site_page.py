@@ -18,7 +18,7 @@ from fieldkit.writers.pdf import shortened
 from fieldkit.writers.results import Basis
 from fieldkit.writers.text import aside
 
-_MAP_WIDTH, _MAP_HEIGHT = 168, 140
+_SMALL_MAP, _LARGER_MAP, _MAP_SHAPE = 168, 222, 5 / 6  # their widths, and height over width
 _MEASURES_WIDTH = 280
 _MOST_ABREAST = 3  # forms
 _LONGEST_NOTES, _MOST_LINES = 1200, 8  # for all the forms together
@@ -29,30 +29,38 @@ _SAID_ELSEWHERE = ("site", "date", "time", "surveyor", "river", "notes", "hbi", 
 def site_page(study: Study, site: Site, album: Album, underlay: Underlay, *, section: str = "") -> Page:
     """`section` is for the first of these pages."""
     topics = [topic for topic in study.topics if topic.form.name in site.visits]
-    small_map = _map(study, site, topics[0], underlay)
-    body = (
-        _one_form(study, site, topics[0], small_map) if len(topics) == 1 else _abreast(study, site, topics, small_map)
-    )
+    photos, remark = album.of(site)
+    if len(topics) == 1:
+        body = _one_form(study, site, topics[0], underlay, has_photos=bool(photos))
+    else:
+        body = _abreast(study, site, topics, underlay)
     masthead = _masthead(site, topics[0])
     blocks = [masthead, *body]
-    photos, remark = album.of(site)
     blocks += [Heading("Photos", 3)] if photos or remark else []
     blocks += [aside(remark)] if remark else []
     return Page(blocks, photos, bookmark=Bookmark(masthead.title, site.anchor, section))
 
 
-def _beside(left: list[Block], right: list[Block], width: float) -> list[Block]:
-    return [Columns([left, right], width)] if left and right else left + right
+def _with_map(
+    blocks: list[Block], study: Study, site: Site, topic: Topic, underlay: Underlay, width: float
+) -> list[Block]:
+    points = study.points[topic.form.name]
+    if site.anchor not in points:
+        return blocks
+    others = [point for anchor, point in points.items() if anchor != site.anchor]
+    beside: list[Block] = [map_around(points[site.anchor], others, width, width * _MAP_SHAPE, underlay)]
+    beside += [aside(shortened(underlay.credit, 200))] if underlay.credit else []
+    return [Columns([blocks, beside], width)]
 
 
-def _one_form(study: Study, site: Site, topic: Topic, small_map: list[Block]) -> Iterator[Block]:
+def _one_form(study: Study, site: Site, topic: Topic, underlay: Underlay, *, has_photos: bool) -> Iterator[Block]:
     visits = site.visits[topic.form.name]
     survey = visits[-1]
-    yield from _beside(list(site_scores.score_blocks(study, topic, survey, is_narrow=False)), small_map, _MAP_WIDTH)
+    strip, scores = list(strip_blocks(survey)), list(site_scores.score_blocks(study, topic, survey, is_narrow=False))
+    yield from _with_map(scores, study, site, topic, underlay, _SMALL_MAP if strip or has_photos else _LARGER_MAP)
     pressures = list(site_scores.pressure_blocks(topic, survey, most=7))
     measures = list(site_scores.measure_blocks(study, topic, survey, most=4))
     yield from [Columns([pressures, measures], _MEASURES_WIDTH)] if pressures else measures
-    strip = list(strip_blocks(survey))
     yield from site_scores.history_blocks(study, topic, visits, most=5 if strip else 10, is_narrow=False)
     yield from strip or _observations(topic, survey)
     yield from wildlife.fish_blocks(study, site, most_species=8)
@@ -60,7 +68,7 @@ def _one_form(study: Study, site: Site, topic: Topic, small_map: list[Block]) ->
     yield from _notes([survey], _LONGEST_NOTES)
 
 
-def _abreast(study: Study, site: Site, topics: Sequence[Topic], small_map: list[Block]) -> Iterator[Block]:
+def _abreast(study: Study, site: Site, topics: Sequence[Topic], underlay: Underlay) -> Iterator[Block]:
     """Each form has a column, and shorter lists."""
     columns = []
     for topic in topics:
@@ -80,7 +88,8 @@ def _abreast(study: Study, site: Site, topics: Sequence[Topic], small_map: list[
     for survey in latest:
         yield from strip_blocks(survey)
     rest = [*wildlife.fish_blocks(study, site, most_species=4), *wildlife.invertebrate_blocks(site)]
-    yield from _beside([*rest, *_notes(latest, _LONGEST_NOTES // 2)], small_map, _MAP_WIDTH)
+    rest += _notes(latest, _LONGEST_NOTES // 2)
+    yield from _with_map(rest, study, site, topics[0], underlay, _SMALL_MAP)
 
 
 def _masthead(site: Site, topic: Topic) -> Masthead:
@@ -92,15 +101,6 @@ def _masthead(site: Site, topic: Topic) -> Masthead:
             place = f"{'equal ' if values.count(value) > 1 else ''}{values.index(value) + 1:,} of {len(scored):,}"
             said.append(f"Ranked {place} by {topic.summary.ranking.rules.short_label}, where 1 is the worst")
     return Masthead(name_of(survey, 200), remark="  ·  ".join(filter(None, said)), size=20)
-
-
-def _map(study: Study, site: Site, topic: Topic, underlay: Underlay) -> list[Block]:
-    points = study.points[topic.form.name]
-    if site.anchor not in points:
-        return []
-    others = [point for anchor, point in points.items() if anchor != site.anchor]
-    drawing = map_around(points[site.anchor], others, _MAP_WIDTH, _MAP_HEIGHT, underlay)
-    return [drawing, *([aside(shortened(underlay.credit, 200))] if underlay.credit else [])]
 
 
 def _observations(topic: Topic, survey: Survey, abreast: int = 3) -> Iterator[Block]:

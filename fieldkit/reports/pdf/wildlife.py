@@ -60,10 +60,9 @@ def fish_blocks(study: Study, site: Site, most_species: int) -> Iterator[Block]:
         if visit := study.fishings.get(survey.id):
             yield from _catch(survey, visit, most_species)
             return
-        catch = summarise_catch(survey, study.settings.juvenile_cm)
-        if catch and (found := survey.answers.get("trout_recorded")):
+        if found := survey.answers.get("trout_recorded"):
             yield Heading("Fish", 3, day_of(survey))
-            yield Prose(f"Brown trout were recorded as {found}. They were not counted.")
+            yield Prose(f"Brown trout were recorded as {found}.")
             return
 
 

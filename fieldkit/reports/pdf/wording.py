@@ -101,5 +101,5 @@ def reasons_column(changes: Sequence[ScoreChange | None], rules: RuleSet) -> Col
 
 def why_withheld(score: Score) -> str:
     count = len(score.gaps)
-    gaps = [f"{counted(count, 'answer')} that it needs {'is' if count == 1 else 'are'} missing or disputed."]
-    return " ".join([*score.faults, *(gaps if count else [])])
+    gaps = f"{counted(count, 'answer')} that it needs {'is' if count == 1 else 'are'} missing or disputed."
+    return " ".join(score.faults) or gaps
