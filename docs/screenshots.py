@@ -49,7 +49,7 @@ def shoot_report():
     for name, page in {"report-first-page": 1, "report-site-page": site}.items():
         png = subprocess.check_output(["pdftoppm", "-png", "-r", "100", "-f", str(page), "-l", str(page), report[0]])
         picture = ImageOps.expand(Image.open(io.BytesIO(png)), 1, "silver")
-        picture.quantize(128, Image.Quantize.FASTOCTREE).save(IMAGES / f"{name}.png", optimize=True)
+        picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1).save(IMAGES / f"{name}.png", optimize=True)
 
 
 def main():

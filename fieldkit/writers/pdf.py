@@ -28,6 +28,7 @@ from fieldkit.writers.workbook import HouseStyle
 _PAPERS = {"A4": (595.28, 841.89), "Letter": (612, 792)}  # points
 _MARGINS = 98  # above and below, together
 _FOR_PHOTOS, _FOR_A_CAPTION_LINE, _FOR_CONTENTS = 96, 8, 18  # the least height that each needs
+_ABOVE_PHOTOS = 8
 _WIDENING = 0.85  # under 1, since a wider body has fewer lines
 _LONGEST_RUNNING_TITLE = 60
 _ENDINGS = {b"<": "svg", b"\x89": "png", b"\xff": "jpg", b"%": "pdf"}  # by a picture's first byte
@@ -71,7 +72,7 @@ class Fitted:
     width: float
     height: float
     factor: float
-    photos: Sequence[Photo]
+    photos: bytes | None  # a PDF too, which fills the rest of the page
     contents: bool
     bookmark: Bookmark | None
 
@@ -97,6 +98,7 @@ class _Typesetter:
             "text_width": TEXT_WIDTH,
             "text_height": text_height(look),
             "gutter": GUTTER,
+            "above_photos": _ABOVE_PHOTOS,
             "table_size": TABLE_SIZE,
             "longest_word": LONGEST_WORD,
         }
@@ -107,8 +109,9 @@ class _Typesetter:
     def fitted(self, page: Page) -> Fitted:
         """A body that is too long is set again wider, to be shrunk.
 
-        Typst keeps all its working for a document, which is some 20 MB for a full page. So the body of a page that
-        refers to no other stays the PDF that was made here. It is placed in the whole, where its text is still text.
+        Typst keeps all its working for a document, and every picture unpacked: some 20 MB for a full page. So the
+        photos, and the body of a page that refers to no other, stay the PDFs that are made here. They are placed in the
+        whole, where their text is still text.
         """
         room = self._text_height - _least_height(page.photos) - (_FOR_CONTENTS if page.contents else 0)
         width = float(TEXT_WIDTH)
@@ -117,8 +120,14 @@ class _Typesetter:
             width *= (height / room) ** _WIDENING
             pdf, height = self._body(page, width)
         factor = min(TEXT_WIDTH / width, room / max(height, 1))
-        body = ((), pdf) if page.bookmark else (page.blocks, None)
-        return Fitted(*body, width, height, factor, page.photos, page.contents, page.bookmark)
+        blocks, kept = ((), pdf) if page.bookmark else (page.blocks, None)
+        gallery = {
+            "kind": "Gallery",
+            "photos": page.photos,
+            "height": self._text_height - height * factor - _ABOVE_PHOTOS,
+        }
+        photos = self._pdf([gallery], TEXT_WIDTH) if page.photos else None
+        return Fitted(blocks, kept, width, height, factor, photos, page.contents, page.bookmark)
 
     def _body(self, page: Page, width: float) -> tuple[bytes, float]:
         pdf = self._pdf(page.blocks, width)

@@ -82,6 +82,7 @@
   else if it.kind == "Strip" { strip(it) }
   else if it.kind == "Legend" { legend(it) }
   else if it.kind == "Drawing" { block(above: 7pt, below: 5pt, width: 100%, align(center, drawing(it))) }
+  else if it.kind == "Gallery" { context gallery(it.photos, width, it.height * 1pt) }
   else if it.kind == "Picture" { context picture(it, width) }
   else if it.kind == "Together" {
     let body = block(above: 12pt, width: width, breakable: false, render(it.blocks, width))
@@ -106,13 +107,11 @@
     if it.bookmark.section != "" { place(hide(heading(level: 1, it.bookmark.section))) }
     place([#hide(heading(level: 2, it.bookmark.title))#label(it.bookmark.anchor)])
   }
-  let body = if it.pdf == none { render(it.blocks, width) } else {
-    move(dx: -bleed, dy: -bleed, box(width: width + 2 * bleed, image(it.pdf, width: 100%)))
-  }
+  let placed(pdf, width) = move(dx: -bleed, dy: -bleed, box(width: width + 2 * bleed, image(pdf, width: 100%)))
+  let body = if it.pdf == none { render(it.blocks, width) } else { placed(it.pdf, width) }
   let whole = box(width: width, height: height + 4 * bleed, body)
   place(scale(it.factor * 100%, origin: top + left, reflow: true, whole))
-  let top = height * it.factor + 8pt
-  if it.photos.len() > 0 { place(dy: top, context gallery(it.photos, text-width, text-height - top)) }
+  if it.photos != none { place(dy: height * it.factor + data.above_photos * 1pt, placed(it.photos, text-width)) }
   if it.contents { place(bottom, contents()) }
 })
 

@@ -24,7 +24,7 @@ from fieldkit.writers.pdf_tables import day_in_words
 MOST_ON_A_PAGE = 6
 
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "GIF", "BMP")
-_ALL_BYTES = 30_000_000  # so that a report with its pages and maps stays under 50 MB
+_ALL_BYTES = 28_000_000  # so that a report with its pages and maps stays under 50 MB
 _FEW_PHOTOS = 200
 _LONGER_SIDE_OF_FEW, _LONGER_SIDE_OF_MANY = 1000, 500  # pixels: a quarter and an eighth of a 12-megapixel photo
 _QUALITIES = (80, 65, 50, 35, 20)

@@ -8,7 +8,6 @@ from fieldkit.fish.tables import population_table
 from fieldkit.reports.pdf.study import Site, Study
 from fieldkit.reports.pdf.wording import capitalised, day_of
 from fieldkit.scoring.biotic_classes import INDEX_COLUMN, quality_class
-from fieldkit.scoring.catch import summarise_catch
 from fieldkit.survey.form import EXTRA
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted, listed_with_and
