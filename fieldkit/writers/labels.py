@@ -27,7 +27,7 @@ class LabelPlacer:
         self._gaps = np.array(gaps)
 
     def place(self, point: ArrayLike, size: ArrayLike, *, may_cover: bool = True) -> Place | None:
-        """The place that covers fewest markers and is not beside another, which is then taken. None if there is none."""
+        """Take the place that covers fewest markers, and if possible is beside no other. None if there is no room."""
         point, half = np.asarray(point, float), np.asarray(size) / 2
         centres, radii = self._markers[:, :2], self._markers[:, 2]
         is_own = np.linalg.norm(centres - point, axis=1) < 1

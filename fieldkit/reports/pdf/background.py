@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from pyproj import CRS
 from rasterio.enums import ColorInterp
 from rasterio.errors import RasterioError
 from rasterio.windows import Window
@@ -17,7 +16,7 @@ from rasterio.windows import Window
 from fieldkit.errors import FileError
 from fieldkit.mbes.readers.raster import open_raster
 from fieldkit.reports.pdf.view import View
-from fieldkit.survey.coordinates import WGS84, convert, crs_beside
+from fieldkit.survey.coordinates import WGS84, convert, crs_beside, parse_crs
 
 _PIXELS_A_POINT = 2.2
 _STRENGTH = 0.6  # it is faded, so that the sites stand out
@@ -29,7 +28,7 @@ class Background:
     def __init__(self, path: Path, dataset: Any) -> None:
         if dataset.tags(ns="OVERVIEWS"):
             raise FileError(f"{path} refers to another file for its overviews. Export it again as a plain GeoTIFF.")
-        system = CRS.from_wkt(dataset.crs.to_wkt()) if dataset.crs else crs_beside(path)
+        system = parse_crs(dataset.crs.to_wkt(), path) if dataset.crs else crs_beside(path)
         if not system or system.is_engineering or dataset.transform.is_identity or dataset.transform.is_degenerate:
             raise FileError(f"{path} does not say where on earth it lies. Export it from a GIS as a GeoTIFF.")
         self._path, self._dataset, self._system = path, dataset, system
