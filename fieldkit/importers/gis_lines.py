@@ -42,15 +42,16 @@ def _layer(path: Path, name: str) -> Points:
     from pyogrio import raw
 
     about, _, shapes, _ = raw.read(path, layer=name, columns=[], force_2d=True)
-    lines = [line for shape in shapes if shape for line in _lines(io.BytesIO(shape)) if len(line)]
-    if not lines:
+    lines = [line for shape in shapes if shape for line in _lines(io.BytesIO(shape))]
+    points = np.vstack([_BREAK, *(part for line in lines for part in (line, _BREAK))])
+    known = points[np.isfinite(points).all(axis=1)]
+    if not len(known):
         return _BREAK
-    points = np.vstack([part for line in lines for part in (line, _BREAK)])
     system = parse_crs(about["crs"], path) if about["crs"] and "Undefined" not in about["crs"] else None
     if system and not (system.is_engineering or system.is_geographic):
         return np.column_stack(convert(system, WGS84, *points.T))
     # GeoJSON counts as degrees unless it says otherwise, even when its figures are metres.
-    if not looks_like_degrees(*np.vstack(lines).T) or (system and system.is_engineering):
+    if not looks_like_degrees(*known.T) or (system and system.is_engineering):
         raise FileError(f"{path} does not say what coordinate system it is in. Save it again from a GIS, with one.")
     return np.column_stack(convert(system or WGS84, WGS84, *points.T))
 

@@ -17,7 +17,7 @@ from fieldkit.writers.results import Column, ResultTable
 from fieldkit.writers.text import aside
 from fieldkit.writers.workbook import HouseStyle
 
-_MOST_ABREAST = 7  # columns. A wider table is cut into several, which each start with its first column
+_MOST_ABREAST, _IN_A_PIECE = 9, 7  # columns. A wider table is cut into pieces, which each start with its first column
 
 
 def write_pdf_report(path: Path, found: Findings) -> None:
@@ -42,8 +42,9 @@ def write_pdf_report(path: Path, found: Findings) -> None:
 def _table(table: ResultTable) -> Iterator[Block]:
     first, *rest = map(_headed_in_words, table.without("colour").columns)
     yield Heading(table.title, 2)
-    for start in range(0, len(rest), _MOST_ABREAST):
-        yield from first_rows(Table(replace(table, columns=[first, *rest[start : start + _MOST_ABREAST]])))
+    abreast = _MOST_ABREAST if len(rest) <= _MOST_ABREAST else _IN_A_PIECE
+    for start in range(0, len(rest), abreast):
+        yield from first_rows(Table(replace(table, columns=[first, *rest[start : start + abreast]])))
 
 
 def _headed_in_words(column: Column) -> Column:

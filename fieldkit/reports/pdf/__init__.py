@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 from fieldkit.errors import DefinitionError, FileError
@@ -107,7 +106,7 @@ def _in_order(
         "results": pages,
         "methods": method_blocks(study),
     }
-    if "methods" not in sections and any(topic.has_scores for topic in study.topics):
+    if "methods" not in sections and study.has_measures:
         parts["results"] = _with_at_the_top(aside(ON_MEASURES), pages)
     if "summary" in sections:
         parts["summary"] = [first_page(study, template, title, maps)]
@@ -116,8 +115,11 @@ def _in_order(
 
 
 def _with_at_the_top(top: Block, blocks: Iterator[Block | Page]) -> Iterator[Block | Page]:
-    for first in islice(blocks, 1):
-        yield from [replace(first, blocks=[top, *first.blocks])] if isinstance(first, Page) else [top, first]
+    first = next(blocks, None)
+    if isinstance(first, Page):
+        yield replace(first, blocks=[top, *first.blocks])
+    else:
+        yield from (top, first) if first is not None else (top,)
     yield from blocks
 
 
@@ -142,6 +144,8 @@ def _scores(study: Study, template: Template, maps: SiteMaps) -> Iterator[Block]
                 yield Together([heading, *maps.blocks(topic, TEXT_WIDTH, height)], floats=True)
     profiles = [block for topic in study.topics for block in profile_blocks(study, topic, template.charts)]
     yield from [Heading("River profiles"), *profiles] if profiles else ()
+    if len(study.sites) == 1 and study.sites[0].has_page:  # which has its history
+        return
     changes = [block for topic in study.topics for block in change_blocks(study, topic)]
     yield from [Heading("Change since the last visit"), *changes] if changes else ()
 

@@ -37,7 +37,7 @@ _MARKS = {
 def method_blocks(study: Study) -> Iterator[Block]:
     yield Heading("Methods")
     yield Line(" ".join([NOT_OFFICIAL, _ON_RANKING, f"The scores were worked out by fieldkit {__version__}."]))
-    if any(topic.has_scores for topic in study.topics) and any(site.has_page for site in study.sites):
+    if study.has_measures:
         yield Line(ON_MEASURES)
     if any(survey.inferred for survey in study.surveys):
         yield Line(_ON_INFERENCE)

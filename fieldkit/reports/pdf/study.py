@@ -120,6 +120,11 @@ class Study:
         """All that the pages so far have asked for."""
         return [score for scores in self._scores.values() for score in scores.values()]
 
+    @property
+    def has_measures(self) -> bool:
+        """Whether some page may say what a measure would do."""
+        return any(topic.has_scores for topic in self.topics) and any(site.has_page for site in self.sites)
+
     def give_pages(self, most: int) -> None:
         """To the worst sites, taking each form's in turn."""
         in_turn = (
