@@ -19,7 +19,7 @@ from fieldkit.writers.text import aside
 
 _MOST_RIVERS = 24  # for each score
 _MOST_IN_HALF_WIDTH = 12  # sites
-_HEIGHT, _LEFT, _TOP, _BOTTOM = 132, 24, 14, 24  # points
+_HEIGHT, _LEFT, _TOP, _BOTTOM = 124, 24, 14, 24  # points
 _EARLIER = Symbol("dot", "#FFFFFF")
 
 
@@ -55,7 +55,7 @@ def profile_blocks(study: Study, topic: Topic, plans: Sequence[ChartPlan]) -> It
         yield Heading(title_of(rules), 2, "; ".join(remarks))
         yield replace(legend, entries=[*legend.entries, *before], leads=True)
         top = 1 if rules.is_suitability else max(map(_highest, reaches)) or 1
-        yield from _in_rows([_chart(river, rivers[river], plan, top) for river in shown])
+        yield from _in_rows([_chart(river, rivers[river], plan, top, is_alone=len(shown) == 1) for river in shown])
         if len(rivers) > len(shown):
             yield aside(f"There is no profile here of {counted(len(rivers) - len(shown), 'river')} with fewer sites.")
 
@@ -102,9 +102,9 @@ def _in_rows(charts: Sequence[Drawing]) -> Iterator[Block]:
         yield Columns([narrow[first : first + 1], narrow[first + 1 : first + 2]])
 
 
-def _chart(river: str, reaches: Sequence[_Reach], plan: ChartPlan, top: float) -> Drawing:
+def _chart(river: str, reaches: Sequence[_Reach], plan: ChartPlan, top: float, *, is_alone: bool) -> Drawing:
     """Only sites that have distances are joined by a line, since only their order is known."""
-    width = HALF_WIDTH if len(reaches) <= _MOST_IN_HALF_WIDTH else TEXT_WIDTH
+    width = TEXT_WIDTH if is_alone or len(reaches) > _MOST_IN_HALF_WIDTH else HALF_WIDTH
     floor, lowest = _HEIGHT - _BOTTOM, min(0, *(reach.value for reach in reaches))
 
     def y_of(value: float) -> float:
