@@ -15,11 +15,13 @@ from fieldkit.cli import (
     fish,
     forms,
     importing,
+    photos,
     reports,
     scores,
     settings,
     sites,
     surveys,
+    sync,
     team,
     upkeep,
 )
@@ -41,11 +43,11 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (demo, entry, surveys, scores, findings, fish, importing, reports, team, upkeep, settings, hbi):
+for commands in (demo, entry, surveys, scores, findings, fish, importing, reports, sync, team, upkeep, settings, hbi):
     app.add_typer(commands.app)
 app.add_typer(sites.app, name="sites")
 app.add_typer(forms.app, name="forms")
-for name, group in {"iac": iac, "elm": elm, "hsi": hsi, "mbes": mbes}.items():
+for name, group in {"photos": photos, "iac": iac, "elm": elm, "hsi": hsi, "mbes": mbes}.items():
     app.add_typer(group.app, name=name, no_args_is_help=True)
 
 

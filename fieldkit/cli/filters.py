@@ -37,7 +37,9 @@ End = Annotated[str | None, typer.Option("--to", metavar="DATE", help="Only on o
 Status = Annotated[
     str | None,
     typer.Option(
-        metavar="NAMES", help="Only these of draft, complete and approved.", autocompletion=completion.statuses
+        metavar="NAMES",
+        help="Only these of conflict, draft, complete and approved.",
+        autocompletion=completion.statuses,
     ),
 ]
 

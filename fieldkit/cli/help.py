@@ -9,11 +9,12 @@ from fieldkit.survey.wording import printable
 
 TASKS = {
     "Get started": ("demo", "settings", "sites", "forms", "fields"),
-    "Enter surveys": ("new", "edit", "import", "set", "delete", "undelete"),
+    "Enter surveys": ("new", "edit", "import", "photos", "set", "delete", "undelete"),
     "Look and score": ("list", "show", "check", "score", "fish", "rules"),
     "Find what matters": ("rank", "what-if", "trend", "compare", "context"),
     "Write for others": ("report", "export", "print", "template"),
-    "Work as a team": ("merge", "conflicts", "resolve", "history", "revert", "rekey", "differences", "approve"),
+    "Work as a team": ("sync", "merge", "conflicts", "resolve", "history", "revert"),
+    "Review": ("rekey", "differences", "approve"),
     "Keep it safe": ("backup", "restore", "doctor"),
     "Model and predict": ("iac", "hbi", "elm", "hsi", "mbes"),
 }

@@ -32,7 +32,7 @@ def sites(
     db: Db = None,
     as_json: Json = False,
 ) -> None:
-    """Show what is done, in draft, not accessible and still to do.
+    """Show this season's sites: done, in draft and still to do.
 
     Example: fieldkit sites --form rhs
     """
@@ -41,15 +41,15 @@ def sites(
         return
     from fieldkit.store.selection import check_form_name
     from fieldkit.team.report import site_lines
-    from fieldkit.team.sites import progress
+    from fieldkit.team.sites import progress, season_of
 
     with existing_store(context, db) as store:
-        rows = progress(store, check_form_name(store, form))
+        rows, season = progress(store, check_form_name(store, form)), season_of(store)
     rows = [row for row in rows if assignee is None or (row.assignee or "").casefold() == assignee.casefold()]
     if as_json:
         print_json_list(map(asdict, rows))
     else:
-        print_text(site_lines(rows))
+        print_text(site_lines(rows, season))
 
 
 @app.command("import")

@@ -41,7 +41,9 @@ def list_(
 
     entries = chosen.filter.entries(chosen.store, deleted=deleted)
     if entries or as_json:
-        print_table(survey_list(entries), as_json)
+        print_table(survey_list(entries, for_programs=as_json), as_json)
+        if not as_json and any(entry.in_conflict for entry in entries):
+            say("'fieldkit resolve SURVEY' settles a conflict.")
     else:
         say("No surveys.")
 

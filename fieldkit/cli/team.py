@@ -1,14 +1,15 @@
 """Commands for merging, conflicts, history and review."""
 
-import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from fieldkit.cli.asking import can_ask, confirm
 from fieldkit.cli.entry import open_screen
-from fieldkit.errors import DefinitionError
+from fieldkit.cli.filters import Chosen, with_filters
+from fieldkit.errors import StoreError
 from fieldkit.shell import completion
 from fieldkit.shell.options import (
     Db,
@@ -20,9 +21,8 @@ from fieldkit.shell.options import (
     key_values,
     listed,
     matching_files,
-    rulebook_for,
 )
-from fieldkit.shell.printing import done, print_json, print_json_list, print_table, print_text, say
+from fieldkit.shell.printing import done, print_json, print_json_list, print_table, print_text, progress, say
 from fieldkit.shell.stores import existing_store, store_path, warn_of_syncing
 from fieldkit.writers.text import Line
 
@@ -50,22 +50,20 @@ def merge(
 
     Example: fieldkit merge E:/laptop-2/fieldkit.db
     """
-    from fieldkit.store.merge import merge_into
     from fieldkit.team.report import merge_lines
+    from fieldkit.team.upkeep import merge_stores
 
     path = store_path(context, db)
-    if not (dry_run or yes or as_json) and sys.stdin.isatty() and sys.stdout.isatty():
-        preview = merge_into(path, files, preview=True)
+    if can_ask() and not (dry_run or yes or as_json):
+        with progress("Reading") as step:
+            preview = merge_stores(path, files, preview=True, progress=step)
         if preview.changes or preview.photos or preview.project or preview.conflicts:
             print_text(merge_lines(preview, preview=True))
-            typer.confirm("Merge?", default=True, abort=True, err=True)
-    result = merge_into(path, files, preview=dry_run)
+            confirm("Merge?")
+    with progress("Merging") as step:
+        result = merge_stores(path, files, preview=dry_run, progress=step)
     if not dry_run:
         warn_of_syncing(path)
-        try:
-            rulebook_for(path)
-        except DefinitionError as error:
-            say(f"The project's rules need attention before anything can be scored. {error}")
     if as_json:
         print_json(asdict(result) | {"backup": result.backup and str(result.backup)})
     else:
@@ -189,23 +187,45 @@ def revert(
 
 
 @app.command()
+@with_filters
 def approve(
-    context: typer.Context,
+    chosen: Chosen,
     names: Annotated[
-        list[str], typer.Argument(metavar="SURVEY", help="Complete surveys.", autocompletion=completion.surveys)
-    ],
-    db: Db = None,
+        list[str] | None,
+        typer.Argument(metavar="SURVEY", help="Default: all that pass the filters.", autocompletion=completion.surveys),
+    ] = None,
+    dry_run: DryRun = False,
+    yes: Annotated[bool, typer.Option("--yes", help="In a terminal, do not show the preview and ask first.")] = False,
     as_json: Json = False,
 ) -> None:
     """Approve surveys. Changing one then needs a reason.
 
-    Example: fieldkit approve example-upland
-    """
-    from fieldkit.team import second_entry
+    Surveys that are named are approved all or none. With filters alone, those that are not ready are passed over.
 
-    with existing_store(context, db) as store, store.transaction():
-        approved = [second_entry.approve(store, store.survey(name)) for name in names]
-    done(f"Approved {', '.join(each.title for each in approved)}.", as_json, approved=[each.id for each in approved])
+    Example: fieldkit approve --river Wye --date 2026
+    """
+    from fieldkit.team.review import approval_lines, approve_many
+
+    if not (names or str(chosen.filter)):
+        raise typer.BadParameter("Name the surveys, or give a filter. For all that are ready: --status complete")
+    store = chosen.store
+    ids = chosen.filter.ids(store, names or ())
+    result = approve_many(store, ids, preview=True)
+    if names and result.refused:
+        raise StoreError("\n".join(["Nothing was approved.", *(why for _, why in result.refused)]))
+    if result.approved and can_ask() and not (names or dry_run or yes or as_json):
+        print_text(approval_lines(result, preview=True))
+        confirm("Approve?")
+        ids = [survey.id for survey in result.approved]
+    if not dry_run:
+        with progress("Approving") as step:
+            result = approve_many(store, ids, progress=step)
+    for line in approval_lines(result, preview=dry_run):
+        say(" " * line.indent + line.text)
+    if as_json:
+        approved, already = ([survey.id for survey in each] for each in (result.approved, result.already))
+        refused = {survey.id: why for survey, why in result.refused}
+        print_json({"approved": [*already, *approved], "already": already, "refused": refused})
 
 
 @app.command()
@@ -239,8 +259,10 @@ def differences(
         open_screen(store_path(context, db), survey=name, task="differences")
     with existing_store(context, db) as store:
         survey = second_entry.settle(store, store.survey(name), listed(first), listed(second), reason)
-        found = second_entry.differences(store, survey)
-    if found or as_json:
-        print_table(difference_list(found), as_json)
-    else:
+        found = second_entry.compare_entries(store, survey)
+    if found.differences or as_json:
+        print_table(difference_list(found.differences), as_json)
+    if found.is_unfinished:
+        say(f"The second entry {found.summary}. 'fieldkit rekey {survey.id}' goes on with it.")
+    elif not (found.differences or as_json):
         say("The two entries agree.")

@@ -26,11 +26,11 @@ def backup(
 
     Example: fieldkit backup friday.db
     """
-    from fieldkit.store import backup as backups
     from fieldkit.team.report import backup_sentences
+    from fieldkit.team.upkeep import back_up
 
     with existing_store(context, db) as store:
-        made = backups.backup(store, file, photos=photos, soundings=soundings)
+        made = back_up(store, file, photos=photos, soundings=soundings)
     message = "\n".join(backup_sentences(file, made))
     done(message, as_json, file=str(file), changes=made.changes, photos=made.photos.copied, soundings=made.soundings)
 
@@ -46,11 +46,10 @@ def restore(
 
     Example: fieldkit restore friday.db
     """
-    from fieldkit.store import backup as backups
+    from fieldkit.team import upkeep
 
-    kept = backups.restore(store_path(context, db), file)
-    where = f" The store that it replaced is {kept}. If that is sound, merging it brings its changes back."
-    done(f"Restored {file}.{where if kept else ''}", as_json, file=str(file), replaced=kept and str(kept))
+    kept, sentence = upkeep.restore(store_path(context, db), file)
+    done(sentence, as_json, file=str(file), replaced=kept and str(kept))
 
 
 @app.command()

@@ -7,8 +7,9 @@ from fieldkit.errors import StoreError
 from fieldkit.store import Entry, Store
 from fieldkit.store.selection import check_form_name
 from fieldkit.survey.dates import period
-from fieldkit.survey.survey import STATUSES, Survey
+from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import folded, quoted, some_of, suggestion
+from fieldkit.team.attention import STATES, state_of
 from fieldkit.team.sites import listed_answer, site_list
 
 
@@ -52,8 +53,8 @@ class Filter:
         entries = [by_id[id_] for id_ in self._named(store, names, by_id)] if names else every
         entries = [entry for entry in entries if form in (None, entry.form) and bool(entry.deleted) == deleted]
         if self.status:
-            statuses = _known("status", self.status, STATUSES)
-            entries = [entry for entry in entries if entry.status in statuses]
+            statuses = _known("status", self.status, STATES)
+            entries = [entry for entry in entries if entry.status in statuses or state_of(entry) in statuses]
         if self.site:
             sites = _known("site", self.site, (entry.site for entry in (*every, *store.entries(kind="site"))))
             entries = [entry for entry in entries if folded(entry.site) in sites]

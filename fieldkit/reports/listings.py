@@ -11,14 +11,18 @@ from fieldkit.scoring.wording import recorded_text, why_withheld
 from fieldkit.store import Entry
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import Form
-from fieldkit.survey.survey import STATUSES, Survey
+from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted, some_of
+from fieldkit.team.attention import STATES, state_of
 from fieldkit.team.forms import Listed
 from fieldkit.writers.results import Basis, Cell, Column, Kind, ResultTable
 from fieldkit.writers.text import BLANK, Line, aside, heading, strong
 
 
-def survey_list(entries: Sequence[Entry]) -> ResultTable:
+def survey_list(entries: Sequence[Entry], *, for_programs: bool = False) -> ResultTable:
+    """People see a conflict in place of the status. For programs the status stays `draft`, as in all other JSON."""
+    statuses = [entry.status if for_programs else state_of(entry) for entry in entries]
+    conflicts = [Column("conflict", [bool(entry.in_conflict) for entry in entries])] if for_programs else []
     return ResultTable(
         "Surveys",
         [
@@ -26,8 +30,9 @@ def survey_list(entries: Sequence[Entry]) -> ResultTable:
             Column("form", [entry.form for entry in entries]),
             Column("site", [entry.site for entry in entries]),
             Column("date", [entry.date for entry in entries], "date"),
-            Column("status", [entry.status for entry in entries], classes=STATUSES[::-1]),
+            Column("status", statuses, classes=STATES[::-1]),
             Column("percent", [entry.percent for entry in entries], "number", heading="answered", unit="%"),
+            *conflicts,
         ],
     )
 

@@ -1,6 +1,7 @@
 """What Tab offers in a shell. Nothing here may fail, print, or create a store."""
 
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -32,10 +33,19 @@ def sites(context: typer.Context) -> list[str]:
 
 
 def surveys(context: typer.Context, incomplete: str) -> list[str]:
-    """Sites; and ids, once one is begun."""
-    return _from_store(
-        context, lambda store: (name for e in store.entries() for name in (e.site, e.id if incomplete else None))
-    )
+    """Sites; ids, once one is begun; and a site's dates, once its whole name is there."""
+    from fieldkit.store.naming import dated_name
+
+    def names(store: "Store") -> Iterator[str | None]:
+        entries = store.entries()
+        visits = Counter(entry.site for entry in entries)
+        for entry in entries:
+            yield entry.site
+            yield entry.id if incomplete else None
+            if incomplete.startswith(f"{entry.site}@") or (incomplete == entry.site and visits[entry.site] > 1):
+                yield dated_name(entry)
+
+    return _from_store(context, names)
 
 
 def keys(context: typer.Context) -> list[str]:
@@ -50,4 +60,4 @@ def assignments(context: typer.Context) -> list[str]:
 def statuses() -> list[str]:
     from fieldkit.survey.survey import STATUSES
 
-    return list(STATUSES)
+    return ["conflict", *STATUSES]

@@ -11,11 +11,13 @@ from fieldkit.notices import notify
 from fieldkit.overwrite import replacing, same_content, together
 from fieldkit.store import connection, project
 from fieldkit.store.change import RENAMING
-from fieldkit.store.copies import copy_of, fill_snapshot, verify_snapshot
+from fieldkit.store.copies import copy_of, extend_snapshot, fill_snapshot, verify_snapshot
+from fieldkit.store.news import Source, uncached_news
 from fieldkit.store.opening import open_store
 from fieldkit.store.photos import Brought, bring_photos, find_files
 from fieldkit.store.soundings import bring_soundings
 from fieldkit.store.soundness import check_log
+from fieldkit.store.stages import unwatched
 from fieldkit.store.store import Store
 
 _KEPT = 10
@@ -94,6 +96,21 @@ def backup_before(store: Store, occasion: str) -> Path:
     return target
 
 
+def backup_before_sync(store: Store) -> Path:
+    """One snapshot, which gains only what is new since the last sync, so that it takes no longer as a project grows."""
+    target, source = backups_folder(store.path) / "before-sync.db", Source(store, is_checked=True)
+    if not connection.is_blank(target):
+        with suppress(DamagedStoreError), open_store(target) as snapshot:
+            held = Source(snapshot)
+            if not (held.records_ahead_of(store) or uncached_news(store, [held], project.PROJECT)):
+                extend_snapshot(snapshot, source, unwatched)
+                return target
+        _set_aside(target, _dated(store.path, "kept-before-sync"))  # it is damaged, or from before a restore
+    with replacing(target, make_folder=True) as draft, open_store(draft, create=True, stands_for=target) as snapshot:
+        extend_snapshot(snapshot, source, unwatched)
+    return target
+
+
 def _retire(old: Path, newer: list[Path]) -> None:
     """Remove an old backup only if a sound one holds all that it does. Otherwise it is set aside for good."""
     with suppress(OSError):
@@ -141,7 +158,7 @@ def restore(store_path: Path, snapshot_path: Path) -> Path | None:
         _settle_project_files(snapshot, store_path.parent)
         with together():
             with open_store(snapshot.file, stands_for=store_path) as restored:
-                bring_photos(restored, files)
+                bring_photos(restored, files, pools=[snapshot.folder])
                 _, missing = bring_soundings(snapshot, restored, replace=True)
                 project.put_in_folder(restored)
             if kept and is_damaged:

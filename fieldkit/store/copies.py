@@ -9,10 +9,13 @@ from pathlib import Path
 
 from fieldkit.errors import DamagedCacheError, DamagedStoreError, StoreError
 from fieldkit.notices import notify
+from fieldkit.progress import Progress
 from fieldkit.store import cache
 from fieldkit.store.identity import record_of
+from fieldkit.store.news import News, Source, uncached_news
 from fieldkit.store.opening import open_store
 from fieldkit.store.project import PROJECT
+from fieldkit.store.seal import is_sealed
 from fieldkit.store.soundings import SOUNDINGS
 from fieldkit.store.soundness import check_file, check_log, mend_cache, rebuild_cache
 from fieldkit.store.store import Store
@@ -20,6 +23,12 @@ from fieldkit.store.store import Store
 
 @contextmanager
 def copy_of(path: Path) -> Iterator[Store]:
+    with source_at(path) as source:
+        yield source.store
+
+
+@contextmanager
+def source_at(path: Path) -> Iterator[Source]:
     """A private, checked copy of someone's store. Even migrating it, or undoing a torn write, leaves theirs alone."""
     if not path.is_file():
         raise StoreError(f"There is no store at {path}.")
@@ -33,10 +42,27 @@ def copy_of(path: Path) -> Iterator[Store]:
                     shutil.copyfile(f"{path}{suffix}", f"{copy}{suffix}")
         except OSError as error:
             raise StoreError(f"Cannot copy {path} to {Path(folder).parent} to read it: {error.strerror}.") from None
+        sealed = is_sealed(copy) and not Path(f"{copy}-journal").exists()
         with open_store(copy, stands_for=path) as store:
-            check_file(store)
-            mend_cache(store)
-            yield store
+            store.rows("PRAGMA cache_size = -2000")  # in kB; many may be open at once
+            if not sealed:
+                check_file(store)
+                mend_cache(store)
+            yield Source(store, is_sealed=sealed)
+
+
+def extend_snapshot(snapshot: Store, source: Source, progress: Progress) -> int:
+    """Give a snapshot the changes that it lacks, each of them checked. Returns how many changes and forms that was."""
+    with snapshot.transaction():
+        began_at, news = snapshot.version(), News(snapshot, [source])
+        forms = sum(snapshot.add_form(form) for form in source.store.forms())
+        for prefix in (PROJECT, SOUNDINGS):
+            snapshot.insert_changes(uncached_news(snapshot, [source], prefix))
+        for done, (record, held, new) in enumerate(news):
+            progress(done, len(news.records))
+            snapshot.insert_changes(new)
+            snapshot.refresh(record, [*held, *new])
+        return snapshot.version() - began_at + forms
 
 
 def fill_snapshot(snapshot: Store, store: Store) -> None:

@@ -1,44 +1,65 @@
 """Merging other laptops' stores: a union of changes, so it is the same in any order and when repeated."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from fieldkit.overwrite import replacing, together
+from fieldkit.progress import Progress
 from fieldkit.store import project
 from fieldkit.store.backup import backup_before
 from fieldkit.store.cache import Entry
 from fieldkit.store.change import Change
 from fieldkit.store.connection import is_blank
-from fieldkit.store.copies import copy_of
+from fieldkit.store.copies import source_at
 from fieldkit.store.identity import record_of
+from fieldkit.store.news import News, Source, uncached_news
 from fieldkit.store.opening import open_store
-from fieldkit.store.photos import bring_photos, find_files, links
+from fieldkit.store.photos import bring_photos, find_files, linked_paths
 from fieldkit.store.settings import SETTINGS, read_settings
 from fieldkit.store.soundings import SOUNDINGS, catalogue
 from fieldkit.store.soundness import check_file
+from fieldkit.store.stages import stage, unwatched
 from fieldkit.store.store import Store
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import squash
 
 
 @dataclass
-class Merge:
-    changes: int = 0
+class Work:
+    """What passes from one store to another."""
+
     added: list[str] = field(default_factory=list)  # surveys, by title
     changed: list[str] = field(default_factory=list)
     deleted: list[str] = field(default_factory=list)
+    second_entries: int = 0
     sites: int = 0
     forms: list[str] = field(default_factory=list)
+    project: list[str] = field(default_factory=list)  # own rules, models, the template and settings that changed
+    photos: int = 0
+
+    def count(self, survey: Survey, *, was_there: bool) -> None:
+        if survey.kind == "site":
+            self.sites += 1
+        elif survey.kind == "second":
+            self.second_entries += 1
+        elif not survey.deleted:
+            (self.changed if was_there else self.added).append(survey.title)
+        elif was_there:
+            self.deleted.append(survey.title)
+
+
+@dataclass
+class Merge(Work):
+    changes: int = 0
     conflicts: dict[str, list[str]] = field(default_factory=dict)  # the new ones: keys, by the record's title
     twins: list[list[str]] = field(default_factory=list)  # ids of surveys that look like one sheet keyed twice
     no_twin_left: list[list[str]] = field(default_factory=list)  # the same, where every copy is now deleted
     rival_forms: list[str] = field(default_factory=list)  # versions that stand for two definitions
-    project: list[str] = field(default_factory=list)  # own rules, models, the template and settings that changed
     rows_from_both: list[str] = field(default_factory=list)  # surveys to which both sides had added rows
-    photos: int = 0
     renamed_photos: int = 0
     missing_photos: list[str] = field(default_factory=list)
     left_behind: list[str] = field(default_factory=list)  # records whose data are not in the file: soundings
@@ -58,64 +79,72 @@ def twins(store: Store, *, deleted: bool = False) -> list[list[Entry]]:
     return [entries for entries in visits.values() if len(entries) > 1]
 
 
-def merge_into(path: Path, paths: Sequence[Path], *, preview: bool = False) -> Merge:
+def merge_into(path: Path, paths: Sequence[Path], *, preview: bool = False, progress: Progress = unwatched) -> Merge:
     """As `merge`, into a store that may not exist yet. Only a merge that succeeds creates it."""
-    if not is_blank(path):
-        with open_store(path) as store:
-            return merge(store, paths, preview=preview)
+    with receiving(path, preview=preview) as store:
+        return merge(store, paths, preview=preview, progress=progress)
+
+
+@contextmanager
+def receiving(path: Path, *, preview: bool = False) -> Iterator[Store]:
+    """The store at a path; or a new one, which is put there only if all goes well."""
     with ExitStack() as stack:
-        draft = (
-            Path(stack.enter_context(TemporaryDirectory()), "new.db")
-            if preview
-            else stack.enter_context(replacing(path))
-        )
-        return merge(stack.enter_context(open_store(draft, create=True, stands_for=path)), paths, preview=preview)
+        if not is_blank(path):
+            file = path
+        elif preview:
+            file = Path(stack.enter_context(TemporaryDirectory()), "new.db")
+        else:
+            file = stack.enter_context(replacing(path))
+        is_new = file != path
+        yield stack.enter_context(open_store(file, create=is_new, stands_for=path if is_new else None))
 
 
-def merge(store: Store, paths: Sequence[Path], *, preview: bool = False) -> Merge:
+def merge(store: Store, paths: Sequence[Path], *, preview: bool = False, progress: Progress = unwatched) -> Merge:
     """Take in every change of the other stores, in one transaction, after a backup. Their files are only read."""
-    result = Merge()
     with ExitStack() as stack:
-        sources = [stack.enter_context(copy_of(path)) for path in paths]
+        sources = []
+        for done, path in enumerate(paths):
+            stage(progress, 0, 20)(done, len(paths))
+            sources.append(stack.enter_context(source_at(path)))
         check_file(store)
-        have = store.change_ids()
-        news = [change for source in sources for change in _news(source, have, result)]
-        if news and store.version() and not preview:
-            project.catch_up(store)
-            result.backup = backup_before(store, "before-merge")
-        # The files go into place just before the changes are committed: a photo that is copied for a merge that then
-        # fails is harmless, and a missing one is not.
-        with suppress(_PreviewOnlyError), store.transaction(), together():
-            files = find_files([store, *sources])
-            _take_project(store, sources, [c for c in news if c.record.startswith(project.PROJECT)], result)
-            _take_surveys(store, sources, [c for c in news if not c.record.startswith(project.PROJECT)], result)
-            photos = bring_photos(store, files, copy=not preview)
-            theirs = {link.path for source in sources for link in links(source)}
-            result.changes, result.photos, result.renamed_photos = len(news), photos.copied, photos.renamed
+        back_up = partial(backup_before, occasion="before-merge")
+        return take_in(store, sources, back_up, preview=preview, progress=stage(progress, 20, 100))
+
+
+def take_in(
+    store: Store, sources: Sequence[Source], back_up: Callable[[Store], Path], *, preview: bool, progress: Progress
+) -> Merge:
+    result, news = Merge(), News(store, sources)
+    project_news = uncached_news(store, sources, project.PROJECT)
+    unmerged = {change.record for change in uncached_news(store, sources, SOUNDINGS)}
+    for source in sources:
+        result.left_behind += [each.name for each in catalogue(source.store) if SOUNDINGS + each.id in unmerged]
+    if (news.records or project_news) and store.version() and not preview:
+        project.catch_up(store)
+        result.backup = back_up(store)
+    with_own_files = [source.store for source in sources if not source.is_sealed]
+    # The files go into place just before the changes are committed: a photo that is copied for a merge that then
+    # fails is harmless, and a missing one is not.
+    with suppress(_PreviewOnlyError), store.transaction(), together():
+        files = find_files([store, *with_own_files])
+        _take_project(store, with_own_files, project_news, result)
+        _take_forms(store, sources, result)
+        _take_surveys(store, news, result, progress)
+        photos = bring_photos(store, files, pools=[source.store.folder for source in sources], copy=not preview)
+        result.photos, result.renamed_photos = photos.copied, photos.renamed
+        if photos.missing:
+            theirs = {path for source in sources for _, paths in linked_paths(source.store) for path in paths}
             result.missing_photos = [path for path in dict.fromkeys(photos.missing) if path in theirs]
-            if preview:
-                raise _PreviewOnlyError
-            project.put_in_folder(store)
+        if preview:
+            raise _PreviewOnlyError
+        project.put_in_folder(store)
     return result
-
-
-def _news(source: Store, have: set[str], result: Merge) -> list[Change]:
-    """The source's changes that are not in `have`, which gains them. Each is checked against its id."""
-    ids = source.change_ids()
-    if ids <= have:
-        return []
-    news = [change for change in source.all_changes() if change.id not in have]
-    source.check_parents(news, ids)
-    unmerged = {change.record for change in news if change.record.startswith(SOUNDINGS)}
-    result.left_behind += [each.name for each in catalogue(source) if SOUNDINGS + each.id in unmerged]
-    news = [change for change in news if change.record not in unmerged]
-    have.update(change.id for change in news)
-    return news
 
 
 def _take_project(store: Store, sources: Sequence[Store], changes: Sequence[Change], result: Merge) -> None:
     before, settings = project.parts(store.folder, store), read_settings(store)
     store.insert_changes(changes)
+    result.changes += len(changes)
     project.take_edits(store, store, before)
     for source in sources:
         if not source.folder.samefile(store.folder):  # or else the files beside it are this project's own
@@ -134,43 +163,41 @@ def _take_project(store: Store, sources: Sequence[Store], changes: Sequence[Chan
         result.project.append(SETTINGS)
 
 
-def _take_surveys(store: Store, sources: Sequence[Store], changes: Sequence[Change], result: Merge) -> None:
-    for form in (form for source in sources for form in source.forms()):
+def _take_forms(store: Store, sources: Sequence[Source], result: Merge) -> None:
+    for form in (form for source in sources for form in source.store.forms()):
         if store.add_form(form):
             result.forms.append(f"{form.name} version {form.version}")
             if sum((other.name, other.version) == (form.name, form.version) for other in store.forms()) > 1:
                 result.rival_forms.append(result.forms[-1])
-    touched: dict[str, list[Change]] = {}
-    for change in changes:
-        touched.setdefault(change.record, []).append(change)
-    held: dict[str, list[str]] = {}
+
+
+def _take_surveys(store: Store, news: News, result: Merge, progress: Progress) -> None:
+    ids_by_record: dict[str, list[str]] = {}
     for entry in store.all_entries():
-        held.setdefault(record_of(entry.id), []).append(entry.id)
-    store.insert_changes(changes)
-    for record, news in touched.items():
-        earlier = list(store.surveys(held.get(record, ())))
-        for after in store.refresh(record, None if earlier else news):
+        ids_by_record.setdefault(record_of(entry.id), []).append(entry.id)
+    for done, (record, held, new) in enumerate(news):
+        progress(done, len(news.records))
+        earlier = list(store.surveys(ids_by_record.get(record, ())))
+        store.insert_changes(new)
+        result.changes += len(new)
+        for after in store.refresh(record, [*held, *new]):
             own = {change.id for change in store.changes(after.id)} if earlier else set()
             before = next((survey for survey in earlier if own.issuperset(survey.heads)), None)
             if not before or before.heads != after.heads:
                 _describe(before, after, result)
-            if before and _both_added_rows(store, before, after, news):
+            if before and _both_added_rows(store, before, after, new):
                 result.rows_from_both.append(after.title)
     for entries in twins(store, deleted=True):
         ids, left = [entry.id for entry in entries], [entry.id for entry in entries if not entry.deleted]
-        if len(left) != 1 and not touched.keys().isdisjoint(map(record_of, ids)):
+        if len(left) != 1 and not news.records.keys().isdisjoint(map(record_of, ids)):
             (result.twins if left else result.no_twin_left).append(left or ids)
 
 
 def _describe(before: Survey | None, after: Survey, result: Merge) -> None:
     if new := [key for key in after.conflicts if not before or key not in before.conflicts]:
         result.conflicts[after.title] = new
-    if after.kind == "site":
-        result.sites += 1
-    elif after.kind == "survey" and not after.deleted:
-        (result.changed if before else result.added).append(after.title)
-    elif after.kind == "survey" and before and not before.deleted:
-        result.deleted.append(after.title)
+    if not (before and before.deleted and after.deleted):
+        result.count(after, was_there=before is not None)
 
 
 def _both_added_rows(store: Store, before: Survey, after: Survey, news: Sequence[Change]) -> bool:

@@ -5,19 +5,26 @@ is a change which any laptop would write alike, and it is no edit: approvals and
 """
 
 import hashlib
+import json
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from fieldkit.overwrite import copy_file, same_content, together
+from fieldkit.store import cache
+from fieldkit.store.cache import Entry
 from fieldkit.store.change import CHECKSUM, IMPORT, RENAMED, RENAMING, Change, make_change
 from fieldkit.store.identity import record_of
+from fieldkit.store.photo_pool import Pool
 from fieldkit.store.records import new_file_names
 from fieldkit.store.store import Store
-from fieldkit.survey.form import ROW
+from fieldkit.survey.form import ROW, Form
 from fieldkit.survey.photos import PHOTOS, is_picture, linked_checksum, linked_file, marked_name, place_of
+
+_CHECKSUM = re.compile("[0-9a-f]{16}")
 
 
 class Link(NamedTuple):
@@ -37,7 +44,21 @@ class Link(NamedTuple):
 
     @property
     def own_name(self) -> str:
-        return marked_name(self.first_path, hashlib.sha256(" ".join(self.identity).encode()).hexdigest())
+        return marked_name(self.first_path, self._digest)
+
+    @property
+    def checksum(self) -> str | None:
+        """Of its file when it was linked, if the file was there then."""
+        return self.change.values.get(CHECKSUM + self.key)
+
+    @property
+    def pool_mark(self) -> str:
+        checksum = self.checksum or ""
+        return checksum if _CHECKSUM.fullmatch(checksum) else self._digest[:16]
+
+    @property
+    def _digest(self) -> str:
+        return hashlib.sha256(" ".join(self.identity).encode()).hexdigest()
 
     def renaming(self, path: str) -> Change:
         values = {RENAMED + self.key: path}
@@ -55,15 +76,28 @@ class Brought:
     missing: list[str] = field(default_factory=list)  # links whose files were not found
 
 
-def links(store: Store, *, deleted: bool = False) -> Iterator[Link]:
+def _key_endings(form: Form) -> list[str]:
+    """One of these is in any JSON that holds a link."""
+    return [f'{key.rpartition(ROW)[2]}":' for key in form.file_keys]
+
+
+def linked_paths(store: Store, *, deleted: bool = False) -> Iterator[tuple[Entry, list[str]]]:
+    """Each survey that links to files, with its links. The answers of the others are not parsed."""
     entries = [entry for entry in store.all_entries() if deleted or not entry.deleted]
-    for survey in store.surveys(entry.id for entry in entries if store.form(entry.form_hash).file_keys):
-        form = survey.form
-        keys = form.file_keys_among(survey.answers.keys() | survey.conflicts.keys())
-        paths = {path for key in keys for path in survey.conflicts.get(key, [survey.answers.get(key)])}
-        if not paths - {None}:
-            continue
-        endings = [f'{key.rpartition(ROW)[2]}":' for key in form.file_keys]
+    endings = {hash_: _key_endings(store.form(hash_)) for hash_ in {entry.form_hash for entry in entries}}
+    for row in store.cached_rows(entry.id for entry in entries if endings[entry.form_hash]):
+        entry, held = cache.parts_of(row)
+        if any(ending in held.answers_json or ending in held.conflicts_json for ending in endings[entry.form_hash]):
+            answers, conflicts = json.loads(held.answers_json), json.loads(held.conflicts_json)
+            keys = store.form(entry.form_hash).file_keys_among(answers.keys() | conflicts.keys())
+            if paths := sorted({path for key in keys for path in conflicts.get(key, [answers.get(key)]) if path}):
+                yield entry, paths
+
+
+def links(store: Store, *, deleted: bool = False) -> Iterator[Link]:
+    for survey, paths in linked_paths(store, deleted=deleted):
+        form = store.form(survey.form_hash)
+        endings = _key_endings(form)
         holds_a_link = " OR ".join(["instr(values_json, ?)"] * len(endings))
         changes = store.changes_where(
             f"WHERE record = ? AND ({holds_a_link}) ORDER BY rowid", [record_of(survey.id), *endings]
@@ -77,24 +111,40 @@ def links(store: Store, *, deleted: bool = False) -> Iterator[Link]:
                     yield Link(survey.id, path, change, key)
 
 
+def links_with_files(store: Store, folder: Path) -> Iterator[tuple[Link, Path]]:
+    for link in links(store, deleted=True):
+        file = linked_file(link.path, folder)
+        if file and file.stat().st_size and _may_be_followed(link):
+            yield link, file
+
+
 def find_files(stores: Iterable[Store], folder: Path | None = None) -> Files:
     """Each link's file, from the first of the stores that has it in its own folder, or else in the one given."""
     files: Files = {}
     for store in stores:
-        for link in links(store, deleted=True):
-            file = linked_file(link.path, folder or store.folder)
-            if file and file.stat().st_size and _may_be_followed(link):
-                files.setdefault(link.identity, file)
+        for link, file in links_with_files(store, folder or store.folder):
+            files.setdefault(link.identity, file)
     return files
 
 
-def bring_photos(store: Store, files: Files, *, is_backup: bool = False, copy: bool = True) -> Brought:
-    """Put the file of each of the store's links in its folder, with a new name for any that needs one."""
+def bring_photos(
+    store: Store, files: Files, *, pools: Iterable[Path] = (), is_backup: bool = False, copy: bool = True
+) -> Brought:
+    """Put the file of each of the store's links in its folder, with a new name for any that needs one.
+
+    One that is not among `files` is looked for among the photos that syncs have left in the folders `pools`.
+    """
     by_name: dict[PureWindowsPath, list[Link]] = {}  # which ignores case and the kind of slash, as a stick does
     for link in links(store, deleted=True):
         by_name.setdefault(PureWindowsPath(link.path), []).append(link)
     every_link = [link for sharing in by_name.values() for link in sharing]
     given_up = {PureWindowsPath(link.first_path) for link in every_link if link.path != link.first_path}
+    pool = Pool(pools)
+    files = files | {
+        link.identity: file
+        for link in every_link
+        if link.identity not in files and _may_be_followed(link) and (file := pool.sound_file(link.pool_mark))
+    }
     spoken_for = {PureWindowsPath(link.path) for link in every_link if link.identity in files}
     files = files | {
         link.identity: file
@@ -133,8 +183,8 @@ def _may_be_followed(link: Link) -> bool:
 
 def _own_file_here(link: Link, store: Store, *, is_spoken_for: bool) -> Path | None:
     """For a link that came without its file: the file of that name in the folder, if that can be shown to be it."""
-    if checksum := link.change.values.get(CHECKSUM + link.key):
-        is_own = checksum == linked_checksum(link.path, store.folder) and _may_be_followed(link)
+    if link.checksum:
+        is_own = link.checksum == linked_checksum(link.path, store.folder) and _may_be_followed(link)
     else:  # it was linked before its file was there, or in format 1
         is_own = not is_spoken_for and link.change.device == store.device and is_picture(link.path)
     return linked_file(link.path, store.folder) if is_own else None

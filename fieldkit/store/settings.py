@@ -102,11 +102,10 @@ class ProjectSettings:
     def headline(self) -> list[str]:
         return [name for name in self.values.get("headline", "").split(",") if name]
 
-    def in_season(self, date: str | None) -> bool:
-        if "season" not in self.values or date is None:
-            return True
-        first, last = _season_limits(self.values["season"])
-        return first <= date <= last
+    @property
+    def season(self) -> tuple[str, str] | None:
+        """Its first and last ISO dates."""
+        return _season_limits(self.values["season"]) if "season" in self.values else None
 
     @property
     def time_zone(self) -> datetime.tzinfo | None:

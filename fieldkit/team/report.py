@@ -9,13 +9,13 @@ from pathlib import Path
 from fieldkit.store.backup import Backup
 from fieldkit.store.change import DELETED
 from fieldkit.store.history import Event
-from fieldkit.store.merge import Merge
+from fieldkit.store.merge import Merge, Work
 from fieldkit.store.project import FOUND
 from fieldkit.survey.photos import PHOTOS
 from fieldkit.survey.wording import counted, shown, some_of
 from fieldkit.team.conflicts import Conflict
 from fieldkit.team.doctor import Checkup
-from fieldkit.team.sites import STATES, SiteProgress
+from fieldkit.team.sites import STATES, Season, SiteProgress
 from fieldkit.writers.results import Column, ResultTable
 from fieldkit.writers.text import Line, aside, heading, strong
 
@@ -67,18 +67,29 @@ def merge_lines(merge: Merge, *, preview: bool) -> Iterator[Line]:
         yield strong("Nothing new: this store has every change already.")
     else:
         yield strong(f"{'Merging would bring' if preview else 'Merged'} {counted(merge.changes, 'change')}.")
+    yield from arrival_lines(merge)
+
+
+def work_lines(work: Work) -> Iterator[Line]:
     for words, items in (
-        ("New surveys", merge.added),
-        ("Changed", merge.changed),
-        ("Deleted", merge.deleted),
-        ("Forms", merge.forms),
-        ("Rules, models, template and settings", merge.project),
+        ("New surveys", work.added),
+        ("Changed", work.changed),
+        ("Deleted", work.deleted),
+        ("Forms", work.forms),
+        ("Rules, models, template and settings", work.project),
     ):
         if items:
             yield Line(f"{words}, {len(items):,}: {some_of(items, 3)}", indent=2)
-    for count, noun in ((merge.sites, "site"), (merge.photos, "photo")):
+    if work.second_entries:
+        yield Line(f"Second entries of {counted(work.second_entries, 'survey')}", indent=2)
+    for count, noun in ((work.sites, "site"), (work.photos, "photo")):
         if count:
             yield Line(counted(count, noun), indent=2)
+
+
+def arrival_lines(merge: Merge) -> Iterator[Line]:
+    """What a merge or a sync brought, and what now needs a look."""
+    yield from work_lines(merge)
     for title, keys in merge.conflicts.items():
         yield Line(f"In conflict: {title}: {some_of([key.lstrip('@') for key in keys], 4)}")
     if merge.conflicts:
@@ -94,7 +105,7 @@ def merge_lines(merge: Merge, *, preview: bool) -> Iterator[Line]:
     for form in merge.rival_forms:
         yield strong(f"There are now two definitions of {form}. Agree on one, and add it with a higher version.")
     if merge.missing_photos:
-        yield Line(f"Photos not found in or under the other store's folder: {some_of(merge.missing_photos, 3)}")
+        yield Line(f"Photos that did not come with their surveys: {some_of(merge.missing_photos, 3)}")
     if merge.left_behind:
         yield Line(f"Soundings are not merged; import them here too: {some_of(merge.left_behind, 3)}")
     if merge.backup:
@@ -134,7 +145,7 @@ def checkup_lines(checkup: Checkup) -> Iterator[Line]:
     yield from twin_lines(checkup.twins)
 
 
-def site_lines(sites: Sequence[SiteProgress]) -> Iterator[Line | ResultTable]:
+def site_lines(sites: Sequence[SiteProgress], season: Season) -> Iterator[Line | ResultTable]:
     yield ResultTable(
         "Sites",
         [
@@ -143,10 +154,13 @@ def site_lines(sites: Sequence[SiteProgress]) -> Iterator[Line | ResultTable]:
             Column("assignee", [site.assignee for site in sites]),
             Column("state", [site.state for site in sites], classes=STATES[::-1]),
             Column("visits", [len(site.surveys) or None for site in sites], "number"),
+            Column("last_visit", [site.last_visit for site in sites], "date", heading="last visit"),
         ],
     )
     counts = Counter(site.state for site in sites)
-    yield strong(", ".join(f"{counts[state]:,} {state}" for state in reversed(STATES)))
+    yield strong(f"Season {season.name}: " + ", ".join(f"{counts[state]:,} {state}" for state in reversed(STATES)))
+    if not season.is_set and any(site.last_visit for site in sites):
+        yield aside("That is the year of the latest visit. To count another: fieldkit settings season=YEAR")
     yield from (Line(f"{site.site}: {flag}") for site in sites for flag in site.flags)
 
 

@@ -16,6 +16,7 @@ from fieldkit.store.settings import (
     read_settings,
 )
 from fieldkit.survey.wording import quoted
+from fieldkit.writers.results import ResultTable
 
 
 def settings(store_path: Path, texts: Mapping[str, str] | None = None) -> ProjectSettings:
@@ -37,10 +38,21 @@ def defaults() -> dict[str, str]:
     day_first = {True: "yes, as on this laptop", False: "no, as on this laptop", None: "asked"}[laptop_day_first()]
     return {
         "headline": "every score",
-        "season": "all dates",
+        "season": "the year of the latest visit",
         "time_zone": f"{datetime.datetime.now().astimezone().tzname()}, as on this laptop",
         "day_first": f"in keying {day_first}; in files, asked",
         "code_page": f"{page}, as on this laptop" if (page := laptop_code_page()) else "cp1252 or cp1250",
         "juvenile_cm": f"{ProjectSettings().juvenile_cm:g}",
         "board_unit": ProjectSettings().board_unit,
     }
+
+
+def settings_table(found: ProjectSettings) -> ResultTable:
+    rows = []
+    for key, default in defaults().items():
+        if key in found.conflicts:
+            values = (change.values[key] or "(not set)" for change in found.conflicts[key])
+            rows.append([key, f"in conflict: {' or '.join(values)}"])
+        else:
+            rows.append([key, found.values.get(key, f"(not set: {default})")])
+    return ResultTable.of_text("Settings", ["setting", "value"], rows)

@@ -1,12 +1,13 @@
 """A team's list of sites: how each is getting on, visits that are far from theirs, and sites spelt two ways."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from fieldkit.errors import StoreError
 from fieldkit.store import Entry, Store
 from fieldkit.store.settings import read_settings
+from fieldkit.survey.dates import period
 from fieldkit.survey.form import ORIGINAL
 from fieldkit.survey.positions import distance_m, parse_position
 from fieldkit.survey.survey import Survey, parse_edits
@@ -25,6 +26,30 @@ class SiteProgress:
     listed: bool
     surveys: list[str]
     flags: list[str]
+    last_visit: str | None  # in any season
+
+
+@dataclass(frozen=True)
+class Season:
+    first: str
+    last: str
+    name: str
+    is_set: bool
+
+    def __contains__(self, date: str | None) -> bool:
+        """A survey with no date yet is being keyed now."""
+        return date is None or self.first <= date <= self.last
+
+
+def season_of(store: Store) -> Season:
+    """The project's season; or while none is set, the year of the latest visit."""
+    settings = read_settings(store)
+    if settings.season:
+        return Season(*settings.season, settings.values["season"].replace("..", " to "), is_set=True)
+    this_year = settings.today()[:4]
+    years = {entry.date[:4] for entry in store.entries() if entry.date}
+    year = max((year for year in years if year <= this_year), default=this_year)  # a later one is a slip
+    return Season(*period(year), year, is_set=False)
 
 
 def site_list(store: Store) -> dict[str, Survey]:
@@ -81,38 +106,55 @@ def _state(site: Survey | None, visits: list[Entry]) -> str:
     return "draft" if visits else "to do"
 
 
-def progress(store: Store, form: str | None = None) -> list[SiteProgress]:
-    """Every listed site, then every other that has been visited. Only the visits of the project's season count."""
-    sites = site_list(store)
+def progress(store: Store, form: str | None = None, *, flags: bool = True) -> list[SiteProgress]:
+    """Every listed site, then every other that was visited this season. Only the season's visits count.
+
+    Without `flags` no survey's answers are read, which is much quicker.
+    """
+    sites, season = site_list(store), season_of(store)
     visits: dict[str, list[Entry]] = {name: [] for name in sites}
-    settings = read_settings(store)
+    last_visits: dict[str, str] = {}
     for entry in store.entries(form):
-        if entry.site and settings.in_season(entry.date):
-            visits.setdefault(entry.site.casefold(), []).append(entry)
+        name = (entry.site or "").casefold()
+        if name and entry.date in season:
+            visits.setdefault(name, []).append(entry)
+        last_visits[name] = max(last_visits.get(name, ""), entry.date or "")
     spellings: dict[str, str] = {}
     rows = []
     for folded, entries in visits.items():
         site = sites.get(folded)
         name = (site.site if site else entries[0].site) or ""
-        flags = [
-            f"{s.date or s.id}: {far}"
-            for s in store.surveys(e.id for e in entries if site)
-            if (far := far_from_site(s, sites))
-        ]
-        if (other := spellings.setdefault(squash(name), name)) != name:
-            flags.append(f"Another spelling of {other}?")
-        elif sites and not site:
-            close = difflib.get_close_matches(folded, sites, n=1, cutoff=0.8)
-            flags.append("Not on the list." + (f" Another spelling of {sites[close[0]].site}?" if close else ""))
-        flags += [f"In conflict: fieldkit conflicts {site.id}"] if site and site.conflicts else []
         answers = site.answers if site else {}
-        state = _state(site, entries)
         rows.append(
             SiteProgress(
-                name, answers.get("river"), answers.get("assignee"), state, bool(site), [e.id for e in entries], flags
+                site=name,
+                river=answers.get("river"),
+                assignee=answers.get("assignee"),
+                state=_state(site, entries),
+                listed=bool(site),
+                surveys=[entry.id for entry in entries],
+                flags=list(_flags(store, name, entries, sites, spellings)) if flags else [],
+                last_visit=last_visits.get(folded) or None,
             )
         )
     return rows
+
+
+def _flags(
+    store: Store, name: str, visits: list[Entry], sites: dict[str, Survey], spellings: dict[str, str]
+) -> Iterator[str]:
+    """What looks wrong at one site. `spellings` holds those of the sites before it, and gains this one's."""
+    site = sites.get(name.casefold())
+    for survey in store.surveys(visit.id for visit in visits if site and "position" in site.answers):
+        if far := far_from_site(survey, sites):
+            yield f"{survey.date or survey.id}: {far}"
+    if (other := spellings.setdefault(squash(name), name)) != name:
+        yield f"Another spelling of {other}?"
+    elif sites and not site:
+        close = difflib.get_close_matches(name.casefold(), sites, n=1, cutoff=0.8)
+        yield "Not on the list." + (f" Another spelling of {sites[close[0]].site}?" if close else "")
+    if site and site.conflicts:
+        yield f"In conflict: fieldkit conflicts {site.id}"
 
 
 def join(store: Store, wrong: str, right: str, reason: str | None = None) -> int:

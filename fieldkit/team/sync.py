@@ -1,0 +1,218 @@
+"""Syncing through a stick or a shared folder: take in every other laptop's copy, then leave this one's."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from fieldkit.errors import DamagedStoreError, FileError, StoreError
+from fieldkit.progress import Progress
+from fieldkit.store import Store, open_store, project
+from fieldkit.store.backup import backup_before_sync
+from fieldkit.store.connection import is_blank
+from fieldkit.store.copies import source_at
+from fieldkit.store.identity import record_of
+from fieldkit.store.merge import Merge, Work, receiving, take_in
+from fieldkit.store.news import Source, holds
+from fieldkit.store.photo_pool import POOL, Pool, put_in_pool
+from fieldkit.store.photos import links_with_files
+from fieldkit.store.sealed_copies import checked, leave_copy
+from fieldkit.store.stages import stage, unwatched
+from fieldkit.survey.wording import counted, some_of, squash
+from fieldkit.team.departures import laptop_mark, note_departure, state_mark
+from fieldkit.team.report import arrival_lines, work_lines
+from fieldkit.team.upkeep import warn_of_faulty_rules
+from fieldkit.writers.text import Line, aside, strong
+
+_COPIES = "*-" + "[0-9a-f]" * 8 + ".db"
+
+
+@dataclass
+class Sync:
+    file: Path  # this laptop's copy
+    came: Merge = field(default_factory=Merge)
+    went: Work = field(default_factory=Work)  # what no copy in the folder had
+    read: list[str] = field(default_factory=list)  # the other copies that were merged
+    passed_over: dict[str, str] = field(default_factory=dict)  # why, by the file's name
+    unrelated: dict[str, str] = field(default_factory=dict)  # what each holds; these were passed over too
+    was_damaged: bool = False  # this laptop's earlier copy
+    copies_below: list[str] = field(default_factory=list)  # folders within it that hold copies, if it has no other
+    failure: str | None = None  # why this laptop's copy could not be left
+
+
+def sync(
+    store_path: Path,
+    folder: Path,
+    *,
+    cautious: bool = False,
+    join: Collection[str] = (),
+    progress: Progress = unwatched,
+) -> Sync:
+    """Merge the sound copies in a folder, and leave this laptop's there. A laptop with no store yet gets one.
+
+    A copy that shares no survey or site with the project is passed over if each has a site list of its own, or if the
+    caller is `cautious` and means to ask. Those named in `join` are merged all the same.
+    """
+    files = _stores_in(folder, store_path)
+    with ExitStack() as stack:
+        with receiving(store_path) as store:
+            result, sources, own = Sync(_own_file(store, folder, files)), [], None
+            for done, file in enumerate(files):
+                stage(progress, 0, 30)(done, len(files))
+                if not (source := _opened(file, stack, result)):
+                    continue
+                if file == result.file:
+                    own = source
+                elif file.name not in join and _is_unrelated(store, source.store, cautious=cautious):
+                    result.unrelated[file.name] = _contents(source.store)
+                    continue
+                else:
+                    result.read.append(file.name)
+                sources.append(source)
+            if is_blank(store_path):
+                _check_start(sources, folder, store_path, result)
+            result.came = take_in(store, sources, backup_before_sync, preview=False, progress=stage(progress, 30, 60))
+        with open_store(store_path) as store:
+            _send(store, sources, own, result, progress)
+    if not result.read:
+        result.copies_below = sorted({file.parent.name for file in folder.glob(f"*/{_COPIES}")})
+    if result.came.project:
+        warn_of_faulty_rules(store_path)
+    return result
+
+
+def _stores_in(folder: Path, store_path: Path) -> list[Path]:
+    try:
+        if folder.is_file():
+            raise FileError(f"{folder} is a file. Name the folder that the laptops share.")
+        if not folder.is_dir():
+            raise FileError(f"There is no folder {folder}. Check that the stick is in, or make the folder first.")
+        if folder.resolve() == store_path.resolve().parent:
+            raise FileError(f"{folder} is the project's own folder. Name one on a stick, or one that the team shares.")
+        files = [file for file in folder.iterdir() if file.suffix.lower() == ".db" and file.is_file()]
+    except OSError as error:
+        raise FileError(f"Cannot read {folder}: {error.strerror}.") from None
+    # Windows leaves Thumbs.db in folders, and a Mac leaves a ._ file beside each of its own.
+    return sorted(file for file in files if not file.name.startswith(".") and file.name.lower() != "thumbs.db")
+
+
+def _own_file(store: Store, folder: Path, files: Sequence[Path]) -> Path:
+    """It is known by its mark, so it stays the same file when its user's name changes."""
+    ending = f"-{laptop_mark(store)}.db"
+    who = "-".join(re.sub(r"\W+", "_", name).strip("_")[:13] or "laptop" for name in (store.author, store.device))
+    return next((file for file in files if file.name.endswith(ending)), folder / f"{who}{ending}")
+
+
+def _opened(file: Path, stack: ExitStack, result: Sync) -> Source | None:
+    """None for a file that cannot be trusted. This laptop's own copy is given up only if it is damaged."""
+    try:
+        if is_blank(file):
+            raise DamagedStoreError
+        return checked(stack.enter_context(source_at(file)))
+    except DamagedStoreError:
+        if file == result.file:
+            result.was_damaged = True
+        else:
+            result.passed_over[file.name] = "It is damaged, or only partly copied. Its laptop's next sync mends it."
+    except StoreError as error:
+        if file == result.file:
+            raise
+        result.passed_over[file.name] = str(error)
+    return None
+
+
+def _is_unrelated(store: Store, other: Store, *, cautious: bool) -> bool:
+    ours, theirs = store.all_entries(), other.all_entries()
+    if not (ours and theirs):
+        return False
+    names = {name for entry in ours for name in (record_of(entry.id), squash(entry.site or "")) if name}
+    if any(record_of(entry.id) in names or squash(entry.site or "") in names for entry in theirs):
+        return False
+    return cautious or all(any(entry.kind == "site" for entry in entries) for entries in (ours, theirs))
+
+
+def _contents(store: Store) -> str:
+    sites = list(dict.fromkeys(entry.site for entry in store.all_entries() if entry.site and not entry.deleted))
+    return counted(len(store.entries()), "survey") + (f", and the sites {some_of(sites, 3)}" if sites else "")
+
+
+def _check_start(sources: Sequence[Source], folder: Path, store_path: Path, result: Sync) -> None:
+    """A laptop with no store takes the folder's project, provided that there is just one."""
+    if not sources:
+        faults = "".join(f" {name}: {why}" for name, why in result.passed_over.items())
+        raise StoreError(f"There is no store at {store_path}, and {folder} has no sound copy to start from.{faults}")
+    for source in sources[1:]:
+        if _is_unrelated(sources[0].store, source.store, cautious=False):
+            one, other = sources[0].store.path, source.store.path
+            raise StoreError(
+                f"{folder} holds two projects: {one.name} has {_contents(sources[0].store)}, and {other.name} has"
+                f" {_contents(source.store)}. Start from yours with 'fieldkit merge FILE', and then sync."
+            )
+
+
+def _send(store: Store, sources: Sequence[Source], own: Source | None, result: Sync, progress: Progress) -> None:
+    """The photos go first, so that no copy names a picture which is not there."""
+    folder, state = result.file.parent, state_mark(store)
+    went = _what_goes(store, sources)
+    try:
+        pool = Pool([folder])
+        files = {link.pool_mark: file for link, file in links_with_files(store, store.folder)}
+        lacking = {mark: file for mark, file in files.items() if not pool.has(mark, file)}
+        for mark, file in lacking.items():
+            stage(progress, 60, 80)(went.photos, len(lacking))
+            put_in_pool(folder, mark, file)
+            went.photos += 1
+        leave_copy(store, result.file, own, stage(progress, 80, 100))
+    except FileError as error:
+        result.failure = str(error)
+    except OSError as error:
+        result.failure = f"Cannot copy {error.filename or POOL}: {error.strerror}."
+    else:
+        result.went = went
+        note_departure(store, folder, state, is_sync=True)
+
+
+def _what_goes(store: Store, sources: Sequence[Source]) -> Work:
+    def is_new(change_id: str) -> bool:
+        return not any(holds(source.store, change_id) for source in sources)
+
+    went, heads = Work(), Source(store).heads
+    ids = [entry.id for entry in store.all_entries() if any(map(is_new, heads.get(record_of(entry.id), ())))]
+    for survey in store.surveys(ids):
+        went.count(survey, was_there=any(record_of(survey.id) in source.heads for source in sources))
+    theirs = {form.hash for source in sources for form in source.store.forms()}
+    went.forms = [f"{f.name} version {f.version}" for f in store.forms() if f.hash not in theirs and f.kind == "survey"]
+    parts = store.records(project.PROJECT).items()
+    went.project = [name for name, changes in parts if any(is_new(change.id) for change in changes)]
+    return went
+
+
+def sync_lines(result: Sync) -> Iterator[Line]:
+    came, folder = result.came, result.file.parent
+    if came.changes or came.forms or came.photos or came.project or came.conflicts:
+        yield strong(f"Came from {some_of(result.read or [result.file.name], 3)}:")
+        if not any(work_lines(came)):
+            yield Line(counted(came.changes, "change"), indent=2)
+    elif result.read:
+        yield strong(f"Nothing new came from {some_of(result.read, 3)}.")
+    else:
+        yield strong(f"Nothing came: {folder} has no other laptop's copy to merge.")
+    yield from arrival_lines(replace(came, backup=None, left_behind=[]))
+    if result.copies_below:
+        yield Line(f"There are copies in {folder / result.copies_below[0]}. Did you mean to sync with that folder?")
+    for name, why in result.passed_over.items():
+        yield strong(f"Passed over {name}. {why}")
+    for name, contents in result.unrelated.items():
+        yield strong(f"Passed over {name}, which may be another project's.")
+        yield Line(f"It has {contents}, and nothing in common with this one.", indent=2)
+    if result.failure:
+        yield strong(f"Your own work has not left this laptop. {result.failure}")
+        return
+    went = list(work_lines(result.went))
+    yield strong(f"Went to {result.file}:" if went else f"Nothing new went. All your work is in {result.file}.")
+    yield from went
+    if result.was_damaged:
+        yield Line("Your earlier copy there was damaged, and has been replaced. If that recurs, use another stick.")
+    if came.backup:
+        yield aside(f"The store as it was is in {came.backup}")
