@@ -1,36 +1,97 @@
-"""Merging three laptops' stores of 200 surveys, each keyed cell by cell. Run: python -m benchmarks.merge"""
+"""Merging, syncing and history, of surveys that were keyed cell by cell. Run: python -m benchmarks.merge [FOLDER]
 
+Making the stores takes far longer than the work that is measured. Given a FOLDER, they are kept there for another run.
+"""
+
+import os
+import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
-from benchmarks.common import FIELDKIT, measure, verdict, write_keyed_store
+from benchmarks.common import FIELDKIT, verdict, write_keyed_store
+from fieldkit.store import new_id, open_store
+from fieldkit.store.forms import find_form
+from fieldkit.survey.survey import Survey
 
-# The baseline: SQLite copying the same rows, with no checks, no backup and no answers worked out.
-BARE_UNION = """
-import sqlite3, sys
-db = sqlite3.connect(sys.argv[1])
-for number, path in enumerate(sys.argv[2:]):
-    db.execute(f"ATTACH ? AS other{number}", [path])
-for number, path in enumerate(sys.argv[2:]):
-    db.execute(f"INSERT OR IGNORE INTO change SELECT * FROM other{number}.change")
-db.commit()
-"""
+LAPTOPS, SURVEYS_EACH = 20, 100
+
+
+class Cost(NamedTuple):
+    cpu_s: float
+    megabytes: float
+
+
+def cost_of(folder, *arguments):
+    """Of one whole command. Its profile is in the folder."""
+    environment = os.environ | {"FIELDKIT_HOME": str(folder / "profile")}
+    process = subprocess.Popen([*FIELDKIT, *map(str, arguments)], stdout=subprocess.DEVNULL, env=environment)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"fieldkit {arguments[0]} failed")
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+
+
+def _laptops(folder):
+    paths = [folder / f"laptop-{number}.db" for number in range(LAPTOPS)]
+    for number, path in enumerate(paths):
+        if not path.exists():
+            write_keyed_store(path, SURVEYS_EACH, number)
+    return paths
+
+
+def _fresh(folder):
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    return folder
+
+
+def merge_cost(folder):
+    """One laptop merges the other nineteen."""
+    first, *others = _laptops(folder)
+    merged = shutil.copy(first, _fresh(folder / "merged") / "fieldkit.db")
+    return cost_of(folder, "merge", *others, "--db", merged)
+
+
+def sync_cost(folder):
+    """Two laptops that hold the same 2,000 surveys have synced before. One keys a survey and syncs; then the other.
+
+    Returns the cost of each of those two syncs.
+    """
+    merged, stick = folder / "merged" / "fieldkit.db", _fresh(folder / "stick")
+    if not merged.exists():
+        merge_cost(folder)
+    north, south = (shutil.copy(merged, _fresh(folder / name) / "fieldkit.db") for name in ("north", "south"))
+    for seed in (LAPTOPS, LAPTOPS + 1):  # the first round writes the whole copies, and the backup
+        write_keyed_store(north, 1, seed)
+        costs = [cost_of(folder, "sync", stick, "--db", laptop) for laptop in (north, south)]
+    return costs
+
+
+def history_cost(folder, edits):
+    """Of a survey in which a few cells were changed again and again."""
+    path = folder / f"edits-{edits}.db"
+    if not path.exists():
+        steps = [("keyed", {"site": "Edited"})]
+        steps += [("keyed", {f"count.{('pools', 'riffles')[n % 2]}": str(n % 97)}) for n in range(edits)]
+        with open_store(path, create=True) as store:
+            store.write(Survey(new_id(), find_form("rhs", None), {}), steps)
+    return cost_of(folder, "history", "Edited", "--db", path)
 
 
 def main():
-    with tempfile.TemporaryDirectory() as folder:
-        paths = [Path(folder, f"{n}.db") for n in range(3)]
-        for number, path in enumerate(paths):
-            changes = write_keyed_store(path, 200, number)
-        copy = Path(folder, "copy.db")
-        copy.write_bytes(paths[0].read_bytes())
-        bare = measure(sys.executable, "-c", BARE_UNION, copy, *paths[1:])[0]
-        seconds, memory = measure(*FIELDKIT, "merge", *paths[1:], "--db", paths[0])
-    print(
-        f"three stores of {changes:,} changes: {seconds:.1f} s and {memory:.0f} MB, {seconds / bare:.1f} x a bare union"
-    )
-    print(f"target 10 s: {verdict(seconds <= 10)}")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(sys.argv[1] if len(sys.argv) > 1 else scratch)
+        merge, (sending, receiving) = merge_cost(folder), sync_cost(folder)
+        short, long = history_cost(folder, 2_000), history_cost(folder, 20_000)
+    print(f"merge of {LAPTOPS} laptops of {SURVEYS_EACH} surveys: {merge.cpu_s:.1f} s and {merge.megabytes:.0f} MB")
+    print(f"  target 10 s and 400 MB: {verdict(merge.cpu_s <= 10 and merge.megabytes <= 400)}")
+    print(f"sync of one new survey among 2,000: {sending.cpu_s:.1f} s to send, {receiving.cpu_s:.1f} s to receive")
+    print(f"  target 3 s: {verdict(max(sending.cpu_s, receiving.cpu_s) <= 3)}")
+    print(f"history of 20,000 edits: {long.cpu_s:.2f} s, {long.cpu_s / short.cpu_s:.1f} x that of 2,000")
+    print(f"  target 1 s, and at most 12 x: {verdict(long.cpu_s <= 1 and long.cpu_s <= 12 * short.cpu_s)}")
 
 
 if __name__ == "__main__":

@@ -85,15 +85,24 @@ def _earlier_backup(store: Store, target: Path, stack: ExitStack) -> Store:
 
 def backup_before(store: Store, occasion: str) -> Path:
     """A snapshot in the store's own folder of backups, where only the latest few of each occasion are kept."""
+    target = dated_snapshot(store, occasion)
+    retire_older(target, occasion)
+    return target
+
+
+def dated_snapshot(store: Store, occasion: str) -> Path:
     target = _dated(store.path, occasion)
     with replacing(target, make_folder=True) as draft:
         with open_store(draft, create=True, stands_for=target) as snapshot:
             fill_snapshot(snapshot, store)
         verify_snapshot(draft, target)
-    others = sorted(set(target.parent.glob(f"{occasion}-*.db")) - {target})
-    for number, old in enumerate(others[: 1 - _KEPT]):
-        _retire(old, [target, others[number + 1]])
     return target
+
+
+def retire_older(latest: Path, occasion: str) -> None:
+    others = sorted(set(latest.parent.glob(f"{occasion}-*.db")) - {latest})
+    for number, old in enumerate(others[: 1 - _KEPT]):
+        _retire(old, [latest, others[number + 1]])
 
 
 def backup_before_sync(store: Store) -> Path:

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from fieldkit.overwrite import replacing, together
 from fieldkit.progress import Progress
 from fieldkit.store import project
-from fieldkit.store.backup import backup_before
+from fieldkit.store.backup import dated_snapshot, retire_older
 from fieldkit.store.cache import Entry
 from fieldkit.store.change import Change
 from fieldkit.store.connection import is_blank
@@ -26,6 +26,8 @@ from fieldkit.store.stages import stage, unwatched
 from fieldkit.store.store import Store
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import squash
+
+_OCCASION = "before-merge"
 
 
 @dataclass
@@ -107,8 +109,11 @@ def merge(store: Store, paths: Sequence[Path], *, preview: bool = False, progres
             stage(progress, 0, 20)(done, len(paths))
             sources.append(stack.enter_context(source_at(path)))
         check_file(store)
-        back_up = partial(backup_before, occasion="before-merge")
-        return take_in(store, sources, back_up, preview=preview, progress=stage(progress, 20, 100))
+        back_up = partial(dated_snapshot, occasion=_OCCASION)
+        result = take_in(store, sources, back_up, preview=preview, progress=stage(progress, 20, 100))
+    if result.backup:
+        retire_older(result.backup, _OCCASION)
+    return result
 
 
 def take_in(
@@ -119,13 +124,13 @@ def take_in(
     unmerged = {change.record for change in uncached_news(store, sources, SOUNDINGS)}
     for source in sources:
         result.left_behind += [each.name for each in catalogue(source.store) if SOUNDINGS + each.id in unmerged]
-    if (news.records or project_news) and store.version() and not preview:
+    if needs_backup := bool(news.records or project_news) and store.version() and not preview:
         project.catch_up(store)
-        result.backup = back_up(store)
     with_own_files = [source.store for source in sources if not source.is_sealed]
     # The files go into place just before the changes are committed: a photo that is copied for a merge that then
     # fails is harmless, and a missing one is not.
     with suppress(_PreviewOnlyError), store.transaction(), together():
+        result.backup = back_up(store) if needs_backup else None
         files = find_files([store, *with_own_files])
         _take_project(store, with_own_files, project_news, result)
         _take_forms(store, sources, result)
