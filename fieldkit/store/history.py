@@ -1,11 +1,11 @@
 """Who changed what, and going back to how things were. Going back is itself a change, so it loses nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from fieldkit.errors import StoreError
 from fieldkit.store.change import APPROVED, DELETED, Change
-from fieldkit.store.descent import Descent, leading_to
+from fieldkit.store.descent import Descent, Write, distinct_values, leading_to, stretches
 from fieldkit.store.log import replay
 from fieldkit.store.store import Store
 from fieldkit.survey.form import INFERRED, ORIGINAL
@@ -35,15 +35,27 @@ def event_of(change: Change, key: str, old: list[str | None], new: str | None) -
 
 def history(store: Store, survey: Survey, key: str | None = None) -> list[Event]:
     """Every change to a survey or to one of its cells, each after those that it builds on."""
-    events: list[Event] = []
-
-    def note(change: Change, changed: str, old: list[str | None], new: str | None) -> None:
+    events = []
+    for change, changed, old, new in _cells_changed(store.history(survey)):
         confirms = new is None and changed == f"{INFERRED}{key}"  # the mark's removal is the only trace of that
         if (key in (None, changed) or confirms) and (not changed.startswith("@") or changed in (DELETED, APPROVED)):
             events.append(event_of(change, changed, old, new))
-
-    replay(store.history(survey), note)
     return events
+
+
+def _cells_changed(changes: Sequence[Change]) -> Iterator[tuple[Change, str, list[str | None], str | None]]:
+    """Each change with each of its keys, the values that its writer saw there, and the new value."""
+    from_earlier: dict[str, list[Write]] = {}
+    for descent in stretches(changes):
+        writes: dict[str, list[Write]] = {}
+        for id_ in descent.order:
+            change = descent.changes[id_]
+            for key, value in change.values.items():
+                here = writes.setdefault(key, [])
+                seen = descent.latest(here, descent.lineage[id_]) or from_earlier.get(key, [])
+                yield change, key, distinct_values(seen), value
+                here.append((id_, value))
+        from_earlier |= {key: descent.latest(each) for key, each in writes.items()}
 
 
 def sides(store: Store, survey: Survey) -> dict[str, list[Event]]:

@@ -31,7 +31,7 @@ _WITH_UNITS = re.compile(r"(?:(\d{1,5})d)?(?:(\d{1,4})h)?(?:(\d{1,4})m(?:in)?)?(
 @dataclass(frozen=True)
 class Picture:
     path: Path
-    name: str  # its path under the camera's folder
+    name: str  # its path under the folder that holds all the pictures
     checksum: str = ""
     taken: datetime.datetime | None = None  # as a surveyor's watch showed it
     position: Position | None = None

@@ -16,6 +16,8 @@ NEAR_ONE_POINT_M = 600  # a reach is up to 500 m long, and its one position may 
 NEAR_SEVERAL_POINTS_M = 300
 _GPS_ERROR_M = 50
 
+BY_TIME = "by its time"
+
 
 @dataclass(frozen=True, eq=False)
 class Visit:
@@ -76,7 +78,7 @@ def _by_time(taken: datetime.datetime, visits: Sequence[Visit], under_way: Seque
         return Verdict(None, f"its time fits {_names(under_way)}", under_way)
     if under_way and (start := under_way[0].start):
         if not untimed or taken <= start + SHORTEST_VISIT:
-            return Verdict(under_way[0], "by its time")
+            return Verdict(under_way[0], BY_TIME)
         return Verdict(
             None, f"its time fits {under_way[0].name}, but may fit {_names(untimed)}", [*under_way, *untimed]
         )

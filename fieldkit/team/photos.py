@@ -1,6 +1,7 @@
 """Adding a camera's pictures to the surveys that they were taken at: first a plan, and then the links."""
 
 import datetime
+import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,7 +20,7 @@ from fieldkit.survey.positions import WGS84, Position, distance_m, parse_positio
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted, some_of
 from fieldkit.team.camera import READABLE, UNREADABLE, Picture, Track, read_picture
-from fieldkit.team.photo_matching import Visit, match
+from fieldkit.team.photo_matching import BY_TIME, Visit, match
 from fieldkit.team.sites import FAR_M, listed_answer, site_list
 from fieldkit.writers.results import Column, ResultTable
 from fieldkit.writers.text import Line, aside, strong
@@ -27,6 +28,8 @@ from fieldkit.writers.text import Line, aside, strong
 LINK, LINKED, DOUBTFUL, FAULTY = "link", "already linked", "doubtful", "unreadable"
 
 _ORIGIN = "photos"
+_STRAY = "its time fits {}, but it is far from other pictures of that time"
+_MOST_NAMES = 6  # of the doubtful pictures that share a reason; a card may hold last year's holiday
 
 
 @dataclass(frozen=True)
@@ -100,16 +103,17 @@ def plan_photos(
             notes.append(f"The track {path.name} places the pictures that have no position of their own.")
         except FileError as error:
             notes.append(f"{error} It was not used.")
-    pictures = []
+    pictures, top = [], os.path.commonpath([path.parent for path in paths])
     for done, path in enumerate(paths):
         progress(done, len(paths))
-        name = path.relative_to(folder).as_posix()
+        name = path.relative_to(top).as_posix()
         try:
             pictures.append(read_picture(path, name, zone, clock_ahead, routes))
         except OSError as error:
             pictures.append(Picture(path, name, fault=f"it cannot be read: {(error.strerror or 'a fault').lower()}"))
     pictures.sort(key=lambda picture: (picture.taken or datetime.datetime.max, picture.name))
-    return PhotoPlan(list(_matches(store, pictures, may_change_approved=bool(reason))), notes)
+    matches = list(_matches(store, pictures, may_change_approved=bool(reason)))
+    return PhotoPlan(_without_strays(matches), notes)
 
 
 def _files_under(folder: Path) -> list[Path]:
@@ -166,6 +170,33 @@ def _match(picture: Picture, visits: Mapping[str, list[Visit]], *, may_change_ap
     return Match(picture, LINK, why, visit.survey)
 
 
+def _without_strays(matches: list[Match]) -> list[Match]:
+    """Of the pictures that only their time ties to a survey, those that were taken far from the rest are doubtful."""
+    strays = {
+        name for _, pictures in _by_survey(matches) for name in _placed(pictures).keys() - _main_cluster(pictures)
+    }
+    return [
+        Match(each.picture, DOUBTFUL, _STRAY.format(each.survey.site), candidates=[each.survey])
+        if each.survey and each.why == BY_TIME and each.picture.name in strays
+        else each
+        for each in matches
+    ]
+
+
+def _placed(pictures: Sequence[Picture]) -> dict[str, Position]:
+    return {picture.name: picture.position for picture in pictures if picture.position}
+
+
+def _main_cluster(pictures: Sequence[Picture]) -> list[str]:
+    """The names of the most central picture, and then of those near it. None, unless they are most of the pictures."""
+    placed = _placed(pictures)
+    if not placed:
+        return []
+    central = min(placed, key=lambda name: sum(distance_m(placed[name], there) for there in placed.values()))
+    near = [name for name in placed if name != central and distance_m(placed[central], placed[name]) <= FAR_M]
+    return [central, *near] if 2 * (len(near) + 1) > len(placed) else []
+
+
 def _visits_by_day(store: Store, days: set[str]) -> dict[str, list[Visit]]:
     sites = site_list(store)
     visits: dict[str, list[Visit]] = {}
@@ -193,16 +224,14 @@ def _by_survey(matches: Sequence[Match]) -> list[tuple[Survey, list[Picture]]]:
 
 
 def _offer(survey: Survey, pictures: Sequence[Picture]) -> Offer | None:
-    """It is for the middle one of the form's positions. Pictures that are far apart offer none."""
+    """It is for the middle one of the form's positions."""
     keys = _position_keys(survey)
-    placed = {picture.name: picture.position for picture in pictures if picture.position}
-    if not (keys and placed) or any(key in survey.answers or key in survey.conflicts for key in keys):
+    if not keys or any(key in survey.answers or key in survey.conflicts for key in keys):
         return None
-    metres = {name: [distance_m(here, there) for there in placed.values()] for name, here in placed.items()}
-    central = min(metres, key=lambda name: sum(metres[name]))
-    if max(metres[central]) > FAR_M:
+    if not (cluster := _main_cluster(pictures)):
         return None
-    return Offer(survey, keys[len(keys) // 2], f"{placed[central].y:.5f} {placed[central].x:.5f}", central)
+    position = _placed(pictures)[cluster[0]]
+    return Offer(survey, keys[len(keys) // 2], f"{position.y:.5f} {position.x:.5f}", cluster[0])
 
 
 def add_photos(
@@ -247,13 +276,13 @@ def plan_lines(plan: PhotoPlan) -> Iterator[Line | ResultTable]:
                 Column("photos", [_first_and_last(pictures) for _, pictures in groups]),
             ],
         )
-    left: dict[str, list[str]] = {}
-    for each in plan.matches:
-        if each.state in (DOUBTFUL, FAULTY):
+    for state, heading in ((DOUBTFUL, "Doubtful, so left unlinked:"), (FAULTY, "Not read:")):
+        left: dict[str, list[str]] = {}
+        for each in (each for each in plan.matches if each.state == state):
             left.setdefault(each.why, []).append(each.picture.name)
-    if left:
-        yield strong("Left unlinked:")
-        yield from (Line(f"{', '.join(names)}: {why}.", indent=2) for why, names in left.items())
+        yield from [strong(heading)] if left else []
+        for why, names in left.items():
+            yield Line(f"{some_of(names, _MOST_NAMES if state == DOUBTFUL else len(names))}: {why}.", indent=2)
     for offer in plan.offers:
         yield Line(f"{offer.survey.title} has no position. {offer.picture} was taken at {offer.position}.")
     counts = Counter(each.state for each in plan.matches)

@@ -19,7 +19,7 @@ from fieldkit.store.photo_pool import POOL, Pool, put_in_pool
 from fieldkit.store.photos import links_with_files
 from fieldkit.store.sealed_copies import checked, leave_copy
 from fieldkit.store.stages import stage, unwatched
-from fieldkit.survey.wording import counted, some_of, squash
+from fieldkit.survey.wording import counted, listed_with_and, some_of, squash
 from fieldkit.team.departures import laptop_mark, note_departure, state_mark
 from fieldkit.team.report import arrival_lines, work_lines
 from fieldkit.team.upkeep import warn_of_faulty_rules
@@ -134,7 +134,7 @@ def _is_unrelated(store: Store, other: Store, *, cautious: bool) -> bool:
 
 def _contents(store: Store) -> str:
     sites = list(dict.fromkeys(entry.site for entry in store.all_entries() if entry.site and not entry.deleted))
-    return counted(len(store.entries()), "survey") + (f", and the sites {some_of(sites, 3)}" if sites else "")
+    return counted(len(store.entries()), "survey") + (f", with sites such as {listed_with_and(sites[:3])}" if sites else "")
 
 
 def _check_start(sources: Sequence[Source], folder: Path, store_path: Path, result: Sync) -> None:
@@ -205,7 +205,7 @@ def sync_lines(result: Sync) -> Iterator[Line]:
         yield strong(f"Passed over {name}. {why}")
     for name, contents in result.unrelated.items():
         yield strong(f"Passed over {name}, which may be another project's.")
-        yield Line(f"It has {contents}, and nothing in common with this one.", indent=2)
+        yield Line(f"It shares no survey or site with this one. It has {contents}.", indent=2)
     if result.failure:
         yield strong(f"Your own work has not left this laptop. {result.failure}")
         return
