@@ -1,10 +1,12 @@
 """Choosing surveys by form, river, site, date and status."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from fieldkit.errors import StoreError
 from fieldkit.store import Entry, Store
+from fieldkit.store.naming import entry_named
 from fieldkit.store.selection import check_form_name
 from fieldkit.survey.dates import period
 from fieldkit.survey.survey import Survey
@@ -50,7 +52,7 @@ class Filter:
         every = store.entries(deleted=deleted)
         by_id = {entry.id: entry for entry in every}
         form = check_form_name(store, self.form)
-        entries = [by_id[id_] for id_ in self._named(store, names, by_id)] if names else every
+        entries = [by_id[id_] for id_ in self._named(store, names, by_id, form)] if names else every
         entries = [entry for entry in entries if form in (None, entry.form) and bool(entry.deleted) == deleted]
         if self.status:
             statuses = _known("status", self.status, STATES)
@@ -71,11 +73,18 @@ class Filter:
         return entries
 
     @staticmethod
-    def _named(store: Store, names: Sequence[str], by_id: Mapping[str, Entry]) -> Iterable[str]:
-        for survey in map(store.survey, dict.fromkeys(names)):
+    def _named(store: Store, names: Sequence[str], by_id: Mapping[str, Entry], form: str | None) -> Iterable[str]:
+        """The form tells apart two surveys of one site and day."""
+        ids = []
+        for name in names:
+            with suppress(StoreError):
+                if form and name not in by_id:
+                    name = entry_named(name, store.entries(form), []).id
+            survey = store.survey(name)
             if survey.id not in by_id:
                 raise StoreError(f"{survey.site} has no survey yet.")
-            yield survey.id
+            ids.append(survey.id)
+        return dict.fromkeys(ids)
 
     def ids(self, store: Store, names: Sequence[str] = ()) -> list[str]:
         """As `entries`, for a file that is to be written, so finding none is an error."""

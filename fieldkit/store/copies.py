@@ -37,12 +37,11 @@ def source_at(path: Path) -> Iterator[Source]:
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "copy.db")
         try:
-            for suffix in ("", "-journal"):
-                if Path(f"{path}{suffix}").exists():
-                    shutil.copyfile(f"{path}{suffix}", f"{copy}{suffix}")
+            shutil.copyfile(path, copy)
+            if not (sealed := is_sealed(copy)) and Path(f"{path}-journal").exists():
+                shutil.copyfile(f"{path}-journal", f"{copy}-journal")
         except OSError as error:
             raise StoreError(f"Cannot copy {path} to {Path(folder).parent} to read it: {error.strerror}.") from None
-        sealed = is_sealed(copy) and not Path(f"{copy}-journal").exists()
         with open_store(copy, stands_for=path) as store:
             store.rows("PRAGMA cache_size = -2000")  # in kB; many may be open at once
             if not sealed:

@@ -4,6 +4,7 @@ A picture is put there once, by whichever laptop has it first. Its name says whi
 checksum of its bytes, so no picture can take another's place and a damaged one is known.
 """
 
+import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
@@ -37,8 +38,9 @@ class Pool:
 def put_in_pool(folder: Path, mark: str, file: Path) -> None:
     target = folder / POOL / f"{mark}-{checksum_of(file)}{PureWindowsPath(file).suffix[:10].lower()}"
     discard_drafts_of(target)
-    with replacing(target, superseded=True, make_folder=True) as draft:
-        draft.write_bytes(file.read_bytes())
+    target.parent.mkdir(exist_ok=True)  # but never the folder itself, which may be a stick that has been pulled out
+    with replacing(target, superseded=True) as draft:
+        shutil.copyfile(file, draft)
 
 
 def discard_drafts_of(target: Path) -> None:

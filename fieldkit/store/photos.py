@@ -5,13 +5,14 @@ is a change which any laptop would write alike, and it is no edit: approvals and
 """
 
 import hashlib
-import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
+
+import orjson
 
 from fieldkit.overwrite import copy_file, same_content, together
 from fieldkit.store import cache
@@ -88,7 +89,7 @@ def linked_paths(store: Store, *, deleted: bool = False) -> Iterator[tuple[Entry
     for row in store.cached_rows(entry.id for entry in entries if endings[entry.form_hash]):
         entry, held = cache.parts_of(row)
         if any(ending in held.answers_json or ending in held.conflicts_json for ending in endings[entry.form_hash]):
-            answers, conflicts = json.loads(held.answers_json), json.loads(held.conflicts_json)
+            answers, conflicts = orjson.loads(held.answers_json), orjson.loads(held.conflicts_json)
             keys = store.form(entry.form_hash).file_keys_among(answers.keys() | conflicts.keys())
             if paths := sorted({path for key in keys for path in conflicts.get(key, [answers.get(key)]) if path}):
                 yield entry, paths

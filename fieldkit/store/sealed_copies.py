@@ -43,7 +43,7 @@ def leave_copy(store: Store, target: Path, earlier: Source | None, progress: Pro
         gained = extend_snapshot(snapshot, Source(store, is_checked=True), progress)
         if earlier and earlier.is_sealed and not gained:
             return
-        with replacing(target, superseded=True, make_folder=True) as draft:
+        with replacing(target, superseded=True) as draft:
             seal(snapshot.file)
             shutil.copyfile(snapshot.file, draft)
             if not is_sealed(draft):

@@ -25,7 +25,7 @@ from fieldkit.team.report import arrival_lines, work_lines
 from fieldkit.team.upkeep import warn_of_faulty_rules
 from fieldkit.writers.text import Line, aside, strong
 
-_COPIES = "*-" + "[0-9a-f]" * 8 + ".db"
+_COPIES = "*-" + "[0-9a-f]" * 8 + "*.db"  # a cloud folder adds words such as "conflicted copy"
 
 
 @dataclass
@@ -52,7 +52,8 @@ def sync(
     """Merge the sound copies in a folder, and leave this laptop's there. A laptop with no store yet gets one.
 
     A copy that shares no survey or site with the project is passed over if each has a site list of its own, or if the
-    caller is `cautious` and means to ask. Those named in `join` are merged all the same.
+    caller is `cautious` and means to ask. So is a store that no sync wrote, unless it shares a survey. Those named in
+    `join` are merged all the same.
     """
     files = _stores_in(folder, store_path)
     with ExitStack() as stack:
@@ -126,6 +127,8 @@ def _is_unrelated(store: Store, other: Store, *, cautious: bool) -> bool:
     ours, theirs = store.all_entries(), other.all_entries()
     if not (ours and theirs):
         return False
+    if not other.path.match(_COPIES):  # a backup, which may be last year's, of the same sites
+        return {entry.id for entry in ours if entry.kind == "survey"}.isdisjoint(entry.id for entry in theirs)
     names = {name for entry in ours for name in (record_of(entry.id), squash(entry.site or "")) if name}
     if any(record_of(entry.id) in names or squash(entry.site or "") in names for entry in theirs):
         return False
@@ -134,7 +137,9 @@ def _is_unrelated(store: Store, other: Store, *, cautious: bool) -> bool:
 
 def _contents(store: Store) -> str:
     sites = list(dict.fromkeys(entry.site for entry in store.all_entries() if entry.site and not entry.deleted))
-    return counted(len(store.entries()), "survey") + (f", with sites such as {listed_with_and(sites[:3])}" if sites else "")
+    return counted(len(store.entries()), "survey") + (
+        f", with sites such as {listed_with_and(sites[:3])}" if sites else ""
+    )
 
 
 def _check_start(sources: Sequence[Source], folder: Path, store_path: Path, result: Sync) -> None:
@@ -167,7 +172,7 @@ def _send(store: Store, sources: Sequence[Source], own: Source | None, result: S
     except FileError as error:
         result.failure = str(error)
     except OSError as error:
-        result.failure = f"Cannot copy {error.filename or POOL}: {error.strerror}."
+        result.failure = f"Cannot copy the photos to {folder / POOL}: {error.strerror}. Check that the stick is in."
     else:
         result.went = went
         note_departure(store, folder, state, is_sync=True)
@@ -205,7 +210,7 @@ def sync_lines(result: Sync) -> Iterator[Line]:
         yield strong(f"Passed over {name}. {why}")
     for name, contents in result.unrelated.items():
         yield strong(f"Passed over {name}, which may be another project's.")
-        yield Line(f"It shares no survey or site with this one. It has {contents}.", indent=2)
+        yield Line(f"It shares no survey with this one. It has {contents}.", indent=2)
     if result.failure:
         yield strong(f"Your own work has not left this laptop. {result.failure}")
         return

@@ -173,6 +173,21 @@ def test_another_projects_copy_is_passed_over_until_it_is_said_to_be_ours(run):
     assert sites(ANN) == ["Tweed-1", "Wye-1"]
 
 
+def test_a_backup_on_the_stick_is_merged_only_if_it_shares_a_survey(run):
+    add(ANN, "Wye-1", date="2026-06-15")
+    shutil.copy(ANN, STICK / "friday.db")
+    add(STICK / "friday.db", "Wye-2")
+    add(STICK / "last year.db", "Wye-1", date="2025-06-15")
+    assert (list(sync(ANN, STICK).unrelated), sites(ANN)) == (["last year.db"], ["Wye-1", "Wye-2"])
+
+
+@pytest.mark.parametrize("photo", [None, b"weir"])
+def test_a_stick_that_is_pulled_out_is_not_replaced_by_a_folder_on_the_laptop(photo):
+    add(ANN, "Wye-1", photo=photo)
+    result = sync(ANN, STICK, progress=lambda done, total: shutil.rmtree(STICK, ignore_errors=True))
+    assert (bool(result.failure), STICK.exists()) == (True, False)
+
+
 def test_a_wrong_folder_is_refused(run):
     add(ANN, "Wye-1")
     for folder, words in (("E", "stick is in"), (ANN, "is a file"), (ANN.parent, "own folder")):
