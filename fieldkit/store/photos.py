@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import orjson
 
@@ -69,6 +70,9 @@ class Link(NamedTuple):
 
 Files = dict[tuple[str, str], Path]  # by a link's identity
 
+# A merge asks for a store's links several times. They are kept by each survey's id and latest changes.
+_links_read: WeakKeyDictionary[Store, dict[tuple[str, str], list[Link]]] = WeakKeyDictionary()
+
 
 @dataclass
 class Brought:
@@ -82,34 +86,49 @@ def _key_endings(form: Form) -> list[str]:
     return [f'{key.rpartition(ROW)[2]}":' for key in form.file_keys]
 
 
-def linked_paths(store: Store, *, deleted: bool = False) -> Iterator[tuple[Entry, list[str]]]:
-    """Each survey that links to files, with its links. The answers of the others are not parsed."""
+def _may_have_links(store: Store, *, deleted: bool) -> Iterator[tuple[Entry, cache.Answers]]:
+    """The surveys whose answers hold a key for a file, found without parsing those of the others."""
     entries = [entry for entry in store.all_entries() if deleted or not entry.deleted]
     endings = {hash_: _key_endings(store.form(hash_)) for hash_ in {entry.form_hash for entry in entries}}
     for row in store.cached_rows(entry.id for entry in entries if endings[entry.form_hash]):
         entry, held = cache.parts_of(row)
         if any(ending in held.answers_json or ending in held.conflicts_json for ending in endings[entry.form_hash]):
-            answers, conflicts = orjson.loads(held.answers_json), orjson.loads(held.conflicts_json)
-            keys = store.form(entry.form_hash).file_keys_among(answers.keys() | conflicts.keys())
-            if paths := sorted({path for key in keys for path in conflicts.get(key, [answers.get(key)]) if path}):
-                yield entry, paths
+            yield entry, held
+
+
+def _paths_in(held: cache.Answers, form: Form) -> list[str]:
+    answers, conflicts = orjson.loads(held.answers_json), orjson.loads(held.conflicts_json)
+    keys = form.file_keys_among(answers.keys() | conflicts.keys())
+    return sorted({path for key in keys for path in conflicts.get(key, [answers.get(key)]) if path})
+
+
+def linked_paths(store: Store) -> Iterator[tuple[Entry, list[str]]]:
+    """Each survey with the paths that it links to. Those with none may be left out."""
+    for entry, held in _may_have_links(store, deleted=False):
+        yield entry, _paths_in(held, store.form(entry.form_hash))
 
 
 def links(store: Store, *, deleted: bool = False) -> Iterator[Link]:
-    for survey, paths in linked_paths(store, deleted=deleted):
-        form = store.form(survey.form_hash)
-        endings = _key_endings(form)
-        holds_a_link = " OR ".join(["instr(values_json, ?)"] * len(endings))
-        changes = store.changes_where(
-            f"WHERE record = ? AND ({holds_a_link}) ORDER BY rowid", [record_of(survey.id), *endings]
-        )
-        if record_of(survey.id) != survey.id:
-            changes = store.changes(survey.id)
-        names = new_file_names(changes)
-        for change in changes:
-            for key, path in (change.values | names.get(change.id, {})).items():
-                if path and path in paths and form.is_file(key) and change.values.get(key):
-                    yield Link(survey.id, path, change, key)
+    known = _links_read.setdefault(store, {})
+    for entry, held in _may_have_links(store, deleted=deleted):
+        if (version := (entry.id, held.heads)) not in known:
+            form = store.form(entry.form_hash)
+            known[version] = list(_links_to(_paths_in(held, form), store, entry.id, form))
+        yield from known[version]
+
+
+def _links_to(paths: Sequence[str], store: Store, survey: str, form: Form) -> Iterator[Link]:
+    endings = _key_endings(form)
+    holds_a_link = " OR ".join(["instr(values_json, ?)"] * len(endings))
+    if record_of(survey) == survey:
+        changes = store.changes_where(f"WHERE record = ? AND ({holds_a_link}) ORDER BY rowid", [survey, *endings])
+    else:
+        changes = store.changes(survey)
+    names = new_file_names(changes)
+    for change in changes:
+        for key, path in (change.values | names.get(change.id, {})).items():
+            if path and path in paths and form.is_file(key) and change.values.get(key):
+                yield Link(survey, path, change, key)
 
 
 def links_with_files(store: Store, folder: Path) -> Iterator[tuple[Link, Path]]:
@@ -146,7 +165,7 @@ def bring_photos(
         for link in every_link
         if link.identity not in files and _may_be_followed(link) and (file := pool.sound_file(link.pool_mark))
     }
-    spoken_for = {PureWindowsPath(link.path) for link in every_link if link.identity in files}
+    spoken_for = {name for name, sharing in by_name.items() if any(link.identity in files for link in sharing)}
     files = files | {
         link.identity: file
         for link in every_link
@@ -155,6 +174,8 @@ def bring_photos(
     }
     brought, renamings, copies = Brought(), [], {}
     for name, sharing in by_name.items():
+        if name not in given_up and all(files.get(link.identity) == store.folder / link.path for link in sharing):
+            continue  # it is in its place
         has_clash = name in given_up or _clash(sharing, files, store.folder)
         for link in sharing:
             path, file = link.path, files.get(link.identity)

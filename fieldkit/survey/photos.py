@@ -26,7 +26,8 @@ def place_of(link: str, folder: Path) -> Path | None:
     if path.anchor or ":" in link or not path.parts or not all(part.strip(". ") for part in path.parts):
         return None
     place = folder.joinpath(*path.parts)
-    return place if Path(os.path.realpath(place)).is_relative_to(os.path.realpath(folder)) else None
+    real_place, real_folder = (os.path.normcase(os.path.realpath(each)) for each in (place, folder))
+    return place if real_place.startswith(real_folder.rstrip(os.sep) + os.sep) else None
 
 
 def linked_file(link: str, folder: Path) -> Path | None:
