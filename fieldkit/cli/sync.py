@@ -47,6 +47,8 @@ def sync(
         print_json(asdict(result) | {"file": str(result.file), "came": came})
         for name, why in result.passed_over.items():
             say(f"Passed over {name}. {why}")
+        if result.failure:
+            say(result.failure)
     else:
         print_text(syncing.sync_lines(result))
     for name in result.unrelated:

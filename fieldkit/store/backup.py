@@ -12,7 +12,7 @@ from fieldkit.overwrite import replacing, same_content, together
 from fieldkit.store import connection, project
 from fieldkit.store.change import RENAMING
 from fieldkit.store.copies import copy_of, extend_snapshot, fill_snapshot, verify_snapshot
-from fieldkit.store.news import Source, uncached_news
+from fieldkit.store.news import Source
 from fieldkit.store.opening import open_store
 from fieldkit.store.photos import Brought, bring_photos, find_files
 from fieldkit.store.soundings import bring_soundings
@@ -110,8 +110,7 @@ def backup_before_sync(store: Store) -> Path:
     target, source = backups_folder(store.path) / "before-sync.db", Source(store, is_checked=True)
     if not connection.is_blank(target):
         with suppress(DamagedStoreError), open_store(target) as snapshot:
-            held = Source(snapshot)
-            if not (held.records_ahead_of(store) or uncached_news(store, [held], project.PROJECT)):
+            if not Source(snapshot).is_ahead_of(store):
                 extend_snapshot(snapshot, source, unwatched)
                 return target
         _set_aside(target, _dated(store.path, "kept-before-sync"))  # it is damaged, or from before a restore

@@ -1,16 +1,18 @@
 """Copies of a store: a private one to read someone else's through, and a verified snapshot of one's own."""
 
 import json
+import re
 import shutil
+import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from fieldkit.errors import DamagedCacheError, DamagedStoreError, StoreError
 from fieldkit.notices import notify
 from fieldkit.progress import Progress
-from fieldkit.store import cache
+from fieldkit.store import cache, connection
 from fieldkit.store.identity import record_of
 from fieldkit.store.news import News, Source, uncached_news
 from fieldkit.store.opening import open_store
@@ -23,12 +25,6 @@ from fieldkit.store.store import Store
 
 @contextmanager
 def copy_of(path: Path) -> Iterator[Store]:
-    with source_at(path) as source:
-        yield source.store
-
-
-@contextmanager
-def source_at(path: Path) -> Iterator[Source]:
     """A private, checked copy of someone's store. Even migrating it, or undoing a torn write, leaves theirs alone."""
     if not path.is_file():
         raise StoreError(f"There is no store at {path}.")
@@ -43,25 +39,41 @@ def source_at(path: Path) -> Iterator[Source]:
         except OSError as error:
             raise StoreError(f"Cannot copy {path} to {Path(folder).parent} to read it: {error.strerror}.") from None
         with open_store(copy, stands_for=path) as store:
-            store.rows("PRAGMA cache_size = -2000")  # in kB; many may be open at once
+            store.rows("PRAGMA cache_size = -2000")  # in kB; a merge has many open at once
             if not sealed:
                 check_file(store)
                 mend_cache(store)
-            yield Source(store, is_sealed=sealed)
+            yield store
 
 
-def extend_snapshot(snapshot: Store, source: Source, progress: Progress) -> int:
-    """Give a snapshot the changes that it lacks, each of them checked. Returns how many changes and forms that was."""
+@contextmanager
+def source_at(path: Path) -> Iterator[Source]:
+    """Someone's store, to take changes from. A sealed one needs no mending or migrating, so it is read where it is."""
+    sealed = is_current = False
+    with suppress(OSError):
+        sealed = is_sealed(path)
+        is_current = connection.format_of(path) == connection.FORMAT_VERSION
+    with _read_in_place(path) if sealed and is_current else copy_of(path) as store:
+        yield Source(store, is_sealed=sealed)
+
+
+def _read_in_place(path: Path) -> Store:
+    uri = re.sub("^file://(?!/)", "file:////", path.resolve().as_uri())  # as SQLite wants a network share
+    with connection.explained(path):
+        return Store(sqlite3.connect(f"{uri}?mode=ro&immutable=1", uri=True, isolation_level=None), path)
+
+
+def extend_snapshot(snapshot: Store, source: Source, progress: Progress) -> None:
+    """Give a snapshot the changes that it lacks, each of them checked."""
     with snapshot.transaction():
-        began_at, news = snapshot.version(), News(snapshot, [source])
-        forms = sum(snapshot.add_form(form) for form in source.store.forms())
+        news = News(snapshot, [source])
+        _copy_forms(snapshot, source.store)
         for prefix in (PROJECT, SOUNDINGS):
             snapshot.insert_changes(uncached_news(snapshot, [source], prefix))
         for done, (record, held, new) in enumerate(news):
             progress(done, len(news.records))
             snapshot.insert_changes(new)
             snapshot.refresh(record, [*held, *new])
-        return snapshot.version() - began_at + forms
 
 
 def fill_snapshot(snapshot: Store, store: Store) -> None:

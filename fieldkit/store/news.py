@@ -7,6 +7,8 @@ from functools import cached_property
 from fieldkit.store import cache
 from fieldkit.store.change import Change
 from fieldkit.store.identity import record_of
+from fieldkit.store.project import PROJECT
+from fieldkit.store.soundings import SOUNDINGS
 from fieldkit.store.store import Store
 
 
@@ -29,6 +31,11 @@ class Source:
 
     def records_ahead_of(self, store: Store) -> list[str]:
         return [record for record, heads in self.heads.items() if not all(holds(store, head) for head in heads)]
+
+    def is_ahead_of(self, store: Store) -> bool:
+        uncached = any(uncached_news(store, [self], prefix) for prefix in (PROJECT, SOUNDINGS))
+        forms = {form.hash for form in self.store.forms()} - {form.hash for form in store.forms()}
+        return bool(uncached or forms or self.records_ahead_of(store))
 
     def record(self, record: str) -> list[Change]:
         """All of a record's changes, each checked against its id."""

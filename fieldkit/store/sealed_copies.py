@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from fieldkit.errors import FileError
 from fieldkit.overwrite import replacing
 from fieldkit.progress import Progress
-from fieldkit.store.copies import extend_snapshot
+from fieldkit.store.copies import copy_of, extend_snapshot
 from fieldkit.store.news import Source
 from fieldkit.store.opening import open_store
 from fieldkit.store.photo_pool import discard_drafts_of
@@ -30,19 +30,24 @@ def checked(source: Source) -> Source:
 
 
 def leave_copy(store: Store, target: Path, earlier: Source | None, progress: Progress) -> None:
-    """Make `target` hold all that a store does. `earlier` is a private, checked copy of what it holds now."""
+    """Make `target` hold all that a store does. `earlier` is what it holds now, if that is sound, and gets closed."""
     discard_drafts_of(target)
+    source = Source(store, is_checked=True)
+    if earlier:
+        is_up_to_date = earlier.is_sealed and not source.is_ahead_of(earlier.store)
+        earlier.store.close()  # Windows cannot replace a file that is open
+        if is_up_to_date:
+            return
     with ExitStack() as stack:
         if earlier:
-            snapshot = earlier.store
+            snapshot = stack.enter_context(copy_of(target))
+            checked(Source(snapshot, is_sealed=is_sealed(snapshot.file)))
         else:
             file = Path(stack.enter_context(TemporaryDirectory()), "copy.db")
             snapshot = stack.enter_context(open_store(file, create=True))
         snapshot.rows("PRAGMA synchronous = OFF")  # it is a private file, until it is copied
         snapshot.rows("PRAGMA cache_size = -64000")
-        gained = extend_snapshot(snapshot, Source(store, is_checked=True), progress)
-        if earlier and earlier.is_sealed and not gained:
-            return
+        extend_snapshot(snapshot, source, progress)
         with replacing(target, superseded=True) as draft:
             seal(snapshot.file)
             shutil.copyfile(snapshot.file, draft)

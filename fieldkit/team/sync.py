@@ -15,7 +15,7 @@ from fieldkit.store.copies import source_at
 from fieldkit.store.identity import record_of
 from fieldkit.store.merge import Merge, Work, receiving, take_in
 from fieldkit.store.news import Source, holds
-from fieldkit.store.photo_pool import POOL, Pool, put_in_pool
+from fieldkit.store.photo_pool import Pool, put_in_pool
 from fieldkit.store.photos import links_with_files
 from fieldkit.store.sealed_copies import checked, leave_copy
 from fieldkit.store.stages import stage, unwatched
@@ -169,10 +169,10 @@ def _send(store: Store, sources: Sequence[Source], own: Source | None, result: S
             put_in_pool(folder, mark, file)
             went.photos += 1
         leave_copy(store, result.file, own, stage(progress, 80, 100))
-    except FileError as error:
+    except (FileError, StoreError) as error:
         result.failure = str(error)
     except OSError as error:
-        result.failure = f"Cannot copy the photos to {folder / POOL}: {error.strerror}. Check that the stick is in."
+        result.failure = f"Cannot write to {folder}: {error.strerror}. Check that the stick is in."
     else:
         result.went = went
         note_departure(store, folder, state, is_sync=True)

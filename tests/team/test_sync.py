@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from fieldkit.errors import StoreError
 from fieldkit.store import open_store
 from fieldkit.store.forms import find_form
 from fieldkit.store.seal import is_sealed
@@ -130,8 +129,7 @@ def test_damage_is_named_even_where_the_copy_has_nothing_new_and_never_spreads_f
     add(ANN, "Wye-2", surveyor="Annette")
     sql("DROP TRIGGER change_no_update", ANN)
     sql("UPDATE change SET author = 'x' WHERE values_json LIKE '%Annette%'", ANN)
-    with pytest.raises(StoreError, match="has been altered"):
-        sync(ANN, STICK)
+    assert "has been altered" in sync(ANN, STICK).failure
     assert copy.read_bytes() == sound
 
 
