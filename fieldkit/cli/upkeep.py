@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from fieldkit.shell.options import Db, Json, input_file
-from fieldkit.shell.printing import done, print_json, print_text
+from fieldkit.shell.printing import done, print_json, print_text, progress
 from fieldkit.shell.stores import existing_store, store_path
 
 app = typer.Typer()
@@ -29,8 +29,8 @@ def backup(
     from fieldkit.team.report import backup_sentences
     from fieldkit.team.upkeep import back_up
 
-    with existing_store(context, db) as store:
-        made = back_up(store, file, photos=photos, soundings=soundings)
+    with existing_store(context, db) as store, progress("Backing up") as step:
+        made = back_up(store, file, photos=photos, soundings=soundings, progress=step)
     message = "\n".join(backup_sentences(file, made))
     done(message, as_json, file=str(file), changes=made.changes, photos=made.photos.copied, soundings=made.soundings)
 

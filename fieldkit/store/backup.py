@@ -9,6 +9,7 @@ from pathlib import Path
 from fieldkit.errors import DamagedStoreError, FileError, StoreError
 from fieldkit.notices import notify
 from fieldkit.overwrite import replacing, same_content, together
+from fieldkit.progress import Progress
 from fieldkit.store import connection, project
 from fieldkit.store.change import RENAMING
 from fieldkit.store.copies import copy_of, extend_snapshot, fill_snapshot, verify_snapshot
@@ -46,7 +47,9 @@ def _work_in(store: Store) -> set[str]:
     return {id_ for (id_,) in rows}
 
 
-def backup(store: Store, target: Path, *, photos: bool = True, soundings: bool = True) -> Backup:
+def backup(
+    store: Store, target: Path, *, photos: bool = True, soundings: bool = True, progress: Progress = unwatched
+) -> Backup:
     """Write a snapshot and read it back, with the photos and soundings beside it. All of them change, or none."""
     if target.is_dir():
         raise FileError(f"{target} is a folder. Name the file too, as in {target / store.path.name}.")
@@ -56,7 +59,7 @@ def backup(store: Store, target: Path, *, photos: bool = True, soundings: bool =
         project.catch_up(store)
         with together(), replacing(target, superseded=True, make_folder=True) as draft:
             with open_store(draft, create=True, stands_for=target) as snapshot:
-                fill_snapshot(snapshot, store)
+                fill_snapshot(snapshot, store, progress)
                 if photos:
                     held, files = find_files(earlier), find_files([snapshot], store.folder)
                     changed = [

@@ -7,6 +7,7 @@ import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 
 from fieldkit.errors import DamagedCacheError, DamagedStoreError, StoreError
@@ -20,7 +21,10 @@ from fieldkit.store.project import PROJECT
 from fieldkit.store.seal import is_sealed
 from fieldkit.store.soundings import SOUNDINGS
 from fieldkit.store.soundness import check_file, check_log, mend_cache, rebuild_cache
+from fieldkit.store.stages import unwatched
 from fieldkit.store.store import Store
+
+_CHANGES_A_STEP = 2000
 
 
 @contextmanager
@@ -76,7 +80,7 @@ def extend_snapshot(snapshot: Store, source: Source, progress: Progress) -> None
             snapshot.refresh(record, [*held, *new])
 
 
-def fill_snapshot(snapshot: Store, store: Store) -> None:
+def fill_snapshot(snapshot: Store, store: Store, progress: Progress = unwatched) -> None:
     """Copy a store into a new one, checking all that is read.
 
     The log only grows, so it can be copied a little at a time. SQLite's own ways either lock the store throughout, or
@@ -92,7 +96,11 @@ def fill_snapshot(snapshot: Store, store: Store) -> None:
         except DamagedCacheError:
             check_file(store)
             cache_is_sound = False
-        snapshot.insert_changes(store.all_changes())
+        unread, done = store.all_changes(), 0
+        while batch := list(islice(unread, _CHANGES_A_STEP)):
+            progress(done, began_at)
+            snapshot.insert_changes(batch)
+            done += len(batch)
         _copy_forms(snapshot, store)
         _check_whole(snapshot, store)
         if cache_is_sound:

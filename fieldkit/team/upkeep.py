@@ -35,11 +35,13 @@ def warn_of_faulty_rules(store_path: Path) -> None:
         notify(f"The project's rules need attention before anything can be scored. {error}")
 
 
-def back_up(store: Store, file: Path, *, photos: bool = True, soundings: bool = True) -> backup.Backup:
+def back_up(
+    store: Store, file: Path, *, photos: bool = True, soundings: bool = True, progress: Progress = unwatched
+) -> backup.Backup:
     """A backup on another disk, or in a cloud's folder, counts as the work leaving this laptop."""
     project.catch_up(store)
     state = state_mark(store)
-    made = backup.backup(store, file, photos=photos, soundings=soundings)
+    made = backup.backup(store, file, photos=photos, soundings=soundings, progress=progress)
     if file.stat().st_dev != store.path.stat().st_dev or syncing_service(file):
         note_departure(store, file.parent, state, is_sync=False)
     return made
