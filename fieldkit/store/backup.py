@@ -9,13 +9,16 @@ from pathlib import Path
 from fieldkit.errors import DamagedStoreError, FileError, StoreError
 from fieldkit.notices import notify
 from fieldkit.overwrite import replacing, same_content, together
+from fieldkit.progress import Progress
 from fieldkit.store import connection, project
 from fieldkit.store.change import RENAMING
-from fieldkit.store.copies import copy_of, fill_snapshot, verify_snapshot
+from fieldkit.store.copies import copy_of, extend_snapshot, fill_snapshot, verify_snapshot
+from fieldkit.store.news import Source
 from fieldkit.store.opening import open_store
 from fieldkit.store.photos import Brought, bring_photos, find_files
 from fieldkit.store.soundings import bring_soundings
 from fieldkit.store.soundness import check_log
+from fieldkit.store.stages import unwatched
 from fieldkit.store.store import Store
 
 _KEPT = 10
@@ -44,7 +47,9 @@ def _work_in(store: Store) -> set[str]:
     return {id_ for (id_,) in rows}
 
 
-def backup(store: Store, target: Path, *, photos: bool = True, soundings: bool = True) -> Backup:
+def backup(
+    store: Store, target: Path, *, photos: bool = True, soundings: bool = True, progress: Progress = unwatched
+) -> Backup:
     """Write a snapshot and read it back, with the photos and soundings beside it. All of them change, or none."""
     if target.is_dir():
         raise FileError(f"{target} is a folder. Name the file too, as in {target / store.path.name}.")
@@ -54,7 +59,7 @@ def backup(store: Store, target: Path, *, photos: bool = True, soundings: bool =
         project.catch_up(store)
         with together(), replacing(target, superseded=True, make_folder=True) as draft:
             with open_store(draft, create=True, stands_for=target) as snapshot:
-                fill_snapshot(snapshot, store)
+                fill_snapshot(snapshot, store, progress)
                 if photos:
                     held, files = find_files(earlier), find_files([snapshot], store.folder)
                     changed = [
@@ -83,14 +88,37 @@ def _earlier_backup(store: Store, target: Path, stack: ExitStack) -> Store:
 
 def backup_before(store: Store, occasion: str) -> Path:
     """A snapshot in the store's own folder of backups, where only the latest few of each occasion are kept."""
+    target = dated_snapshot(store, occasion)
+    retire_older(target, occasion)
+    return target
+
+
+def dated_snapshot(store: Store, occasion: str) -> Path:
     target = _dated(store.path, occasion)
     with replacing(target, make_folder=True) as draft:
         with open_store(draft, create=True, stands_for=target) as snapshot:
             fill_snapshot(snapshot, store)
         verify_snapshot(draft, target)
-    others = sorted(set(target.parent.glob(f"{occasion}-*.db")) - {target})
+    return target
+
+
+def retire_older(latest: Path, occasion: str) -> None:
+    others = sorted(set(latest.parent.glob(f"{occasion}-*.db")) - {latest})
     for number, old in enumerate(others[: 1 - _KEPT]):
-        _retire(old, [target, others[number + 1]])
+        _retire(old, [latest, others[number + 1]])
+
+
+def backup_before_sync(store: Store) -> Path:
+    """One snapshot, which gains only what is new since the last sync, so that it takes no longer as a project grows."""
+    target, source = backups_folder(store.path) / "before-sync.db", Source(store, is_checked=True)
+    if not connection.is_blank(target):
+        with suppress(DamagedStoreError), open_store(target) as snapshot:
+            if not Source(snapshot).is_ahead_of(store):
+                extend_snapshot(snapshot, source, unwatched)
+                return target
+        _set_aside(target, _dated(store.path, "kept-before-sync"))  # it is damaged, or from before a restore
+    with replacing(target, make_folder=True) as draft, open_store(draft, create=True, stands_for=target) as snapshot:
+        extend_snapshot(snapshot, source, unwatched)
     return target
 
 
@@ -141,7 +169,7 @@ def restore(store_path: Path, snapshot_path: Path) -> Path | None:
         _settle_project_files(snapshot, store_path.parent)
         with together():
             with open_store(snapshot.file, stands_for=store_path) as restored:
-                bring_photos(restored, files)
+                bring_photos(restored, files, pools=[snapshot.folder])
                 _, missing = bring_soundings(snapshot, restored, replace=True)
                 project.put_in_folder(restored)
             if kept and is_damaged:
