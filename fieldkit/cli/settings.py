@@ -18,8 +18,8 @@ def settings(
         list[str] | None,
         typer.Argument(
             metavar="KEY=VALUE",
-            help="headline, season, time_zone, day_first, code_page, juvenile_cm or board_unit. An empty value clears"
-            " one.",
+            help="headline, season, time_zone, day_first, code_page, juvenile_cm, board_unit or stop_at_optional. An"
+            " empty value clears one.",
         ),
     ] = None,
     db: Db = None,

@@ -80,6 +80,13 @@ def _board_unit(text: str) -> str:
     return text.lower()
 
 
+def _stop_at_optional(text: str) -> str:
+    try:
+        return _yes_or_no(text)
+    except AnswerError:
+        raise AnswerError("give yes to make keying stop at optional fields too, or no") from None
+
+
 PARSERS: dict[str, Callable[[str], str]] = {
     "headline": _names,
     "season": _season,
@@ -88,6 +95,7 @@ PARSERS: dict[str, Callable[[str], str]] = {
     "code_page": _code_page,
     "juvenile_cm": _juvenile_cm,
     "board_unit": _board_unit,
+    "stop_at_optional": _stop_at_optional,
 }
 
 
@@ -140,6 +148,11 @@ class ProjectSettings:
     def board_unit(self) -> str:
         """The unit in which the lengths of fish are keyed."""
         return self.values.get("board_unit", "mm")
+
+    @property
+    def stop_at_optional(self) -> bool:
+        """Whether keying stops at optional fields too."""
+        return self.values.get("stop_at_optional") == "yes"
 
 
 def laptop_day_first() -> bool | None:

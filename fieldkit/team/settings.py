@@ -43,4 +43,5 @@ def defaults() -> dict[str, str]:
         "code_page": f"{page}, as on this laptop" if (page := laptop_code_page()) else "cp1252 or cp1250",
         "juvenile_cm": f"{ProjectSettings().juvenile_cm:g}",
         "board_unit": ProjectSettings().board_unit,
+        "stop_at_optional": "no",
     }

@@ -220,6 +220,7 @@ def test_settings_are_checked_merged_and_can_conflict(run, laptops):
         "code_page": "cp1250",
         "juvenile_cm": None,
         "board_unit": None,
+        "stop_at_optional": None,
         "conflicts": {},
     }
 
