@@ -79,12 +79,11 @@ def main():
             median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
             print(
                 f"key to repaint, {size[0]}x{size[1]}: median {median:.1f} ms, 95th percentile {slow:.1f} ms of"
-                f" {len(times)} keys, {median / floor:.1f} x a bare Textual app; target 16 ms: {verdict(median <= 16)}"
+                f" {len(times)} keys, {median / floor:.1f} x a bare Textual app; target 5 ms: {verdict(median <= 5)}"
             )
 
     for example in RHS:
-        counts = [len(typist.worked_example(example, ditto)) for ditto in (True, False)]
-        print(f"keystrokes, {example['site']}: {counts[0]} ({counts[1]} without ditto) for {len(example)} values")
+        print(f"keystrokes, {example['site']}: {len(typist.worked_example(example))} for {len(example)} values")
 
 
 if __name__ == "__main__":

@@ -16,8 +16,9 @@ from fieldkit.survey.form import ORIGINAL, ROW, Form
 from fieldkit.survey.numbers import format_number
 from fieldkit.survey.species import identify
 from fieldkit.survey.wording import quoted, some_of
+from fieldkit.tui.cell_keyer import Halt
 from fieldkit.tui.draft import Draft
-from fieldkit.tui.keyer import Halt, Keyer
+from fieldkit.tui.keyer import Keyer
 from fieldkit.tui.layout import Cell
 from fieldkit.tui.line import TypedLine
 
@@ -86,6 +87,8 @@ class BoardKeyer(Keyer):
         self._may_end = False  # Enter has been pressed once with no fish
         self.question = ""  # whether the empty last pass was run
         self._confirmed_pass = 0
+        if self.at_board and at is None:
+            self._rest()
 
     @property
     def state(self) -> BoardState:
@@ -265,19 +268,19 @@ class BoardKeyer(Keyer):
     def _repeat_fish(self) -> None:
         self.cursor.key = self.beside("length_cm").key
         if self.cell.before and (length := self.text_in(self.cell.before)):
-            self._enter(length)
+            self.enter(length)
         else:
-            self._refuse("there is no previous length to repeat")
+            self.refuse("there is no previous length to repeat")
 
     # Entering
 
-    def _enter(self, text: str, *, advance: bool = True) -> bool:
+    def enter(self, text: str, *, advance: bool = True) -> bool:
         if not (self.at_board and _name(self.cell) == "species"):
-            return super()._enter(text, advance=advance)
+            return super().enter(text, advance=advance)
         try:
             self.species, self._written = self.cell.field.parse(text), self.cell.field.original(text)
         except AnswerError as error:
-            self._refuse(str(error))
+            self.refuse(str(error))
             return False
         self.refused.pop(self.cursor.key, None)
         self._cancel()
@@ -298,10 +301,10 @@ class BoardKeyer(Keyer):
             f"{weight_g} g is {'heavy' if k > 1 else 'light'} for {length} (K = {k:.2f}). Two fish need Enter between"
         )
 
-    def _refuse(self, why: str) -> None:
+    def refuse(self, why: str) -> None:
         if self.at_board and _name(self.cell) == "species":
             self.species = None  # or the lengths that follow would go to the species before
-        super()._refuse(why)
+        super().refuse(why)
 
     def _advance(self, key: str | None = None, past: Cell | None = None) -> None:
         """After a fish, or a correction to one, keying goes back to the board and not along the row."""

@@ -1,9 +1,12 @@
 """The cursor of a form: which cell it is on, and where keying goes next."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
+from fieldkit.errors import StoreError
 from fieldkit.tui.draft import Draft
 from fieldkit.tui.layout import Cell, Layout, shape_of
+from fieldkit.tui.ticklists import TickList, tick_lists
 
 
 class Cursor:
@@ -11,14 +14,33 @@ class Cursor:
         self.draft = draft
         self.prefilled: set[str] = set()  # cells filled along a row, which keying then steps over
         self.passed_over: set[str] = set()  # cells that keying does not stop at, since something else fills them
+        self.detour: tuple[str, str] | None = None  # a cell that was missed, and where keying goes on after it
         self._laid_out = draft.survey
         self._layout = Layout(draft.survey.form, self._shape())
         self.key = self._layout.order[0].key
         if at in self._layout.cells:
             self.key = at
-        elif draft.saved.heads and (gap := self.next_gap(inclusive=True)):
-            self.key = gap.key
+        elif draft.saved.heads and (start := self._where_keying_stopped() or self.next_gap(inclusive=True)):
+            self.key = start.key
         draft.on_rows_moved = self._follow
+
+    def _where_keying_stopped(self) -> Cell | None:
+        """The first empty cell after the one last keyed. None if there is none, or if a conflict comes first."""
+        survey, cells = self.draft.survey, self.layout.cells
+        keyed = []
+        with suppress(StoreError):
+            for change in self.draft.store.history(survey):
+                if change.origin == "keyed":
+                    keyed += [(change.at, cells[key].order) for key in change.values if key in cells]
+        if not keyed or survey.conflicts:
+            return None
+        last = self.layout.order[max(keyed)[1]]
+        if last.key not in survey.answers and self.is_stop(last, last):  # it was cleared, or undone
+            return last
+        ticks = tick_lists(survey.form).get(last.key)
+        unended = [cells[key] for key in ticks.keys] if ticks else []  # names are keyed in any order
+        onward = (*unended, *self.layout.after(last))
+        return next((cell for cell in onward if cell.key not in survey.answers and self.is_stop(cell, last)), None)
 
     def _follow(self, renamed: Callable[[str], str]) -> None:
         key = renamed(self.key)
@@ -44,6 +66,17 @@ class Cursor:
     def cell(self) -> Cell:
         return self.layout.cells[self.key]
 
+    @property
+    def ticks(self) -> TickList | None:
+        """The list that the cursor is in."""
+        return tick_lists(self.draft.survey.form).get(self.cell.key)
+
+    def is_asked(self, cell: Cell) -> bool:
+        """Whether keying stops at a cell outside the repeating rows, wherever it comes from."""
+        if cell.field.need == "optional" and self.draft.settings.stop_at_optional:
+            return self.applies(cell) and not cell.section.archive
+        return self.layout.form.is_asked(cell.field, self.draft.answers)
+
     def applies(self, cell: Cell) -> bool:
         condition = self.layout.form.applies.get(cell.key)
         return not condition or cell.key in self.draft.answers or condition.holds(self.draft.answers)
@@ -56,17 +89,19 @@ class Cursor:
         if cell.section.repeats:
             if cell.in_blank_row:
                 prompt = form.prompts.get(cell.section)
-                invited = start.section is cell.section or bool(prompt and prompt.holds(answers))
-                return cell.starts_blank_row and invited
-            return cell.field.need != "optional"
+                is_asked = prompt.holds(answers) if prompt else self.draft.settings.stop_at_optional
+                return cell.starts_blank_row and (is_asked or start.section is cell.section)
+            return cell.field.need != "optional" or self.draft.settings.stop_at_optional
         # Someone who has gone out of their way into optional cells means to carry on through them.
         if start.field.need == cell.field.need == "optional" and start.section is cell.section:
             return self.applies(cell)
-        return form.is_asked(cell.field, answers)
+        return self.is_asked(cell)
 
     def following(self, key: str | None = None) -> Cell | None:
         """Where keying goes after a cell; None at the end of the form."""
         start = self.layout.cells.get(key or self.key, self.cell)
+        if self.detour and self.detour[0] == start.key and self.detour[1] in self.layout.cells:
+            return self.layout.cells[self.detour[1]]
         return next((cell for cell in self.layout.after(start) if self.is_stop(cell, start)), None)
 
     def preceding(self) -> Cell | None:

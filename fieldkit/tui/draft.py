@@ -1,5 +1,6 @@
 """The survey being keyed: saved at every cell, with undo, and holding on to whatever the store would not take."""
 
+import copy
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
@@ -67,6 +68,32 @@ class Draft:
         """Whether undoing would take back an entry in this cell, and not some other."""
         return bool(self._undo) and self._undo[-1].at == key and key in self._undo[-1].after
 
+    @property
+    def depth(self) -> int:
+        """How many steps could be undone."""
+        return len(self._undo)
+
+    def before_step(self, depth: int) -> dict[str, str | None]:
+        """What the cells that have changed since there were `depth` steps held then."""
+        return {key: value for step in reversed(self._undo[depth:]) for key, value in step.before.items()}
+
+    def latest_steps(self) -> Iterator[Values]:
+        """What each step entered, the latest first."""
+        return (step.after for step in reversed(self._undo))
+
+    def rewind(self, depth: int) -> None:
+        """Take back every step after the first `depth`, with nothing left to redo."""
+        if values := self.before_step(depth):
+            del self._undo[depth:]
+            self._apply("undo", values)
+
+    def trial(self) -> "Draft":
+        """A copy to try keys on. It never saves."""
+        trial = copy.copy(self)
+        trial.pending, trial._undo, trial._redo, trial._foreign = [], list(self._undo), [], set()
+        trial._batching = True
+        return trial
+
     def undo(self) -> str | None:
         """Take back the last step, as a new change. Returns where it was made."""
         if not self._undo:
@@ -99,12 +126,13 @@ class Draft:
     @contextmanager
     def batch(self) -> Iterator[None]:
         """Save a run of cells together. Nothing is drawn until it ends, so nothing unsaved is ever shown as saved."""
-        self._batching = True
+        is_nested, self._batching = self._batching, True
         try:
             yield
         finally:
-            self._batching = False
-            self.flush()
+            self._batching = is_nested
+            if not is_nested and not self.error:
+                self.flush()
 
     def flush(self) -> bool:
         """Save what is pending. If that fails it stays pending, and `error` says why."""

@@ -7,6 +7,7 @@ from fieldkit.errors import AnswerError
 from fieldkit.survey.fields import Field
 from fieldkit.survey.survey import Survey
 from fieldkit.tui.layout import Cell, Layout
+from fieldkit.tui.ticklists import TickList
 
 Fill = tuple[dict[str, str], list[Cell]]  # the answers, and the stretch of cells that was covered
 
@@ -48,6 +49,21 @@ def copy_previous(layout: Layout, survey: Survey, start: Cell) -> Fill:
     cells = [start, *takewhile(alongside, layout.after(start))]
     sources = {cell.key: cell.before.key for cell in _empty(survey, cells) if cell.before}
     return {key: survey.answers[source] for key, source in sources.items() if source in survey.answers}, cells
+
+
+FILLS = {"*": rest_absent, "!": rest_not_visible, "=": copy_previous}
+
+
+def others_in_list(key: str, layout: Layout, survey: Survey, ticks: TickList) -> Fill:
+    """What one of those keys does from the top of a list. Its optional entries are filled like the others."""
+    values, stretch = FILLS[key](layout, survey, layout.cells[ticks.keys[0]])
+    for cell in _empty(survey, (layout.cells[each] for each in ticks.keys)):
+        applies = survey.form.applies.get(cell.key)
+        if applies and not applies.holds(survey.answers):
+            values.pop(cell.key, None)
+        elif cell.key not in values and key != "=":
+            values |= FILLS[key](layout, survey, cell)[0]
+    return values, stretch
 
 
 def rest_of_row(survey: Survey, source: Cell) -> dict[str, str]:

@@ -1,89 +1,43 @@
-"""The form screen: one page of a survey, with its guide and live scores."""
+"""The form screen: which keys go to the keyer, which open other screens, and when it may be left."""
 
 from collections.abc import Callable
 
-from textual import events
-from textual.app import ComposeResult
-from textual.containers import Horizontal
-
 from fieldkit.errors import AnswerError
-from fieldkit.scoring import Rulebook, Score
+from fieldkit.scoring import Rulebook
 from fieldkit.scoring.wording import score_lines
 from fieldkit.store.change import DELETED
+from fieldkit.store.settings import change_settings, read_settings
 from fieldkit.survey.photos import photo_values
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted
-from fieldkit.tui import guide, tally
-from fieldkit.tui.board import BoardKeyer, keyer_for
+from fieldkit.tui import guide, messages
+from fieldkit.tui.board import BoardKeyer
 from fieldkit.tui.checklist import ChecklistScreen
 from fieldkit.tui.draft import Draft
+from fieldkit.tui.form_view import FormView
 from fieldkit.tui.keys import FORM_KEYS, key_lines
 from fieldkit.tui.layout import Cell
-from fieldkit.tui.paint import Panel, Spans, fit, key_hints
 from fieldkit.tui.rescue import Safekeeper, rescue_to_csv
-from fieldkit.tui.screens import AskScreen, Item, KeyScreen, ListScreen, PageScreen
-from fieldkit.tui.sheet import Sheet
+from fieldkit.tui.screens import AskScreen, Item, ListScreen, PageScreen
+from fieldkit.tui.shifting import ShiftScreen
 from fieldkit.tui.side_by_side import SideBySideScreen, conflicts_of, differences_of
 from fieldkit.tui.starting import ask_site, header_of_site
 from fieldkit.tui.suggestions import offers_for
 from fieldkit.writers.text import Line, strong
 
-_WIDE = 120  # from this many columns the guide and scores stand beside the page
-_CHANGING = ("delete", "f2", "f6", "ctrl+z", "ctrl+y", "ctrl+p", "ctrl+o")
+_CHANGING = ("delete", "f2", "f6", "ctrl+z", "ctrl+y", "ctrl+p", "ctrl+o", "ctrl+r")
 _IDLE_TICKS = 60  # before a backup may be made with the form open
-_GUIDE_LINES, _SCORE_LINES = 5, 3
-_SPECIES_AT_THE_SIDE = 4
-_HINTS = (
-    ("?", "keys"),
-    ("^N", "next gap"),
-    ("^G", "go to"),
-    ("^Z", "undo"),
-    ("F3", "working"),
-    ("F4", "checks"),
-    ("^Q", "quit"),
-    ('"', "ditto"),
-    ("*", "rest absent"),
-    ("F5", "suggest"),
-    ("^P", "photo"),
-    ("^T", "sunlight"),
-)
 
 
-class FormScreen(KeyScreen):
+class FormScreen(FormView):
     def __init__(self, draft: Draft, rulebook: Rulebook, at: str | None = None) -> None:
-        super().__init__()
-        self.draft, self.rulebook = draft, rulebook
-        self.keyer = keyer_for(draft, at)
-        self._tally = tally.Tally(self.keyer) if isinstance(self.keyer, BoardKeyer) else None
+        super().__init__(draft, rulebook, at)
         self._commands = self._own_keys()
         self.keyer.screen_keys = set(self._commands)
-        self.sheet = Sheet(self.keyer)
-        self._scored: tuple[Survey, dict[str, Score]] = draft.survey, rulebook.score(draft.survey, provisional=True)
-        self._tabs: list[tuple[int, str]] = []
         self._typed_at_last_tick = ""
         self._notice_keys = self._idle_ticks = 0
         self._backed_up = draft.saved.heads
         self.safekeeper = Safekeeper(self.keyer)
-
-    def compose(self) -> ComposeResult:
-        look = self.fieldkit.look
-        top = Panel(look, self._draw_top, clicked=self._click_tab, id="top")
-        sheet = Panel(look, self.sheet.draw, clicked=self._click_cell, scrolled=self._scroll, id="sheet")
-        side = Panel(look, self._draw_side, id="side")
-        foot = Panel(look, self._draw_foot, id="foot")
-        self.panels = [top, sheet, side, foot]
-        yield top
-        yield Horizontal(sheet, side)
-        yield foot
-
-    def on_resize(self, event: events.Resize) -> None:
-        self.set_class(event.size.width >= _WIDE, "wide")
-
-    @property
-    def scores(self) -> dict[str, Score]:
-        if self._scored[0] is not self.draft.survey:
-            self._scored = self.draft.survey, self.rulebook.score(self.draft.survey, provisional=True)
-        return self._scored[1]
 
     # Keys
 
@@ -98,6 +52,8 @@ class FormScreen(KeyScreen):
             self._escape()
         elif self.draft.needs_reason and (len(key) == 1 or key in _CHANGING):
             self._ask_reason()
+        elif key == "ctrl+r":
+            self._offer_shift()
         elif not keyer.halt and (command := self._commands.get(key)):
             if keyer.settle():
                 command()
@@ -118,6 +74,7 @@ class FormScreen(KeyScreen):
             "ctrl+o": self._ask_site,
             "ctrl+g": self._ask_field,
             "ctrl+p": self._ask_photo,
+            "ctrl+e": self._toggle_optional,
         }
 
     def _key(self, key: str) -> None:
@@ -173,6 +130,7 @@ class FormScreen(KeyScreen):
         self.draft.notice = notice
 
     def resume(self) -> None:
+        self._react()  # a shift enters the held keys
         if self.draft.survey.deleted:  # that was chosen in settling a conflict
             self.may_leave(self.fieldkit.close_screen if self.fieldkit.has_home else self.app.exit)
 
@@ -191,7 +149,7 @@ class FormScreen(KeyScreen):
             self.safekeeper.close(keep=False)
             if keyer.held:
                 where = f"{self.draft.survey.title}, {keyer.cell.field.label}"
-                self.fieldkit.partings.append(f"Held at {where}, and never entered: {guide.held_keys(keyer)}")
+                self.fieldkit.partings.append(f"Held at {where}, and never entered: {messages.held_keys(keyer)}")
             if isinstance(keyer, BoardKeyer) and keyer.unconfirmed_pass == keyer.pass_:
                 self.fieldkit.partings.append(
                     f"{self.draft.survey.title}: pass {keyer.pass_} has no fish, and counts as a catch of 0."
@@ -210,6 +168,13 @@ class FormScreen(KeyScreen):
             choices = [Item("Try saving again", False), Item("Leave, and offer them back at the next start", True)]
             heading = f"NOT SAVED: {counted(len(self.draft.unsaved), 'cell')}"
             self.fieldkit.open_screen(ListScreen(heading, choices, chosen, self.draft.error or ""))
+
+    def _toggle_optional(self) -> None:
+        draft = self.draft
+        change_settings(draft.store, {"stop_at_optional": "no" if draft.settings.stop_at_optional else "yes"})
+        draft.settings = read_settings(draft.store)
+        does = "stops at optional fields too" if draft.settings.stop_at_optional else "skips optional fields"
+        self.keyer.message = f"Keying now {does}, in all of this project's surveys. ^E changes it back."
 
     # Suggestions
 
@@ -241,7 +206,15 @@ class FormScreen(KeyScreen):
     def _show_keys(self) -> None:
         field = self.keyer.cell.field
         about = [strong(f"This cell: {field.label} ({field.key})"), Line(guide.advice(self.keyer), indent=1)]
+        if ticks := self.keyer.cursor.ticks:
+            about += [Line(f"{entry.name:<4}  {entry.label}", indent=1) for entry in ticks.entries]
         self.fieldkit.open_screen(PageScreen("Keys", [*key_lines(FORM_KEYS), *about]))
+
+    def _offer_shift(self) -> None:
+        if self.keyer.can_shift:
+            self.fieldkit.open_screen(ShiftScreen(self.keyer))
+        else:
+            self.keyer.message = "There is no run to shift. ^R moves cells that have just been keyed one after another."
 
     def _show_working(self) -> None:
         lines = score_lines(self.draft.survey, self.scores, explain=True, juvenile_cm=self.draft.settings.juvenile_cm)
@@ -316,70 +289,3 @@ class FormScreen(KeyScreen):
             self._react()
 
         self.fieldkit.act(go)
-
-    def _click_cell(self, x: int, y: int) -> None:
-        self._point(self.sheet.cell_at(x, y))
-
-    def _click_tab(self, x: int, y: int) -> None:
-        if y == 1 and (page := next((page for edge, page in self._tabs if x < edge), None)):
-            self._point(self.keyer.cursor.layout.page_start(page))
-
-    def _scroll(self, step: int) -> None:
-        if not self.keyer.halt:
-            self.fieldkit.route("down" if step > 0 else "up")
-
-    # Drawing
-
-    def _draw_top(self, width: int, height: int) -> list[Spans]:
-        draft, layout = self.draft, self.keyer.cursor.layout
-        survey, review = draft.survey, draft.survey.review
-        saved = "NOT SAVED" if draft.pending else "saved" if draft.saved.heads else "new"
-        state = f" {survey.status} {review.percent}% · {saved} "
-        name = " · ".join(
-            filter(
-                None,
-                (
-                    survey.form.name.upper(),
-                    survey.site,
-                    survey.date,
-                    "second entry" if survey.kind == "second" else None,
-                ),
-            )
-        )
-        bar = [(fit(f" {name}", width - len(state)), "bar"), (state, "error" if draft.pending else "bar")]
-        tabs: Spans = []
-        self._tabs, edge = [], 0
-        for page, rows in layout.pages.items():
-            ids = [row.section.id for row in rows if row.section.id[:1].isalpha()]
-            label = f"{page} {ids[0][0]}-{ids[-1][-1]}" if ids else page
-            current = page == self.keyer.cell.section.page
-            tabs.append((f"[{label}]", "cursor") if current else (f" {label} ", "faint"))
-            edge += len(label) + 2
-            self._tabs.append((edge, page))
-        counts = [counted(len(review.gaps), "gap")] if review.gaps else []
-        for level in ("error", "warning"):
-            if count := sum(finding.level == level for finding in review.open_findings):
-                counts.append(counted(count, level))
-        return [bar, [*tabs, (f"{', '.join(counts)} ".rjust(width - edge), "key" if review.open_findings else "faint")]]
-
-    @property
-    def _shown_tally(self) -> tally.Tally | None:
-        """In the catch, it takes the place of the scores."""
-        return self._tally if self._tally and self._tally.is_shown else None
-
-    def _draw_side(self, width: int, height: int) -> list[Spans]:
-        inner, catch = width - 3, self._shown_tally
-        table = catch.lines(inner, _SPECIES_AT_THE_SIDE) if catch else guide.score_table(self.scores, inner)
-        return guide.side_lines(self.keyer, table, inner, height)
-
-    def _draw_foot(self, width: int, height: int) -> list[Spans]:
-        """A message takes the place of the key hints, then of the scores; never of the codes."""
-        lines, catch = [guide.entry_line(self.keyer, width)], self._shown_tally
-        if not self.has_class("wide"):
-            lines += (guide.guide_lines(self.keyer, width) + [[]] * _GUIDE_LINES)[:_GUIDE_LINES]
-            if catch:
-                lines += [[(" ", ""), *line] for line in catch.lines(width - 1, _SCORE_LINES - 1)][-_SCORE_LINES:]
-            else:
-                lines += guide.score_strip(self.scores, width, _SCORE_LINES)
-        last = (guide.message_lines(self.keyer, width) or [key_hints(tally.HINTS if catch else _HINTS, width)])[:4]
-        return (lines + [[]] * height)[: height - len(last)] + last

@@ -1,20 +1,22 @@
-"""What stands beside the page: the cell's codes and help, the live scores, and what keying has to say."""
+"""What stands beside the page: the cell's codes, names and help, and the live scores."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 from fieldkit.errors import AnswerError
 from fieldkit.scoring import Score
 from fieldkit.scoring.wording import headline, parts_to_list
-from fieldkit.survey.checks import label_of
 from fieldkit.survey.fields import Field
 from fieldkit.survey.positions import parse_position
-from fieldkit.survey.wording import counted
 from fieldkit.tui import tally
 from fieldkit.tui.board import BoardKeyer
 from fieldkit.tui.keyer import Keyer
-from fieldkit.tui.paint import Spans, banner, fit, flow, width_of, wrap
+from fieldkit.tui.paint import Spans, fit, flow, width_of, wrap
+from fieldkit.tui.ticklists import Entry, TickList
 
+_ONE_A_LINE = 60  # in a column narrower than this, names are listed one under another if they fit
+_FEW_NAMES = 12  # that need words beside them, and still leave room for a second line of advice
 _BRIEF = {
     "substrates": "bed",
     "channel_features": "channel",
@@ -42,6 +44,9 @@ def entry_line(keyer: Keyer, width: int) -> Spans:
         if keyer.adding:
             spans.append((f"{answer}+", "value"))
         return spans + keyer.typed.spans(width - width_of(spans))
+    if keyer.is_named and (ticks := keyer.cursor.ticks):
+        hint = f"  then the next {ticks.noun}, or *"
+        return [*spans, (answer, "value"), (hint, "faint")]
     if field.key in survey.conflicts:
         both = " or ".join(value or "empty" for value in survey.conflicts[field.key])
         return [*spans, (f"{both}? Enter the right one, or F7.", "error")]
@@ -70,7 +75,9 @@ def advice(keyer: Keyer) -> str:
     field = keyer.cell.field
     if board := _at_board(keyer):
         return tally.how_to_key(board)
-    if keyer.unit_of(field) != field.unit:
+    if ticks := keyer.cursor.ticks:
+        how = _how_to_name(ticks)
+    elif keyer.unit_of(field) != field.unit:
         how = f"Type a whole number of {keyer.unit_of(field)}, then Enter."
     elif field.codes:
         how = {1: "", 0: "+ adds a code.", 2: "+ adds a second tick."}.get(field.most, f"+ adds, up to {field.most}.")
@@ -90,6 +97,37 @@ def advice(keyer: Keyer) -> str:
     return " ".join(filter(None, (how.strip(), _located(keyer), field.help)))
 
 
+def _how_to_name(ticks: TickList) -> str:
+    name = next(iter(ticks.keys_by_name))
+    if not ticks.codes:
+        return f"Name each count: {name} is 1, {name} 3 is 3. * makes the others 0."
+    others = [code for code in ticks.codes.codes if code.value not in (ticks.present, ticks.codes.absent)]
+    level = f", {name} {others[0].typed} is {others[0].value}" if others else ""
+    return f"Name each tick: {name} is {ticks.present}{level}. * marks the others absent."
+
+
+def _name_items(keyer: Keyer, width: int, height: int) -> list[Spans]:
+    """The names of the list that the cursor is in, as fully as there is room for. A first letter narrows them."""
+    entries = keyer.cursor.ticks.entries if keyer.cursor.ticks else []
+    begun = keyer.typed.text.upper() if keyer.typed and not keyer.halt else ""
+    return _names_to_fit(
+        tuple([entry for entry in entries if begun and entry.name.startswith(begun)] or entries), width, height
+    )
+
+
+@lru_cache(maxsize=64)
+def _names_to_fit(entries: tuple[Entry, ...], width: int, height: int) -> list[Spans]:
+    wordings = [[entry.label[:1].lower() + entry.label[1:] for entry in entries]]
+    wordings += [[fit(entry.brief, most).rstrip() for entry in entries] for most in (20, 14, 11, 8)]
+    for words in wordings:
+        items = [[(entry.name, "key"), (f" {each}".rstrip(), "")] for entry, each in zip(entries, words, strict=True)]
+        if len(items) <= height and width < _ONE_A_LINE:
+            return items
+        if len(lines := flow(items, width)) <= height:
+            break
+    return lines[:height]
+
+
 def _located(keyer: Keyer) -> str:
     answer = keyer.draft.answers.get(keyer.cell.key)
     if keyer.cell.field.kind != "position" or not answer:
@@ -100,9 +138,16 @@ def _located(keyer: Keyer) -> str:
         return f"{error}."
 
 
-def guide_lines(keyer: Keyer, width: int) -> list[Spans]:
-    lines = flow(code_items(_field_with_codes(keyer)), width - 1) + wrap(advice(keyer), width - 2, "faint")
-    return [[(" ", ""), *line] for line in lines]
+def guide_lines(keyer: Keyer, width: int, height: int) -> list[Spans]:
+    """The few lines of a small window. Names give way to the first line of advice, since the page has them too."""
+    codes, words = flow(code_items(_field_with_codes(keyer)), width - 1), wrap(advice(keyer), width - 2, "faint")
+    names = _name_items(keyer, width - 1, height - len(codes) - min(len(words), 2 if _has_few_names(keyer) else 1))
+    return [[(" ", ""), *line] for line in (codes + names + words + [[]] * height)[:height]]
+
+
+def _has_few_names(keyer: Keyer) -> bool:
+    ticks = keyer.cursor.ticks
+    return not ticks or sum(bool(entry.brief) for entry in ticks.entries) <= _FEW_NAMES
 
 
 def _parts(score: Score, *, brief: bool) -> Iterator[tuple[str, str, str]]:
@@ -162,6 +207,7 @@ def side_lines(keyer: Keyer, table: list[Spans], inner: int, height: int) -> lis
     codes, words = code_items(_field_with_codes(keyer)), wrap(advice(keyer), inner, "faint")
     if len(codes) + len(words) + len(table) + 1 > height or any(width_of(item) > inner for item in codes):
         codes = flow((piece for item in codes for piece in _split(item, inner)), inner)
+    codes += _name_items(keyer, inner, max(height - len(codes) - len(words) - len(table) - 1, 4))
     top = (codes + words)[: max(len(codes), height - len(table) - 1)]
     lines = top + [[]] * (height - len(top) - len(table) - 1) + [[("─" * inner, "faint")]] + table
     return [[("│ ", "faint"), *line] for line in lines]
@@ -171,42 +217,3 @@ def _split(item: Spans, width: int) -> list[Spans]:
     (keys, _), (meaning, _) = item
     first, *rest = wrap(meaning, width - len(keys) - 1)
     return [[(keys, "key"), (" ", ""), *first], *rest]
-
-
-def held_keys(keyer: Keyer) -> str:
-    return "".join(key if len(key) == 1 else f"<{key.title()}>" for key in keyer.held)
-
-
-def message_lines(keyer: Keyer, width: int) -> list[Spans]:
-    """The most urgent thing that the form has to say, if anything."""
-    draft, halt = keyer.draft, keyer.halt
-    held = f"{counted(len(keyer.held), 'key')} held ({fit(held_keys(keyer), 16).rstrip()})"
-    lines: list[Spans] = []
-    if draft.error:
-        cause = draft.error.replace(str(draft.store.path), draft.store.path.name)
-        lines = banner(f"NOT SAVED: {cause} Cells marked * are kept here; ^S retries.", width, "error")
-    if halt and halt.asking:
-        choice = f"{held}: ^K keeps it and enters them" if keyer.held else "Enter keeps it"
-        return lines + banner(f"Unusual: {halt.message}. {choice}; Backspace corrects it.", width, "warning")
-    if halt:
-        choice = f"{held}: ^K skips this cell and enters them" if keyer.held else "^K skips it"
-        return lines + banner(f"Refused: {halt.message}. Backspace retypes; {choice}.", width, "error")
-    if keyer.held:
-        return lines + banner(
-            f"{held}. Once this cell is right, ^K enters them; typing on drops them.", width, "warning"
-        )
-    if (board := _at_board(keyer)) and board.question:
-        return lines + banner(board.question, width, "warning")
-    if draft.notice:
-        return lines + banner(draft.notice, width, "warning")
-    if offer := keyer.offer_at(keyer.cell.key):
-        return lines + banner(f"Suggested, not observed: {offer.words}. F6 accepts; F5 hides.", width, "inferred")
-    if keyer.refused:
-        key, typed = next(reversed(keyer.refused.items()))
-        more = f", and {len(keyer.refused) - 1} more" if len(keyer.refused) > 1 else ""
-        lines += banner(
-            f"Refused and passed over: {typed} is not a code for {label_of(draft.survey.form, key)}{more}. F4 lists.",
-            width,
-            "warning",
-        )
-    return lines or [[(" ", ""), *line] for line in wrap(keyer.message, width - 2, "good")]

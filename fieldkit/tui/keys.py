@@ -25,6 +25,12 @@ FORM_KEYS: Keys = {
         ("Ctrl+Y", "redo"),
         ("Ctrl+P", "links a photo to this spot-check, or to the survey"),
     ),
+    "In a list of ticks or counts": (
+        ("a name", "marks that entry present, or counts 1: IG; the page shows the names"),
+        ("IG E or RI 6", "the same, with another answer"),
+        ("*", "marks all the others absent, or 0, and ends the list"),
+        ("Backspace", "takes back the last name"),
+    ),
     "Filling (answers already there are kept)": (
         ('"', "ditto: the previous spot-check's, bank's or row's answer, or the usual one"),
         ("=", "copies the rest of the previous spot-check or row"),
@@ -50,10 +56,12 @@ FORM_KEYS: Keys = {
         ("Home End", "first or last cell of the page"),
         ("Ctrl+G", "goes to any field by name"),
         ("Ctrl+N", "goes to the next gap"),
+        ("Ctrl+E", "makes keying stop at optional fields too, or skip them again"),
     ),
     "After a refused or unusual value": (
         ("Backspace", "corrects it, and stays in its cell"),
         ("Ctrl+K", "goes on, and enters the keys that were held meanwhile"),
+        ("Ctrl+R", "shifts the cells just keyed by one, after a dropped or doubled key"),
         ("Esc", "gives up on it, and drops the held keys"),
     ),
     "The survey": (

@@ -6,6 +6,7 @@ from fieldkit.survey.form import Section
 from fieldkit.tui.keyer import Keyer
 from fieldkit.tui.layout import Cell, Row
 from fieldkit.tui.paint import Span, Spans, fit
+from fieldkit.tui.ticklists import tick_lists
 
 _LOOK_AHEAD = 2  # rows kept in view beyond the cursor
 _NARROWEST, _WIDEST, _SHORTEST_LABEL = 4, 32, 19
@@ -20,6 +21,7 @@ class Sheet:
         self.top = 0
         self._shown: list[tuple[Row, Columns]] = []
         self._unsaved: dict[str, str | None] = {}
+        self._ticks = tick_lists(keyer.draft.survey.form)
 
     def draw(self, width: int, height: int) -> list[Spans]:
         cell = self.keyer.cell
@@ -55,15 +57,16 @@ class Sheet:
             rows = rows[max(self.top - _MEASURED_ROWS, 0) : self.top + _MEASURED_ROWS]
         own = [row for row in rows if row.section is section]
         if not section.columns:
-            longest = max(cell_len(row.label) for row in own if row.cells)
+            longest = max(cell_len(self._name(row) + row.label) for row in own if row.cells)
             label = min(max(longest + 4, 36), width - 16)
             return label, {0: width - label}
         widths = {}
-        for column, heading in enumerate(section.columns):
+        for column in range(len(section.columns)):
+            heading = self._heading(section, column)
             cells = [cell for row in own if row.cells and (cell := row.cells[column])]
             longest = max([len(self._content(cell)[0]) for cell in cells], default=0)
             widths[column] = min(max(longest + 1, len(heading) + 1, _NARROWEST), _WIDEST)
-        label = max(cell_len(row.label) + 3 if row.cells else cell_len(row.label) + 2 for row in own)
+        label = max(cell_len(self._name(row) + row.label) + 3 if row.cells else cell_len(row.label) + 2 for row in own)
         if len(widths) <= 3 and not section.repeats:
             label = max(label, 36)
         label = min(label, max(width - sum(widths.values()), _SHORTEST_LABEL))
@@ -77,6 +80,16 @@ class Sheet:
             del widths[max(widths, key=lambda n: abs(n - (cursor.column if cursor.section is section else 0)))]
         return label, widths
 
+    def _name(self, row: Row) -> str:
+        """What keys this row by name, and a space; or nothing."""
+        cell = row.cells[0] if row.cells else None
+        return f"{self._ticks[cell.key].rows[cell.key].name} " if cell and cell.key in self._ticks else ""
+
+    def _heading(self, section: Section, column: int) -> str:
+        field = section.lines[0].fields[column]
+        entry = self._ticks[field.key].columns.get(field.key) if field and field.key in self._ticks else None
+        return f"{entry.name} {entry.label}" if entry else section.columns[column]
+
     def _title(self, row: Row, label: int, widths: dict[int, int]) -> Spans:
         if not row.section.columns:
             return [(" ", ""), (row.label, "title")]
@@ -84,14 +97,15 @@ class Sheet:
         spans = [(" ", ""), (fit(row.label, label - 2), "title"), (" ", "")]
         for column, width in widths.items():
             current = cursor.section is row.section and cursor.column == column
-            spans += [(fit(row.section.columns[column], width - 1), "cursor" if current else "title"), (" ", "")]
+            spans += [(fit(self._heading(row.section, column), width - 1), "cursor" if current else "title"), (" ", "")]
         return spans
 
     def _line(self, row: Row, label: int, widths: dict[int, int]) -> Spans:
         current = row is self.keyer.cell.row
         optional = all(cell is None or cell.field.need == "optional" for cell in row.cells)
         style = "line" if current else "faint" if optional else ""
-        spans = [(">" if current else " ", "key"), (" " + fit(row.label, label - 3) + " ", style)]
+        name = self._name(row)
+        spans = [(f"{'>' if current else ' '} {name}", "key"), (fit(row.label, label - 3 - len(name)) + " ", style)]
         for column, width in widths.items():
             cell = row.cells[column]
             text, style = self._content(cell) if cell else ("", "")
@@ -131,5 +145,5 @@ class Sheet:
             ), "" if answer == "-" else "value"
         if cell.in_blank_row:
             return (f"({carried})" if (carried := keyer.carried(cell)) else ""), "faint"
-        is_stop = cell.key not in keyer.cursor.passed_over and survey.form.is_asked(cell.field, survey.answers)
+        is_stop = cell.key not in keyer.cursor.passed_over and keyer.cursor.is_asked(cell)
         return ("·" if is_stop else ""), "faint"

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from fieldkit.store import open_store
 from fieldkit.store.forms import find_form
-from fieldkit.tui import guide
+from fieldkit.tui import messages
 from fieldkit.tui.board import keyer_for
 from fieldkit.tui.draft import Draft
 from fieldkit.tui.keyer import Keyer
@@ -47,7 +47,7 @@ def values():
 
 
 def said(keyer):
-    return " ".join("".join(text for text, _ in line).strip() for line in guide.message_lines(keyer, 400))
+    return " ".join("".join(text for text, _ in line).strip() for line in messages.message_lines(keyer, 400))
 
 
 def test_codes_need_no_enter_in_either_case_and_optional_cells_are_skipped(key, store):
