@@ -187,9 +187,16 @@ class FieldkitApp(App[None], inherit_bindings=False):
         self.push_screen(screen)
 
     def close_screen(self) -> None:
-        self._screens.pop()
-        self.pop_screen()
-        self.top.resume()
+        self.finish(self.top)
+
+    def finish(self, screen: KeyScreen) -> None:
+        """Close a screen now; or if it has opened others, when they have closed."""
+        screen.is_finished = True
+        if screen is self.top:
+            while self.top.is_finished:
+                self._screens.pop()
+                self.pop_screen()
+            self.top.resume()
 
     def start_survey(self, form: Form, header_of: Survey | None = None) -> None:
         """Keying starts after a site that was picked from the list, and on one copied from another survey."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol, cast
+from typing import NamedTuple, Protocol, cast
 
 from textual.app import ComposeResult
 from textual.screen import Screen
@@ -39,6 +39,7 @@ class Host(Protocol):
     def existing_store(self) -> Store | None: ...
     def open_screen(self, screen: "KeyScreen") -> None: ...
     def close_screen(self) -> None: ...
+    def finish(self, screen: "KeyScreen") -> None: ...
     def start_survey(self, form: Form, header_of: Survey | None = None) -> None: ...
     def open_form(self, draft: Draft, at: str | None = None) -> "KeyScreen": ...
     def route(self, key: str) -> None: ...
@@ -52,6 +53,7 @@ class KeyScreen(Screen[None]):
         super().__init__()
         self.panels: list[Panel] = []
         self.complaint = ""
+        self.is_finished = False  # it closes as soon as it is on top
         self._stale = False
 
     @property
@@ -94,12 +96,22 @@ class KeyScreen(Screen[None]):
             panel.redraw()
 
 
+class _Target(NamedTuple):
+    y: int
+    columns: range
+    clicked: Callable[[], None]
+
+
 class PlainScreen(KeyScreen):
     """A title bar, a body, and a line of keys."""
 
     heading = ""
     hints: Hints = ()
     message = ""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._targets: list[_Target] = []
 
     def compose(self) -> ComposeResult:
         self.panels = [Panel(self.fieldkit.look, self._draw, clicked=self._click, scrolled=self._scroll, id="whole")]
@@ -114,14 +126,20 @@ class PlainScreen(KeyScreen):
     def click(self, y: int) -> None:
         """A click on a line of the body."""
 
+    def on_click_at(self, y: int, clicked: Callable[[], None], start: int = 0, end: int = 10_000) -> None:
+        """While the body is drawn, say what a click on this part of one of its lines will do."""
+        self._targets.append(_Target(y, range(start, end), clicked))
+
     def _click(self, x: int, y: int) -> None:
-        self.fieldkit.act(lambda: self.click(y - 1))
+        hit = [target.clicked for target in self._targets if target.y == y - 1 and x in target.columns]
+        self.fieldkit.act(hit[-1] if hit else lambda: self.click(y - 1))
 
     def _scroll(self, step: int) -> None:
         for _ in range(3):
             self.fieldkit.route("down" if step > 0 else "up")
 
     def _draw(self, width: int, height: int) -> list[Spans]:
+        self._targets = []
         said = banner(self.complaint, width, "error") or [
             [(" ", ""), *line] for line in wrap(self.message, width - 2, "good")
         ]
@@ -130,7 +148,12 @@ class PlainScreen(KeyScreen):
         return [[(fit(f" {self.heading}", width), "bar")], *(self.body(width, room) + [[]] * room)[:room], *foot]
 
 
-def _moved(key: str, place: int, page: int, last: int) -> int | None:
+def paragraph(text: str, width: int, style: str = "") -> list[Spans]:
+    """Wrapped, with a margin on each side."""
+    return [[(" ", ""), *line] for line in wrap(text, width - 2, style)]
+
+
+def moved(key: str, place: int, page: int, last: int) -> int | None:
     steps = {"up": -1, "down": 1, "pageup": -page, "pagedown": page, "home": -place, "end": last}
     return max(0, min(place + steps[key], last)) if key in steps else None
 
@@ -181,7 +204,7 @@ class ListScreen(PlainScreen):
 
     def press(self, key: str) -> None:
         self.message = ""
-        if (place := _moved(key, self.place, self._page, len(self.matches) - 1)) is not None:
+        if (place := moved(key, self.place, self._page, len(self.matches) - 1)) is not None:
             self.place = place
         elif key == "enter" and self.current:
             self.choose(self.current)
@@ -251,7 +274,7 @@ class PageScreen(PlainScreen):
         self._page = 10
 
     def press(self, key: str) -> None:
-        if (top := _moved(key, self.top, self._page, self._last)) is not None:
+        if (top := moved(key, self.top, self._page, self._last)) is not None:
             self.top = top
         elif key in ("escape", "enter", "q", "?", "f1", "f3"):
             self.fieldkit.close_screen()
@@ -288,7 +311,7 @@ class AskScreen(PlainScreen):
         if key == "enter":
             self.answered(self.line.text.strip())
         if key in ("enter", "escape"):
-            self.fieldkit.close_screen()
+            self.fieldkit.finish(self)
             return
         if self._untouched and len(key) == 1:
             self.line = TypedLine()  # typing replaces the suggestion; an arrow key edits it
