@@ -19,6 +19,8 @@ def open_screen(path: Path, **opening: str | None) -> NoReturn:
 
     screens = FieldkitApp(path, **opening)  # a wrong name is reported, terminal or not
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        if screens.trouble:
+            raise screens.trouble
         say("The screens need a terminal. From a script, use 'fieldkit import' and 'fieldkit set'; see --help.")
         raise typer.Exit(2)
     screens.run()

@@ -1,8 +1,6 @@
 """Commands that say which sites are worst, what would mend them, and what has changed."""
 
-from dataclasses import replace
 from pathlib import Path
-from sys import intern
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -37,9 +35,9 @@ def _headline(chosen: Chosen) -> list[str]:
 
 
 def _surveys(chosen: Chosen) -> list["Survey"]:
-    """All are held at once, so they share one copy of each key and code."""
-    surveys = chosen.store.surveys(entry.id for entry in chosen.filter.entries(chosen.store))
-    return [replace(each, answers={intern(k): intern(v) for k, v in each.answers.items()}) for each in surveys]
+    from fieldkit.findings.holding import all_at_once
+
+    return all_at_once(chosen.store.surveys(entry.id for entry in chosen.filter.entries(chosen.store)))
 
 
 def _rulebook(chosen: Chosen, rules: Path | None, also: str, by: str | None) -> "Rulebook":

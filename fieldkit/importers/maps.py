@@ -13,6 +13,7 @@ from fieldkit.survey.form import Form
 from fieldkit.survey.tomlfile import TomlTable, packaged, parse_toml, read_definition
 from fieldkit.survey.wording import quoted, squash
 
+ANSWERS = "answers"  # the table of a map that stands for options. `saved_answers` reads and writes it
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 
@@ -114,6 +115,7 @@ def _read_map(name: str, root: TomlTable, form: Form, *, strict: bool) -> Import
         return {key(root, name): text for name, text in root.each(setting, TomlTable.text, required=False).items()}
 
     root.text("credit", "")
+    root.get(ANSWERS, lambda value: isinstance(value, dict), "a table", {})
     result = ImportMap(
         name=name,
         title=root.text("title", name),

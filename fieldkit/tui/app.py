@@ -1,13 +1,14 @@
 """The application: it owns the store, and hands every key to the top screen the moment it arrives."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
+from contextlib import suppress
+from functools import cached_property, partial
 from pathlib import Path
 
 from textual import events
 from textual.app import App
 
-from fieldkit.errors import DefinitionError, FieldkitError
+from fieldkit.errors import DefinitionError, FieldkitError, StoreError
 from fieldkit.notices import listening
 from fieldkit.preferences import author_name, load_preferences, save_preferences
 from fieldkit.scoring import Rulebook
@@ -24,7 +25,11 @@ from fieldkit.team import second_entry
 from fieldkit.team.sites import find_site
 from fieldkit.tui.draft import Draft
 from fieldkit.tui.form import FormScreen
-from fieldkit.tui.home import WELCOME, HomeScreen
+from fieldkit.tui.home import HomeScreen
+from fieldkit.tui.jobs import JobScreen, explained
+from fieldkit.tui.recent import remember_project
+from fieldkit.tui.side_by_side import SideBySideScreen
+from fieldkit.tui.wording import for_screen
 from fieldkit.tui.paint import Look
 from fieldkit.tui.rescue import Leftover, leftovers
 from fieldkit.tui.screens import AskScreen, Item, KeyScreen, ListScreen
@@ -32,6 +37,15 @@ from fieldkit.tui.starting import new_draft
 
 _BACKUP_WAIT_S = 3
 _WAIT_S = 0.15  # for a lock. Any longer and the screen would freeze; it says so and retries instead
+
+_WELCOME = """fieldkit is for keying River Habitat Surveys, QHEI sheets and trout-reach visits, with no network.
+
+Type a code and the cursor moves on. Each cell is saved as you enter it, so you can stop at any moment. Scores \
+appear as you go, with their working.
+
+On the home screen, Ctrl+N starts a survey, and Ctrl+P opens a menu of everything else.
+
+Your name is offered as the surveyor, and recorded with each change. You are asked only once."""
 
 
 class FieldkitApp(App[None], inherit_bindings=False):
@@ -59,7 +73,7 @@ class FieldkitApp(App[None], inherit_bindings=False):
         self.path = path
         self.preferences = load_preferences()
         self.look = Look(sunlight=self.preferences.sunlight, ascii_only=self.preferences.ascii)
-        self.rulebook = Rulebook.beside(path)
+        self.trouble: StoreError | None = None  # why the home screen cannot open its store
         self.has_home = not (form or survey)
         self.last_opened: str | None = None
         self.partings: list[str] = []  # printed once the terminal is given back
@@ -80,14 +94,42 @@ class FieldkitApp(App[None], inherit_bindings=False):
         self._at = self._survey.form.require(at).key if self._survey and at else None
         if opening := self._form or (self._survey and self._survey.form):
             self.rulebook.methods(opening)
-        self.existing_store()
+        try:
+            self.existing_store()
+        except StoreError as error:
+            self.trouble = error
 
-    # The store
+    # The project
+
+    @cached_property
+    def rulebook(self) -> Rulebook:
+        """Faulty rules must not close the home screen, where a conflict between two laptops' rules is settled."""
+        return Rulebook.beside(self.path)
+
+    def forget_rules(self) -> None:
+        """They are read again, as they must be after a sync or a restore."""
+        vars(self).pop("rulebook", None)
+
+    def open_project(self, path: Path, *, create: bool = False) -> None:
+        """Go to the home screen of another store. If that cannot be opened, nothing changes."""
+        store = open_store(path, create=create)
+        store.set_wait(_WAIT_S)
+        self._close_project()
+        self.path, self._store, self.trouble = path, store, None
+        self.backups = AutoBackup(path)
+        self.forget_rules()
+        while self._screens:
+            self._screens.pop()
+            self.pop_screen()
+        self._open_home()
+        self._greet_project()
 
     def store(self, *, create: bool = False) -> Store:
         if self._store is None:
             self._store = open_store(self.path, create=create)
             self._store.set_wait(_WAIT_S)
+            if self._screens:
+                remember_project(self.path)
         return self._store
 
     def existing_store(self) -> Store | None:
@@ -95,11 +137,15 @@ class FieldkitApp(App[None], inherit_bindings=False):
         return None if self._store is None and is_blank(self.path) else self.store()
 
     def on_unmount(self) -> None:
+        self._close_project()
+
+    def _close_project(self) -> None:
         for screen in self._screens:
             if isinstance(screen, FormScreen):
                 screen.safekeeper.close(keep=True)
         for leftover in self._leftovers:
             leftover.file.close(keep=True)
+        self._leftovers = []
         if self._store:
             self._store.close()
 
@@ -114,29 +160,36 @@ class FieldkitApp(App[None], inherit_bindings=False):
         try:
             if self._form:
                 self.start_survey(self._form, self._site)
-            elif self._survey and self._errand == "rekey":
-                offered = {key: value for key, value in self._survey.answers.items() if key in ("site", "date")}
-                second = second_entry.second_entry(self.store(), self._survey)
-                second = self.store().set_deleted(second, False) if second.deleted else second
-                self.open_form(Draft(self.store(), second, None if second.heads else offered))
             elif self._survey:
-                screen = self.open_form(Draft(self.store(), self._survey), self._at)
-                if self._errand:
-                    screen.settle(second_entry=self._errand == "differences")
+                self.open_survey(self._survey, self._errand, self._at)
             else:
-                self.open_screen(HomeScreen())
-                self.top.resume()
+                self._open_home()
                 if not self.preferences.welcomed:
                     self._welcome()
-            if warning := first_warning_of_syncing(self.path):
-                self._screens[0].tell(warning)
-                self.partings.append(warning)
-            self._leftovers = list(leftovers(self.path, self.existing_store()))
-            self._offer_leftover()
+            if not self.trouble:
+                self._greet_project()
         except FieldkitError as error:
             self.partings.append(str(error))
             self.exit(return_code=1)
         self.set_interval(1, self._tick)
+
+    def _open_home(self) -> None:
+        self.open_screen(home := HomeScreen())
+        if self._store:
+            self.act(home.resume)
+        else:
+            from fieldkit.tui.season.projects import ProjectsScreen
+
+            self.open_screen(ProjectsScreen(home, self.trouble))
+
+    def _greet_project(self) -> None:
+        if warning := first_warning_of_syncing(self.path):
+            self._screens[0].tell(for_screen(warning))
+            self.partings.append(warning)
+        if self._store:
+            remember_project(self.path)
+        self._leftovers = list(leftovers(self.path, self.existing_store()))
+        self._offer_leftover()
 
     def _offer_leftover(self) -> None:
         """Esc leaves it to be offered again at the next start."""
@@ -176,7 +229,7 @@ class FieldkitApp(App[None], inherit_bindings=False):
                 self._store.author = author_name()
 
         save_preferences(welcomed=True)
-        self.open_screen(AskScreen("Welcome to fieldkit", WELCOME.format(path=self.path.resolve()), "Your name", named))
+        self.open_screen(AskScreen("Welcome to fieldkit", _WELCOME, "Your name", named))
 
     @property
     def top(self) -> KeyScreen:
@@ -204,6 +257,30 @@ class FieldkitApp(App[None], inherit_bindings=False):
         draft = new_draft(self.store(create=True), form, self.preferences.name, header_of)
         self.open_form(draft, "date" if picked else None)
 
+    def open_survey(self, survey: Survey, task: str | None = None, at: str | None = None) -> None:
+        store = self.store()
+        if task == "rekey":
+            offered = {key: value for key, value in survey.answers.items() if key in ("site", "date")}
+            second = second_entry.second_entry(store, survey)
+            second = store.set_deleted(second, False) if second.deleted else second
+            self.open_form(Draft(store, second, None if second.heads else offered))
+            return
+        if task == "differences":
+            second_entry.differences(store, survey)  # it raises if there is nothing to set side by side
+        form = self.open_form(Draft(store, survey), at)
+        if task:
+            form.settle(second_entry=task == "differences")
+        for screen in self._screens if self.has_home else ():
+            if isinstance(screen, SideBySideScreen):
+                screen.settled = partial(self._leave_settled, form)
+
+    def _leave_settled(self, form: FormScreen) -> None:
+        """A form that was opened only to settle something goes back to the home screen when that is done."""
+        self.close_screen()
+        if self.top is form:
+            form.may_leave(self.close_screen)
+        self.top.tell(f"Settled {form.draft.survey.title}.")
+
     def open_form(self, draft: Draft, at: str | None = None) -> FormScreen:
         self.open_screen(screen := FormScreen(draft, self.rulebook, at))
         self.last_opened = draft.survey.id
@@ -217,7 +294,7 @@ class FieldkitApp(App[None], inherit_bindings=False):
         if isinstance(event, events.Key) and self._screens:
             self.route(event.character if event.is_printable and event.character else event.key)
         elif isinstance(event, events.Paste) and self._screens:
-            self.act(partial(self.top.paste, event.text.replace("\r\n", "\n").replace("\r", "\n")))
+            self.route_paste(event.text.replace("\r\n", "\n").replace("\r", "\n"))
         else:
             await super().on_event(event)
 
@@ -233,6 +310,19 @@ class FieldkitApp(App[None], inherit_bindings=False):
         else:
             self.act(partial(self.top.press, {"ctrl+j": "enter"}.get(key, key)))
 
+    def route_paste(self, text: str) -> None:
+        self.act(partial(self.top.paste, text))
+
+    def post(self, action: Callable[[], None]) -> None:
+        """From any thread: do something between two keys, and draw the result."""
+
+        def run() -> None:
+            action()
+            self._finish(())
+
+        with suppress(RuntimeError):  # the application has ended
+            self.call_later(run)
+
     def act(self, action: Callable[[], None]) -> None:
         """Do what the user asked, show any error on the top screen, and draw the result."""
         self.top.complaint = ""
@@ -240,14 +330,14 @@ class FieldkitApp(App[None], inherit_bindings=False):
         try:
             with listening(notices.append):
                 action()
-        except FieldkitError as error:
-            self.top.complain(error)
+        except (FieldkitError, OSError) as error:
+            self.top.complain(explained(error))
             self.bell()
         self._finish(notices)
 
     def _finish(self, notices: Iterable[str]) -> None:
         for notice in notices:
-            self.top.tell(notice)
+            self.top.tell(for_screen(notice))
         for screen in self._screens:
             if isinstance(screen, FormScreen):
                 screen.safekeeper.note()
@@ -259,6 +349,9 @@ class FieldkitApp(App[None], inherit_bindings=False):
             self._finish(filter(None, [self.backups.news()]))
 
     def _quit(self) -> None:
+        if isinstance(self.top, JobScreen):
+            self.top.may_leave(self._quit)
+            return
         while len(self._screens) > 1 and not isinstance(self.top, FormScreen):
             self._screens.pop()
             self.pop_screen()

@@ -32,7 +32,8 @@ class PickerScreen(PlainScreen):
     """If `chosen` raises a FieldkitError, the picker stays open and shows it.
 
     `endings` narrows the files listed, and the first is added to a saved name that has none of them. `name` is the
-    name offered for saving. With `may_be_new`, a folder that does not exist yet can be named.
+    name offered for saving. With `may_be_new`, a folder that does not exist yet can be named. A picker that `stays` is
+    closed by its caller, once the work on the path has gone well.
     """
 
     def __init__(
@@ -46,15 +47,17 @@ class PickerScreen(PlainScreen):
         name: str = "",
         intro: str = "",
         may_be_new: bool = False,
+        stays: bool = False,
     ) -> None:
         super().__init__()
         self.heading, self.chosen, self.mode, self.intro = heading, chosen, mode, intro
-        self.endings, self.may_be_new = tuple(endings), may_be_new
+        self.endings, self.may_be_new, self.stays = tuple(endings), may_be_new, stays
         self.hints = (
             ("Enter", "save" if mode == "save" else "choose"),
             ("Esc", "back"),
-            ("Tab", "next place or USB stick"),
+            ("Tab", "next place or stick"),
             ("Left", "up a folder"),
+            ("^U", "clear"),
         )
         self.line, self._untouched = TypedLine(name), True
         self.places = places(self.fieldkit.path.resolve().parent)
@@ -143,6 +146,9 @@ class PickerScreen(PlainScreen):
             step, here = 1 if key == "tab" else -1, self._current_place()
             folders = list(dict.fromkeys(place.folder for place in self.places))
             self._go(folders[(folders.index(here.folder) + step) % len(folders) if here else 0])
+        elif key == "ctrl+u":
+            self.line = TypedLine()
+            self._list()
         elif (key == "left" and not is_editing) or (key == "backspace" and not self.line.text):
             self._go(self.folder.parent)
         elif key in ("home", "end") and is_editing:
@@ -194,8 +200,10 @@ class PickerScreen(PlainScreen):
     def _choose(self, path: Path) -> None:
         if self.mode == "save" and not is_folder(path.parent):
             raise FileError(f"there is no folder {path.parent}")
+        self._untouched = True  # if it is refused, typing starts afresh
         self.chosen(path)
-        self.fieldkit.finish(self)
+        if not self.stays:
+            self.fieldkit.finish(self)
 
     # Drawing
 

@@ -1,7 +1,8 @@
 """What all screens share, and the three plain kinds: a list to choose from, a page to read, and a question."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Protocol, cast
 
@@ -17,10 +18,15 @@ from fieldkit.survey.form import Form
 from fieldkit.survey.survey import Survey
 from fieldkit.tui.draft import Draft
 from fieldkit.tui.line import TypedLine
-from fieldkit.tui.paint import Look, Panel, Spans, banner, fit, key_hints, wrap
+from fieldkit.tui.paint import Look, Panel, Spans, banner, fit, key_hints, width_of, wrap
+from fieldkit.tui.tables import spans_of, table_lines
+from fieldkit.tui.wording import for_screen, without_ids
+from fieldkit.writers.results import ResultTable
 from fieldkit.writers.text import Line
 
 Hints = Sequence[tuple[str, str]]
+
+_KEYS_OF_HINTS = {"Enter": "enter", "Esc": "escape", "Tab": "tab", "Del": "delete", "Left": "left", "Space": " "}
 
 
 class Host(Protocol):
@@ -29,12 +35,17 @@ class Host(Protocol):
     path: Path
     look: Look
     preferences: Preferences
-    rulebook: Rulebook
     backups: AutoBackup
     has_home: bool
     last_opened: str | None
     partings: list[str]
 
+    @property
+    def rulebook(self) -> Rulebook: ...
+    @property
+    def top(self) -> "KeyScreen": ...
+    def forget_rules(self) -> None: ...
+    def open_project(self, path: Path, *, create: bool = False) -> None: ...
     def store(self, *, create: bool = False) -> Store: ...
     def existing_store(self) -> Store | None: ...
     def open_screen(self, screen: "KeyScreen") -> None: ...
@@ -42,7 +53,10 @@ class Host(Protocol):
     def finish(self, screen: "KeyScreen") -> None: ...
     def start_survey(self, form: Form, header_of: Survey | None = None) -> None: ...
     def open_form(self, draft: Draft, at: str | None = None) -> "KeyScreen": ...
+    def open_survey(self, survey: Survey, task: str | None = None, at: str | None = None) -> None: ...
     def route(self, key: str) -> None: ...
+    def route_paste(self, text: str) -> None: ...
+    def post(self, action: Callable[[], None]) -> None: ...
     def act(self, action: Callable[[], None]) -> None: ...
 
 
@@ -82,7 +96,7 @@ class KeyScreen(Screen[None]):
         raise NotImplementedError
 
     def complain(self, error: FieldkitError) -> None:
-        text = str(error)
+        text = for_screen(str(error))
         self.complaint = text[0].upper() + text[1:].removesuffix(".") + "."
 
     def redraw(self) -> None:
@@ -140,12 +154,25 @@ class PlainScreen(KeyScreen):
 
     def _draw(self, width: int, height: int) -> list[Spans]:
         self._targets = []
-        said = banner(self.complaint, width, "error") or [
-            [(" ", ""), *line] for line in wrap(self.message, width - 2, "good")
-        ]
+        said = banner(self.complaint, width, "error") or paragraph(without_ids(self.message), width, "good")
         foot = [*said[:4], key_hints(self.hints, width)]
         room = max(height - 1 - len(foot), 1)
-        return [[(fit(f" {self.heading}", width), "bar")], *(self.body(width, room) + [[]] * room)[:room], *foot]
+        body = (self.body(width, room) + [[]] * room)[:room]
+        self._let_hints_be_clicked(room + len(foot) - 1, foot[-1])
+        return [self.title_bar(width), *body, *foot]
+
+    def title_bar(self, width: int) -> Spans:
+        return [(fit(f" {without_ids(self.heading)}", width), "bar")]
+
+    def _let_hints_be_clicked(self, y: int, spans: Spans) -> None:
+        for place, (hint, style) in enumerate(spans):
+            if style == "key" and (hint in _KEYS_OF_HINTS or len(hint) <= 2):
+                start, end = width_of(spans[:place]), width_of(spans[: place + 2])
+                self.on_click_at(y, partial(self.fieldkit.route, key_of_hint(hint)), start, end)
+
+
+def key_of_hint(hint: str) -> str:
+    return _KEYS_OF_HINTS.get(hint) or hint.lower().replace("^", "ctrl+")
 
 
 def paragraph(text: str, width: int, style: str = "") -> list[Spans]:
@@ -171,6 +198,8 @@ class Item:
     value: object = None
     mark: str = ""
     style: str = ""
+    about: str = ""  # shown in a second column, and searched too
+    key: str = ""  # a key that does the same, shown at the end of the line
 
 
 class ListScreen(PlainScreen):
@@ -191,9 +220,10 @@ class ListScreen(PlainScreen):
         self.items = items
         wanted = self.filter.text.casefold()
         words = wanted.split()
-        self.matches = (
-            [item for item in items if all(word in item.text.casefold() for word in words)] if words else list(items)
-        )
+        self._text_width = max((len(item.text) for item in items if item.about), default=0)
+        self.matches = list(items)
+        for word in words:
+            self.matches = [item for item in self.matches if word in f"{item.text} {item.about}".casefold()]
         if words:
             self.matches.sort(key=lambda item: _fit_of(words, item.text.casefold()), reverse=True)
         self.place = max(0, min(self.place, len(self.matches) - 1))
@@ -226,6 +256,11 @@ class ListScreen(PlainScreen):
     def item_lines(self, item: Item, width: int, *, current: bool) -> list[Spans]:
         mark = [(fit(item.mark, 9), item.style), (" ", "")] if item.mark else []
         room = width - 3 - (10 if item.mark else 0)
+        if item.about:
+            left, key = min(self._text_width + 2, room * 3 // 5), f" {item.key:>6}" if item.key else ""
+            cells = [(fit(item.text, left - 1) + " ", "value"), (fit(item.about, room - left - len(key)), "faint")]
+            cells = [(text, "cursor" if current else style) for text, style in (*cells, (key, "key"))]
+            return [[(">" if current else " ", "key"), (" ", ""), *mark, *cells]]
         texts = (
             ["".join(text for text, _ in line) for line in wrap(item.text, room)]
             if len(item.text) > room
@@ -258,41 +293,76 @@ class ListScreen(PlainScreen):
                 self._places |= dict.fromkeys(range(len(lines), len(lines) + len(drawn)), place)
                 lines += drawn
             if self.place in self._places.values() or self.top >= self.place:
+                if self.filter.text and not self.matches:
+                    lines.append([("  Nothing fits that. Backspace takes a letter back.", "faint")])
                 return lines
             self.top += 1
 
 
 class PageScreen(PlainScreen):
-    """Text to read, as (indent, text, style) lines."""
+    """Text and tables to read. `keys` are what else can be done here: by hint, such as ^S, its words and its action."""
 
-    hints = (("Esc", "back"), ("Up Down PgUp PgDn", "scroll"))
-
-    def __init__(self, heading: str, lines: Iterable[Line]) -> None:
+    def __init__(
+        self,
+        heading: str,
+        lines: Iterable[Line | ResultTable],
+        keys: Mapping[str, tuple[str, Callable[[], None]]] | None = None,
+    ) -> None:
         super().__init__()
         self.heading, self.lines = heading, list(lines)
-        self.top = self._last = 0
+        own = (keys or {}).items()
+        self.hints = (*((hint, words) for hint, (words, _) in own), ("Esc", "back"), ("arrows PgUp PgDn", "scroll"))
+        self._keys = {key_of_hint(hint): action for hint, (_, action) in own}
+        self.top = self._last = self._left = 0
         self._page = 10
+        self._laid_out: tuple[int, list[Spans | str]] = (0, [])
 
     def press(self, key: str) -> None:
-        if (top := moved(key, self.top, self._page, self._last)) is not None:
+        if key in self._keys:
+            self._keys[key]()
+        elif (top := moved(key, self.top, self._page, self._last)) is not None:
             self.top = top
+        elif key in ("left", "right"):
+            self._left = max(self._left + (20 if key == "right" else -20), 0)
         elif key in ("escape", "enter", "q", "?", "f1", "f3"):
             self.fieldkit.close_screen()
 
-    def body(self, width: int, height: int) -> list[Spans]:
-        lines: list[Spans] = []
+    def _lay_out(self, width: int) -> list[Spans | str]:
+        """A table's lines stay as text until they come into view."""
+        lines: list[Spans | str] = []
         for each in self.lines:
-            indent, text, style = each.indent, each.text, each.style
+            if isinstance(each, ResultTable):
+                lines += table_lines(each, width - 2)
+                continue
+            indent, text, style = each.indent, without_ids(each.text), each.style
             style = "title" if "bold" in style and not indent else {"bold": "value", "dim": "faint"}.get(style, "")
             # Whatever stands before a double space is a column of keys or points; the rest wraps beside it.
             lead = text[: text.rindex("  ", 0, 24) + 2] if "  " in text[:24].lstrip() else ""
             for number, line in enumerate(wrap(text[len(lead) :], width - 2 - indent - len(lead), style) or [[]]):
                 lines.append([(" " * (indent + 1), ""), (" " * len(lead) if number else lead, "key"), *line])
+        return lines
+
+    def body(self, width: int, height: int) -> list[Spans]:
+        if self._laid_out[0] != width:
+            self._laid_out = width, self._lay_out(width)
+        lines = self._laid_out[1]
         self._page, self._last = height - 1, max(len(lines) - height, 0)
         self.top = min(self.top, self._last)
-        if self.top < self._last:
-            return [*lines[self.top : self.top + height - 1], [(f" … {self._last - self.top + 1} more lines", "faint")]]
-        return lines[self.top :]
+        in_view = lines[self.top : self.top + height - (self.top < self._last)]
+        rows = {y: spans_of(line) for y, line in enumerate(in_view) if isinstance(line, str)}
+        self._left = min(self._left, max(max(map(width_of, rows.values()), default=0) - width + 2, 0))
+        shown = [
+            [(" ", ""), *_window(rows[y], self._left, width - 2)] if isinstance(line, str) else line
+            for y, line in enumerate(in_view)
+        ]
+        return [*shown, [(f" … {self._last - self.top + 1} more lines", "faint")]] if self.top < self._last else shown
+
+
+def _window(spans: Spans, left: int, width: int) -> Spans:
+    """Part of a line that is too wide, with an arrow where it goes on."""
+    letters = [(letter, style) for text, style in spans for letter in text][left:]
+    goes_on = any(letter != " " for letter, _ in letters[width:])
+    return [*letters[:width], (">", "key")] if goes_on else letters
 
 
 class AskScreen(PlainScreen):

@@ -96,6 +96,7 @@ class SideBySideScreen(PlainScreen):
         super().__init__()
         self.heading, self.find = heading, find
         self.disputes, self.place = find(), 0
+        self.settled: Callable[[], None] | None = None  # called when the last has been chosen
 
     def press(self, key: str) -> None:
         if key == "escape":
@@ -106,6 +107,8 @@ class SideBySideScreen(PlainScreen):
             self.disputes[self.place].sides[int(key) - 1].choose()
             self.disputes = self.find()
             self.place = min(self.place, len(self.disputes) - 1)
+            if self.settled and not self.disputes:
+                self.settled()
 
     def body(self, width: int, height: int) -> list[Spans]:
         if not self.disputes:
@@ -128,6 +131,9 @@ class SideBySideScreen(PlainScreen):
             [(f" {dispute.label}", "title"), (f"  {self.place + 1} of {len(self.disputes)}", "faint")],
             [],
         ]
+        for y in range(len(lines), len(lines) + max(map(len, columns))):
+            for place in range(len(columns)):
+                self.on_click_at(y, partial(self.press, str(place + 1)), place * (room + 3), (place + 1) * (room + 3))
         for row in zip_longest(*columns, fillvalue=("", "")):
             lines.append([span for text, style in row for span in ((" │ ", "faint"), (fit(text, room), style))])
         return lines

@@ -1,0 +1,73 @@
+"""What the menu's actions may ask of the home screen, and the few things that they all do alike."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Protocol
+
+from fieldkit.errors import AnswerError
+from fieldkit.store.forms import find_form, form_names
+from fieldkit.survey.form import Form
+from fieldkit.survey.survey import Survey
+from fieldkit.tui.screens import AskScreen, Host, Item, ListScreen
+from fieldkit.tui.wording import for_screen
+from fieldkit.writers.results import ResultTable
+from fieldkit.writers.text import Line
+
+Blocks = list[Line | ResultTable]
+
+
+class Home(Protocol):
+    message: str
+
+    @property
+    def fieldkit(self) -> Host: ...
+    @property
+    def folder(self) -> Path: ...
+    def survey(self) -> Survey: ...
+    def site_name(self) -> str: ...
+    def listed_ids(self) -> list[str]: ...
+    def chosen_by(self) -> str: ...
+    def show(self, view: str) -> None: ...
+    def ask_filter(self) -> None: ...
+    def ask_order(self) -> None: ...
+    def delete(self) -> None: ...
+    def resume(self) -> None: ...
+    def read_again(self) -> None: ...
+
+
+def on_screen(blocks: Iterable[Line | ResultTable]) -> Blocks:
+    """What a command would print, without its advice about the shell."""
+    return [replace(each, text=for_screen(each.text)) if isinstance(each, Line) else each for each in blocks]
+
+
+def choose(app: Host, heading: str, items: Sequence[Item], intro: str = "") -> None:
+    """A list whose items' values are what to do."""
+    app.open_screen(ListScreen(heading, items, do, intro))
+
+
+def do(item: Item) -> None:
+    assert callable(item.value)
+    item.value()
+
+
+def ask_form(app: Host, heading: str, then: Callable[[Form], None], intro: str = "") -> None:
+    store = app.existing_store()
+    forms = {name: find_form(name, store) for name in form_names(store)}
+    items = [Item(name, about=form.title) for name, form in forms.items()]
+    app.open_screen(ListScreen(heading, items, lambda item: then(forms[item.text]), intro))
+
+
+def with_reason(app: Host, then: Callable[[str | None], None], *, is_approved: bool) -> None:
+    """Changing what has been approved needs a reason."""
+
+    def given(reason: str) -> None:
+        if not reason:
+            raise AnswerError("give a reason, or press Esc to leave it as it is")
+        then(reason)
+
+    if is_approved:
+        text = "This changes an approved survey, and sends it back to review. Your reason goes into its history."
+        app.open_screen(AskScreen("Change an approved survey", text, "Reason", given))
+    else:
+        then(None)

@@ -1,0 +1,110 @@
+"""Choosing a project: a recent one, a new one, another, or the demo. No store is made until the user says where."""
+
+from functools import partial
+from pathlib import Path
+
+from fieldkit.errors import StoreError
+from fieldkit.store.connection import is_blank
+from fieldkit.tui.jobs import Job, run_job
+from fieldkit.tui.picker import PickerScreen
+from fieldkit.tui.recent import recent_projects
+from fieldkit.tui.screens import Item
+from fieldkit.tui.season.context import Home, ask_form
+from fieldkit.tui.season.lists import ActionList
+from fieldkit.tui.season.upkeep import restore
+from fieldkit.tui.wording import for_screen
+
+_STORE = "fieldkit.db"
+_DEMO = "fieldkit-demo"
+
+
+def project_name(store_path: Path) -> str:
+    """Its folder's, unless its store has a name of its own."""
+    return store_path.resolve().parent.name if store_path.name == _STORE else store_path.stem
+
+
+def switch_project(home: Home) -> None:
+    home.fieldkit.open_screen(ProjectsScreen(home, None))
+
+
+class ProjectsScreen(ActionList):
+    def __init__(self, home: Home, trouble: StoreError | None) -> None:
+        app = home.fieldkit
+        self.home, self.is_first = home, bool(trouble) or is_blank(app.path)
+        if trouble:
+            intro = for_screen(str(trouble)).replace(" in the menu a backup", " is below")
+        else:
+            intro = f"There is no project in {home.folder}" if self.is_first else ""
+        super().__init__("fieldkit" if self.is_first else "Projects", self._items, intro)
+        self._has_trouble = bool(trouble)
+        if self.is_first:
+            self.hints = (("Enter", "choose"), ("^Q", "quit"), ("^N", "start a survey here"), ("type", "to filter"))
+
+    def _items(self) -> list[Item]:
+        app = self.home.fieldkit
+        recent = [path for path in recent_projects() if path != app.path.resolve()]
+        items = [
+            Item(project_name(path), partial(app.open_project, path), "recent", "title", str(path.parent))
+            for path in recent
+        ]
+        items += [
+            Item("Start a new project", self._ask_folder, "new", "good", "here, or in a folder of your choice"),
+            Item("Open a project", self._ask_store, "open", "faint", "on this laptop or on a stick"),
+            Item("Try the demo", self._demo, "demo", "faint", "constructed surveys to look around in"),
+        ]
+        if self.is_first:
+            items.append(Item("Restore a backup", partial(restore, self.home), "restore", "faint", "into this folder"))
+        return items
+
+    def resume(self) -> None:
+        if self.is_first and not self._has_trouble and not is_blank(self.fieldkit.path):
+            self.fieldkit.finish(self)  # a survey was started, or unsaved work was put back
+
+    def press(self, key: str) -> None:
+        app = self.fieldkit
+        if self.is_first and key == "escape":
+            self.filter.text, self.filter.caret = "", 0
+            self.set_items(self.items)
+            self.message = "Choose a project. Ctrl+Q quits."
+        elif self.is_first and key == "ctrl+n":
+            intro = f"This starts a new project, in {self.home.folder}"
+            ask_form(app, "Start a survey", app.start_survey, intro)
+        else:
+            super().press(key)
+
+    def _ask_folder(self) -> None:
+        app = self.fieldkit
+
+        def chosen(folder: Path) -> None:
+            path = app.path if folder == self.home.folder and is_blank(app.path) else folder / _STORE
+            is_new = is_blank(path)
+            folder.mkdir(parents=True, exist_ok=True)
+            app.open_project(path, create=True)
+            app.top.tell(f"Started a project in {folder}" if is_new else "That folder had a project, which is now open.")
+
+        intro = "Choose the folder that is to hold it, or type a name to make a new folder."
+        start = self.home.folder if self.is_first else self.home.folder.parent
+        picker = PickerScreen("Start a new project", chosen, start=start, mode="folder", intro=intro, may_be_new=True)
+        app.open_screen(picker)
+
+    def _ask_store(self) -> None:
+        app, intro = self.fieldkit, f"A project's surveys are in one file, usually named {_STORE}."
+        app.open_screen(
+            PickerScreen("Open a project", app.open_project, start=self.home.folder, endings=[".db"], intro=intro)
+        )
+
+    def _demo(self) -> None:
+        """It goes beside a project that is open, and never inside it."""
+        folder = (self.home.folder if self.is_first else self.home.folder.parent) / _DEMO
+        run_job(self.fieldkit, "Building the demo", partial(_build_demo, folder), self.fieldkit.open_project)
+
+
+def _build_demo(folder: Path, job: Job) -> Path:
+    from fieldkit.demo import SITE_LIST, build_store, write_inputs
+    from fieldkit.importers import import_file
+
+    path = build_store(folder)
+    write_inputs(path)
+    import_file(path, "sites", folder / SITE_LIST)
+    job.notices.append("These surveys are constructed. None is from a real river.")
+    return path
