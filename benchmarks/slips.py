@@ -19,10 +19,11 @@ from fieldkit.survey.survey import Survey
 from fieldkit.tui.board import keyer_for
 from fieldkit.tui.draft import Draft
 from fieldkit.tui.screens import Item, ListScreen
-from tests.examples import RHS
+from tests.examples import COOL, QHEI_A, QHEI_B, QHEI_C, RHS, SLOW
 from tests.tui import typist
 
 KEY_NAMES = {typist.ENTER: "enter", typist.GO_TO: "ctrl+g"}
+TROUT = {cell.key for section in find_form("trout", None).sections[:4] for cell in section.fields}  # the reach
 HELD_FOR_GOOD = 12  # no code is this long, so only Backspace, Esc or Ctrl+K would let keying go on
 
 
@@ -97,20 +98,57 @@ def slips(store, form, examples, parts_of, every=1):
     return outcomes
 
 
+def keyed_off_the_screen(store, form, right, *, by_name):
+    """The keys for a survey of any form, by page and section, typed where the cursor stops."""
+    session, parts = Session(store, form), defaultdict(str)
+    keyer = session.keyer
+    while not session.has_ended and right.keys() - keyer.draft.answers.keys():
+        cell, ticks = keyer.cell, keyer.cursor.ticks
+        if by_name and ticks and right.keys() >= set(ticks.keys):
+            keys = ""
+            for name, key in ticks.keys_by_name.items():
+                if right[key] != cell.field.absent:
+                    keys += name + ("" if right[key] == ticks.present else _keys_for(cell.field, right[key]))
+            keys += "*"
+        else:
+            keys = _keys_for(cell.field, right[cell.key]) if cell.key in right else typist.ENTER
+        parts[cell.section.title] += keys
+        session.type(keys)
+        assert not keyer.halt, keyer.halt
+    return parts, keyer.draft.answers
+
+
+def _keys_for(field, answer):
+    if not field.codes:
+        return answer + typist.ENTER
+    typed = {code.value: code.typed for code in field.codes.codes}
+    return "+".join(typed[code] for code in answer.split("+"))
+
+
+def report_other_form(store, form, examples):
+    """Of each example, the answers that keying stops at."""
+    for title, by_name in (("by name", True), ("every cell in its turn", False)):
+        keyed = [keyed_off_the_screen(store, form, example, by_name=by_name) for example in examples]
+        parts = {answers["site"]: own for own, answers in keyed}
+        report(store, f"{form}, {title}", form, [answers for _, answers in keyed], lambda a, p=parts: p[a["site"]])
+
+
 def report(store, title, form, examples, parts_of):
     counts = ", ".join(str(len("".join(parts_of(example).values()))) for example in examples)
     print(f"\n{title}: {counts} keys")
-    print(f"{'':12} {'slips':>6} {'wrong':>6} {'worst':>6} {'empty':>6} {'stopped':>8}  at most 1 wrong")
+    print(f"{'':26} {'slips':>6} {'wrong':>6} {'worst':>6} {'empty':>6} {'stopped':>8}  at most 1 wrong")
     for part, outcomes in slips(store, form, examples, parts_of).items():
         wrong, empty, stopped = (statistics.mean(column) for column in zip(*outcomes, strict=True))
         worst = max(outcome.wrong for outcome in outcomes)
-        print(f"{part:12} {len(outcomes):6} {wrong:6.2f} {worst:6} {empty:6.0f} {stopped:8.0%}  {verdict(wrong <= 1)}")
+        print(f"{part:26} {len(outcomes):6} {wrong:6.2f} {worst:6} {empty:6.0f} {stopped:8.0%}  {verdict(wrong <= 1)}")
 
 
 def main():
     with tempfile.TemporaryDirectory() as folder, open_store(Path(folder, "slips.db"), create=True) as store:
         report(store, "RHS, by name, as the manual recommends", "rhs", RHS, typist.parts_by_name)
         report(store, "RHS, every cell in its turn", "rhs", RHS, typist.parts_in_order)
+        report_other_form(store, "qhei", (QHEI_A, QHEI_B, QHEI_C))
+        report_other_form(store, "trout", [{k: v for k, v in each.items() if k in TROUT} for each in (COOL, SLOW)])
 
 
 if __name__ == "__main__":

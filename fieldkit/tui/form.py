@@ -1,6 +1,7 @@
 """The form screen: which keys go to the keyer, which open other screens, and when it may be left."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from fieldkit.errors import AnswerError
 from fieldkit.scoring import Rulebook
@@ -17,6 +18,7 @@ from fieldkit.tui.draft import Draft
 from fieldkit.tui.form_view import FormView
 from fieldkit.tui.keys import FORM_KEYS, key_lines
 from fieldkit.tui.layout import Cell
+from fieldkit.tui.picker import PickerScreen
 from fieldkit.tui.rescue import Safekeeper, rescue_to_csv
 from fieldkit.tui.screens import AskScreen, Item, ListScreen, PageScreen
 from fieldkit.tui.shifting import ShiftScreen
@@ -34,6 +36,7 @@ class FormScreen(FormView):
         super().__init__(draft, rulebook, at)
         self._commands = self._own_keys()
         self.keyer.screen_keys = set(self._commands)
+        self._photo_folder = draft.store.folder
         self._typed_at_last_tick = ""
         self._notice_keys = self._idle_ticks = 0
         self._backed_up = draft.saved.heads
@@ -269,14 +272,13 @@ class FormScreen(FormView):
         spot = section.columns[cell.column] if in_grid and section.columns[cell.column].isdigit() else None
         where = f"spot-check {spot}" if spot else "the survey"
 
-        def link(path: str) -> None:
-            if not path:
-                raise AnswerError("give the photo's path, or press Esc")
-            draft.put(photo_values(draft.survey, path, draft.store.folder, spot), cell.key)
+        def link(path: Path) -> None:
+            draft.put(photo_values(draft.survey, str(path), draft.store.folder, spot), cell.key)
+            self._photo_folder = path.parent
             self.keyer.message = f"Linked the photo to {where}. Photos are on the last page."
 
-        text = "Type or paste the file's path, or drag it here. A picture from elsewhere is copied into the project."
-        self.fieldkit.open_screen(AskScreen(f"Link a photo to {where}", text, "File", link))
+        intro = "Choose the picture, or type, paste or drag its path. One from elsewhere is copied into the project."
+        self.fieldkit.open_screen(PickerScreen(f"Link a photo to {where}", link, start=self._photo_folder, intro=intro))
 
     # The mouse
 

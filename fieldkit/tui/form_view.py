@@ -34,7 +34,13 @@ _HINTS = (
 )
 
 
+class _Beside(Horizontal):
+    BLANK = True
+
+
 class FormView(KeyScreen):
+    BLANK = True  # panels cover it, so Textual need not draw what lies under them
+
     def __init__(self, draft: Draft, rulebook: Rulebook, at: str | None = None) -> None:
         super().__init__()
         self.draft, self.rulebook = draft, rulebook
@@ -52,7 +58,7 @@ class FormView(KeyScreen):
         foot = Panel(look, self._draw_foot, id="foot")
         self.panels = [top, sheet, side, foot]
         yield top
-        yield Horizontal(sheet, side)
+        yield _Beside(sheet, side)
         yield foot
 
     def on_resize(self, event: events.Resize) -> None:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from fieldkit.errors import AnswerError
 from fieldkit.scoring import Score
 from fieldkit.scoring.wording import headline, parts_to_list
+from fieldkit.survey.codes import Code
 from fieldkit.survey.fields import Field
 from fieldkit.survey.positions import parse_position
 from fieldkit.tui import tally
@@ -16,7 +17,7 @@ from fieldkit.tui.paint import Spans, fit, flow, width_of, wrap
 from fieldkit.tui.ticklists import Entry, TickList
 
 _ONE_A_LINE = 60  # in a column narrower than this, names are listed one under another if they fit
-_FEW_NAMES = 12  # that need words beside them, and still leave room for a second line of advice
+_NAMES_ON_A_PAGE = 10
 _BRIEF = {
     "substrates": "bed",
     "channel_features": "channel",
@@ -39,6 +40,8 @@ def entry_line(keyer: Keyer, width: int) -> Spans:
     field, survey = keyer.cell.field, keyer.draft.survey
     answer, at_board = keyer.text_in(keyer.cell), _at_board(keyer)
     name = tally.prompt(at_board) if at_board else replace(field, unit=keyer.unit_of(field)).full_label
+    if keyer.is_typing_a_name:
+        name = "Name"
     spans = [(f" {fit(name, min(len(name), width * 2 // 3))}: ", "title")]
     if keyer.typed:
         if keyer.adding:
@@ -101,9 +104,14 @@ def _how_to_name(ticks: TickList) -> str:
     name = next(iter(ticks.keys_by_name))
     if not ticks.codes:
         return f"Name each count: {name} is 1, {name} 3 is 3. * makes the others 0."
-    others = [code for code in ticks.codes.codes if code.value not in (ticks.present, ticks.codes.absent)]
-    level = f", {name} {others[0].typed} is {others[0].value}" if others else ""
-    return f"Name each tick: {name} is {ticks.present}{level}. * marks the others absent."
+    first, *others = (code for code in ticks.codes.codes if code.value != ticks.codes.absent)
+    ways = [f"{name} is {_in_a_word(first)}", *(f"{name} {code.typed} is {_in_a_word(code)}" for code in others[:1])]
+    return f"Name each tick: {', '.join(ways)}. * makes the others absent."
+
+
+def _in_a_word(code: Code) -> str:
+    word = code.meaning.partition(" (")[0]
+    return code.value if " " in word else word
 
 
 def _name_items(keyer: Keyer, width: int, height: int) -> list[Spans]:
@@ -139,15 +147,12 @@ def _located(keyer: Keyer) -> str:
 
 
 def guide_lines(keyer: Keyer, width: int, height: int) -> list[Spans]:
-    """The few lines of a small window. Names give way to the first line of advice, since the page has them too."""
-    codes, words = flow(code_items(_field_with_codes(keyer)), width - 1), wrap(advice(keyer), width - 2, "faint")
-    names = _name_items(keyer, width - 1, height - len(codes) - min(len(words), 2 if _has_few_names(keyer) else 1))
-    return [[(" ", ""), *line] for line in (codes + names + words + [[]] * height)[:height]]
-
-
-def _has_few_names(keyer: Keyer) -> bool:
-    ticks = keyer.cursor.ticks
-    return not ticks or sum(bool(entry.brief) for entry in ticks.entries) <= _FEW_NAMES
+    """The few lines of a small window. They have a list's names only if the page cannot show them all."""
+    lines, ticks = flow(code_items(_field_with_codes(keyer)), width - 1), keyer.cursor.ticks
+    if ticks and len(set(ticks.rows.values())) > _NAMES_ON_A_PAGE:
+        lines += _name_items(keyer, width - 1, max(height - len(lines) - 1, 1))
+    lines += wrap(advice(keyer), width - 2, "faint")
+    return [[(" ", ""), *line] for line in (lines + [[]] * height)[:height]]
 
 
 def _parts(score: Score, *, brief: bool) -> Iterator[tuple[str, str, str]]:

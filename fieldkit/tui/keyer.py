@@ -36,6 +36,11 @@ class Keyer(CellKeyer):
         self._erased = False  # Backspace has been erasing in this cell, so more of it must not go on to another
         self._resumable_at: str | None = None
 
+    @property
+    def is_typing_a_name(self) -> bool:
+        ticks, begun = self.cursor.ticks, self.typed.text if self.typed and not (self.editing or self.adding) else ""
+        return bool(ticks and begun[:1].isalpha() and not (ticks.codes and ticks.codes.could_start(begun)))
+
     def offer_at(self, key: str) -> Offer | None:
         return None if key in self.draft.answers or key in self.draft.survey.conflicts else self.offers.get(key)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import MOST_ROWS, Form, FormLine, Section
@@ -34,6 +35,11 @@ class Row:
     section: Section
     number: int  # on its page
     cells: list[Cell | None] = field(default_factory=list)  # none for a title
+    watched: tuple[str, ...] = ()  # its cells' keys, and those that decide whether they are asked
+
+    @cached_property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(cell.key for cell in self.cells if cell)
 
 
 def shape_of(form: Form, keys: Collection[str]) -> tuple[int, ...]:
@@ -82,6 +88,8 @@ class Layout:
                 elif cell and 0 < column < len(section.columns) - section.has_last:
                     cell.before = row.cells[-1]
                 row.cells.append(cell)
+            rules = (each.get(key) for key in row.keys for each in (self.form.applies, self.form.excused))
+            row.watched = (*row.keys, *(key for rule in rules if rule for key in rule.keys))
             page.append(row)
             grid.append(row.cells)
         self.order += [cell for run in (zip(*grid, strict=True) if down else grid) for cell in run if cell]

@@ -10,6 +10,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
+from textual.color import BLACK
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
@@ -85,9 +86,13 @@ def flow(items: Iterable[Spans], width: int, gap: str = "  ") -> list[Spans]:
 
 
 def wrap(text: str, width: int, style: str = "") -> list[Spans]:
-    width = max(width, 8)
+    return [[(line, style)] for line in _wrapped(text, max(width, 8))]
+
+
+@lru_cache(maxsize=256)
+def _wrapped(text: str, width: int) -> tuple[str, ...]:
     words = [word[start : start + width] for word in text.split() for start in range(0, len(word), width)]
-    return flow(([(word, style)] for word in words), width, " ")
+    return tuple("".join(part for part, _ in line) for line in flow(([(word, "")] for word in words), width, " "))
 
 
 def banner(text: str, width: int, style: str) -> list[Spans]:
@@ -133,23 +138,39 @@ class Panel(Widget):
         super().__init__(id=id)
         self._look, self._draw, self._clicked, self._scrolled = look, draw, clicked, scrolled
         self._lines: list[Spans] = []
+        self._strips: dict[int, Strip] = {}  # the lines as Textual was last given them
+        self._width = 0
         self._drawn_as: tuple[object, ...] = ()
 
     def redraw(self) -> None:
-        width, height = self.size
+        width, height = size = self.size
         if not width or not height:
             return
         lines = (self._draw(width, height) + [[]] * height)[:height]
-        drawn_as = (self.size, self._look.sunlight, self._look.ascii_only)
+        drawn_as = (size, self._look.sunlight, self._look.ascii_only)
         if drawn_as != self._drawn_as:
+            self._strips = {}
             self.refresh()
-        elif changed := [Region(0, y, width, 1) for y in range(height) if lines[y] != self._lines[y]]:
-            self.refresh(*changed)
-        self._lines, self._drawn_as = lines, drawn_as
+        elif changed := [y for y in range(height) if lines[y] != self._lines[y]]:
+            for y in changed:
+                self._strips.pop(y, None)
+            self.refresh(*(Region(0, y, width, 1) for y in changed))
+        self._lines, self._drawn_as, self._width = lines, drawn_as, width
 
     def render_line(self, y: int) -> Strip:
         spans = tuple(self._lines[y]) if y < len(self._lines) else ()
-        return _strip(spans, self.size.width, self._look.sunlight, self._look.ascii_only)
+        return _strip(spans, self._width, self._look.sunlight, self._look.ascii_only)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """A panel has no border or padding, so its lines skip the pass in which Textual would add those."""
+        for y in (y for y in crop.line_range if y not in self._strips):
+            self._strips[y] = self.render_line(y)
+            for each in self.get_line_filters():  # such as the one for NO_COLOR
+                self._strips[y] = self._strips[y].apply_filter(each, BLACK)  # every style has its own background
+        strips = [self._strips[y] for y in crop.line_range]
+        if crop.column_span == (0, self._width):
+            return strips
+        return [strip.crop_extend(crop.x, crop.right, None) for strip in strips]
 
     def on_resize(self) -> None:
         self.redraw()

@@ -1,5 +1,7 @@
 """The page of a form, grids and all, as lines for one widget."""
 
+from typing import NamedTuple
+
 from rich.cells import cell_len
 
 from fieldkit.survey.form import Section
@@ -15,6 +17,14 @@ _MEASURED_ROWS = 150  # of a repeating section, on each side of the top of the v
 Columns = tuple[int, dict[int, int]]  # the label's width, and the width of each column in view
 
 
+class _Drawn(NamedTuple):
+    """A row's cells as text."""
+
+    answers: tuple[str | None, ...]
+    contents: list[Span]
+    lengths: list[int]
+
+
 class Sheet:
     def __init__(self, keyer: Keyer) -> None:
         self.keyer = keyer
@@ -22,13 +32,22 @@ class Sheet:
         self._shown: list[tuple[Row, Columns]] = []
         self._unsaved: dict[str, str | None] = {}
         self._ticks = tick_lists(keyer.draft.survey.form)
+        self._marked: set[str] = set()  # cells whose look depends on more than the answers
+        self._drawn: dict[Row, _Drawn] = {}
+        self._lines: dict[Row, tuple[list[Span], Columns, Spans]] = {}
+        self._drawn_for: tuple[object, ...] = ()
 
     def draw(self, width: int, height: int) -> list[Spans]:
         cell = self.keyer.cell
         rows = self.keyer.cursor.layout.pages[cell.section.page]
         margin = min(_LOOK_AHEAD, (height - 2) // 2)
-        self.top = min(self.top, cell.row.number - 1 - margin)
-        self.top = max(self.top, cell.row.number + margin + 1 - height)
+        first, last = cell.row.number - margin, cell.row.number + margin
+        if ticks := self.keyer.cursor.ticks:  # the whole of a list, if it fits, so that all its names can be read
+            cells = self.keyer.cursor.layout.cells
+            start, end = (cells[ticks.keys[place]].row.number for place in (0, -1))
+            if 0 <= end - start < height - 1 and start <= cell.row.number <= end:
+                first, last = start, end
+        self.top = max(min(self.top, first - 1), last + 1 - height)
         self.top = max(0, min(self.top, len(rows) - height, cell.row.number - 1))
         visible = rows[self.top : self.top + height]
         # The top line always says which section this is, and what its columns are.
@@ -37,10 +56,36 @@ class Sheet:
             if visible[1:] and visible[1].cells
             else visible[0]
         )
-        self._unsaved = self.keyer.draft.unsaved
+        self._take_stock()
         columns = {section: self._columns(section, rows, width) for section in {row.section for row in visible}}
         self._shown = [(row, columns[row.section]) for row in visible]
-        return [self._line(row, *sizes) if row.cells else self._title(row, *sizes) for row, sizes in self._shown]
+        return [self._row_line(row, sizes) if row.cells else self._title(row, *sizes) for row, sizes in self._shown]
+
+    def _take_stock(self) -> None:
+        keyer, survey = self.keyer, self.keyer.draft.survey
+        self._unsaved = keyer.draft.unsaved
+        self._marked = {keyer.cursor.key, *survey.conflicts, *survey.inferred}
+        self._marked.update(self._unsaved, keyer.refused, keyer.offers)
+        if self._drawn_for != (drawn_for := (keyer.cursor.layout, keyer.draft.settings)):
+            self._drawn, self._lines, self._drawn_for = {}, {}, drawn_for
+
+    def _drawn_row(self, row: Row) -> _Drawn:
+        """A key changes a row or two, and the others are as they were drawn last."""
+        answers = tuple(map(self.keyer.draft.answers.get, row.watched))
+        drawn = self._drawn.pop(row, None)
+        is_plain = not row.section.repeats and self._marked.isdisjoint(row.keys)
+        if not (is_plain and drawn and drawn.answers == answers):
+            contents = [self._content(cell) if cell else ("", "") for cell in row.cells]
+            drawn = _Drawn(answers, contents, [len(text) for text, _ in contents])
+        if is_plain:
+            self._drawn[row] = drawn
+        return drawn
+
+    def _row_line(self, row: Row, columns: Columns) -> Spans:
+        contents, last = self._drawn_row(row).contents, self._lines.get(row)
+        if not (last and last[0] is contents and last[1] == columns):
+            last = self._lines[row] = (contents, columns, self._line(row, contents, *columns))
+        return last[2]
 
     def cell_at(self, x: int, y: int) -> Cell | None:
         if y >= len(self._shown) or not self._shown[y][0].cells:
@@ -60,12 +105,11 @@ class Sheet:
             longest = max(cell_len(self._name(row) + row.label) for row in own if row.cells)
             label = min(max(longest + 4, 36), width - 16)
             return label, {0: width - label}
-        widths = {}
-        for column in range(len(section.columns)):
-            heading = self._heading(section, column)
-            cells = [cell for row in own if row.cells and (cell := row.cells[column])]
-            longest = max([len(self._content(cell)[0]) for cell in cells], default=0)
-            widths[column] = min(max(longest + 1, len(heading) + 1, _NARROWEST), _WIDEST)
+        lengths = zip(*(self._drawn_row(row).lengths for row in own if row.cells), strict=True)
+        widths = {
+            column: min(max(max(each) + 1, len(self._heading(section, column)) + 1, _NARROWEST), _WIDEST)
+            for column, each in enumerate(lengths)
+        }
         label = max(cell_len(self._name(row) + row.label) + 3 if row.cells else cell_len(row.label) + 2 for row in own)
         if len(widths) <= 3 and not section.repeats:
             label = max(label, 36)
@@ -82,8 +126,8 @@ class Sheet:
 
     def _name(self, row: Row) -> str:
         """What keys this row by name, and a space; or nothing."""
-        cell = row.cells[0] if row.cells else None
-        return f"{self._ticks[cell.key].rows[cell.key].name} " if cell and cell.key in self._ticks else ""
+        key = row.keys[0] if row.cells else ""
+        return f"{self._ticks[key].rows[key].name} " if key in self._ticks else ""
 
     def _heading(self, section: Section, column: int) -> str:
         field = section.lines[0].fields[column]
@@ -100,16 +144,17 @@ class Sheet:
             spans += [(fit(self._heading(row.section, column), width - 1), "cursor" if current else "title"), (" ", "")]
         return spans
 
-    def _line(self, row: Row, label: int, widths: dict[int, int]) -> Spans:
-        current = row is self.keyer.cell.row
+    def _line(self, row: Row, contents: list[Span], label: int, widths: dict[int, int]) -> Spans:
+        cursor = self.keyer.cell
+        current = row is cursor.row
         optional = all(cell is None or cell.field.need == "optional" for cell in row.cells)
         style = "line" if current else "faint" if optional else ""
         name = self._name(row)
         spans = [(f"{'>' if current else ' '} {name}", "key"), (fit(row.label, label - 3 - len(name)) + " ", style)]
         for column, width in widths.items():
             cell = row.cells[column]
-            text, style = self._content(cell) if cell else ("", "")
-            if cell is self.keyer.cell:
+            text, style = contents[column]
+            if cell is cursor:
                 style = "error" if self.keyer.halt and not self.keyer.halt.asking else "cursor"
             if row.section.columns:
                 marked = style not in ("", "value", "faint")  # a band of colour stops short of the next cell
@@ -125,25 +170,24 @@ class Sheet:
         return f" {field.unit or ('' if meaning == word else meaning.removeprefix(word + ' '))}"
 
     def _content(self, cell: Cell) -> Span:
-        keyer, survey = self.keyer, self.keyer.draft.survey
-        answer = survey.answers.get(cell.key)
-        if cell is keyer.cell and keyer.typed:
+        keyer, survey, key = self.keyer, self.keyer.draft.survey, cell.key
+        answer = survey.answers.get(key)
+        if key == keyer.cursor.key and keyer.typed and not (answer and keyer.is_typing_a_name):
             return (f"{answer}+" if keyer.adding else "") + keyer.typed.text, "value"
-        if cell.key in survey.conflicts:
-            return "?" + "/".join(value or "empty" for value in survey.conflicts[cell.key]), "error"
-        if cell.key in self._unsaved:
+        if key in survey.conflicts:
+            return "?" + "/".join(value or "empty" for value in survey.conflicts[key]), "error"
+        if key in self._unsaved:
             return f"*{keyer.text_in(cell)}", "warning"
-        if cell.key in keyer.refused:
-            return f"!{answer or keyer.refused[cell.key]}", "error"
-        if offer := keyer.offer_at(cell.key):
+        if key in keyer.refused:
+            return f"!{answer or keyer.refused[key]}", "error"
+        if key in keyer.offers and (offer := keyer.offer_at(key)):
             return f"({offer.value})", "inferred"
-        if cell.key in survey.inferred:
+        if key in survey.inferred:
             return f"~{answer}", "inferred"
         if answer is not None:
-            return (
-                f"{keyer.text_in(cell)} {keyer.unit_of(cell.field)}".rstrip() if cell.section.columns else answer
-            ), "" if answer == "-" else "value"
+            text = f"{keyer.text_in(cell)} {keyer.unit_of(cell.field)}".rstrip() if cell.section.columns else answer
+            return text, "" if answer == "-" else "value"
         if cell.in_blank_row:
             return (f"({carried})" if (carried := keyer.carried(cell)) else ""), "faint"
-        is_stop = cell.key not in keyer.cursor.passed_over and keyer.cursor.is_asked(cell)
+        is_stop = key not in keyer.cursor.passed_over and keyer.cursor.is_asked(cell)
         return ("·" if is_stop else ""), "faint"
