@@ -2,7 +2,8 @@
 
 Each key of the three worked examples is dropped, and then doubled, and the typist goes on to the end of the survey. A
 wrong value is any cell, in any part of the survey, that then holds something other than what is on the sheet. It is
-charged to the part in which the slip was made. Cells that are left empty are counted apart.
+charged to the part in which the slip was made. Cells that are left empty are counted apart. They are many, because
+a refused key stops all keying until the typist looks up.
 """
 
 import copy
@@ -99,7 +100,7 @@ def slips(store, form, examples, parts_of, every=1):
 
 
 def keyed_off_the_screen(store, form, right, *, by_name):
-    """The keys for a survey of any form, by page and section, typed where the cursor stops."""
+    """The keys for a survey of any form, by section, typed where the cursor stops."""
     session, parts = Session(store, form), defaultdict(str)
     keyer = session.keyer
     while not session.has_ended and right.keys() - keyer.draft.answers.keys():
@@ -125,12 +126,11 @@ def _keys_for(field, answer):
     return "+".join(typed[code] for code in answer.split("+"))
 
 
-def report_other_form(store, form, examples):
+def report_other_form(store, title, form, examples, *, by_name):
     """Of each example, the answers that keying stops at."""
-    for title, by_name in (("by name", True), ("every cell in its turn", False)):
-        keyed = [keyed_off_the_screen(store, form, example, by_name=by_name) for example in examples]
-        parts = {answers["site"]: own for own, answers in keyed}
-        report(store, f"{form}, {title}", form, [answers for _, answers in keyed], lambda a, p=parts: p[a["site"]])
+    keyed = [keyed_off_the_screen(store, form, example, by_name=by_name) for example in examples]
+    parts = {answers["site"]: own for own, answers in keyed}
+    report(store, title, form, [answers for _, answers in keyed], lambda answers: parts[answers["site"]])
 
 
 def report(store, title, form, examples, parts_of):
@@ -147,8 +147,11 @@ def main():
     with tempfile.TemporaryDirectory() as folder, open_store(Path(folder, "slips.db"), create=True) as store:
         report(store, "RHS, by name, as the manual recommends", "rhs", RHS, typist.parts_by_name)
         report(store, "RHS, every cell in its turn", "rhs", RHS, typist.parts_in_order)
-        report_other_form(store, "qhei", (QHEI_A, QHEI_B, QHEI_C))
-        report_other_form(store, "trout", [{k: v for k, v in each.items() if k in TROUT} for each in (COOL, SLOW)])
+        qhei = (QHEI_A, QHEI_B, QHEI_C)
+        report_other_form(store, "QHEI, with the cover by name", "qhei", qhei, by_name=True)
+        report_other_form(store, "QHEI, every cell in its turn", "qhei", qhei, by_name=False)
+        reaches = [{key: value for key, value in each.items() if key in TROUT} for each in (COOL, SLOW)]
+        report_other_form(store, "Trout reach, every cell in its turn", "trout", reaches, by_name=False)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,22 @@
 """The cursor of a form: which cell it is on, and where keying goes next."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from fieldkit.errors import StoreError
 from fieldkit.tui.draft import Draft
 from fieldkit.tui.layout import Cell, Layout, shape_of
 from fieldkit.tui.ticklists import TickList, tick_lists
+
+
+def _place_of(cells: Sequence[Cell]) -> Cell | None:
+    """Where the cursor was when these were entered together. A linked photo, or a fill along a row, does not tell."""
+    in_order = sorted(cells, key=lambda cell: cell.order)
+    if not cells or any(cell.field.kind == "file" for cell in cells):
+        return None
+    if in_order[-1].section.repeats:
+        return in_order[-1]
+    return in_order[0] if in_order[0].group == in_order[-1].group else None
 
 
 class Cursor:
@@ -27,14 +37,14 @@ class Cursor:
     def _where_keying_stopped(self) -> Cell | None:
         """The first empty cell after the one last keyed. None if there is none, or if a conflict comes first."""
         survey, cells = self.draft.survey, self.layout.cells
-        keyed = []
+        changes = []
         with suppress(StoreError):
-            for change in self.draft.store.history(survey):
-                if change.origin == "keyed":
-                    keyed += [(change.at, cells[key].order) for key in change.values if key in cells]
-        if not keyed or survey.conflicts:
+            changes = [change for change in self.draft.store.history(survey) if change.origin == "keyed"]
+        latest_first = sorted(changes, key=lambda change: change.at, reverse=True)
+        places = (_place_of([cells[key] for key in change.values if key in cells]) for change in latest_first)
+        last = next(filter(None, places), None)
+        if not last or survey.conflicts:
             return None
-        last = self.layout.order[max(keyed)[1]]
         if last.key not in survey.answers and self.is_stop(last, last):  # it was cleared, or undone
             return last
         ticks = tick_lists(survey.form).get(last.key)

@@ -16,7 +16,8 @@ from fieldkit.tui.cell_keyer import CellKeyer, Halt
 from fieldkit.tui.draft import Draft
 from fieldkit.tui.layout import Cell
 from fieldkit.tui.line import TypedLine
-from fieldkit.tui.naming import Naming
+from fieldkit.tui.naming import Naming, without_its_answer
+from fieldkit.tui.ticklists import tick_lists
 from fieldkit.tui.run import Place, Run, Stroke
 from fieldkit.tui.suggestions import Offer
 
@@ -258,13 +259,16 @@ class Keyer(CellKeyer):
             self.typed = TypedLine(halt.typed)
         if self.typed:
             self.typed.press("backspace")
-            if codes and not codes.could_start(self.typed.text):
+            ticks = self.cursor.ticks
+            if codes and not codes.could_start(self.typed.text) and not (ticks and ticks.could_start(self.typed.text)):
                 self.typed = TypedLine()  # one Backspace or two, as the hand prefers
             if not (self.typed.text or self.adding or self.editing):
                 self._cancel()
 
     def _go_past(self, halt: Halt) -> None:
         cell, held, typed = self.cell, self.held, self.typed.text if self.typed else ""
+        if (ticks := self.cursor.ticks) and self.is_typing_a_name and (self.is_named or len(typed) > 1):
+            held = without_its_answer(held, ticks)
         self.held = []
         self.dismiss()
         start = self._place
@@ -272,7 +276,7 @@ class Keyer(CellKeyer):
             self.draft.put({ACCEPTED + oddity_id(cell.key): CONFIRMED}, cell.key, amend=True)
         elif not halt.asking:
             # A refused name leaves a gap in its list, which * does not fill, so that the list is looked at again.
-            in_list = self.cursor.ticks.keys if self.is_named and self.cursor.ticks else ()
+            in_list = ticks.keys if ticks and self.is_named else ()
             self.refused[next((key for key in in_list if key not in self.draft.answers), cell.key)] = typed or "?"
         self._advance()
         if not halt.asking and self._is_keying_in_order:
@@ -297,6 +301,9 @@ class Keyer(CellKeyer):
         run = "".join(key if len(key) == 1 else "\n" for key in self.held).replace(" ", "").upper()
         if not (here and there and self.typed) or self.editing or self.is_named:
             return
+        next_list = tick_lists(self.draft.survey.form).get(following.key) if following else None
+        if next_list and (self.typed.text in next_list.keys_by_name or self.is_typing_a_name):
+            return  # a name that came too soon, or is misspelt: what follows is its answer, not the next cell's
         last = self.typed.text[1:][-1:]
         if last and (here.could_start(last) or there.could_start(last)):
             return  # a letter may have been dropped or doubled, so that the held keys start in the middle of a code

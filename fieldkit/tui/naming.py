@@ -6,6 +6,7 @@ next key shows that the other was meant.
 """
 
 from dataclasses import dataclass
+from itertools import dropwhile
 
 from fieldkit.survey.wording import quoted
 from fieldkit.tui.cell_keyer import CellKeyer
@@ -117,6 +118,19 @@ class Naming:
             keyer.is_named = word.was_named
             del self._words[place:]
             self._left_at = (word.at, word.depth)
+
+
+def without_its_answer(held: list[str], ticks: TickList) -> list[str]:
+    """The keys held after a refused name. The answer that was meant for that name must not go to another."""
+    held = [key for key in held if key != " "]
+    if not ticks.codes:
+        return list(dropwhile(str.isdigit, held))
+    text = "".join(key if len(key) == 1 else "\n" for key in held).upper()
+    names = tuple(ticks.keys_by_name)
+    for answer in filter(text.startswith, ticks.codes.by_keys):
+        if not text.startswith(names) or text[len(answer) :].startswith(names):
+            return held[len(answer) :]
+    return held
 
 
 def _readings(text: str, vocabulary: list[str]) -> list[tuple[list[str], str]]:

@@ -36,6 +36,9 @@ class TickList:
     codes: CodeList | None  # None for counts
     present: str  # what a name enters by itself
 
+    def could_start(self, run: str) -> bool:
+        return any(name.startswith(run) for name in self.keys_by_name)
+
     @property
     def entries(self) -> list[Entry]:
         """Each row, and then each column."""
