@@ -38,14 +38,15 @@ from fieldkit.tui.starting import new_draft
 _BACKUP_WAIT_S = 3
 _WAIT_S = 0.15  # for a lock. Any longer and the screen would freeze; it says so and retries instead
 
-_WELCOME = """fieldkit is for keying River Habitat Surveys, QHEI sheets and trout-reach visits, with no network.
+_ABOUT_NAME = "Your name is offered as the surveyor, and recorded with each change."
+_WELCOME = f"""fieldkit is for keying River Habitat Surveys, QHEI sheets and trout-reach visits, with no network.
 
 Type a code and the cursor moves on. Each cell is saved as you enter it, so you can stop at any moment. Scores \
 appear as you go, with their working.
 
 On the home screen, Ctrl+N starts a survey, and Ctrl+P opens a menu of everything else.
 
-Your name is offered as the surveyor, and recorded with each change. You are asked only once."""
+{_ABOUT_NAME} You are asked only once."""
 
 
 class FieldkitApp(App[None], inherit_bindings=False):
@@ -146,8 +147,13 @@ class FieldkitApp(App[None], inherit_bindings=False):
         for leftover in self._leftovers:
             leftover.file.close(keep=True)
         self._leftovers = []
+        self.release_store()
+
+    def release_store(self) -> None:
+        """Windows will not move a file that is open. It is opened again when it is next needed."""
         if self._store:
             self._store.close()
+            self._store = None
 
     def last_words(self) -> list[str]:
         """What to print once the terminal is given back. A backup that takes long is left to finish by itself."""
@@ -165,7 +171,8 @@ class FieldkitApp(App[None], inherit_bindings=False):
             else:
                 self._open_home()
                 if not self.preferences.welcomed:
-                    self._welcome()
+                    save_preferences(welcomed=True)
+                    self.ask_name("Welcome to fieldkit", _WELCOME)
             if not self.trouble:
                 self._greet_project()
         except FieldkitError as error:
@@ -175,9 +182,12 @@ class FieldkitApp(App[None], inherit_bindings=False):
 
     def _open_home(self) -> None:
         self.open_screen(home := HomeScreen())
-        if self._store:
-            self.act(home.resume)
-        else:
+        try:
+            if self._store:
+                home.start()
+        except StoreError as error:
+            self.trouble = error
+        if self.trouble or not self._store:
             from fieldkit.tui.season.projects import ProjectsScreen
 
             self.open_screen(ProjectsScreen(home, self.trouble))
@@ -221,15 +231,14 @@ class FieldkitApp(App[None], inherit_bindings=False):
         leftover.resume(screen.keyer)
         screen.safekeeper.note()
 
-    def _welcome(self) -> None:
+    def ask_name(self, heading: str = "Your name", text: str = _ABOUT_NAME) -> None:
         def named(name: str) -> None:
             self.preferences.name = Field("surveyor", "Surveyor").parse(name) or ""
             save_preferences(name=self.preferences.name)
             if self._store:
                 self._store.author = author_name()
 
-        save_preferences(welcomed=True)
-        self.open_screen(AskScreen("Welcome to fieldkit", _WELCOME, "Your name", named))
+        self.open_screen(AskScreen(heading, text, "Your name", named, self.preferences.name))
 
     @property
     def top(self) -> KeyScreen:

@@ -1,231 +1,234 @@
-"""The home screen: every survey, and what can be done with one."""
+"""The home screen: the project's surveys, its sites and what needs attention, and the keys that act on them."""
 
-from collections.abc import Callable
 from contextlib import suppress
-from typing import cast
+from functools import partial
+from pathlib import Path
 
-from fieldkit.errors import FieldkitError, FileError, StoreError
-from fieldkit.scoring.wording import NOT_OFFICIAL, recorded_text, score_lines, summary_cell
-from fieldkit.store import Entry, Store
-from fieldkit.store.forms import find_form, form_names
-from fieldkit.store.settings import read_settings
+from textual.timer import Timer
+
+from fieldkit.errors import StoreError
 from fieldkit.survey.survey import Survey
-from fieldkit.survey.wording import counted
-from fieldkit.tui.draft import Draft
-from fieldkit.tui.keys import HOME_KEYS, key_lines
-from fieldkit.tui.paint import Spans, fit, wrap
-from fieldkit.tui.screens import AskScreen, Item, ListScreen, PageScreen
-from fieldkit.tui.starting import ask_site
-from fieldkit.writers.text import aside
+from fieldkit.tui.paint import Spans
+from fieldkit.tui.screens import Hints, Item, moved
+from fieldkit.tui.season.context import choose, with_reason
+from fieldkit.tui.season.drawing import VIEWS, HomeDrawing
+from fieldkit.tui.season.listing import FACETS, Row
+from fieldkit.tui.season.overview import Names, survey_rows
+from fieldkit.tui.season.scored import Scored
+from fieldkit.tui.season.table import COLUMNS
 
-WELCOME = """fieldkit is for keying River Habitat Surveys, QHEI sheets and trout-reach visits, with no network.
-
-Type a code and the cursor moves on. Each cell is saved as you enter it, so you can stop at any moment. Scores \
-appear as you go, with their working.
-
-On the next screen, Ctrl+N starts a survey and ? lists every key. Your surveys will be in {path}
-
-Your name is offered as the surveyor, and recorded with each change. You are asked only once."""
-
-_EMPTY = (
-    "No surveys yet. Ctrl+N starts one. From the shell, 'fieldkit import' brings in a file, and 'fieldkit demo'"
-    " builds a sample project."
-)
-_OUTPUTS = {
-    "Report: a workbook of scores and data, for a client": ("report.xlsx", None),
-    "Data: a survey in each row (.xlsx or .csv)": ("surveys.xlsx", "table"),
-    "Data: the RHS worksheet, a survey in each column (.xlsx or .csv)": ("worksheet.xlsx", "rhs"),
+_PAUSE_S = 0.08  # between keys, before work starts behind the screen
+_TICKS_TO_A_REFRESH = 600  # so that "today" does not stand overnight
+_USUAL_ORDERS = {"sites": "as usual: by name", "attention": "as usual: the most pressing first"}
+_MENU = ("^P", "menu")
+_HINTS: dict[str, Hints] = {
+    "surveys": (_MENU, ("Tab", "view"), ("Enter", "open"), ("^N", "new"), ("F5", "sync"), ("F6", "what if")),
+    "sites": (_MENU, ("Tab", "view"), ("Enter", "survey it or change it"), ("F5", "sync")),
+    "attention": (_MENU, ("Tab", "view"), ("Enter", "deal with it"), ("^A", "approve"), ("F5", "sync")),
+    "deleted": (("Del", "restore"), ("Esc", "back"), _MENU),
 }
+_MORE_HINTS = (("?", "keys"), ("^Q", "quit"), ("^E", "report or export"), ("F3", "working"), ("^T", "sunlight"))
 
 
-class HomeScreen(ListScreen):
-    hints = (
-        ("?", "keys"),
-        ("Enter", "open"),
-        ("^N", "new"),
-        ("F3", "scores"),
-        ("^E", "export"),
-        ("Del", "delete"),
-        ("^Q", "quit"),
-        ("^D", "duplicate header"),
-        ("^R", "deleted"),
-    )
-
+class HomeScreen(HomeDrawing):
     def __init__(self) -> None:
-        super().__init__("", [], lambda item: None)
-        self.showing_deleted = False
+        super().__init__()
+        self.hints = (*_HINTS[self.view], *_MORE_HINTS)
         self._last_deleted: str | None = None
-        self._summaries: dict[tuple[str, int], str] = {}
-        self._version: object = None
+        self._pause: Timer | None = None
+        self._ticks = 0
+        self._filled_with: tuple[object, ...] = (None, None)
+
+    # What is listed
 
     def resume(self) -> None:
-        """Read the list again, newest first, staying on the same survey."""
-        app, before = self.fieldkit, self.current
-        store = app.existing_store()
-        self._version = store and store.version()
-        self._summaries.clear()
-        entries = [e for e in store.entries(deleted=True) if bool(e.deleted) == self.showing_deleted] if store else []
-        entries.sort(key=lambda entry: -entry.touched)
-        self.set_items([Item(f"{e.site or ''} {e.date or ''} {e.form} {e.status} {e.id}", e) for e in entries])
-        wanted = app.last_opened or (before and _entry(before).id)
-        self.place = next((n for n, item in enumerate(self.matches) if _entry(item).id == wanted), self.place)
-        app.last_opened = None
-        self.heading = (
-            f"fieldkit · {counted(len(entries), 'deleted survey' if self.showing_deleted else 'survey')} · {app.path}"
-        )
+        """Read the list again if the store has changed, staying on the same row."""
+        with suppress(StoreError):  # another program has it locked; the next tick tries again
+            if (store := self.fieldkit.existing_store()) and store.version() != self.loader.version:
+                self._read()
+            else:
+                self.fill()
+
+    def start(self) -> None:
+        self._read()
+
+    def read_again(self) -> None:
+        """For what may have changed more than the log shows: the rules, the photos, or the whole store."""
+        self.fieldkit.forget_rules()
+        self.loader.names = Names(sites=self.loader.names.sites)
+        self._read()
+
+    def _read(self) -> None:
+        self.loader.read_entries()
+        self.scored = Scored(self.fieldkit, self.loader.entries)
+        self.fill()
+
+    def fill(self) -> None:
+        app, loader = self.fieldkit, self.loader
+        rows = self.listings["surveys"].rows
+        if self._filled_with[0] is not loader.entries or self._filled_with[1] is not loader.names:
+            self._filled_with = loader.entries, loader.names
+            rows = survey_rows([entry for entry in loader.entries if not entry.deleted], loader.names)
+            self.listings["deleted"].set_rows(survey_rows([e for e in loader.entries if e.deleted], loader.names))
+        for view, found in {"surveys": rows, "sites": loader.overview.sites, "attention": loader.overview.attention}.items():
+            wanted = app.last_opened if view == "surveys" and app.top is self else None
+            if wanted or found is not self.listings[view].rows:
+                self.listings[view].set_rows(found, wanted)
+        if app.top is self:
+            app.last_opened = None
 
     def tick(self) -> None:
+        self._ticks += 1
         with suppress(StoreError):
-            store = self.fieldkit.existing_store()
-            if (store and store.version()) != self._version:
-                self.resume()
+            if self.loader.has_overview and self._ticks % _TICKS_TO_A_REFRESH == 0:
+                self._read()
+        if self.loader.has_overview:
+            self.resume()
+
+    def body(self, width: int, height: int) -> list[Spans]:
+        if self._pause:
+            self._pause.stop()
+        self._pause = self.set_timer(_PAUSE_S, self._paused)
+        return super().body(width, height)
+
+    def _paused(self) -> None:
+        if self.fieldkit.top is not self:
+            return
+        if not self.has_paused:
+            self.has_paused = True
+            self.redraw()
+        listing = self.listing
+        in_view = listing.matches[listing.top : listing.top + self.page] if self.view not in VIEWS[1:] else []
+        self.scored.work_out(self.survey_id(listing.current), [row.id for row in in_view])
+        self.loader.go_on()
+
+    def on_unmount(self) -> None:
+        self.loader.stop()
+
+    # What the menu's actions may ask
+
+    @property
+    def folder(self) -> Path:
+        return self.fieldkit.path.resolve().parent
+
+    def survey(self) -> Survey:
+        if not (id_ := self.survey_id(self.listing.current)):
+            raise StoreError("that needs a survey, and none is selected")
+        return self.fieldkit.store().survey(id_, deleted=True)
+
+    def site_name(self) -> str:
+        if not ((row := self.listing.current) and row.site and (row.form or self.view == "sites")):
+            raise StoreError("that needs a site, and none is selected")
+        return row.site
+
+    def listed_ids(self) -> list[str]:
+        """The surveys that pass the view's filter, in the store's order. For sites, those are all their visits."""
+        listing, entries = self.listing, [entry for entry in self.loader.entries if not entry.deleted]
+        if self.view == "deleted":
+            entries = []
+        elif listing.is_filtered and self.view == "sites":
+            sites = {row.key for row in listing.matches}
+            entries = [entry for entry in entries if (entry.site or "").casefold() in sites]
+        elif listing.is_filtered:
+            ids = {row.id for row in listing.matches}
+            entries = [entry for entry in entries if entry.id in ids]
+        if not entries:
+            raise StoreError("no surveys are listed here")
+        return [entry.id for entry in entries]
+
+    def selection(self) -> str:
+        """What the menu's actions will work on."""
+        row, rows = self.listing.current, len(self.listing.matches)
+        selected = f"{row.site or '(no site)'} {row.date}".strip() if row else "nothing"
+        return f"{selected} is selected" + (f", and {rows:,} listed" if self.listing.is_filtered else "")
+
+    def chosen_by(self) -> str:
+        said = self.listing.description()
+        return {"sites": "sites with ", "attention": "needing attention, with "}.get(self.view, "") + said if said else ""
+
+    def show(self, view: str) -> None:
+        self.view = view
+        self.hints = (*_HINTS[view], *_MORE_HINTS)
+        if view in VIEWS[1:]:
+            self.loader.go_on()
+
+    def ask_filter(self) -> None:
+        listing, items = self.listing, []
+        for facet in FACETS:
+            for value, count in listing.values_of(facet):
+                about = f"{count:,}" + ("; chosen, and Enter drops it" if value in listing.facets.get(facet, ()) else "")
+                items.append(Item(value, partial(listing.toggle, facet, value), facet, "title", about))
+        choose(self.fieldkit, "Show only", items, "Choose again to add another. Esc on the home screen clears them.")
+
+    def ask_order(self) -> None:
+        listing, usual = self.listing, _USUAL_ORDERS.get(self.view, "as usual: the latest work first")
+        titles = {each.name: each.title for each in COLUMNS[self.view] if each.title and each.name != "scores"}
+        items = [
+            Item(title, partial(listing.sort_by, name), about="Enter turns it round" if name == listing.order else " ")
+            for name, title in (titles | {"": usual.capitalize()}).items()
+        ]
+        choose(self.fieldkit, "Sort by", items)
+
+    def delete(self) -> None:
+        if self.view == "sites":
+            raise StoreError("a survey is deleted from the list of surveys")
+        self._set_deleted(self.survey())
+
+    def _set_deleted(self, survey: Survey) -> None:
+        def change(reason: str | None) -> None:
+            self.fieldkit.store().set_deleted(survey, not survey.deleted, reason)
+            self._last_deleted = None if survey.deleted else survey.id
+            self.resume()
+            deleted = f"Deleted {survey.title}. ^Z restores it; ^R shows all deleted."
+            self.message = f"Restored {survey.title}." if survey.deleted else deleted
+
+        with_reason(self.fieldkit, change, is_approved=survey.approved and not survey.deleted)
+
+    # Keys
 
     def press(self, key: str) -> None:
-        on_survey: dict[str, Callable[[Store, Survey], None]] = {
-            "ctrl+d": self._duplicate,
-            "delete": self._delete,
-            "f3": self._working,
-            "ctrl+w": self._working,
-        }
+        """A key that depends on rows which are still being read waits for them, and so do the keys after it."""
         self.message = ""
-        if key in ("?", "f1"):
-            self.fieldkit.open_screen(PageScreen("Keys", key_lines(HOME_KEYS)))
-        elif key == "ctrl+n":
-            self._ask_form()
-        elif key == "ctrl+e":
-            self._ask_output()
-        elif key == "ctrl+r" or (key == "escape" and self.showing_deleted and not self.filter.text):
-            self.showing_deleted = not self.showing_deleted
-            self.resume()
+        is_move = moved(key, 0, 0, 0) is not None
+        if key in ("tab", "shift+tab"):
+            place = VIEWS.index(self.view) + (1 if key == "tab" else -1) if self.view in VIEWS else 0
+            self.show(VIEWS[place % len(VIEWS)])
+        elif self.view in VIEWS[1:]:
+            self.loader.when_read(partial(self._press, key), whole=True)
+        elif not self.listing.is_filtered and (is_move or key in ("enter", "ctrl+n")):
+            self._press(key)
+        else:
+            self.loader.when_read(partial(self._press, key), whole=False)
+
+    def _press(self, key: str) -> None:
+        listing = self.listing
+        if (place := moved(key, listing.place, self.page, len(listing.matches) - 1)) is not None:
+            listing.place = place
+        elif key == "escape" and listing.is_filtered:
+            listing.clear()
+        elif key == "escape" or (key == "ctrl+r" and self.view == "deleted"):
+            listing.clear()
+            self.show("surveys")
         elif key == "ctrl+z" and self._last_deleted:
-            store = self.fieldkit.store()
-            self._delete(store, store.survey(self._last_deleted, deleted=True))
-        elif key == "escape":
-            self.filter.text, self.filter.caret = "", 0
-            self.resume()
-        elif key in on_survey:
-            if self.current:
-                store = self.fieldkit.store()
-                on_survey[key](store, store.survey(_entry(self.current).id, deleted=True))
+            self._set_deleted(self.fieldkit.store().survey(self._last_deleted, deleted=True))
+        elif key == "enter":
+            if listing.current:
+                self._open(listing.current)
+        elif (len(key) == 1 and key != "?") or key in ("backspace", "left", "right"):
+            listing.type(key)
         else:
-            super().press(key)
+            from fieldkit.tui.season import menu
 
-    def choose(self, item: Item) -> None:
-        if self.showing_deleted:
+            menu.press(self, key)
+
+    def _open(self, row: Row) -> None:
+        from fieldkit.tui.season import sites, surveys
+
+        if self.view == "deleted":
             self.message = "This survey is deleted. The Delete key restores it."
+        elif self.view == "sites":
+            sites.offer(self)
+        elif self.view == "attention":
+            surveys.attend_to(self, row.state, row.id)
         else:
-            store = self.fieldkit.store()
-            self.fieldkit.open_form(Draft(store, store.survey(_entry(item).id)))
-
-    def _duplicate(self, store: Store, survey: Survey) -> None:
-        self.fieldkit.start_survey(find_form(survey.form.name, store), header_of=survey)
-
-    def _delete(self, store: Store, survey: Survey) -> None:
-        store.set_deleted(survey, not survey.deleted)
-        self._last_deleted = None if survey.deleted else survey.id
-        self.resume()
-        self.message = (
-            f"Restored {survey.title}."
-            if survey.deleted
-            else f"Deleted {survey.title}. ^Z restores it; ^R shows all deleted."
-        )
-
-    def _working(self, store: Store, survey: Survey) -> None:
-        juvenile_cm = read_settings(self.fieldkit.store()).juvenile_cm
-        lines = score_lines(survey, self.fieldkit.rulebook.score(survey), explain=True, juvenile_cm=juvenile_cm)
-        self.fieldkit.open_screen(PageScreen(f"Scores: {survey.title}", [*lines, aside(NOT_OFFICIAL)]))
-
-    def _ask_form(self) -> None:
-        app = self.fieldkit
-        store = app.existing_store()
-        forms = {name: find_form(name, store) for name in form_names(store)}
-        items = [Item(f"{name:<7} {form.title}", name) for name, form in forms.items()]
-
-        def start(item: Item) -> None:
-            form = forms[str(item.value)]
-            if not ask_site(app, form, lambda site: app.start_survey(form, site)):
-                app.start_survey(form)
-
-        app.open_screen(ListScreen("Start a survey", items, start))
-
-    def _ask_output(self) -> None:
-        if not self.matches or self.showing_deleted:
-            raise FileError("there are no surveys here to write")
-        heading = f"Write {counted(len(self.matches), 'survey')}"
-        self.fieldkit.open_screen(ListScreen(heading, [Item(text) for text in _OUTPUTS], self._ask_file))
-
-    def _ask_file(self, item: Item) -> None:
-        app = self.fieldkit
-        name, layout = _OUTPUTS[item.text]
-        ids = [_entry(match).id for match in self.matches]
-
-        def write(answer: str) -> None:
-            from fieldkit.reports.client import write_report
-            from fieldkit.reports.export import export_file
-
-            path = app.path.parent / answer.strip('"')
-            if layout:
-                export_file(
-                    app.store(), path, ids=ids, layout="rhs" if layout == "rhs" else "table", rulebook=app.rulebook
-                )
-            else:
-                write_report(app.store(), path, ids=ids, rulebook=app.rulebook)
-            self.message = f"Wrote {counted(len(ids), 'survey')} to {path.resolve()}"
-
-        text = f"A plain name goes beside the store, in {app.path.resolve().parent}"
-        app.open_screen(AskScreen(item.text, text, "File", write, name))
-
-    # Drawing
-
-    @staticmethod
-    def _columns(width: int, site: str, date: str, form: str, done: str, status: str, scores: str) -> str:
-        site_width = max(12, min(40, width - 60))
-        return fit(f"{fit(site, site_width)} {date:<10} {fit(form, 5)} {done:>4} {status:<8} {scores}", width - 3)
-
-    def head_lines(self, width: int) -> list[Spans]:
-        if not self.items:
-            text = "No deleted surveys. Esc goes back." if self.showing_deleted else _EMPTY
-            return [[], *([(" ", ""), *line] for line in wrap(text, width - 2))]
-        filtering = super().head_lines(width)[-1] or [(" Type to filter", "faint")]
-        return [
-            filtering,
-            [("  ", ""), (self._columns(width, "Site", "Date", "Form", "Done", "Status", "Scores"), "title")],
-        ]
-
-    def item_lines(self, item: Item, width: int, *, current: bool) -> list[Spans]:
-        entry = _entry(item)
-        cells = (
-            entry.site or "(no site)",
-            entry.date or "",
-            entry.form,
-            f"{entry.percent}%",
-            entry.status,
-            self._summary(entry),
-        )
-        return [
-            [(">" if current else " ", "key"), (" ", ""), (self._columns(width, *cells), "cursor" if current else "")]
-        ]
-
-    def _summary(self, entry: Entry) -> str:
-        """Scores are worked out only for the lines in view."""
-        if (entry.id, entry.touched) not in self._summaries:
-            try:
-                survey = self.fieldkit.store().survey(entry.id, deleted=True)
-                every = self.fieldkit.rulebook.score(survey)
-                headline = [every[name] for name in read_settings(self.fieldkit.store()).headline if name in every]
-                scores = headline or [score for score in every.values() if not score.rules.estimate]
-            except FieldkitError as error:
-                return str(error)
-            cells = [
-                f"{s.rules.short_label} {summary_cell(s, graded=len(scores) == 1)}"
-                + (" no verdict" if s.skipped and not s.grade_text else "")
-                for s in scores
-                if s.value is not None
-            ]
-            recorded = f"recorded: {recorded_text(survey)}" if survey.recorded else "withheld" if scores else ""
-            self._summaries[entry.id, entry.touched] = " ".join(cells) or recorded
-        return self._summaries[entry.id, entry.touched]
-
-
-def _entry(item: Item) -> Entry:
-    return cast(Entry, item.value)
+            surveys.open_survey(self)

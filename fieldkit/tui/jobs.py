@@ -89,9 +89,13 @@ def run_job(
     *,
     failed: Callable[[FieldkitError], None] | None = None,
     only_reads: bool = False,
+    can_be_cancelled: bool = True,
+    if_cancelled: str = "Cancelled. Nothing was changed.",
 ) -> None:
     """Work that `only_reads` is given up at once when it is cancelled. Other work is waited for, until it is undone."""
-    app.open_screen(screen := JobScreen(doing, Job(app.path), then, failed, only_reads=only_reads))
+    screen = JobScreen(doing, Job(app.path), then, failed, if_cancelled, only_reads=only_reads)
+    screen.hints = (("Esc", "cancel"),) if can_be_cancelled else (("", "This cannot be cancelled."),)
+    app.open_screen(screen)
 
     def listened_to() -> T:
         with listening(screen.job.notices.append):
@@ -103,19 +107,19 @@ def run_job(
 class JobScreen(PlainScreen):
     """Keys that arrive meanwhile are kept, and go to the screen that follows if the work succeeds."""
 
-    hints = (("Esc", "cancel"),)
-
     def __init__(
         self,
         doing: str,
         job: Job,
         then: Callable[[Any], None],
         failed: Callable[[FieldkitError], None] | None,
+        if_cancelled: str,
         *,
         only_reads: bool,
     ) -> None:
         super().__init__()
         self.heading, self.job, self.then, self.failed, self.only_reads = doing, job, then, failed, only_reads
+        self.if_cancelled = if_cancelled
         self._host, self._started = self.fieldkit, time.monotonic()
         self._held: list[Callable[[], None]] = []
         self._leaving: Callable[[], None] | None = None
@@ -151,7 +155,7 @@ class JobScreen(PlainScreen):
         if error is None:
             app.act(partial(self.then, future.result()))
         elif isinstance(error, Stopped):
-            app.top.tell("Cancelled. Nothing was changed.")
+            app.top.tell(self.if_cancelled)
         else:
             app.act(partial(self.failed or self._show, explained(error)))
         for notice in self.job.notices:

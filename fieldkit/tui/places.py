@@ -38,6 +38,10 @@ def drives() -> list[Place]:
     return sorted(found, key=lambda place: not place.is_stick)
 
 
+def stick_or(folder: Path) -> Path:
+    return next((place.folder for place in drives() if place.is_stick), folder)
+
+
 def places(project: Path) -> list[Place]:
     own = {
         "Desktop": platformdirs.user_desktop_path(),

@@ -31,3 +31,8 @@ def remember_project(store_path: Path) -> None:
         file = profile_folder() / _FILE
         with suppress(FileError, ValueError), replacing(file, superseded=True, make_folder=True) as draft:
             draft.write_text("\n".join(lines), encoding="utf-8")
+
+
+def project_name(store_path: Path) -> str:
+    """Its folder's, unless its store has a name of its own."""
+    return store_path.resolve().parent.name if store_path.name == "fieldkit.db" else store_path.stem

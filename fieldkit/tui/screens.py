@@ -44,6 +44,8 @@ class Host(Protocol):
     def rulebook(self) -> Rulebook: ...
     @property
     def top(self) -> "KeyScreen": ...
+    def release_store(self) -> None: ...
+    def ask_name(self) -> None: ...
     def forget_rules(self) -> None: ...
     def open_project(self, path: Path, *, create: bool = False) -> None: ...
     def store(self, *, create: bool = False) -> Store: ...
@@ -202,6 +204,10 @@ class Item:
     key: str = ""  # a key that does the same, shown at the end of the line
 
 
+def _searched(item: Item) -> str:
+    return f"{item.text} {item.about} {item.mark}".casefold() if item.about else item.text.casefold()
+
+
 class ListScreen(PlainScreen):
     """A list that narrows as you type. Only the lines in view are drawn, however long it is."""
 
@@ -223,7 +229,7 @@ class ListScreen(PlainScreen):
         self._text_width = max((len(item.text) for item in items if item.about), default=0)
         self.matches = list(items)
         for word in words:
-            self.matches = [item for item in self.matches if word in f"{item.text} {item.about}".casefold()]
+            self.matches = [item for item in self.matches if word in _searched(item)]
         if words:
             self.matches.sort(key=lambda item: _fit_of(words, item.text.casefold()), reverse=True)
         self.place = max(0, min(self.place, len(self.matches) - 1))

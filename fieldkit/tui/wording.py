@@ -6,9 +6,11 @@ from fieldkit.store.identity import SECOND_ENTRY, is_issued, record_of
 
 # What the menu calls each command.
 IN_THE_MENU = {
+    "approve": "Approve surveys",
     "check": "Check the surveys",
     "compare": "Compare with another visit",
     "conflicts": "Needs attention",
+    "delete": "Drop the second entry",
     "differences": "Settle the second entry",
     "doctor": "Check the store",
     "history": "History and revert",

@@ -7,20 +7,15 @@ from fieldkit.errors import StoreError
 from fieldkit.store.connection import is_blank
 from fieldkit.tui.jobs import Job, run_job
 from fieldkit.tui.picker import PickerScreen
-from fieldkit.tui.recent import recent_projects
+from fieldkit.tui.recent import project_name, recent_projects
 from fieldkit.tui.screens import Item
 from fieldkit.tui.season.context import Home, ask_form
 from fieldkit.tui.season.lists import ActionList
-from fieldkit.tui.season.upkeep import restore
+from fieldkit.tui.season.upkeep import doctor, restore, sync
 from fieldkit.tui.wording import for_screen
 
 _STORE = "fieldkit.db"
 _DEMO = "fieldkit-demo"
-
-
-def project_name(store_path: Path) -> str:
-    """Its folder's, unless its store has a name of its own."""
-    return store_path.resolve().parent.name if store_path.name == _STORE else store_path.stem
 
 
 def switch_project(home: Home) -> None:
@@ -32,7 +27,7 @@ class ProjectsScreen(ActionList):
         app = home.fieldkit
         self.home, self.is_first = home, bool(trouble) or is_blank(app.path)
         if trouble:
-            intro = for_screen(str(trouble)).replace(" in the menu a backup", " is below")
+            intro = for_screen(str(trouble)).replace(" in the menu a backup", "").replace(" in the menu", "")
         else:
             intro = f"There is no project in {home.folder}" if self.is_first else ""
         super().__init__("fieldkit" if self.is_first else "Projects", self._items, intro)
@@ -54,6 +49,11 @@ class ProjectsScreen(ActionList):
         ]
         if self.is_first:
             items.append(Item("Restore a backup", partial(restore, self.home), "restore", "faint", "into this folder"))
+        if self.is_first and is_blank(app.path):
+            items.append(Item("Join a team", partial(sync, self.home), "sync", "faint", "copy its project from a stick"))
+        elif self.is_first:
+            items.insert(0, Item("Check the store", partial(doctor, self.home), "mend", "good", "and mend what can be"))
+            items.insert(0, Item("Try again", partial(app.open_project, app.path), "open", "good", str(app.path)))
         return items
 
     def resume(self) -> None:
