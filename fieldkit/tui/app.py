@@ -27,13 +27,13 @@ from fieldkit.tui.draft import Draft
 from fieldkit.tui.form import FormScreen
 from fieldkit.tui.home import HomeScreen
 from fieldkit.tui.jobs import JobScreen, explained
-from fieldkit.tui.recent import remember_project
-from fieldkit.tui.side_by_side import SideBySideScreen
-from fieldkit.tui.wording import for_screen
 from fieldkit.tui.paint import Look
+from fieldkit.tui.recent import remember_project
 from fieldkit.tui.rescue import Leftover, leftovers
 from fieldkit.tui.screens import AskScreen, Item, KeyScreen, ListScreen
+from fieldkit.tui.side_by_side import SideBySideScreen
 from fieldkit.tui.starting import new_draft
+from fieldkit.tui.wording import for_screen
 
 _BACKUP_WAIT_S = 3
 _WAIT_S = 0.15  # for a lock. Any longer and the screen would freeze; it says so and retries instead

@@ -70,7 +70,11 @@ class HomeScreen(HomeDrawing):
             self._filled_with = loader.entries, loader.names
             rows = survey_rows([entry for entry in loader.entries if not entry.deleted], loader.names)
             self.listings["deleted"].set_rows(survey_rows([e for e in loader.entries if e.deleted], loader.names))
-        for view, found in {"surveys": rows, "sites": loader.overview.sites, "attention": loader.overview.attention}.items():
+        for view, found in {
+            "surveys": rows,
+            "sites": loader.overview.sites,
+            "attention": loader.overview.attention,
+        }.items():
             wanted = app.last_opened if view == "surveys" and app.top is self else None
             if wanted or found is not self.listings[view].rows:
                 self.listings[view].set_rows(found, wanted)
@@ -144,7 +148,9 @@ class HomeScreen(HomeDrawing):
 
     def chosen_by(self) -> str:
         said = self.listing.description()
-        return {"sites": "sites with ", "attention": "needing attention, with "}.get(self.view, "") + said if said else ""
+        return (
+            {"sites": "sites with ", "attention": "needing attention, with "}.get(self.view, "") + said if said else ""
+        )
 
     def show(self, view: str) -> None:
         self.view = view
@@ -156,7 +162,9 @@ class HomeScreen(HomeDrawing):
         listing, items = self.listing, []
         for facet in FACETS:
             for value, count in listing.values_of(facet):
-                about = f"{count:,}" + ("; chosen, and Enter drops it" if value in listing.facets.get(facet, ()) else "")
+                about = f"{count:,}" + (
+                    "; chosen, and Enter drops it" if value in listing.facets.get(facet, ()) else ""
+                )
                 items.append(Item(value, partial(listing.toggle, facet, value), facet, "title", about))
         choose(self.fieldkit, "Show only", items, "Choose again to add another. Esc on the home screen clears them.")
 

@@ -263,7 +263,7 @@ class ListScreen(PlainScreen):
         mark = [(fit(item.mark, 9), item.style), (" ", "")] if item.mark else []
         room = width - 3 - (10 if item.mark else 0)
         if item.about:
-            left, key = min(self._text_width + 2, room * 3 // 5), f" {item.key:>6}" if item.key else ""
+            left, key = min(self._text_width + 2, room * 3 // 5), f" {item.key}" if item.key else ""
             cells = [(fit(item.text, left - 1) + " ", "value"), (fit(item.about, room - left - len(key)), "faint")]
             cells = [(text, "cursor" if current else style) for text, style in (*cells, (key, "key"))]
             return [[(">" if current else " ", "key"), (" ", ""), *mark, *cells]]

@@ -5,7 +5,6 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
-import pytest
 
 from fieldkit.errors import FileError
 from fieldkit.preferences import save_preferences

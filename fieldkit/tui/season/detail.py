@@ -63,7 +63,11 @@ def score_cells(survey: Survey, rulebook: Rulebook, headline: Sequence[str]) -> 
     cells: list[Spans] = []
     for score in (score for score in scores if score.value is not None):
         words = " recorded" if score.recorded else " no verdict" if score.skipped and not score.grade_text else ""
-        cells.append([(f"{score.rules.short_label} {summary_cell(score, graded=len(scores) == 1)}{words}", "")])
+        figure = summary_cell(score, graded=False)
+        cells.append([(score.rules.short_label + " ", ""), (f" {figure} ", class_style(score.grade, score.scale))])
+        cells[-1] += [(words, "faint")] if words else []
+        if len(scores) == 1 and score.short_grade:
+            cells.append([(score.short_grade, "faint")])
     return cells or ([[("withheld", "faint")]] if scores else [])
 
 
@@ -98,7 +102,9 @@ def _cut(spans: Spans, width: int) -> Spans:
 
 
 def _labelled(label: str, lines: Sequence[Spans]) -> list[Spans]:
-    return [[(fit(f" {name}", _LABEL_WIDTH), "title"), *line] for name, line in zip_longest([label], lines, fillvalue="")]
+    return [
+        [(fit(f" {name}", _LABEL_WIDTH), "title"), *line] for name, line in zip_longest([label], lines, fillvalue="")
+    ]
 
 
 def _remarks(facts: Facts) -> list[str]:
@@ -125,7 +131,7 @@ def brief_lines(facts: Facts, gains: Sequence[Gain] | None, width: int, height: 
     return [*_labelled("Scores", chips[: max(height - len(lines), 1)]), *lines][:height]
 
 
-def full_lines(facts: Facts, gains: Sequence[Gain] | None, width: int) -> list[Spans]:
+def full_lines(facts: Facts, gains: Sequence[Gain] | None, width: int, *, ascii_only: bool) -> list[Spans]:
     """For the side of a wide window."""
     lines: list[Spans] = []
     label_width = max((len(score.rules.short_label) for score in facts.scores), default=0) + 1
@@ -140,7 +146,7 @@ def full_lines(facts: Facts, gains: Sequence[Gain] | None, width: int) -> list[S
     rules, pressures = facts.ranking.pressure_rules, facts.ranking.sites[0].pressures[:4]
     lines += [[], [("Pressures", "title"), (f"  on {rules.short}" if pressures else "  none", "faint")]]
     for name, points in pressures:
-        bar = "=" * max(round(_BAR_WIDTH * points / pressures[0].points), 1) if points > 0 else ""
+        bar = ("=" if ascii_only else "■") * max(round(_BAR_WIDTH * points / pressures[0].points), 1) if points > 0 else ""
         lines.append([(fit(name, width - _BAR_WIDTH - 7), ""), (f"{rules.show(points):>6} ", "value"), (bar, "due")])
     lines += [[], [("Change", "title")], _cut(_change(facts), width)]
     if facts.change and facts.change.pressures:

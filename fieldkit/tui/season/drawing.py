@@ -18,7 +18,7 @@ VIEWS = ("surveys", "sites", "attention")
 
 _WIDE = 120
 _FOOT_LINES = 6
-_DETAIL_LINES = 26
+_DETAIL_LINES = 25
 _LEAST_MAP_LINES = 8
 _EMPTY = {
     "surveys": "No surveys yet. Ctrl+N starts one. Ctrl+P opens the menu, where you can import a file or a site list,"
@@ -101,7 +101,12 @@ class HomeDrawing(PlainScreen):
         for values in listing.facets.values():
             chips += [(f" {', '.join(sorted(values))} ", "bar"), (" ", "")]
         count = f"  {len(listing.matches):,} of {len(listing.rows):,}; Esc clears"
-        return [(" Filter: ", "faint"), *chips, *listing.typed.spans(max(width - width_of(chips) - 36, 12)), (count, "faint")]
+        return [
+            (" Filter: ", "faint"),
+            *chips,
+            *listing.typed.spans(max(width - width_of(chips) - 36, 12)),
+            (count, "faint"),
+        ]
 
     # The list
 
@@ -139,10 +144,12 @@ class HomeDrawing(PlainScreen):
             return wrap(f"{row.state.capitalize()}: {row.note}.", width, state_style(row.state) or "value")[:2]
         site = self.loader.names.sites.get(row.key) if self.view == "sites" else None
         said = [site.answers[key] for key in ("position", "notes") if key in site.answers] if site else []
-        return wrap(" · ".join(said), width, "faint")[:1 if width > 60 else 2]
+        return wrap(" · ".join(said), width, "faint")[: 1 if width > 60 else 2]
 
     def _title_of(self, row: Row) -> str:
-        return " · ".join(filter(None, (row.site or "(no site)", row.date, row.form, row.surveyor)))
+        who = "" if self.view == "sites" else row.surveyor
+        date = f"last visit {row.date}" if row.date and self.view == "sites" else row.date
+        return " · ".join(filter(None, (row.site or "(no site)", date, row.form, who)))
 
     def _facts(self, row: Row) -> detail.Facts | str:
         if id_ := self.survey_id(row):
@@ -166,7 +173,10 @@ class HomeDrawing(PlainScreen):
             lines = [[(fit(self._title_of(row), width), "value")], *self._about_row(row, width), []]
             facts = self._facts(row)
             gains = self.scored.gains.get(row.id)
-            lines += wrap(facts, width, "faint") if isinstance(facts, str) else detail.full_lines(facts, gains, width)
+            if isinstance(facts, str):
+                lines += wrap(facts, width, "faint")
+            else:
+                lines += detail.full_lines(facts, gains, width, ascii_only=self.fieldkit.look.ascii_only)
         points, site = self.loader.overview.points, row.site.casefold() if row else ""
         if not points:
             return lines
@@ -186,11 +196,17 @@ class HomeDrawing(PlainScreen):
         if width < _WIDE:
             foot = _FOOT_LINES + 1 if row and height > 14 else 0
             room = height - 1 - foot
-            return [tabs, *(self._list_lines(width, room) + [[]] * room)[:room], *(self._foot(row, width) if row else ())]
+            return [
+                tabs,
+                *(self._list_lines(width, room) + [[]] * room)[:room],
+                *(self._foot(row, width) if row else ()),
+            ]
         side = min(max(width // 3, 44), 70)
         left = width - side - 3
         lines, beside = [tabs], self._side(row, side, height - 1) + [[]] * height
-        for line, other in zip((self._list_lines(left, height - 1) + [[]] * height)[: height - 1], beside, strict=False):
+        for line, other in zip(
+            (self._list_lines(left - 1, height - 1) + [[]] * height)[: height - 1], beside, strict=False
+        ):
             line = line if width_of(line) <= left else [(fit("".join(text for text, _ in line), left), "")]
             lines.append([*line, (" " * (left - width_of(line)), ""), ("│ ", "faint"), *other])
         return lines

@@ -91,6 +91,8 @@ class HistoryScreen(ActionList):
             after = revert(store, before, change, key, reason=reason)
             self.fieldkit.finish(self)
             changed = after.heads != before.heads
-            self.home.message = f"Put {after.title} back. Its history keeps what it held." if changed else "It is so already."
+            self.home.message = (
+                f"Put {after.title} back. Its history keeps what it held." if changed else "It is so already."
+            )
 
         with_reason(self.fieldkit, go_back, is_approved=self.survey.approved)

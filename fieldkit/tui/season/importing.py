@@ -61,8 +61,8 @@ class ImportScreen(FilePreview):
     settings = (*READING, *OF_SURVEYS)
 
     def __init__(self, home: Home, form: Form, path: Path) -> None:
-        super().__init__(f"Preview of {path.name}")
-        self.home, self.form, self.paths = home, form, [path]
+        super().__init__(f"Preview of {path.name}", path)
+        self.home, self.form = home, form
         self.result: ImportResult | None = None
         self.applies_edits, self.reason = False, ""
         self._outlined: object = None
@@ -165,7 +165,9 @@ class ImportScreen(FilePreview):
         if key.startswith(EXTRA):
             return _PLAIN_ROLES[AS_EXTRA]
         cell = self.form.find(key.replace(ROW, "1")) or self.form.find(f"catch.1.{key}")
-        return _PLAIN_ROLES.get(key) or (cell.label if cell else key)
+        if key in _PLAIN_ROLES or not cell:
+            return _PLAIN_ROLES.get(key, key)
+        return cell.label if cell.key == key else cell.label.replace(" 1,", ",")  # it fills every row
 
     def _column_item(self, heading: str, use: ColumnUse | None) -> Item:
         is_aside = False
@@ -229,7 +231,7 @@ class ImportScreen(FilePreview):
         self.fieldkit.open_screen(picker)
 
     def _use_map(self, name: str | Path | None) -> None:
-        self.options = with_saved_answers(ImportOptions(map=name and str(name) or None))
+        self.options = with_saved_answers(ImportOptions(map=(name and str(name)) or None))
         self.read()
 
     def _ask_map(self) -> None:

@@ -55,7 +55,7 @@ def indices(home: Home) -> None:
 
 class CountsScreen(FilePreview):
     def __init__(self, home: Home, path: Path) -> None:
-        super().__init__(f"Invertebrate indices from {path.name}")
+        super().__init__(f"Invertebrate indices from {path.name}", path)
         self.home, self.path = home, path
         self.assessed: Assessed | None = None
         self.tolerances: str | None = None
@@ -100,8 +100,8 @@ class CountsScreen(FilePreview):
         return "Show the indices", self._show
 
     def _show(self) -> None:
-        assert (assessed := self.assessed)
-        app = self.fieldkit
+        app, assessed = self.fieldkit, self.assessed
+        assert assessed
 
         def write(job: Job, store: Store, path: Path) -> Sequence[str]:
             save_results(assessed, path, None, update=False, reason=None)

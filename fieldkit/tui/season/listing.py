@@ -13,7 +13,10 @@ from fieldkit.tui.line import TypedLine
 
 FACETS = ("state", "river", "surveyor", "form", "year")
 
-_ORDER_OF_STATES = {state: f"{n:02}" for n, state in enumerate((*KINDS[:3], *STATES, *KINDS[4:], "complete", "approved"))}
+_ORDER_OF_STATES = {
+    state: f"{n:02}" for n, state in enumerate((*KINDS[:3], *STATES, *KINDS[4:], "complete", "approved"))
+}
+_OF_ANY_LENGTH = ("site", "river", "form", "surveyor")
 _FIGURES = re.compile(r"\d+")
 _SHORTEST_ID = 4  # fewer letters would match the ids of surveys that nobody was looking for
 
@@ -53,6 +56,7 @@ class Listing:
     def __init__(self) -> None:
         self.rows: Sequence[Row] = []
         self.matches: list[Row] = []
+        self.longest: dict[str, int] = {}  # by column
         self.typed = TypedLine()
         self.facets: dict[str, set[str]] = {}  # a row must have one of the values of each
         self.order, self.is_reversed = "", False  # with no order, the rows stay as they were given
@@ -70,6 +74,7 @@ class Listing:
     def set_rows(self, rows: Sequence[Row], wanted: str | None = None) -> None:
         """The cursor stays on its row, or goes to the one that is `wanted`."""
         self.rows = rows
+        self.longest = {name: max(map(len, map(attrgetter(name), rows)), default=0) for name in _OF_ANY_LENGTH}
         self._sort()
         self._filter(wanted or (self.current and self.current.key))
 

@@ -11,7 +11,22 @@ from fieldkit.tui.screens import Item, ListScreen
 from fieldkit.tui.season.context import do
 
 
-class ActionList(ListScreen):
+class StayingList(ListScreen):
+    """A list that holds work which leaving would lose, so Esc clears its filter before it goes back."""
+
+    def press(self, key: str) -> None:
+        if key == "escape" and self.filter.text:
+            self.clear_filter(self.current)
+        else:
+            super().press(key)
+
+    def clear_filter(self, staying_on: Item | None) -> None:
+        self.filter = TypedLine()
+        self.set_items(self.items)
+        self.place = next((place for place, each in enumerate(self.matches) if each is staying_on), 0)
+
+
+class ActionList(StayingList):
     """Each item's value is what choosing it does. The items are found again whenever the list comes back into view."""
 
     def __init__(self, heading: str, find: Callable[[], Sequence[Item]], intro: str = "") -> None:
@@ -19,16 +34,14 @@ class ActionList(ListScreen):
         self.find = find
 
     def choose(self, item: Item) -> None:
-        self.filter = TypedLine()
-        self.set_items(self.items)
-        self.place = next((place for place, each in enumerate(self.matches) if each is item), 0)
+        self.clear_filter(item)
         do(item)
 
     def resume(self) -> None:
         self.set_items(self.find())
 
 
-class TickList(ListScreen):
+class TickList(StayingList):
     """Enter ticks or unticks, and Ctrl+S goes on with the values of those that are ticked.
 
     An item with no value cannot be ticked. `doing` names the next step, given how many are ticked.

@@ -63,7 +63,8 @@ class Loader:
         """Call `then` once the names are up to date, or with `whole` the overview too. Later keys wait their turn."""
         while self.version is not None and not (self.has_overview if whole else self.has_names):
             self.go_on()
-            assert (reading := self._reading)
+            reading = self._reading
+            assert reading
             if not wait([reading], _FREEZE_S).done:
                 run_job(
                     self.app,

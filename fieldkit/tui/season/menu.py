@@ -57,7 +57,7 @@ ACTIONS = {
         Action("Delete or restore the survey", "nothing is erased", lambda home: home.delete(), "Delete"),
     ],
     "team": [
-        Action(IN_THE_MENU["sync"], "with a USB stick or a folder", upkeep.sync, "F5"),
+        Action(IN_THE_MENU["sync"], "USB stick or shared folder", upkeep.sync, "F5"),
         Action(IN_THE_MENU["photos add"], "match a camera's pictures", photos.add),
         Action("Import surveys", "from CSV, Excel or a phone", partial(_import, site_list=False)),
         Action(IN_THE_MENU["approve"], "review many at once", surveys.approve, "Ctrl+A"),
@@ -149,7 +149,9 @@ def _key_lines() -> Iterator[Line]:
 
 def _items(home: Home, groups: list[str]) -> list[Item]:
     return [
-        Item(action.title, partial(action.run, home), group if len(groups) > 1 else "", "title", action.about, action.key)
+        Item(
+            action.title, partial(action.run, home), group if len(groups) > 1 else "", "title", action.about, action.key
+        )
         for group in groups
         for action in ACTIONS[group]
     ]

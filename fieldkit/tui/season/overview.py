@@ -69,7 +69,9 @@ def read_names(job: Job, entries: Sequence[Entry], before: Names) -> Names:
     with job.store() as store:
         labels = {**before.labels, **dict(job.tracked(labels_of(store, changed), len(changed)))}
         departure = last_departure(store)
-        names = Names(labels, site_list(store), departure_sentence(store), bool(departure and not departure.has_newer_work))
+        names = Names(
+            labels, site_list(store), departure_sentence(store), bool(departure and not departure.has_newer_work)
+        )
     for entry in changed:
         natural(entry.site or "")  # so that the first sort is as quick as the next
     return names
@@ -98,7 +100,7 @@ def _site_row(site: SiteProgress, latest: Entry | None, names: Names) -> Row:
         site.site,
         site.river or river,
         site.last_visit or "",
-        latest.form if latest else "",
+        "",  # a visit with any form makes it done
         site.assignee or surveyor,
         site.state,
         note,

@@ -62,16 +62,24 @@ class PhotosScreen(ActionList):
     def _items(self) -> Iterator[Item]:
         if offers := self.plan.offers:
             about = "will be taken from the photos" if self.takes_positions else "Enter takes them from the photos"
-            yield Item(f"{counted(len(offers), 'survey')} with no position", self._toggle_positions, "offer", "key", about)
+            yield Item(
+                f"{counted(len(offers), 'survey')} with no position", self._toggle_positions, "offer", "key", about
+            )
         if any("approved" in each.why for each in self.plan.matches):
             ask = partial(with_reason, self.fieldkit, lambda reason: self._again(reason=reason), is_approved=True)
             yield Item("Add to approved surveys…", ask, "setting", "key", "that needs a reason")
-        yield Item("The camera's clock…", self._ask_clock, "setting", "faint", f"{self.clock} ahead" if self.clock else "is right")
+        yield Item(
+            "The camera's clock…",
+            self._ask_clock,
+            "setting",
+            "faint",
+            f"{self.clock} ahead" if self.clock else "is right",
+        )
         tracks = ", ".join(track.name for track in self.tracks) or "for a camera that records no position"
         yield Item("A GPS track…", self._ask_track, "setting", "faint", tracks)
         order = (DOUBTFUL, FAULTY, LINK)
         for each in sorted(self.plan.matches, key=lambda each: (*order, each.state).index(each.state)):
-            about = ", ".join(filter(None, (each.survey and _name(each.survey), for_screen(each.why))))
+            about = ", ".join(filter(None, (_name(each.survey) if each.survey else "", for_screen(each.why))))
             mark, style = _MARKS.get(each.state, ("has it", "faint"))
             yield Item(each.picture.path.name, partial(self._offer, each), mark, style, about)
 

@@ -50,7 +50,9 @@ class ProjectsScreen(ActionList):
         if self.is_first:
             items.append(Item("Restore a backup", partial(restore, self.home), "restore", "faint", "into this folder"))
         if self.is_first and is_blank(app.path):
-            items.append(Item("Join a team", partial(sync, self.home), "sync", "faint", "copy its project from a stick"))
+            items.append(
+                Item("Join a team", partial(sync, self.home), "sync", "faint", "copy its project from a stick")
+            )
         elif self.is_first:
             items.insert(0, Item("Check the store", partial(doctor, self.home), "mend", "good", "and mend what can be"))
             items.insert(0, Item("Try again", partial(app.open_project, app.path), "open", "good", str(app.path)))
@@ -63,8 +65,7 @@ class ProjectsScreen(ActionList):
     def press(self, key: str) -> None:
         app = self.fieldkit
         if self.is_first and key == "escape":
-            self.filter.text, self.filter.caret = "", 0
-            self.set_items(self.items)
+            self.clear_filter(None)
             self.message = "Choose a project. Ctrl+Q quits."
         elif self.is_first and key == "ctrl+n":
             intro = f"This starts a new project, in {self.home.folder}"
@@ -80,7 +81,9 @@ class ProjectsScreen(ActionList):
             is_new = is_blank(path)
             folder.mkdir(parents=True, exist_ok=True)
             app.open_project(path, create=True)
-            app.top.tell(f"Started a project in {folder}" if is_new else "That folder had a project, which is now open.")
+            app.top.tell(
+                f"Started a project in {folder}" if is_new else "That folder had a project, which is now open."
+            )
 
         intro = "Choose the folder that is to hold it, or type a name to make a new folder."
         start = self.home.folder if self.is_first else self.home.folder.parent

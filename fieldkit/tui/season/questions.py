@@ -6,6 +6,7 @@ A reader that is in doubt names the options that would settle it. Here each of t
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from fieldkit.errors import FieldkitError
@@ -76,7 +77,8 @@ class FilePreview(ActionList):
 
     settings: Sequence[Setting] = READING
 
-    def __init__(self, heading: str) -> None:
+    def __init__(self, heading: str, path: Path) -> None:
+        self.paths = [path]
         self.options, self.outline = ImportOptions(), Outline()
         self.refusal = ""
         super().__init__(heading, list)
@@ -109,6 +111,8 @@ class FilePreview(ActionList):
 
     def was_read(self, refusal: FieldkitError | None) -> None:
         was_refused, self.refusal = self.refusal, str(refusal or "")
+        for path in self.paths:
+            self.refusal = self.refusal.replace(str(path), path.name)
         self.resume()
         if self.refusal or was_refused:
             self.place = 0
@@ -187,6 +191,8 @@ class FilePreview(ActionList):
             said = [for_screen(line) for line in self.refusal.splitlines()[:12]]
             lines = [line for text in said if not OPTION.search(text) for line in banner(text, width, "warning")]
             lines = lines or banner(said[0], width, "warning")
+            if "--column" in self.refusal:
+                lines += paragraph("Enter on a column says what it is.", width)
         else:
             first, *others = map(for_screen, self.summary() or [""])
             lines = [*paragraph(first, width, "good"), *(line for text in others for line in paragraph(text, width))]

@@ -52,7 +52,10 @@ class Scored:
 
     def work_out(self, selected: str, in_view: Sequence[str]) -> None:
         """One lot at a time. Drawing its results asks for the next."""
-        listed, chosen = [id_ for id_ in in_view if id_ not in self.cells], selected if selected not in self.gains else ""
+        listed, chosen = (
+            [id_ for id_ in in_view if id_ not in self.cells],
+            selected if selected not in self.gains else "",
+        )
         if self._is_working or not (listed or chosen):
             return
         try:

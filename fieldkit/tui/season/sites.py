@@ -32,7 +32,10 @@ def offer(home: Home) -> None:
     def opening(id_: str) -> None:
         app.open_survey(survey := store.survey(id_), "resolve" if survey.conflicts else None)
 
-    items = [Item(f"Open the {e.form} survey of {e.date or 'no date'}", partial(opening, e.id), about=e.status) for e in visits]
+    items = [
+        Item(f"Open the {e.form} survey of {e.date or 'no date'}", partial(opening, e.id), about=e.status)
+        for e in visits
+    ]
     items.append(Item("Start a survey here", start, about=" "))
     items.sort(key=lambda item: ("draft", " ", item.about).index(item.about))
     if listed:

@@ -103,7 +103,9 @@ def approve(home: Home) -> None:
         for survey, why in found.refused:
             items.append(Item(without_ids(survey.title), about=for_screen(why.replace(survey.title, "it"))))
         intro = "Changing an approved survey needs a reason."
-        ticks = TickList("Approve surveys", items, lambda n: f"Approve {counted(n, 'survey')}", go, ticked=True, intro=intro)
+        ticks = TickList(
+            "Approve surveys", items, lambda n: f"Approve {counted(n, 'survey')}", go, ticked=True, intro=intro
+        )
         app.open_screen(ticks)
 
     def go(chosen: list[object]) -> None:

@@ -110,7 +110,9 @@ def merge(home: Home) -> None:
             app.close_screen()
             run_job(app, "Merging", partial(work, file, preview=False), merged)
 
-        app.open_screen(PageScreen(f"Preview of {file.name}", on_screen(merge_lines(found, preview=True)), {"^S": ("merge it", go)}))
+        app.open_screen(
+            PageScreen(f"Preview of {file.name}", on_screen(merge_lines(found, preview=True)), {"^S": ("merge it", go)})
+        )
 
     def merged(result: Merge) -> None:
         home.read_again()
@@ -165,7 +167,9 @@ def restore(home: Home) -> None:
         choose(app, f"Go back to {file.name}?", items, intro)
 
     intro = "Choose the backup. Those that fieldkit makes by itself are in the project's folder of backups."
-    app.open_screen(PickerScreen("Restore a backup", chosen, start=backups_folder(app.path), endings=_STORES, intro=intro))
+    app.open_screen(
+        PickerScreen("Restore a backup", chosen, start=backups_folder(app.path), endings=_STORES, intro=intro)
+    )
 
 
 def doctor(home: Home) -> None:

@@ -13,9 +13,10 @@ from fieldkit.survey.wording import shown
 from fieldkit.tui.colours import class_style
 from fieldkit.tui.jobs import run_job
 from fieldkit.tui.paint import Spans, fit
-from fieldkit.tui.screens import AskScreen, Item, ListScreen, PageScreen, paragraph
+from fieldkit.tui.screens import AskScreen, Item, PageScreen, paragraph
 from fieldkit.tui.season.context import Home, choose
 from fieldkit.tui.season.findings import scored_survey
+from fieldkit.tui.season.lists import StayingList
 
 
 def try_what_if(home: Home) -> None:
@@ -30,7 +31,7 @@ def try_what_if(home: Home) -> None:
     )
 
 
-class WhatIfScreen(ListScreen):
+class WhatIfScreen(StayingList):
     hints = (
         ("Enter", "tick a measure"),
         ("^G", "change an answer"),
@@ -75,6 +76,7 @@ class WhatIfScreen(ListScreen):
         assert isinstance(item.value, Measure)
         others = [measure for measure in self.measures if measure is not item.value]
         self._try(others if item.value in self.measures else [*others, item.value], self.texts)
+        self.clear_filter(item)
 
     def _ask(self, cell: Field) -> None:
         def answered(text: str) -> None:
@@ -104,9 +106,15 @@ class WhatIfScreen(ListScreen):
         if self.options.before[self.options.by].value is None:
             lines += paragraph("Measures cannot be ranked while the score is withheld.", width)
         else:
-            lines += paragraph(fewest_sentence(self.options), width)
+            sentence = fewest_sentence(self.options)
+            if fewest := self.options.fewest:  # the shell knows the measures by their short names
+                titles = "; ".join(measure.title[0].lower() + measure.title[1:] for measure in fewest.measures)
+                sentence = f"{sentence.partition(': ')[0]}: {titles}."
+            lines += paragraph(sentence, width)
         if self.texts:
-            changed = (f"{result.copy.form.require(key).label}: {text or '(empty)'}" for key, text in self.texts.items())
+            changed = (
+                f"{result.copy.form.require(key).label}: {text or '(empty)'}" for key, text in self.texts.items()
+            )
             lines += paragraph(f"Changed: {'; '.join(changed)}", width, "key")[:2]
         for finding in result.new_checks[:2]:
             lines += paragraph(f"The copy raises a check: {finding.message}", width, "due")[:2]

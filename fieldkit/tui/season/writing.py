@@ -106,7 +106,9 @@ def export(home: Home, layout: Literal["table", "rhs", "fish"]) -> None:
         export_file(store, path, ids=ids, layout=layout, rulebook=job.rulebook(), progress=job.step)
         return []
 
-    _save_listed(home, ids, {"table": "surveys.xlsx", "rhs": "worksheet.xlsx", "fish": "fish.xlsx"}[layout], TABLES, write)
+    _save_listed(
+        home, ids, {"table": "surveys.xlsx", "rhs": "worksheet.xlsx", "fish": "fish.xlsx"}[layout], TABLES, write
+    )
 
 
 def site_points(home: Home, ending: str) -> None:
