@@ -1,5 +1,6 @@
 """The screens, driven through Textual at 80x24."""
 
+import asyncio
 import re
 import sqlite3
 from contextlib import asynccontextmanager, closing
@@ -13,6 +14,7 @@ from fieldkit.store import open_store
 from fieldkit.store.forms import find_form
 from fieldkit.tui import guide
 from fieldkit.tui.app import FieldkitApp
+from fieldkit.tui.jobs import JobScreen
 from fieldkit.tui.keyer import Keyer
 from fieldkit.tui.paint import SUNLIGHT, flow
 from fieldkit.tui.starting import new_draft
@@ -31,8 +33,18 @@ class Driver:
         for name, character in re.findall(r"<([a-z0-9+]{2,})>|(.)", keys):
             self.app.post_message(events.Key(name or character, character or None))
         await self.pilot.pause()
+        while isinstance(self.app.top, JobScreen):
+            await asyncio.sleep(0.01)
         await self.pilot.pause()
         return self.text
+
+    async def until(self, text):
+        """For what the home screen works out once the keys pause."""
+        for _ in range(3000):
+            if text in self.text:
+                return self.text
+            await asyncio.sleep(0.02)
+        raise AssertionError(f"never saw {text!r} in:\n{self.text}")
 
     @property
     def text(self):
@@ -110,9 +122,10 @@ async def test_a_worked_example_takes_at_most_550_keystrokes(example):
 async def test_the_first_run_explains_itself_and_asks_the_name_once():
     async with opened(first_run=True) as screen:
         assert "Your name:" in screen.text
-        assert "No surveys yet" in await screen.type("Łucja\r")
+        assert "There is no project in" in await screen.type("Łucja\r")
+        assert "This starts a new project" in await screen.type("<ctrl+n>")
         assert not Path("fieldkit.db").exists()
-        await screen.type("<ctrl+n>trout\rWye\r")
+        assert "1 survey" in await screen.type("trout\rWye\r<escape>")
     with open_store("fieldkit.db") as store:
         assert (stored()[0].answers["surveyor"], store.changes(stored()[0].id)[0].author) == ("Łucja", "Łucja")
     async with opened(first_run=True) as screen:
@@ -121,7 +134,8 @@ async def test_the_first_run_explains_itself_and_asks_the_name_once():
 
 async def test_home_lists_filters_resumes_and_scores(run, examples):
     async with opened() as screen:
-        assert re.search(r"example-lowland +2026-06-15 rhs +100% complete HQA 37 HMS 40 Status IV", screen.text)
+        await screen.until("HQA  37")
+        assert re.search(r"example-lowland .*2026-06-15 rhs +complete +HQA  37  HMS  40", screen.text)
         text = await screen.type("RHS dra")
         assert ("example-draft" in text, "withheld" in text, "example-lowland" in text) == (True, True, False)
         assert "Flow type, spot-check 7:" in await screen.type("\r")
@@ -157,7 +171,7 @@ async def test_home_exports_what_is_listed_and_keeps_what_was_there(run, example
         assert "holds one form" in await screen.type("<ctrl+e>row\rall.csv\r")
         assert "Wrote 3 surveys" in await screen.type("<escape>example qhei<ctrl+e>row\rq.csv\r")
         Path("mine.xlsx").write_text("mine")
-        assert "is kept as" in await screen.type("<ctrl+e>\rmine.xlsx\r")
+        assert "is kept as" in await screen.type("<escape><ctrl+e>\rmine.xlsx\r")
     assert [path.read_text() for path in Path().glob("mine before*")] == ["mine"]
     assert [row["form"] for row in read_csv("q.csv")] == ["qhei"] * 3
 

@@ -28,6 +28,10 @@ def show_history(home: Home) -> None:
     run_job(app, "Reading the history", work, show, only_reads=True)
 
 
+def _old(event: Event) -> str | None:
+    return event.old[0] if event.old else None
+
+
 class HistoryScreen(ActionList):
     def __init__(self, home: Home, survey: Survey, events: Sequence[Event]) -> None:
         self.home, self.survey = home, survey
@@ -66,23 +70,22 @@ class HistoryScreen(ActionList):
             label = label_of(self.survey.form, event.key)
             if event.new != self.survey.answers.get(event.key):
                 items.append(Item(f"{label}: back to {shown(event.new)}", partial(self._revert, id_, event.key)))
-            if (earlier := self._before(event)) and event.old[0] != self.survey.answers.get(event.key):
-                words = f"{label}: back to {shown(event.old[0])}, as before this"
+            if (earlier := self._before(event)) and _old(event) != self.survey.answers.get(event.key):
+                words = f"{label}: back to {shown(_old(event))}, as before this"
                 items.append(Item(words, partial(self._revert, earlier, event.key)))
         reason = f" Reason: {cells[0].reason}." if cells[0].reason else ""
         intro = f"{self._what(cells)}. By {side_source(cells[0], self.zone)}.{reason} Going back erases no history."
         choose(self.fieldkit, f"A change to {self.survey.title}", items, intro)
 
     def _before(self, event: Event) -> str | None:
-        """The change that gave a cell the one value that this event replaced."""
-        if len(event.old) != 1 or event.old[0] is None:
+        """The change after which a cell had the one value, or none, that this event replaced."""
+        earlier = list(self.changes)[: list(self.changes).index(event.change)]
+        if len(event.old) > 1 or not earlier:
             return None
-        found = None
-        for id_, cells in self.changes.items():
-            if id_ == event.change:
-                break
-            found = id_ if any(each.key == event.key and each.new == event.old[0] for each in cells) else found
-        return found
+        writes = [each for id_ in earlier for each in self.changes[id_] if each.key == event.key]
+        if not writes:
+            return earlier[-1]
+        return next((each.change for each in reversed(writes) if each.new == _old(event)), None)
 
     def _revert(self, change: str, key: str | None) -> None:
         def go_back(reason: str | None) -> None:
