@@ -187,11 +187,13 @@ def moved(key: str, place: int, page: int, last: int) -> int | None:
     return max(0, min(place + steps[key], last)) if key in steps else None
 
 
-def _fit_of(words: Sequence[str], text: str) -> tuple[int, bool, int]:
-    """Whole words first, so `flow 1` is spot-check 1 before 10. Then beginnings, so `t` is trout before habitat."""
+def _fit_of(words: Sequence[str], text: str) -> tuple[bool, int, bool, int]:
+    """A field's own key comes first. Then whole words, so `flow 1` is spot-check 1 before 10; and then beginnings,
+    so `t` is trout before habitat.
+    """
     own = text.replace(",", " ").split()
     begun = sum(any(each.startswith(word) for each in own) for word in words)
-    return len(set(words) & set(own)), text.startswith(words[0]), begun
+    return text.endswith(f"  {' '.join(words)}"), len(set(words) & set(own)), text.startswith(words[0]), begun
 
 
 @dataclass(frozen=True)

@@ -227,6 +227,7 @@ async def test_photos_link_to_a_spot_check_or_the_survey():
 
 async def test_the_mouse_picks_surveys_pages_and_cells(run, examples):
     async with opened() as screen:
+        assert "── example-upland" in await screen.click("example-upland", "#whole")
         await screen.click("example-upland", "#whole")
         await screen.click("2 E-G", "#top")
         assert "Channel features, spot-check 2: EB+RO" in await screen.click("EB+RO", "#sheet")

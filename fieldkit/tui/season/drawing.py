@@ -63,7 +63,7 @@ class HomeDrawing(PlainScreen):
 
     def title_bar(self, width: int) -> Spans:
         name, names = f" fieldkit · {project_name(self.fieldkit.path)}", self.loader.names
-        note = f" {names.departure} " if names.departure and self.loader.entries else ""
+        note = f" {names.departure} " if names.departure and self.loader.version else ""
         if len(note) > width - 12:
             note = fit(note, width - 12)
         return [(fit(name, width - len(note)), "bar"), (note, "bar" if names.is_all_synced else "warning")]

@@ -130,7 +130,7 @@ def back_up(home: Home) -> None:
 
     def work(file: Path, job: Job) -> list[str]:
         with job.store() as store:
-            return list(backup_sentences(file, upkeep.back_up(store, file, progress=job.step)))
+            return list(backup_sentences(file, upkeep.back_up(store, file)))
 
     def done(sentences: list[str]) -> None:
         app.finish(picker)
