@@ -44,6 +44,8 @@ class Host(Protocol):
     def rulebook(self) -> Rulebook: ...
     @property
     def top(self) -> "KeyScreen": ...
+    def release_store(self) -> None: ...
+    def ask_name(self) -> None: ...
     def forget_rules(self) -> None: ...
     def open_project(self, path: Path, *, create: bool = False) -> None: ...
     def store(self, *, create: bool = False) -> Store: ...
@@ -185,11 +187,13 @@ def moved(key: str, place: int, page: int, last: int) -> int | None:
     return max(0, min(place + steps[key], last)) if key in steps else None
 
 
-def _fit_of(words: Sequence[str], text: str) -> tuple[int, bool, int]:
-    """Whole words first, so `flow 1` is spot-check 1 before 10. Then beginnings, so `t` is trout before habitat."""
+def _fit_of(words: Sequence[str], text: str) -> tuple[bool, int, bool, int]:
+    """A field's own key comes first. Then whole words, so `flow 1` is spot-check 1 before 10; and then beginnings,
+    so `t` is trout before habitat.
+    """
     own = text.replace(",", " ").split()
     begun = sum(any(each.startswith(word) for each in own) for word in words)
-    return len(set(words) & set(own)), text.startswith(words[0]), begun
+    return text.endswith(f"  {' '.join(words)}"), len(set(words) & set(own)), text.startswith(words[0]), begun
 
 
 @dataclass(frozen=True)
@@ -200,6 +204,10 @@ class Item:
     style: str = ""
     about: str = ""  # shown in a second column, and searched too
     key: str = ""  # a key that does the same, shown at the end of the line
+
+
+def _searched(item: Item) -> str:
+    return f"{item.text} {item.about} {item.mark}".casefold() if item.about else item.text.casefold()
 
 
 class ListScreen(PlainScreen):
@@ -223,7 +231,7 @@ class ListScreen(PlainScreen):
         self._text_width = max((len(item.text) for item in items if item.about), default=0)
         self.matches = list(items)
         for word in words:
-            self.matches = [item for item in self.matches if word in f"{item.text} {item.about}".casefold()]
+            self.matches = [item for item in self.matches if word in _searched(item)]
         if words:
             self.matches.sort(key=lambda item: _fit_of(words, item.text.casefold()), reverse=True)
         self.place = max(0, min(self.place, len(self.matches) - 1))
@@ -257,7 +265,7 @@ class ListScreen(PlainScreen):
         mark = [(fit(item.mark, 9), item.style), (" ", "")] if item.mark else []
         room = width - 3 - (10 if item.mark else 0)
         if item.about:
-            left, key = min(self._text_width + 2, room * 3 // 5), f" {item.key:>6}" if item.key else ""
+            left, key = min(self._text_width + 2, room * 3 // 5), f" {item.key}" if item.key else ""
             cells = [(fit(item.text, left - 1) + " ", "value"), (fit(item.about, room - left - len(key)), "faint")]
             cells = [(text, "cursor" if current else style) for text, style in (*cells, (key, "key"))]
             return [[(">" if current else " ", "key"), (" ", ""), *mark, *cells]]

@@ -55,7 +55,7 @@ def indices(home: Home) -> None:
 
 class CountsScreen(FilePreview):
     def __init__(self, home: Home, path: Path) -> None:
-        super().__init__(f"Invertebrate indices from {path.name}")
+        super().__init__(f"Invertebrate indices from {path.name}", path)
         self.home, self.path = home, path
         self.assessed: Assessed | None = None
         self.tolerances: str | None = None
@@ -69,7 +69,7 @@ class CountsScreen(FilePreview):
             with suppress(FieldkitError), sheets_in(self.path, len, options) as sheets:
                 outline.sheets = [sheet.title for sheet in sheets]
             table = read_data_table(self.path, replace(options, columns={}))
-            outline.examples = {name: list(filter(None, cells))[:3] for name, cells in table.columns.items()}
+            outline.examples = {name: list(dict.fromkeys(filter(None, cells)))[:3] for name, cells in table.columns.items()}
             by_role = {role: heading for heading, role in options.columns.items()}
             uses = {heading: role for heading, role in options.columns.items() if role not in ("taxon", "count")}
             return assess_counts(
@@ -100,8 +100,8 @@ class CountsScreen(FilePreview):
         return "Show the indices", self._show
 
     def _show(self) -> None:
-        assert (assessed := self.assessed)
-        app = self.fieldkit
+        app, assessed = self.fieldkit, self.assessed
+        assert assessed
 
         def write(job: Job, store: Store, path: Path) -> Sequence[str]:
             save_results(assessed, path, None, update=False, reason=None)
