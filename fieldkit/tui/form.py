@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from fieldkit.errors import AnswerError
+from fieldkit.errors import AnswerError, FieldkitError
 from fieldkit.scoring import Rulebook
 from fieldkit.scoring.wording import score_lines
 from fieldkit.store.change import DELETED
@@ -131,6 +131,10 @@ class FormScreen(FormView):
 
     def tell(self, notice: str) -> None:
         self.draft.notice = notice
+
+    def complain(self, error: FieldkitError) -> None:
+        super().complain(error)
+        self.tell(self.complaint)
 
     def resume(self) -> None:
         self._react()  # a shift enters the held keys
@@ -274,7 +278,8 @@ class FormScreen(FormView):
 
         def link(path: Path) -> None:
             draft.put(photo_values(draft.survey, str(path), draft.store.folder, spot), cell.key)
-            self._photo_folder = path.parent
+            if not path.is_relative_to(draft.store.folder.resolve()):
+                self._photo_folder = path.parent  # the next is likely to be on the same card
             self.keyer.message = f"Linked the photo to {where}. Photos are on the last page."
 
         intro = "Choose the picture, or type, paste or drag its path. One from elsewhere is copied into the project."

@@ -134,7 +134,7 @@ class FormView(KeyScreen):
         """A message takes the place of the key hints, then of the scores; never of the codes."""
         lines, catch = [guide.entry_line(self.keyer, width)], self._shown_tally
         if not self.has_class("wide"):
-            lines += guide.guide_lines(self.keyer, width, _GUIDE_LINES)
+            lines += guide.guide_lines(self.keyer, width, _GUIDE_LINES, self.sheet.keys_in_view)
             if catch:
                 lines += [[(" ", ""), *line] for line in catch.lines(width - 1, _SCORE_LINES - 1)][-_SCORE_LINES:]
             else:

@@ -1,6 +1,6 @@
 """What stands beside the page: the cell's codes, names and help, and the live scores."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 
@@ -114,26 +114,27 @@ def _in_a_word(code: Code) -> str:
     return code.value if " " in word else word
 
 
-def _name_items(keyer: Keyer, width: int, height: int) -> list[Spans]:
+def _name_items(keyer: Keyer, width: int, height: int, on_page: Collection[str] = ()) -> list[Spans]:
     """The names of the list that the cursor is in, as fully as there is room for. A first letter narrows them."""
-    entries = keyer.cursor.ticks.entries if keyer.cursor.ticks else []
+    if not (ticks := keyer.cursor.ticks):
+        return []
     begun = keyer.typed.text.upper() if keyer.typed and not keyer.halt else ""
-    return _names_to_fit(
-        tuple([entry for entry in entries if begun and entry.name.startswith(begun)] or entries), width, height
-    )
+    entries = [entry for entry in ticks.entries if begun and entry.name.startswith(begun)] or ticks.entries
+    if len(lines := _names_to_fit(tuple(entries), width, height)) > height:
+        in_view = {ticks.rows[key] for key in on_page if key in ticks.rows}
+        lines = _names_to_fit(tuple(entry for entry in entries if entry not in in_view), width, height)
+    return lines[:height]
 
 
 @lru_cache(maxsize=64)
 def _names_to_fit(entries: tuple[Entry, ...], width: int, height: int) -> list[Spans]:
-    wordings = [[entry.label[:1].lower() + entry.label[1:] for entry in entries]]
-    wordings += [[fit(entry.brief, most).rstrip() for entry in entries] for most in (20, 14, 11, 8)]
-    for words in wordings:
+    labels = [entry.label[:1].lower() + entry.label[1:] for entry in entries]
+    for words in (labels, [entry.brief for entry in entries]):
         items = [[(entry.name, "key"), (f" {each}".rstrip(), "")] for entry, each in zip(entries, words, strict=True)]
-        if len(items) <= height and width < _ONE_A_LINE:
-            return items
-        if len(lines := flow(items, width)) <= height:
+        lines = items if len(items) <= height and width < _ONE_A_LINE else flow(items, width)
+        if len(lines) <= height:
             break
-    return lines[:height]
+    return lines
 
 
 def _located(keyer: Keyer) -> str:
@@ -146,11 +147,11 @@ def _located(keyer: Keyer) -> str:
         return f"{error}."
 
 
-def guide_lines(keyer: Keyer, width: int, height: int) -> list[Spans]:
+def guide_lines(keyer: Keyer, width: int, height: int, on_page: Collection[str]) -> list[Spans]:
     """The few lines of a small window. They have a list's names only if the page cannot show them all."""
     lines, ticks = flow(code_items(_field_with_codes(keyer)), width - 1), keyer.cursor.ticks
     if ticks and len(set(ticks.rows.values())) > _NAMES_ON_A_PAGE:
-        lines += _name_items(keyer, width - 1, max(height - len(lines) - 1, 1))
+        lines += _name_items(keyer, width - 1, max(height - len(lines) - 1, 1), on_page)
     lines += wrap(advice(keyer), width - 2, "faint")
     return [[(" ", ""), *line] for line in (lines + [[]] * height)[:height]]
 

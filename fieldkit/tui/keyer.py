@@ -17,9 +17,9 @@ from fieldkit.tui.draft import Draft
 from fieldkit.tui.layout import Cell
 from fieldkit.tui.line import TypedLine
 from fieldkit.tui.naming import Naming, without_its_answer
-from fieldkit.tui.ticklists import tick_lists
 from fieldkit.tui.run import Place, Run, Stroke
 from fieldkit.tui.suggestions import Offer
+from fieldkit.tui.ticklists import tick_lists
 
 CONFIRMED = "Confirmed at entry"
 

@@ -87,6 +87,10 @@ class Sheet:
             last = self._lines[row] = (contents, columns, self._line(row, contents, *columns))
         return last[2]
 
+    @property
+    def keys_in_view(self) -> list[str]:
+        return [key for row, _ in self._shown for key in row.keys]
+
     def cell_at(self, x: int, y: int) -> Cell | None:
         if y >= len(self._shown) or not self._shown[y][0].cells:
             return None

@@ -332,11 +332,18 @@ KEYS = [
     *'bonepygrsa120-+"=>*!,. ',
     *["enter", "tab", "shift+tab", "backspace", "delete", "escape", "f2", "up", "down", "left", "right", "home", "end"],
     *["pageup", "pagedown", "ctrl+z", "ctrl+y", "ctrl+k", "ctrl+n", "BO", "NO", "bt", "ZZ", "99", "/", "\\", "x", "f8"],
+    *["EC", "CH", "RI"],
 ]
 
 
 @given(
-    st.sampled_from([("rhs", GRID), ("rhs", "photo.1.spot"), ("qhei", "cover.amount"), ("trout", "catch.1.species")]),
+    st.sampled_from(
+        [
+            *(("rhs", at) for at in (GRID, "photo.1.spot", "feature.FF", "count.riffles")),
+            ("qhei", "cover.amount"),
+            ("trout", "catch.1.species"),
+        ]
+    ),
     st.lists(st.sampled_from(KEYS), min_size=40, max_size=120),
 )
 def test_after_any_keys_the_store_holds_what_the_screen_shows(tmp_path_factory, start, keys):
