@@ -1,10 +1,12 @@
 """Key-to-repaint time and first screen, through a pseudo-terminal. Run: python -m benchmarks.screens"""
 
 import os
+import sqlite3
 import statistics
 import sys
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
 from benchmarks.common import FIELDKIT, measure, verdict, write_surveys
@@ -41,6 +43,19 @@ def repaint_times(terminal, keys):
     return times
 
 
+def commit_time(path):
+    """Milliseconds for the least that saving a cell can take on this disk: one row, as durable as a store's."""
+    times = []
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        db.executescript("PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL; CREATE TABLE cell (value)")
+        for _ in range(50):
+            time.sleep(0.04)
+            started = time.perf_counter()
+            db.execute("INSERT INTO cell VALUES ('BO')")
+            times.append(1000 * (time.perf_counter() - started))
+    return statistics.median(times)
+
+
 def first_screen(text, *arguments, **options):
     times = []
     for _ in range(7):
@@ -63,11 +78,13 @@ def main():
         for name, text, arguments in (("home", "HQA", []), ("new rhs", "Site number", ["new", "rhs"])):
             seconds = first_screen(text, "--db", store, *arguments, command=FIELDKIT)
             figures = f"{seconds:.2f} s, {seconds / floor:.1f} x a bare Textual app"
-            print(f"first screen, {name}: {figures}; target 1.5 s: {verdict(seconds <= 1.5)}")
+            print(f"first screen, {name}: {figures}; target 0.5 s: {verdict(seconds <= 0.5)}")
 
         with Terminal(**bare) as terminal:
             terminal.wait_for("ready")
             floor = statistics.median(repaint_times(terminal, "x" * 100))
+        commit = commit_time(Path(folder, "bare.db"))
+        print(f"a key in a bare Textual app: {floor:.1f} ms; a bare commit by SQLite: {commit:.1f} ms")
         for size in ((80, 24), (160, 50)):
             with Terminal("--db", store, "new", "rhs", size=size, command=FIELDKIT) as terminal:
                 terminal.wait_for("Site number")
