@@ -42,11 +42,13 @@ class Sheet:
         rows = self.keyer.cursor.layout.pages[cell.section.page]
         margin = min(_LOOK_AHEAD, (height - 2) // 2)
         first, last = cell.row.number - margin, cell.row.number + margin
-        if ticks := self.keyer.cursor.ticks:  # the whole of a list, if it fits, so that all its names can be read
+        if ticks := self.keyer.cursor.ticks:  # as much of a list as fits, so that its names can be read
             cells = self.keyer.cursor.layout.cells
             start, end = (cells[ticks.keys[place]].row.number for place in (0, -1))
             if 0 <= end - start < height - 1 and start <= cell.row.number <= end:
                 first, last = start, end
+            elif cell.row.number == start < end:
+                first, last = start, start + height - 2
         self.top = max(min(self.top, first - 1), last + 1 - height)
         self.top = max(0, min(self.top, len(rows) - height, cell.row.number - 1))
         visible = rows[self.top : self.top + height]
