@@ -1,5 +1,6 @@
 """Commands that open the screens."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated, NoReturn
@@ -14,11 +15,20 @@ from fieldkit.shell.stores import store_path
 app = typer.Typer()
 
 
+def _collect_garbage_again() -> None:
+    gc.freeze()
+    gc.enable()
+
+
 def open_screen(path: Path, **opening: str | None) -> NoReturn:
+    has_terminal = sys.stdin.isatty() and sys.stdout.isatty()
+    if has_terminal:
+        gc.disable()  # looking for garbage among what is being loaded would take a tenth of the start
     from fieldkit.tui.app import FieldkitApp
 
     screens = FieldkitApp(path, **opening)  # a wrong name is reported, terminal or not
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    screens.started = _collect_garbage_again
+    if not has_terminal:
         if screens.trouble:
             raise screens.trouble
         say("The screens need a terminal. From a script, use 'fieldkit import' and 'fieldkit set'; see --help.")

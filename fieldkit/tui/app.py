@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from textual import events
 from textual.app import App
@@ -24,16 +25,17 @@ from fieldkit.survey.survey import Survey
 from fieldkit.team import second_entry
 from fieldkit.team.sites import find_site
 from fieldkit.tui.draft import Draft
-from fieldkit.tui.form import FormScreen
 from fieldkit.tui.home import HomeScreen
 from fieldkit.tui.jobs import JobScreen, explained
 from fieldkit.tui.paint import Look
 from fieldkit.tui.recent import remember_project
 from fieldkit.tui.rescue import Leftover, leftovers
 from fieldkit.tui.screens import AskScreen, Item, KeyScreen, ListScreen
-from fieldkit.tui.side_by_side import SideBySideScreen
 from fieldkit.tui.starting import new_draft
 from fieldkit.tui.wording import for_screen
+
+if TYPE_CHECKING:  # the home screen does not wait for the form to load
+    from fieldkit.tui.form import FormScreen
 
 _BACKUP_WAIT_S = 3
 _WAIT_S = 0.15  # for a lock. Any longer and the screen would freeze; it says so and retries instead
@@ -75,6 +77,7 @@ class FieldkitApp(App[None], inherit_bindings=False):
         self.preferences = load_preferences()
         self.look = Look(sunlight=self.preferences.sunlight, ascii_only=self.preferences.ascii)
         self.trouble: StoreError | None = None  # why the home screen cannot open its store
+        self.started: Callable[[], None] = lambda: None  # called once the first screen is up
         self.has_home = not (form or survey)
         self.last_opened: str | None = None
         self.partings: list[str] = []  # printed once the terminal is given back
@@ -82,6 +85,7 @@ class FieldkitApp(App[None], inherit_bindings=False):
         self._leftovers: list[Leftover] = []
         self._store: Store | None = None
         self._screens: list[KeyScreen] = []
+        self._forms: list[FormScreen] = []  # those of the screens
         self._form = find_form(form, self.existing_store()) if form else None
         self._survey = self.store().survey(survey) if survey else None
         self._site = find_site(self.store(), site) if site else None
@@ -120,8 +124,7 @@ class FieldkitApp(App[None], inherit_bindings=False):
         self.backups = AutoBackup(path)
         self.forget_rules()
         while self._screens:
-            self._screens.pop()
-            self.pop_screen()
+            self._pop()
         self._open_home()
         self._greet_project()
 
@@ -141,9 +144,8 @@ class FieldkitApp(App[None], inherit_bindings=False):
         self._close_project()
 
     def _close_project(self) -> None:
-        for screen in self._screens:
-            if isinstance(screen, FormScreen):
-                screen.safekeeper.close(keep=True)
+        for form in self._forms:
+            form.safekeeper.close(keep=True)
         for leftover in self._leftovers:
             leftover.file.close(keep=True)
         self._leftovers = []
@@ -179,6 +181,7 @@ class FieldkitApp(App[None], inherit_bindings=False):
             self.partings.append(str(error))
             self.exit(return_code=1)
         self.set_interval(1, self._tick)
+        self.call_after_refresh(self.started)
 
     def _open_home(self) -> None:
         self.open_screen(home := HomeScreen())
@@ -222,11 +225,10 @@ class FieldkitApp(App[None], inherit_bindings=False):
     def _put_back(self, leftover: Leftover) -> None:
         """Its form takes the place of any other that is open. What that one holds is saved, or else kept for later."""
         draft = leftover.draft(self.store(create=True))
+        for form in self._forms:
+            form.safekeeper.close(keep=True)
         while self._screens and not isinstance(self.top, HomeScreen):
-            if isinstance(self.top, FormScreen):
-                self.top.safekeeper.close(keep=True)
-            self._screens.pop()
-            self.pop_screen()
+            self._pop()
         screen = self.open_form(draft, leftover.work.at)
         leftover.resume(screen.keyer)
         screen.safekeeper.note()
@@ -248,6 +250,11 @@ class FieldkitApp(App[None], inherit_bindings=False):
         self._screens.append(screen)
         self.push_screen(screen)
 
+    def _pop(self) -> None:
+        closed = self._screens.pop()
+        self._forms = [form for form in self._forms if form is not closed]
+        self.pop_screen()
+
     def close_screen(self) -> None:
         self.finish(self.top)
 
@@ -256,8 +263,7 @@ class FieldkitApp(App[None], inherit_bindings=False):
         screen.is_finished = True
         if screen is self.top:
             while self.top.is_finished:
-                self._screens.pop()
-                self.pop_screen()
+                self._pop()
             self.top.resume()
 
     def start_survey(self, form: Form, header_of: Survey | None = None) -> None:
@@ -267,6 +273,8 @@ class FieldkitApp(App[None], inherit_bindings=False):
         self.open_form(draft, "date" if picked else None)
 
     def open_survey(self, survey: Survey, task: str | None = None, at: str | None = None) -> None:
+        from fieldkit.tui.side_by_side import SideBySideScreen
+
         store = self.store()
         if task == "rekey":
             offered = {key: value for key, value in survey.answers.items() if key in ("site", "date")}
@@ -283,15 +291,18 @@ class FieldkitApp(App[None], inherit_bindings=False):
             if isinstance(screen, SideBySideScreen):
                 screen.settled = partial(self._leave_settled, form)
 
-    def _leave_settled(self, form: FormScreen) -> None:
+    def _leave_settled(self, form: "FormScreen") -> None:
         """A form that was opened only to settle something goes back to the home screen when that is done."""
         self.close_screen()
         if self.top is form:
             form.may_leave(self.close_screen)
         self.top.tell(f"Settled {form.draft.survey.title}.")
 
-    def open_form(self, draft: Draft, at: str | None = None) -> FormScreen:
+    def open_form(self, draft: Draft, at: str | None = None) -> "FormScreen":
+        from fieldkit.tui.form import FormScreen
+
         self.open_screen(screen := FormScreen(draft, self.rulebook, at))
+        self._forms.append(screen)
         self.last_opened = draft.survey.id
         return screen
 
@@ -347,9 +358,8 @@ class FieldkitApp(App[None], inherit_bindings=False):
     def _finish(self, notices: Iterable[str]) -> None:
         for notice in notices:
             self.top.tell(for_screen(notice))
-        for screen in self._screens:
-            if isinstance(screen, FormScreen):
-                screen.safekeeper.note()
+        for form in self._forms:
+            form.safekeeper.note()
         self.top.redraw()
 
     def _tick(self) -> None:
@@ -361,7 +371,6 @@ class FieldkitApp(App[None], inherit_bindings=False):
         if isinstance(self.top, JobScreen):
             self.top.may_leave(self._quit)
             return
-        while len(self._screens) > 1 and not isinstance(self.top, FormScreen):
-            self._screens.pop()
-            self.pop_screen()
+        while len(self._screens) > 1 and self.top not in self._forms:
+            self._pop()
         self.top.may_leave(self.exit)

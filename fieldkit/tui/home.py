@@ -14,7 +14,6 @@ from fieldkit.tui.season.context import choose, with_reason
 from fieldkit.tui.season.drawing import VIEWS, HomeDrawing
 from fieldkit.tui.season.listing import FACETS, Row
 from fieldkit.tui.season.overview import Names, survey_rows
-from fieldkit.tui.season.scored import Scored
 from fieldkit.tui.season.table import COLUMNS
 
 _PAUSE_S = 0.08  # between keys, before work starts behind the screen
@@ -60,8 +59,14 @@ class HomeScreen(HomeDrawing):
 
     def _read(self) -> None:
         self.loader.read_entries()
-        self.scored = Scored(self.fieldkit, self.loader.entries)
         self.fill()
+        if self.scored:
+            self._score_afresh()
+
+    def _score_afresh(self) -> None:
+        from fieldkit.tui.season.scored import Scored
+
+        self.scored = Scored(self.fieldkit, self.loader.entries)
 
     def fill(self) -> None:
         app, loader = self.fieldkit, self.loader
@@ -98,12 +103,14 @@ class HomeScreen(HomeDrawing):
     def _paused(self) -> None:
         if self.fieldkit.top is not self:
             return
-        if not self.has_paused:
-            self.has_paused = True
-            self.redraw()
+        if not self.scored:
+            with suppress(StoreError):
+                self._score_afresh()
+                self.redraw()
         listing = self.listing
         in_view = listing.matches[listing.top : listing.top + self.page] if self.view not in VIEWS[1:] else []
-        self.scored.work_out(self.survey_id(listing.current), [row.id for row in in_view])
+        if self.scored:
+            self.scored.work_out(self.survey_id(listing.current), [row.id for row in in_view])
         self.loader.go_on()
 
     def on_unmount(self) -> None:

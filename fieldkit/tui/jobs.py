@@ -93,8 +93,9 @@ def run_job(
     if_cancelled: str = "Cancelled. Nothing was changed.",
 ) -> None:
     """Work that `only_reads` is given up at once when it is cancelled. Other work is waited for, until it is undone."""
-    screen = JobScreen(doing, Job(app.path), then, failed, if_cancelled, only_reads=only_reads)
-    screen.hints = (("Esc", "cancel"),) if can_be_cancelled else (("", "This cannot be cancelled."),)
+    screen = JobScreen(
+        doing, Job(app.path), then, failed, if_cancelled if can_be_cancelled else None, only_reads=only_reads
+    )
     app.open_screen(screen)
 
     def listened_to() -> T:
@@ -113,13 +114,14 @@ class JobScreen(PlainScreen):
         job: Job,
         then: Callable[[Any], None],
         failed: Callable[[FieldkitError], None] | None,
-        if_cancelled: str,
+        if_cancelled: str | None,  # None if it cannot be
         *,
         only_reads: bool,
     ) -> None:
         super().__init__()
         self.heading, self.job, self.then, self.failed, self.only_reads = doing, job, then, failed, only_reads
         self.if_cancelled = if_cancelled
+        self.hints = (("Esc", "cancel"),) if if_cancelled else (("", "This cannot be cancelled."),)
         self._host, self._started = self.fieldkit, time.monotonic()
         self._held: list[Callable[[], None]] = []
         self._leaving: Callable[[], None] | None = None
@@ -141,7 +143,7 @@ class JobScreen(PlainScreen):
         self._cancel()
 
     def _cancel(self) -> None:
-        self.job.is_stopped = True
+        self.job.is_stopped = bool(self.if_cancelled)
         if self.only_reads:
             given_up: Future[None] = Future()
             given_up.set_exception(Stopped())
@@ -155,7 +157,7 @@ class JobScreen(PlainScreen):
         if error is None:
             app.act(partial(self.then, future.result()))
         elif isinstance(error, Stopped):
-            app.top.tell(self.if_cancelled)
+            app.top.tell(self.if_cancelled or "")
         else:
             app.act(partial(self.failed or self._show, explained(error)))
         for notice in self.job.notices:

@@ -48,7 +48,7 @@ def ask_site(app: Host, form: Form, chosen: Callable[[Survey | None], None]) -> 
     sites = site_list(store) if store else {}
     if not (store and sites):
         return False
-    rows = [row for row in progress(store, form.name) if row.listed]
+    rows = [row for row in progress(store, form.name, flags=False) if row.listed]
     rows.sort(
         key=lambda row: (STATES.index(row.state), (row.assignee or "").casefold() != app.preferences.name.casefold())
     )

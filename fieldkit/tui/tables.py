@@ -8,13 +8,14 @@ from rich.text import Text
 from fieldkit.tui.colours import class_style
 from fieldkit.tui.paint import Spans
 from fieldkit.writers.results import ResultTable
-from fieldkit.writers.terminal import print_blocks
 
 _CLASS_COLOURS = ("4", "2", "3", "208", "1")  # the terminal's numbers for the five that the shell uses, best first
 
 
 def table_lines(table: ResultTable, width: int) -> list[str]:
     """With the terminal's codes for colour, which `spans_of` reads for the few lines that are in view."""
+    from fieldkit.writers.terminal import print_blocks
+
     file = io.StringIO()
     console = Console(
         file=file, width=width, height=25, force_terminal=True, color_system="256", legacy_windows=False, _environ={}

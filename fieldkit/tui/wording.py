@@ -1,6 +1,7 @@
 """The library's messages as the screens show them: with no ids, and naming the menu rather than the shell."""
 
 import re
+from collections.abc import Mapping
 
 from fieldkit.store.identity import SECOND_ENTRY, is_issued, record_of
 
@@ -30,8 +31,10 @@ IN_THE_MENU = {
 
 _NAMES = "|".join(sorted(IN_THE_MENU, key=len, reverse=True))
 _COMMAND = re.compile(rf"'fieldkit ({_NAMES})\b[^']*'|(?<=: )fieldkit ({_NAMES})\b.*")
+_WORD = re.compile(r"[\w~-]+")
 _ID = re.compile(r"( \d{4}-\d\d-\d\d)? \[([^\]\s]+)\]")
 OPTION = re.compile(r"""(?<![^\s(])--([a-z]+(?:-[a-z]+)*)\b(?: ("[^"]*"|[^\s,;]*[^\s,;.]))?""")
+_FILTERS = re.compile(r"--(form|river|site|date)\b((,| or) --\w+| or the home screen's filter)*")
 _SENTENCE_END = re.compile(r"(?<=[.?;]) ")
 
 
@@ -45,8 +48,20 @@ def without_ids(text: str) -> str:
     return _ID.sub(dropped, text)
 
 
+def with_titles(text: str, titles: Mapping[str, str]) -> str:
+    """Where a message has only a survey's id, as within a command, its site and date are said."""
+
+    def named(command: re.Match[str]) -> str:
+        title = next((titles[word] for word in _WORD.findall(command[0]) if word in titles), "")
+        return for_screen(f": {command[0]}")[2:] + (f", on {title}" if title and title not in text else "")
+
+    text = without_ids(text)
+    return _WORD.sub(lambda word: titles.get(word[0], word[0]), _COMMAND.sub(named, text))
+
+
 def for_screen(text: str) -> str:
     """A sentence that advises an option is left out, unless it is all that there is to say."""
     text = _COMMAND.sub(lambda command: f"'{IN_THE_MENU[command[1] or command[2]]}' in the menu", without_ids(text))
+    text = _FILTERS.sub("the home screen's filter", text).replace("with --layout fish", "with 'Export the fish'")
     kept = [sentence for sentence in _SENTENCE_END.split(text) if not OPTION.search(sentence)]
     return re.sub(";$", ".", " ".join(kept)) if kept and OPTION.search(text) else text

@@ -10,7 +10,7 @@ import pytest
 from fieldkit.store import open_store
 from fieldkit.tui.jobs import run_job
 from fieldkit.tui.season import menu, writing
-from fieldkit.tui.wording import IN_THE_MENU, for_screen
+from fieldkit.tui.wording import IN_THE_MENU, for_screen, with_titles
 from tests.conftest import ROOT, read_csv, stored, write_csv
 from tests.examples import COOL, FULL_RHS
 from tests.tui.test_screens import opened
@@ -31,6 +31,8 @@ def test_messages_name_the_menu_and_no_id_command_or_option():
     assert for_screen(said) == "Wye [b] 2026-06-15 is still a draft. 'Check the surveys' in the menu says why."
     assert for_screen("It has two sheets. Choose one with --sheet.") == "It has two sheets."
     assert for_screen("[left bank] is steep -- very") == "[left bank] is steep -- very"
+    twins = "One sheet keyed twice? Same form, site and date: fieldkit compare zxm44kmsh6 bcd44kmsh6"
+    assert with_titles(twins, {"zxm44kmsh6": "Wye 2026-06-15"}).endswith("visit' in the menu, on Wye 2026-06-15")
     assert set(IN_THE_MENU.values()) <= {action.title for group in menu.ACTIONS.values() for action in group}
 
 
@@ -44,7 +46,12 @@ def test_every_key_of_the_home_screen_is_documented():
 async def test_views_sort_and_filter_and_last_years_visit_does_not_count(run):
     Path("sites.csv").write_text("name,river\nWye-2,Wye\nWye-10,Wye\nUsk-1,Usk\n")
     run("sites", "import", "sites.csv")
-    visits(run, ("Wye-10", "2026-06-02", "", "Jo"), ("Usk-1", "2025-06-01", "Usk", "Jo"), ("Wye-2", "2026-06-03", "Wye", "Al"))
+    visits(
+        run,
+        ("Wye-10", "2026-06-02", "", "Jo"),
+        ("Usk-1", "2025-06-01", "Usk", "Jo"),
+        ("Wye-2", "2026-06-03", "Wye", "Al"),
+    )
     run("set", "Wye-2", "surveyor=")
     async with opened() as screen:
         assert sites_listed(await screen.type("<ctrl+o>site\r")) == ["Usk-1", "Wye-2", "Wye-10"]

@@ -29,7 +29,9 @@ def cells(**answers):
 
 def key_a_visit(laptop, site):
     laptop.send(f"{NEW}trout\r{site}\r2026-06-15\r\r")
-    laptop.send(cells(temperature="12.5\r", velocity="0.45\r", hiding="p", pools="p", riffles="p") + ESC)
+    laptop.send(cells(temperature="12.5\r", velocity="0.45\r", hiding="2", pools="p", riffles="p", fished="n"))
+    laptop.wait_for("Before you leave the site")
+    laptop.send(ESC + ESC)
 
 
 def sync(laptop, folder="", *, came):
@@ -77,7 +79,7 @@ def test_a_season_from_the_site_list_to_the_pdf(tmp_path, monkeypatch):
         ann.wait_for("1 to link, 1 doubtful")
         ann.send(SAVE)
         ann.wait_for("Linked 1 photo to 1 survey")
-        ann.wait_for("There is newer work to sync")
+        ann.wait_for("Work last left this laptop today")
         sync(ann, came="New surveys, 1: Wye-1 2026-06-15")
         sync(ben, came="1 photo")
 

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Protocol
 
 from fieldkit.errors import AnswerError
+from fieldkit.store import Store
 from fieldkit.store.forms import find_form, form_names
 from fieldkit.survey.form import Form
 from fieldkit.survey.survey import Survey
 from fieldkit.tui.screens import AskScreen, Host, Item, ListScreen
-from fieldkit.tui.wording import for_screen
+from fieldkit.tui.wording import for_screen, with_titles
 from fieldkit.writers.results import ResultTable
 from fieldkit.writers.text import Line
 
@@ -37,9 +38,13 @@ class Home(Protocol):
     def read_again(self) -> None: ...
 
 
-def on_screen(blocks: Iterable[Line | ResultTable]) -> Blocks:
-    """What a command would print, without its advice about the shell."""
-    return [replace(each, text=for_screen(each.text)) if isinstance(each, Line) else each for each in blocks]
+def on_screen(blocks: Iterable[Line | ResultTable], store: Store | None = None) -> Blocks:
+    """What a command would print, without its advice about the shell. Given the store, ids become titles."""
+    titles = {e.id: f"{e.site or '(no site)'} {e.date or ''}".strip() for e in store.all_entries()} if store else {}
+    return [
+        replace(each, text=for_screen(with_titles(each.text, titles))) if isinstance(each, Line) else each
+        for each in blocks
+    ]
 
 
 def choose(app: Host, heading: str, items: Sequence[Item], intro: str = "") -> None:

@@ -146,7 +146,11 @@ def full_lines(facts: Facts, gains: Sequence[Gain] | None, width: int, *, ascii_
     rules, pressures = facts.ranking.pressure_rules, facts.ranking.sites[0].pressures[:4]
     lines += [[], [("Pressures", "title"), (f"  on {rules.short}" if pressures else "  none", "faint")]]
     for name, points in pressures:
-        bar = ("=" if ascii_only else "■") * max(round(_BAR_WIDTH * points / pressures[0].points), 1) if points > 0 else ""
+        bar = (
+            ("=" if ascii_only else "■") * max(round(_BAR_WIDTH * points / pressures[0].points), 1)
+            if points > 0
+            else ""
+        )
         lines.append([(fit(name, width - _BAR_WIDTH - 7), ""), (f"{rules.show(points):>6} ", "value"), (bar, "due")])
     lines += [[], [("Change", "title")], _cut(_change(facts), width)]
     if facts.change and facts.change.pressures:

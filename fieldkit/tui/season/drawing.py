@@ -2,17 +2,20 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from fieldkit.survey.wording import counted
 from fieldkit.tui.colours import state_style
 from fieldkit.tui.paint import Spans, fit, width_of, wrap
 from fieldkit.tui.recent import project_name
 from fieldkit.tui.screens import PlainScreen, paragraph
-from fieldkit.tui.season import detail, table
+from fieldkit.tui.season import table
 from fieldkit.tui.season.listing import Listing, Row
 from fieldkit.tui.season.loading import Loader
-from fieldkit.tui.season.scored import Scored
 from fieldkit.tui.season.site_map import SiteMap
+
+if TYPE_CHECKING:  # the first screen does not wait for the findings to load
+    from fieldkit.tui.season.scored import Scored
 
 VIEWS = ("surveys", "sites", "attention")
 
@@ -36,10 +39,9 @@ class HomeDrawing(PlainScreen):
         super().__init__()
         self.view = "surveys"
         self.listings = {view: Listing() for view in (*VIEWS, "deleted")}
-        self.loader = Loader(self.fieldkit, self.fill)
-        self.scored = Scored(self.fieldkit, [])
+        self.loader = Loader(self.fieldkit, self.fill, self.complain)
+        self.scored: Scored | None = None  # until the first screen is up
         self.page = 10
-        self.has_paused = False  # nothing is scored until the first screen is up
         self._map: SiteMap | None = None
 
     def fill(self) -> None:
@@ -64,8 +66,9 @@ class HomeDrawing(PlainScreen):
     def title_bar(self, width: int) -> Spans:
         name, names = f" fieldkit · {project_name(self.fieldkit.path)}", self.loader.names
         note = f" {names.departure} " if names.departure and self.loader.version else ""
-        if len(note) > width - 12:
-            note = fit(note, width - 12)
+        if len(name) + len(note) > width and ". " in note:
+            note = f"{note.partition('. ')[0]}. "
+        note = note if len(note) <= width - 12 else fit(note, max(width - 12, 1))
         return [(fit(name, width - len(note)), "bar"), (note, "bar" if names.is_all_synced else "warning")]
 
     def _tabs(self, width: int) -> Spans:
@@ -126,7 +129,9 @@ class HomeDrawing(PlainScreen):
         listing.top = max(min(listing.top, listing.place, len(listing.matches) - page), listing.place - page + 1, 0)
         for place, row in enumerate(listing.matches[listing.top : listing.top + page], listing.top):
             self.on_click_at(len(lines) + 1, partial(self._click_row, place), 0, width)
-            lines.append(table.row_line(row, columns, self.scored.cells, current=place == listing.place))
+            lines.append(
+                table.row_line(row, columns, self.scored.cells if self.scored else {}, current=place == listing.place)
+            )
         return lines if listing.matches else [*lines, [("  Nothing fits that. Esc clears the filter.", "faint")]]
 
     def _click_row(self, place: int) -> None:
@@ -151,9 +156,9 @@ class HomeDrawing(PlainScreen):
         date = f"last visit {row.date}" if row.date and self.view == "sites" else row.date
         return " · ".join(filter(None, (row.site or "(no site)", date, row.form, who)))
 
-    def _facts(self, row: Row) -> detail.Facts | str:
-        if id_ := self.survey_id(row):
-            return self.scored.facts(id_) if self.has_paused else ""
+    def _without_survey(self, row: Row) -> str:
+        if self.survey_id(row):
+            return ""
         return "It has no survey yet. Enter starts one." if self.view == "sites" else "Enter settles it."
 
     def _foot(self, row: Row, width: int) -> list[Spans]:
@@ -163,20 +168,17 @@ class HomeDrawing(PlainScreen):
         lines = [[*rule, ("─" * (width - width_of(rule) - len(place)) + place, "faint")]]
         if self.view == "sites":
             lines += [[(" ", ""), *line] for line in self._about_row(row, width - 2)]
-        if isinstance(facts := self._facts(row), str):
-            return [*lines, *paragraph(facts, width, "faint")]
-        return lines + detail.brief_lines(facts, self.scored.gains.get(row.id), width, _FOOT_LINES + 1 - len(lines))
+        if self.scored and self.survey_id(row):
+            return lines + self.scored.brief_lines(row.id, width, _FOOT_LINES + 1 - len(lines))
+        return lines + paragraph(self._without_survey(row), width, "faint")
 
     def _side(self, row: Row | None, width: int, height: int) -> list[Spans]:
         lines: list[Spans] = []
         if row:
             lines = [[(fit(self._title_of(row), width), "value")], *self._about_row(row, width), []]
-            facts = self._facts(row)
-            gains = self.scored.gains.get(row.id)
-            if isinstance(facts, str):
-                lines += wrap(facts, width, "faint")
-            else:
-                lines += detail.full_lines(facts, gains, width, ascii_only=self.fieldkit.look.ascii_only)
+            lines += wrap(self._without_survey(row), width, "faint")
+            if self.scored and self.survey_id(row):
+                lines += self.scored.full_lines(row.id, width)
         points, site = self.loader.overview.points, row.site.casefold() if row else ""
         if not points:
             return lines

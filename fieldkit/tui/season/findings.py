@@ -34,7 +34,7 @@ def _of_listed(home: Home, title: str, find: Find, nothing: str) -> None:
 
     def work(job: Job) -> Blocks:
         with job.store() as store:
-            return on_screen(find(job, store, ids)) or [Line(nothing)]
+            return on_screen(find(job, store, ids), store) or [Line(nothing)]
 
     run_job(app, title, work, lambda blocks: app.open_screen(PageScreen(heading, blocks)), only_reads=True)
 

@@ -69,7 +69,9 @@ class CountsScreen(FilePreview):
             with suppress(FieldkitError), sheets_in(self.path, len, options) as sheets:
                 outline.sheets = [sheet.title for sheet in sheets]
             table = read_data_table(self.path, replace(options, columns={}))
-            outline.examples = {name: list(dict.fromkeys(filter(None, cells)))[:3] for name, cells in table.columns.items()}
+            outline.examples = {
+                name: list(dict.fromkeys(filter(None, cells)))[:3] for name, cells in table.columns.items()
+            }
             by_role = {role: heading for heading, role in options.columns.items()}
             uses = {heading: role for heading, role in options.columns.items() if role not in ("taxon", "count")}
             return assess_counts(

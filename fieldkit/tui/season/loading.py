@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -18,8 +17,8 @@ _FREEZE_S = 0.3  # a key that needs what is still being read waits this long, an
 class Loader:
     """The names are read first, and then the overview. `changed` is called on the screen's thread after each."""
 
-    def __init__(self, app: Host, changed: Callable[[], None]) -> None:
-        self.app, self.changed = app, changed
+    def __init__(self, app: Host, changed: Callable[[], None], failed: Callable[[FieldkitError], None]) -> None:
+        self.app, self.changed, self.failed = app, changed, failed
         self.entries: list[Entry] = []
         self.names, self.overview = Names(), Overview()
         self.has_names = self.has_overview = False  # as the store now stands
@@ -51,8 +50,7 @@ class Loader:
         self._reading = None
         if error := reading.exception():
             self.has_names = self.has_overview = True
-            with suppress(FieldkitError):
-                self.app.top.complain(explained(error))
+            self.failed(explained(error))
         elif self.has_names:
             self.overview, self.has_overview = reading.result(), True
         else:

@@ -99,7 +99,8 @@ class ProjectsScreen(ActionList):
     def _demo(self) -> None:
         """It goes beside a project that is open, and never inside it."""
         folder = (self.home.folder if self.is_first else self.home.folder.parent) / _DEMO
-        run_job(self.fieldkit, "Building the demo", partial(_build_demo, folder), self.fieldkit.open_project)
+        app = self.fieldkit
+        run_job(app, "Building the demo", partial(_build_demo, folder), app.open_project, can_be_cancelled=False)
 
 
 def _build_demo(folder: Path, job: Job) -> Path:

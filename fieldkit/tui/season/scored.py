@@ -13,8 +13,9 @@ from fieldkit.store import Entry
 from fieldkit.store.settings import read_settings
 from fieldkit.survey.survey import Survey
 from fieldkit.tui.jobs import in_background
-from fieldkit.tui.paint import Spans
-from fieldkit.tui.screens import Host
+from fieldkit.tui.paint import Spans, wrap
+from fieldkit.tui.screens import Host, paragraph
+from fieldkit.tui.season import detail
 from fieldkit.tui.season.detail import Facts, Gain, best_measures, facts_of, score_cells
 from fieldkit.tui.wording import for_screen
 
@@ -31,7 +32,17 @@ class Scored:
         self._facts: dict[str, Facts | str] = {}
         self._is_working = False
 
-    def facts(self, id_: str) -> Facts | str:
+    def brief_lines(self, id_: str, width: int, height: int) -> list[Spans]:
+        if isinstance(facts := self._facts_of(id_), str):
+            return paragraph(facts, width, "due")
+        return detail.brief_lines(facts, self.gains.get(id_), width, height)
+
+    def full_lines(self, id_: str, width: int) -> list[Spans]:
+        if isinstance(facts := self._facts_of(id_), str):
+            return wrap(facts, width, "due")
+        return detail.full_lines(facts, self.gains.get(id_), width, ascii_only=self.app.look.ascii_only)
+
+    def _facts_of(self, id_: str) -> Facts | str:
         """Or why there are none."""
         if id_ not in self._facts:
             try:

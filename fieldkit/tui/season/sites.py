@@ -115,6 +115,6 @@ def check(home: Home) -> None:
 
     def show(lines: Sequence[Line]) -> None:
         well = Line("No visit of this season is far from its site or off the list, and no site is spelt in two ways.")
-        home.fieldkit.open_screen(PageScreen("Checks of the sites", on_screen(lines or [well])))
+        home.fieldkit.open_screen(PageScreen("Checks of the sites", on_screen(lines or [well], home.fieldkit.store())))
 
     run_job(home.fieldkit, "Checking the sites", work, show, only_reads=True)

@@ -68,7 +68,7 @@ def _sync(home: Home, picker: PickerScreen, folder: Path, join: Collection[str])
         else:
             app.finish(picker)
             home.read_again()
-        lines = on_screen([BLANK, *sync_lines(result)])
+        lines = on_screen([BLANK, *sync_lines(result)], app.store())
         keys = {}
         if result.came.conflicts and not was_blank:
             keys["Enter"] = ("go to the conflicts", partial(_leave_for_attention, home))
@@ -116,7 +116,7 @@ def merge(home: Home) -> None:
 
     def merged(result: Merge) -> None:
         home.read_again()
-        app.open_screen(PageScreen("Merged", on_screen(merge_lines(result, preview=False))))
+        app.open_screen(PageScreen("Merged", on_screen(merge_lines(result, preview=False), app.store())))
 
     intro = "Choose another laptop's store, or a backup. It is only read, and you will see a preview first."
     app.open_screen(PickerScreen("Merge", chosen, start=stick_or(home.folder), endings=_STORES, intro=intro))
@@ -179,7 +179,7 @@ def doctor(home: Home) -> None:
 
     def done(lines: list[Line]) -> None:
         home.fieldkit.open_project(home.fieldkit.path)
-        home.fieldkit.open_screen(PageScreen("The store's health", on_screen(lines)))
+        home.fieldkit.open_screen(PageScreen("The store's health", on_screen(lines, home.fieldkit.store())))
 
     run_job(home.fieldkit, "Checking the store", work, done, can_be_cancelled=False)
 
