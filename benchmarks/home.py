@@ -3,15 +3,17 @@
 import csv
 import os
 import random
+import select
 import statistics
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import psutil
 
 from benchmarks.common import FIELDKIT, measure, verdict, write_surveys
-from benchmarks.screens import BARE_APP, repaint_times
+from benchmarks.screens import BARE_APP
 from tests.tui.terminal import Terminal
 
 SURVEYS = int(os.environ.get("SURVEYS", 10_000))
@@ -50,6 +52,21 @@ def first_screen_cpu_s(text, *arguments, **options):
     return statistics.median(times)
 
 
+def repaint_times(terminal, keys):
+    """Milliseconds from each key to the last byte of its picture. The emulator is slow, so it is fed afterwards."""
+    times = []
+    for key in keys:
+        terminal.drain(0.04)
+        sent, output = time.perf_counter(), b""
+        terminal.send(key)
+        while select.select([terminal.fd], [], [], 0.04 if output else 2)[0]:
+            arrived = time.perf_counter()
+            output += os.read(terminal.fd, 1 << 16)
+        terminal.feed(output)
+        times += [1000 * (arrived - sent)] if output else []
+    return times
+
+
 def chosen(terminal, key, words):
     """The time from Enter in a list of choices to the home screen's repaint."""
     terminal.send(key + words)
@@ -69,7 +86,7 @@ def time_a_view(terminal, name, orders):
     for words in ("river 7", "surveyor 3"):
         typing += chosen(terminal, FILTER, words) + repaint_times(terminal, [ESC])
     report(f"{name}, filtering", typing)
-    report(f"{name}, sorting", [time for words in orders for time in chosen(terminal, SORT, words)])
+    report(f"{name}, sorting", [ms for words in orders for ms in chosen(terminal, SORT, words)])
 
 
 def main():

@@ -33,6 +33,7 @@ def open_screen(path: Path, **opening: str | None) -> NoReturn:
             raise screens.trouble
         say("The screens need a terminal. From a script, use 'fieldkit import' and 'fieldkit set'; see --help.")
         raise typer.Exit(2)
+    sys.setswitchinterval(0.001)  # work behind the screen gives way to a key within a millisecond, not five
     screens.run()
     for parting in screens.last_words():
         say(parting)

@@ -1,5 +1,6 @@
 """The home screen: the project's surveys, its sites and what needs attention, and the keys that act on them."""
 
+import time
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,8 @@ from fieldkit.tui.season.listing import FACETS, Row
 from fieldkit.tui.season.overview import Names, survey_rows
 from fieldkit.tui.season.table import COLUMNS
 
-_PAUSE_S = 0.08  # between keys, before work starts behind the screen
+_PAUSE_S = 0.25  # between keys, before work starts behind the screen
+_SENDING_S = 0.03  # for what has just been drawn to reach the terminal
 _TICKS_TO_A_REFRESH = 600  # so that "today" does not stand overnight
 _USUAL_ORDERS = {"sites": "as usual: by name", "attention": "as usual: the most pressing first"}
 _MENU = ("^P", "menu")
@@ -36,12 +38,17 @@ class HomeScreen(HomeDrawing):
         self._last_deleted: str | None = None
         self._pause: Timer | None = None
         self._ticks = 0
+        self._last_key = 0.0
         self._filled_with: tuple[object, ...] = (None, None)
 
     # What is listed
 
     def resume(self) -> None:
         """Read the list again if the store has changed, staying on the same row."""
+        self._last_key = time.monotonic()
+        self._catch_up()
+
+    def _catch_up(self) -> None:
         with suppress(StoreError):  # another program has it locked; the next tick tries again
             if (store := self.fieldkit.existing_store()) and store.version() != self.loader.version:
                 self._read()
@@ -92,12 +99,12 @@ class HomeScreen(HomeDrawing):
             if self.loader.has_overview and self._ticks % _TICKS_TO_A_REFRESH == 0:
                 self._read()
         if self.loader.has_overview:
-            self.resume()
+            self._catch_up()
 
     def body(self, width: int, height: int) -> list[Spans]:
         if self._pause:
             self._pause.stop()
-        self._pause = self.set_timer(_PAUSE_S, self._paused)
+        self._pause = self.set_timer(max(self._last_key + _PAUSE_S - time.monotonic(), _SENDING_S), self._paused)
         return super().body(width, height)
 
     def _paused(self) -> None:
@@ -203,7 +210,7 @@ class HomeScreen(HomeDrawing):
 
     def press(self, key: str) -> None:
         """A key that depends on rows which are still being read waits for them, and so do the keys after it."""
-        self.message = ""
+        self.message, self._last_key = "", time.monotonic()
         is_move = moved(key, 0, 0, 0) is not None
         if key in ("tab", "shift+tab"):
             place = VIEWS.index(self.view) + (1 if key == "tab" else -1) if self.view in VIEWS else 0

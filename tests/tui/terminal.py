@@ -56,8 +56,11 @@ class Terminal:
             output = os.read(self.fd, 1 << 16)
         except OSError:  # the other end has closed
             return None
-        self._stream.feed(output)
+        self.feed(output)
         return arrived if output else None
+
+    def feed(self, output):
+        self._stream.feed(output)
 
     def drain(self, quiet=0.05):
         while self.read(quiet):
