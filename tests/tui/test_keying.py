@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from fieldkit.store import open_store
 from fieldkit.store.forms import find_form
-from fieldkit.tui import guide
+from fieldkit.tui import messages
 from fieldkit.tui.board import keyer_for
 from fieldkit.tui.draft import Draft
 from fieldkit.tui.keyer import Keyer
@@ -47,7 +47,7 @@ def values():
 
 
 def said(keyer):
-    return " ".join("".join(text for text, _ in line).strip() for line in guide.message_lines(keyer, 400))
+    return " ".join("".join(text for text, _ in line).strip() for line in messages.message_lines(keyer, 400))
 
 
 def test_codes_need_no_enter_in_either_case_and_optional_cells_are_skipped(key, store):
@@ -332,11 +332,18 @@ KEYS = [
     *'bonepygrsa120-+"=>*!,. ',
     *["enter", "tab", "shift+tab", "backspace", "delete", "escape", "f2", "up", "down", "left", "right", "home", "end"],
     *["pageup", "pagedown", "ctrl+z", "ctrl+y", "ctrl+k", "ctrl+n", "BO", "NO", "bt", "ZZ", "99", "/", "\\", "x", "f8"],
+    *["EC", "CH", "RI"],
 ]
 
 
 @given(
-    st.sampled_from([("rhs", GRID), ("rhs", "photo.1.spot"), ("qhei", "cover.amount"), ("trout", "catch.1.species")]),
+    st.sampled_from(
+        [
+            *(("rhs", at) for at in (GRID, "photo.1.spot", "feature.FF", "count.riffles")),
+            ("qhei", "cover.amount"),
+            ("trout", "catch.1.species"),
+        ]
+    ),
     st.lists(st.sampled_from(KEYS), min_size=40, max_size=120),
 )
 def test_after_any_keys_the_store_holds_what_the_screen_shows(tmp_path_factory, start, keys):
