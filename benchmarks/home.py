@@ -70,7 +70,7 @@ def repaint_times(terminal, keys):
 def chosen(terminal, key, words):
     """The time from Enter in a list of choices to the home screen's repaint."""
     terminal.send(key + words)
-    terminal.wait_for(f"Filter: {words}")
+    terminal.wait_for(f"Find: {words}")
     terminal.drain(0.2)
     return repaint_times(terminal, "\r")
 

@@ -1,6 +1,7 @@
 """The home screen: the project's surveys, its sites and what needs attention, and the keys that act on them."""
 
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -11,10 +12,11 @@ from fieldkit.errors import StoreError
 from fieldkit.survey.survey import Survey
 from fieldkit.tui.paint import Spans
 from fieldkit.tui.screens import Hints, Item, moved
-from fieldkit.tui.season.context import choose, with_reason
+from fieldkit.tui.season.context import with_reason
 from fieldkit.tui.season.drawing import VIEWS, HomeDrawing
 from fieldkit.tui.season.listing import FACETS, Row
 from fieldkit.tui.season.overview import Names, survey_rows
+from fieldkit.tui.season.popup import Popup
 from fieldkit.tui.season.table import COLUMNS
 
 _PAUSE_S = 0.25  # between keys, before work starts behind the screen
@@ -38,6 +40,7 @@ class HomeScreen(HomeDrawing):
         self._last_deleted: str | None = None
         self._pause: Timer | None = None
         self._ticks = 0
+        self._popup: Popup | None = None
         self._last_key = 0.0
         self._filled_with: tuple[object, ...] = (None, None)
 
@@ -105,10 +108,17 @@ class HomeScreen(HomeDrawing):
         if self._pause:
             self._pause.stop()
         self._pause = self.set_timer(max(self._last_key + _PAUSE_S - time.monotonic(), _SENDING_S), self._paused)
-        return super().body(width, height)
+        lines = super().body(width, height)
+        if popup := self._popup:
+            lines, rows, columns = popup.over(lines, width, height)
+            for y in range(height):
+                self.on_click_at(y, popup.close)
+            for y in rows:
+                self.on_click_at(y, partial(popup.click, y), columns.start, columns.stop)
+        return lines
 
     def _paused(self) -> None:
-        if self.fieldkit.top is not self:
+        if self.fieldkit.top is not self or (self._popup and self.loader.has_overview):
             return
         if not self.scored:
             with suppress(StoreError):
@@ -172,6 +182,14 @@ class HomeScreen(HomeDrawing):
         if view in VIEWS[1:]:
             self.loader.go_on()
 
+    def pop_up(self, heading: str, items: Sequence[Item]) -> None:
+        def close() -> None:
+            self._popup, self._last_key = None, time.monotonic()
+            self.show(self.view)
+
+        self._popup = Popup(heading, items, close)
+        self.hints = self._popup.hints
+
     def ask_filter(self) -> None:
         listing, items = self.listing, []
         for facet in FACETS:
@@ -180,16 +198,16 @@ class HomeScreen(HomeDrawing):
                     "; chosen, and Enter drops it" if value in listing.facets.get(facet, ()) else ""
                 )
                 items.append(Item(value, partial(listing.toggle, facet, value), facet, "title", about))
-        choose(self.fieldkit, "Show only", items, "Choose again to add another. Esc on the home screen clears them.")
+        self.pop_up("Show only · Ctrl+F again adds another", items)
 
     def ask_order(self) -> None:
         listing, usual = self.listing, _USUAL_ORDERS.get(self.view, "as usual: the latest work first")
         titles = {each.name: each.title for each in COLUMNS[self.view] if each.title and each.name != "scores"}
         items = [
-            Item(title, partial(listing.sort_by, name), about="Enter turns it round" if name == listing.order else " ")
+            Item(title, partial(listing.sort_by, name), about="now; Enter turns it round" if name == listing.order else " ")
             for name, title in (titles | {"": usual.capitalize()}).items()
         ]
-        choose(self.fieldkit, "Sort by", items)
+        self.pop_up("Sort by", items)
 
     def delete(self) -> None:
         if self.view == "sites":
@@ -212,7 +230,9 @@ class HomeScreen(HomeDrawing):
         """A key that depends on rows which are still being read waits for them, and so do the keys after it."""
         self.message, self._last_key = "", time.monotonic()
         is_move = moved(key, 0, 0, 0) is not None
-        if key in ("tab", "shift+tab"):
+        if self._popup:
+            self._popup.press(key)
+        elif key in ("tab", "shift+tab"):
             place = VIEWS.index(self.view) + (1 if key == "tab" else -1) if self.view in VIEWS else 0
             self.show(VIEWS[place % len(VIEWS)])
         elif self.view in VIEWS[1:]:

@@ -64,7 +64,7 @@ def score_cells(survey: Survey, rulebook: Rulebook, headline: Sequence[str]) -> 
     for score in (score for score in scores if score.value is not None):
         words = " recorded" if score.recorded else " no verdict" if score.skipped and not score.grade_text else ""
         figure = summary_cell(score, graded=False)
-        cells.append([(score.rules.short_label + " ", ""), (f" {figure} ", class_style(score.grade, score.scale))])
+        cells.append([(score.rules.short_label + " ", ""), (f" {figure:>2} ", class_style(score.grade, score.scale))])
         cells[-1] += [(words, "faint")] if words else []
         if len(scores) == 1 and score.short_grade:
             cells.append([(score.short_grade, "faint")])

@@ -73,8 +73,7 @@ class HomeDrawing(PlainScreen):
 
     def _tabs(self, width: int) -> Spans:
         overview, is_known = self.loader.overview, bool(self.loader.overview.season)
-        done = sum(row.state == "done" for row in overview.sites)
-        conflicts = sum(row.state == "conflict" for row in self.listings["attention"].rows)
+        done, conflicts = overview.done, overview.conflicts
         titles = {
             "surveys": counted(len(self.listings["surveys"].rows), "survey"),
             "sites": f"Sites: {done:,} of {len(overview.sites):,} done" if overview.sites else "Sites",

@@ -6,7 +6,7 @@ from functools import partial
 
 from fieldkit.tui.screens import Item, PageScreen
 from fieldkit.tui.season import findings, history, photos, projects, sites, surveys, upkeep, what_if, writing
-from fieldkit.tui.season.context import Home, choose
+from fieldkit.tui.season.context import Home
 from fieldkit.tui.wording import IN_THE_MENU
 from fieldkit.writers.text import BLANK, Line, strong
 
@@ -32,8 +32,8 @@ def _indices(home: Home) -> None:
 
 
 def _outputs(home: Home) -> None:
-    which = f"The surveys are those listed: {home.chosen_by()}." if home.chosen_by() else ""
-    choose(home.fieldkit, "Reports and exports", _items(home, ["write"]), which)
+    heading = " · ".join(filter(None, ("Reports and exports", home.chosen_by())))
+    home.pop_up(heading, _items(home, ["write"]))
 
 
 def _keys(home: Home) -> None:
@@ -97,13 +97,13 @@ ACTIONS = {
         Action("Surveys", "list every survey", lambda home: home.show("surveys")),
         Action(IN_THE_MENU["sites"], "this season's progress", lambda home: home.show("sites")),
         Action(IN_THE_MENU["conflicts"], "conflicts, drafts, reviews", lambda home: home.show("attention")),
-        Action(IN_THE_MENU["undelete"], "to restore one", lambda home: home.show("deleted"), "Ctrl+R"),
+        Action(IN_THE_MENU["undelete"], "to undelete one", lambda home: home.show("deleted"), "Ctrl+R"),
         Action("Filter", "by river, surveyor or state", lambda home: home.ask_filter(), "Ctrl+F"),
         Action("Sort", "order by any column", lambda home: home.ask_order(), "Ctrl+O"),
-        Action("Reports and exports", "everything that can be written", _outputs, "Ctrl+E"),
+        Action("Reports and exports", "all that can be written", _outputs, "Ctrl+E"),
     ],
     "project": [
-        Action("Back up", "a verified backup, with photos", upkeep.back_up),
+        Action("Make a backup", "verified, with the photos", upkeep.back_up),
         Action(IN_THE_MENU["restore"], "go back to it", upkeep.restore),
         Action(IN_THE_MENU["settings"], "season, name, time zone, theme", upkeep.settings),
         Action(IN_THE_MENU["doctor"], "doctor: is it sound?", upkeep.doctor),
@@ -160,6 +160,6 @@ def _items(home: Home, groups: list[str]) -> list[Item]:
 def press(home: Home, key: str) -> None:
     key = _SAME_AS.get(key, key)
     if key == "ctrl+p":
-        choose(home.fieldkit, f"Menu · {home.selection()}", _items(home, list(ACTIONS)), "Type a word to search.")
+        home.pop_up(f"Menu · {home.selection()}", _items(home, list(ACTIONS)))
     for action in (action for group in ACTIONS.values() for action in group if action.key.lower() == key):
         action.run(home)

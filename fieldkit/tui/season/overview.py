@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from fieldkit.errors import FieldkitError
@@ -46,9 +47,16 @@ class Point(NamedTuple):
 class Overview:
     season: str = ""
     sites: Sequence[Row] = ()
-    progress: Mapping[str, SiteProgress] = field(default_factory=dict)  # by the site's name in lower case
     attention: Sequence[Row] = ()
-    points: Mapping[str, Point] = field(default_factory=dict)  # likewise
+    points: Mapping[str, Point] = field(default_factory=dict)  # by the site's name in lower case
+
+    @cached_property
+    def done(self) -> int:
+        return sum(row.state == "done" for row in self.sites)
+
+    @cached_property
+    def conflicts(self) -> int:
+        return sum(row.state == "conflict" for row in self.attention)
 
 
 def survey_rows(entries: Sequence[Entry], names: Names) -> list[Row]:
@@ -89,7 +97,7 @@ def read_overview(job: Job, entries: Sequence[Entry], names: Names) -> Overview:
         cells = (site or "", river, date or "", form, surveyor, kind, detail)
         attention.append(Row(f"{kind} {id_}", id_, *cells, touched.get(id_, 0), " ".join(cells).casefold()))
     rows = [_site_row(sites[name], latest.get(name), names) for name in sorted(sites, key=natural)]
-    return Overview(season.name, rows, sites, attention, _points(entries, names, sites))
+    return Overview(season.name, rows, attention, _points(entries, names, sites))
 
 
 def _site_row(site: SiteProgress, latest: Entry | None, names: Names) -> Row:

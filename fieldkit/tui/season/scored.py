@@ -27,7 +27,10 @@ class Scored:
         self.app = app
         self.cells: dict[str, list[Spans]] = {}  # by id
         self.gains: dict[str, list[Gain]] = {}
-        self._entries = entries
+        self._visits: dict[str, list[Entry]] = {}  # by the site's name in lower case
+        for entry in entries:
+            if entry.site and not entry.deleted:
+                self._visits.setdefault(entry.site.casefold(), []).append(entry)
         self._headline = read_settings(app.store()).headline if entries else []
         self._facts: dict[str, Facts | str] = {}
         self._is_working = False
@@ -56,9 +59,8 @@ class Scored:
     def _earlier(self, survey: Survey) -> Survey | None:
         if not (survey.site and (date := survey.date)):
             return None
-        site = survey.site.casefold()
-        visits = [e for e in self._entries if e.site and e.site.casefold() == site and e.form == survey.form.name]
-        before = {e.date: e.id for e in visits if e.date and e.date < date and not e.deleted}
+        visits = self._visits.get(survey.site.casefold(), ())
+        before = {e.date: e.id for e in visits if e.form == survey.form.name and e.date and e.date < date}
         return self.app.store().survey(before[max(before)]) if before else None
 
     def work_out(self, selected: str, in_view: Sequence[str]) -> None:

@@ -45,12 +45,14 @@ class SiteMap:
         def mark(state: str) -> tuple[str, str]:
             return _MARKS[state][ascii_only], state_style(state) if state else "faint"
 
-        lines: list[Spans] = [[(" ", "")] * self.width for _ in range(self.height - 1)]
-        for (y, x), state in self._states.items():
-            lines[y][x] = mark(state)
+        marks = {place: mark(state) for place, state in self._states.items()}
         if site in self.places:
-            y, x = self.places[site]
-            lines[y][x] = ("@", "cursor")
+            marks[self.places[site]] = ("@", "cursor")
+        lines: list[Spans] = [[] for _ in range(self.height - 1)]
+        edges = [0] * len(lines)
+        for y, x in sorted(marks):
+            lines[y] += [(" " * (x - edges[y]), ""), marks[y, x]] if x > edges[y] else [marks[y, x]]
+            edges[y] = x + 1
         km = max((each for each in _SCALES_KM if each / self.km_per_column <= 12), default=_SCALES_KM[0])
         legend: Spans = [(f"|{'─' * (round(km / self.km_per_column) - 1)}| {km:g} km ", "faint")]
         for state in ("done", "draft", "to do"):

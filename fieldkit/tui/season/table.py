@@ -90,12 +90,10 @@ def row_line(
             cells = cells if width_of(cells) <= width else [("…", "faint")]  # a figure is never cut
             line += [(" ", ""), *cells, (" " * (width - width_of(cells)), "")]
         elif column.name == "state":
-            line += [
-                (" ", ""),
-                (fit(row.state if has_notes else f"{row.state} {row.note}", width), state_style(row.state)),
-            ]
+            state = row.state if has_notes else f"{row.state} {row.note}"
+            line.append((f" {fit(state, width)}", state_style(row.state)))
         elif column.name == "site":
-            line += [(" ", ""), (fit(row.site or "(none)", width), "value")]
+            line.append((f" {fit(row.site or '(none)', width)}", "value"))
         else:
-            line += [(" ", ""), (fit(getattr(row, column.name), width), "" if column.name == "date" else "faint")]
-    return [(">", "key"), *((text, "cursor") for text, _ in line)] if current else [(" ", ""), *line]
+            line.append((f" {fit(getattr(row, column.name), width)}", "" if column.name == "date" else "faint"))
+    return [(">", "key"), ("".join(text for text, _ in line), "cursor")] if current else [(" ", ""), *line]

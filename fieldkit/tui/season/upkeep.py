@@ -32,6 +32,7 @@ _SETTINGS = {
     "time_zone": ("Time zone", "A city or a zone, such as Europe/London."),
     "day_first": ("Day before month", "yes reads 3/6/26 as 3 June, and no as March 6."),
     "code_page": ("Code page", "For old CSV files: cp1252 in western Europe, or cp1250 in central Europe."),
+    "stop_at_optional": ("Stop at optional fields", "yes makes keying stop at them too, such as at map data."),
     "juvenile_cm": ("Juveniles, cm", "A fish shorter than this is a juvenile."),
     "board_unit": ("Measuring board", "The unit in which the lengths of fish are keyed: mm or cm."),
 }
@@ -139,7 +140,7 @@ def back_up(home: Home) -> None:
 
     picker = PickerScreen(
         "Back up the project",
-        lambda file: run_job(app, "Backing up", partial(work, file), done),
+        lambda file: run_job(app, "Backing up", partial(work, file), done, can_be_cancelled=False),
         start=stick_or(backups_folder(app.path)),
         mode="save",
         name=f"{project_name(app.path)} {datetime.date.today()}.db",
