@@ -35,6 +35,8 @@ _WORD = re.compile(r"[\w~-]+")
 _ID = re.compile(r"( \d{4}-\d\d-\d\d)? \[([^\]\s]+)\]")
 OPTION = re.compile(r"""(?<![^\s(])--([a-z]+(?:-[a-z]+)*)\b(?: ("[^"]*"|[^\s,;]*[^\s,;.]))?""")
 _FILTERS = re.compile(r"--(form|river|site|date)\b((,| or) --\w+| or the home screen's filter)*")
+_QUOTED = re.compile(r"(?<!\w)'[^']*'(?!\w)")  # a user's own words
+_TWICE = re.compile(r"('[^']+' in the menu) shows them, and \1 settles")
 _SENTENCE_END = re.compile(r"(?<=[.?;]) ")
 
 
@@ -63,5 +65,7 @@ def for_screen(text: str) -> str:
     """A sentence that advises an option is left out, unless it is all that there is to say."""
     text = _COMMAND.sub(lambda command: f"'{IN_THE_MENU[command[1] or command[2]]}' in the menu", without_ids(text))
     text = _FILTERS.sub("the home screen's filter", text).replace("with --layout fish", "with 'Export the fish'")
-    kept = [sentence for sentence in _SENTENCE_END.split(text) if not OPTION.search(sentence)]
-    return re.sub(";$", ".", " ".join(kept)) if kept and OPTION.search(text) else text
+    text = _TWICE.sub(r"\1 shows and settles", text)
+    sentences = _SENTENCE_END.split(text)
+    kept = [sentence for sentence in sentences if not OPTION.search(_QUOTED.sub("", sentence))]
+    return re.sub(";$", ".", " ".join(kept)) if kept and kept != sentences else text

@@ -31,6 +31,7 @@ def test_messages_name_the_menu_and_no_id_command_or_option():
     assert for_screen(said) == "Wye [b] 2026-06-15 is still a draft. 'Check the surveys' in the menu says why."
     assert for_screen("It has two sheets. Choose one with --sheet.") == "It has two sheets."
     assert for_screen("[left bank] is steep -- very") == "[left bank] is steep -- very"
+    assert for_screen("'a --bc' is no number. Give one.") == "'a --bc' is no number. Give one."
     twins = "One sheet keyed twice? Same form, site and date: fieldkit compare zxm44kmsh6 bcd44kmsh6"
     assert with_titles(twins, {"zxm44kmsh6": "Wye 2026-06-15"}).endswith("visit' in the menu, on Wye 2026-06-15")
     assert set(IN_THE_MENU.values()) <= {action.title for group in menu.ACTIONS.values() for action in group}

@@ -81,7 +81,7 @@ def _lacking(survey: Survey) -> Iterator[str]:
     review = survey.review
     if gaps := [key for key in review.gaps if key not in survey.conflicts]:
         yield f"{counted(len(gaps), 'gap')}, from {label_of(survey.form, gaps[0])}."
-    yield from (finding.message for finding in review.open_findings[:2])
+    yield from (finding.message for finding in review.open_findings[: 0 if survey.conflicts else 2])
 
 
 def _change(facts: Facts) -> Spans:

@@ -7,7 +7,7 @@ from functools import partial
 from fieldkit.errors import AnswerError
 from fieldkit.tui.line import TypedLine
 from fieldkit.tui.paint import Spans
-from fieldkit.tui.screens import Item, ListScreen
+from fieldkit.tui.screens import Item, ListScreen, paragraph
 from fieldkit.tui.season.context import do
 
 
@@ -19,6 +19,15 @@ class StayingList(ListScreen):
             self.clear_filter(self.current)
         else:
             super().press(key)
+
+    def body(self, width: int, height: int) -> list[Spans]:
+        """The two lines at the foot give the whole of what the selected line had to cut short."""
+        lines = super().body(width, room := max(height - 2, 1))
+        item = self.current
+        chosen = [lines[y] for y, place in self._places.items() if place == self.place]
+        if not (item and any(text.rstrip().endswith("…") for line in chosen for text, _ in line[-2:])):
+            return lines
+        return [*(lines + [[]] * room)[:room], *paragraph(item.about, width, "faint")]
 
     def clear_filter(self, staying_on: Item | None) -> None:
         self.filter = TypedLine()

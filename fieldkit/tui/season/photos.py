@@ -122,6 +122,7 @@ class PhotosScreen(ActionList):
     def _choose(self, paths: list[Path], survey: Survey | None) -> None:
         self._chosen |= dict.fromkeys(paths, survey)
         self._show(self._as_found)
+        self.place = next((n for n, item in enumerate(self.matches) if item.mark == DOUBTFUL and n >= self.place), 0)
 
     def _show(self, found: PhotoPlan) -> None:
         def settled(match: Match) -> Match:
