@@ -13,7 +13,7 @@ from fieldkit.survey.codes import codes_in
 from fieldkit.survey.form import RECORDED
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import one_line, printable
-from fieldkit.writers.blocks import Block, Columns, Fact, Facts, Heading, Masthead, Page, Prose
+from fieldkit.writers.blocks import Block, Bookmark, Columns, Fact, Facts, Heading, Masthead, Page, Prose
 from fieldkit.writers.pdf import shortened
 from fieldkit.writers.results import Basis
 from fieldkit.writers.text import aside
@@ -33,10 +33,12 @@ def site_page(study: Study, site: Site, album: Album, underlay: Underlay, *, sec
     body = (
         _one_form(study, site, topics[0], small_map) if len(topics) == 1 else _abreast(study, site, topics, small_map)
     )
-    blocks = [_masthead(site, topics[0], section), *body]
+    masthead = _masthead(site, topics[0])
+    blocks = [masthead, *body]
     photos, remark = album.of(site)
     blocks += [Heading("Photos", 3)] if photos or remark else []
-    return Page([*blocks, *([aside(remark)] if remark else [])], photos)
+    blocks += [aside(remark)] if remark else []
+    return Page(blocks, photos, bookmark=Bookmark(masthead.title, site.anchor, section))
 
 
 def _beside(left: list[Block], right: list[Block], width: float) -> list[Block]:
@@ -48,9 +50,11 @@ def _one_form(study: Study, site: Site, topic: Topic, small_map: list[Block]) ->
     survey = visits[-1]
     yield from _beside(list(site_scores.score_blocks(study, topic, survey, is_narrow=False)), small_map, _MAP_WIDTH)
     pressures = list(site_scores.pressure_blocks(topic, survey, most=7))
-    yield from _beside(pressures, list(site_scores.measure_blocks(study, topic, survey, most=4)), _MEASURES_WIDTH)
-    yield from site_scores.history_blocks(study, topic, visits, most=6, is_narrow=False)
-    yield from list(strip_blocks(survey)) or _observations(topic, survey)
+    measures = list(site_scores.measure_blocks(study, topic, survey, most=4))
+    yield from [Columns([pressures, measures], _MEASURES_WIDTH)] if pressures else measures
+    strip = list(strip_blocks(survey))
+    yield from site_scores.history_blocks(study, topic, visits, most=5 if strip else 10, is_narrow=False)
+    yield from strip or _observations(topic, survey)
     yield from wildlife.fish_blocks(study, site, most_species=8)
     yield from wildlife.invertebrate_blocks(site)
     yield from _notes([survey], _LONGEST_NOTES)
@@ -79,7 +83,7 @@ def _abreast(study: Study, site: Site, topics: Sequence[Topic], small_map: list[
     yield from _beside([*rest, *_notes(latest, _LONGEST_NOTES // 2)], small_map, _MAP_WIDTH)
 
 
-def _masthead(site: Site, topic: Topic, section: str) -> Masthead:
+def _masthead(site: Site, topic: Topic) -> Masthead:
     survey = site.visits[topic.form.name][-1]
     said = [shortened(site.river or "", 100), shortened(site.position or "No position recorded", 60)]
     if topic.summary and len(scored := topic.summary.scored) > 1:
@@ -87,7 +91,7 @@ def _masthead(site: Site, topic: Topic, section: str) -> Masthead:
         if (value := topic.ranked[survey.id].score.value) is not None:
             place = f"{'equal ' if values.count(value) > 1 else ''}{values.index(value) + 1:,} of {len(scored):,}"
             said.append(f"Ranked {place} by {topic.summary.ranking.rules.short_label}, where 1 is the worst")
-    return Masthead(name_of(survey, 200), remark="  ·  ".join(filter(None, said)), anchor=site.anchor, section=section)
+    return Masthead(name_of(survey, 200), remark="  ·  ".join(filter(None, said)), size=20)
 
 
 def _map(study: Study, site: Site, topic: Topic, underlay: Underlay) -> list[Block]:

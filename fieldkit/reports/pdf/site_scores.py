@@ -9,6 +9,7 @@ from fieldkit.findings.what_if import Options, WhatIf, rank_measures
 from fieldkit.findings.wording import interval_text
 from fieldkit.reports.pdf import wording
 from fieldkit.reports.pdf.study import Study, Topic
+from fieldkit.reports.pdf.wildlife import catch_columns
 from fieldkit.scoring import Score
 from fieldkit.scoring.wording import parts_to_list
 from fieldkit.survey.survey import Survey
@@ -34,7 +35,10 @@ def score_blocks(study: Study, topic: Topic, survey: Survey, *, is_narrow: bool)
     """Where the form has only a column of the page, one score is set large, and none has its parts."""
     surveyor = survey.answers.get("surveyor")
     visit = wording.day_of(survey) + (f", by {shortened(surveyor, 40)}" if surveyor else "")
-    yield from [Heading(topic.form.title, 3), aside(visit)] if is_narrow else [Heading(topic.form.title, 2, visit)]
+    if is_narrow:
+        yield from (Heading(topic.form.title, 3), aside(visit))
+    else:
+        yield Heading(topic.form.title, 2, visit)
     scores = study.scores(survey)
     large = _leading(topic, scores)[: 1 if is_narrow else None]
     if large:
@@ -147,12 +151,13 @@ def history_blocks(
     if topic.summary and len(columns) > 1:
         changes, ranking = [topic.changes.get(survey.id) for survey in shown], topic.summary.ranking
         heading = "Change" if len(columns) == 2 else f"Change in {ranking.rules.short}"
-        columns.append(Column("change", [each and wording.change_in_words(each) for each in changes], heading=heading))
-        columns.append(Column("why", [each and wording.reasons_for(each, ranking.pressure_rules) for each in changes]))
-    fishings = [study.fishings.get(survey.id) for survey in shown]
-    caught = [each and sum(population.abundance.caught for population in each.populations) for each in fishings]
-    columns.append(Column("caught", caught, "number", "Fish caught", shown_as=",.0f"))
+        verdicts = [wording.change_in_words(each) if each else None for each in changes]
+        columns += [
+            Column("change", verdicts, heading=heading),
+            wording.reasons_column(changes, ranking.pressure_rules),
+        ]
+    columns += catch_columns(study, shown)
     table = ResultTable("History", columns).without_empty_columns()
     earlier = f"the latest {most} of {counted(len(visits), 'visit')} since {wording.day_of(visits[0])}"
     yield Heading("History", 3, earlier if len(visits) > most else "")
-    yield table.without("why", *(["caught"] if "change" in table.names else [])) if is_narrow else table
+    yield table.without("why", "species", *(["caught"] if "change" in table.names else [])) if is_narrow else table
