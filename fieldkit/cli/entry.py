@@ -7,6 +7,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from fieldkit.notices import notify
 from fieldkit.shell import completion
 from fieldkit.shell.options import Db, FormName, SurveyName
 from fieldkit.shell.printing import say
@@ -20,6 +21,18 @@ def _collect_garbage_again() -> None:
     gc.enable()
 
 
+def _build_demo(folder: Path) -> Path:
+    """The sample project with its site list, without the tour."""
+    from fieldkit.demo import SITE_LIST, build_store, write_inputs
+    from fieldkit.importers import import_file
+
+    path = build_store(folder)
+    write_inputs(path)
+    import_file(path, "sites", folder / SITE_LIST)
+    notify("These surveys are constructed. None is from a real river.")
+    return path
+
+
 def open_screen(path: Path, **opening: str | None) -> NoReturn:
     has_terminal = sys.stdin.isatty() and sys.stdout.isatty()
     if has_terminal:
@@ -27,7 +40,7 @@ def open_screen(path: Path, **opening: str | None) -> NoReturn:
     from fieldkit.tui.app import FieldkitApp
 
     screens = FieldkitApp(path, **opening)  # a wrong name is reported, terminal or not
-    screens.started = _collect_garbage_again
+    screens.started, screens.build_demo = _collect_garbage_again, _build_demo
     if not has_terminal:
         if screens.trouble:
             raise screens.trouble
@@ -62,7 +75,9 @@ def edit(
     name: SurveyName,
     at: Annotated[
         str | None,
-        typer.Option(metavar="KEY", help="Start at this cell, not at the first gap.", autocompletion=completion.keys),
+        typer.Option(
+            metavar="KEY", help="Start at this cell, not where keying stopped.", autocompletion=completion.keys
+        ),
     ] = None,
     db: Db = None,
 ) -> None:

@@ -78,6 +78,7 @@ class FieldkitApp(App[None], inherit_bindings=False):
         self.look = Look(sunlight=self.preferences.sunlight, ascii_only=self.preferences.ascii)
         self.trouble: StoreError | None = None  # why the home screen cannot open its store
         self.started: Callable[[], None] = lambda: None  # called once the first screen is up
+        self.build_demo: Callable[[Path], Path] | None = None  # in a folder; it gives the store's path
         self.has_home = not (form or survey)
         self.last_opened: str | None = None
         self.partings: list[str] = []  # printed once the terminal is given back

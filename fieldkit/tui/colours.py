@@ -7,8 +7,8 @@ from rich.style import Style
 from fieldkit.tui.paint import INDOORS, SUNLIGHT
 from fieldkit.writers.styles import CLASS_COLOURS, class_colour, text_colour_on
 
-for _palette in (INDOORS, SUNLIGHT):
-    _palette |= {colour: Style(color=text_colour_on(colour), bgcolor=colour) for colour in CLASS_COLOURS}
+INDOORS |= {colour: Style(color=text_colour_on(colour), bgcolor=colour) for colour in CLASS_COLOURS}
+SUNLIGHT |= dict.fromkeys(CLASS_COLOURS, SUNLIGHT["value"])  # no fill of theirs has the contrast for full sun
 INDOORS |= {"bad": INDOORS[""] + Style.parse("bold #ff8a80"), "due": INDOORS[""] + Style.parse("#f0b45a")}
 SUNLIGHT |= {"bad": SUNLIGHT[""] + Style.parse("bold #900000"), "due": SUNLIGHT[""]}
 

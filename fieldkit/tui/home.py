@@ -204,7 +204,11 @@ class HomeScreen(HomeDrawing):
         listing, usual = self.listing, _USUAL_ORDERS.get(self.view, "as usual: the latest work first")
         titles = {each.name: each.title for each in COLUMNS[self.view] if each.title and each.name != "scores"}
         items = [
-            Item(title, partial(listing.sort_by, name), about="now; Enter turns it round" if name == listing.order else " ")
+            Item(
+                title,
+                partial(listing.sort_by, name),
+                about="now; Enter turns it round" if name == listing.order else " ",
+            )
             for name, title in (titles | {"": usual.capitalize()}).items()
         ]
         self.pop_up("Sort by", items)

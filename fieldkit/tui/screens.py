@@ -39,6 +39,7 @@ class Host(Protocol):
     has_home: bool
     last_opened: str | None
     partings: list[str]
+    build_demo: Callable[[Path], Path] | None
 
     @property
     def rulebook(self) -> Rulebook: ...

@@ -1,11 +1,12 @@
 """Choosing a project: a recent one, a new one, another, or the demo. No store is made until the user says where."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from fieldkit.errors import StoreError
 from fieldkit.store.connection import is_blank
-from fieldkit.tui.jobs import Job, run_job
+from fieldkit.tui.jobs import run_job
 from fieldkit.tui.picker import PickerScreen
 from fieldkit.tui.recent import project_name, recent_projects
 from fieldkit.tui.screens import Item
@@ -45,8 +46,10 @@ class ProjectsScreen(ActionList):
         items += [
             Item("Start a new project", self._ask_folder, "new", "good", "here, or in a folder of your choice"),
             Item("Open a project", self._ask_store, "open", "faint", "on this laptop or on a stick"),
-            Item("Try the demo", self._demo, "demo", "faint", "constructed surveys to look around in"),
         ]
+        if app.build_demo:
+            demo = partial(self._demo, app.build_demo)
+            items.append(Item("Try the demo", demo, "demo", "faint", "constructed surveys to look around in"))
         if self.is_first:
             items.append(Item("Restore a backup", partial(restore, self.home), "restore", "faint", "into this folder"))
         if self.is_first and is_blank(app.path):
@@ -96,19 +99,8 @@ class ProjectsScreen(ActionList):
             PickerScreen("Open a project", app.open_project, start=self.home.folder, endings=[".db"], intro=intro)
         )
 
-    def _demo(self) -> None:
+    def _demo(self, build: Callable[[Path], Path]) -> None:
         """It goes beside a project that is open, and never inside it."""
         folder = (self.home.folder if self.is_first else self.home.folder.parent) / _DEMO
         app = self.fieldkit
-        run_job(app, "Building the demo", partial(_build_demo, folder), app.open_project, can_be_cancelled=False)
-
-
-def _build_demo(folder: Path, job: Job) -> Path:
-    from fieldkit.demo import SITE_LIST, build_store, write_inputs
-    from fieldkit.importers import import_file
-
-    path = build_store(folder)
-    write_inputs(path)
-    import_file(path, "sites", folder / SITE_LIST)
-    job.notices.append("These surveys are constructed. None is from a real river.")
-    return path
+        run_job(app, "Building the demo", lambda job: build(folder), app.open_project, can_be_cancelled=False)
