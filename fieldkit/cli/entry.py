@@ -17,6 +17,7 @@ app = typer.Typer()
 
 
 def _collect_garbage_again() -> None:
+    """What has been loaded stays, so it is not searched for garbage, which would hold up a key now and then."""
     gc.freeze()
     gc.enable()
 
@@ -40,7 +41,7 @@ def open_screen(path: Path, **opening: str | None) -> NoReturn:
     from fieldkit.tui.app import FieldkitApp
 
     screens = FieldkitApp(path, **opening)  # a wrong name is reported, terminal or not
-    screens.started, screens.build_demo = _collect_garbage_again, _build_demo
+    screens.loaded, screens.build_demo = _collect_garbage_again, _build_demo
     if not has_terminal:
         if screens.trouble:
             raise screens.trouble
@@ -76,7 +77,7 @@ def edit(
     at: Annotated[
         str | None,
         typer.Option(
-            metavar="KEY", help="Start at this cell, not where keying stopped.", autocompletion=completion.keys
+            metavar="KEY", help="Start here, not where keying stopped.", autocompletion=completion.keys
         ),
     ] = None,
     db: Db = None,

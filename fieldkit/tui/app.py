@@ -77,7 +77,7 @@ class FieldkitApp(App[None], inherit_bindings=False):
         self.preferences = load_preferences()
         self.look = Look(sunlight=self.preferences.sunlight, ascii_only=self.preferences.ascii)
         self.trouble: StoreError | None = None  # why the home screen cannot open its store
-        self.started: Callable[[], None] = lambda: None  # called once the first screen is up
+        self.loaded: Callable[[], None] = lambda: None  # called after the first screen, and a project's first reading
         self.build_demo: Callable[[Path], Path] | None = None  # in a folder; it gives the store's path
         self.has_home = not (form or survey)
         self.last_opened: str | None = None
@@ -182,7 +182,7 @@ class FieldkitApp(App[None], inherit_bindings=False):
             self.partings.append(str(error))
             self.exit(return_code=1)
         self.set_interval(1, self._tick)
-        self.call_after_refresh(self.started)
+        self.call_after_refresh(self.loaded)
 
     def _open_home(self) -> None:
         self.open_screen(home := HomeScreen())

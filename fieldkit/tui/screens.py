@@ -39,6 +39,7 @@ class Host(Protocol):
     has_home: bool
     last_opened: str | None
     partings: list[str]
+    loaded: Callable[[], None]
     build_demo: Callable[[Path], Path] | None
 
     @property

@@ -47,7 +47,7 @@ def import_sites(home: Home) -> None:
 def _ask_file(home: Home, form: Form) -> None:
     def chosen(path: Path) -> None:
         home.fieldkit.open_screen(preview := ImportScreen(home, form, path))
-        preview.read()
+        preview.read_again()
 
     is_list = form.name == SITES
     heading = "Import a site list" if is_list else f"Import {form.name} surveys"
@@ -100,8 +100,7 @@ class ImportScreen(FilePreview):
             self.result = outcome if isinstance(outcome, ImportResult) else None
             self.was_read(outcome if isinstance(outcome, FieldkitError) else None)
 
-        self.result = None  # a preview that is cancelled must not leave the one before it to be trusted
-        self.was_read(FieldkitError("The file has not been read with these answers. Ctrl+R reads it again."))
+        self.result = None
         run_job(self.fieldkit, f"Reading {self.paths[-1].name}", work, show, failed=self.was_read)
 
     def _outline_rests_on(self) -> object:
@@ -109,10 +108,8 @@ class ImportScreen(FilePreview):
 
     def press(self, key: str) -> None:
         if key == "ctrl+r":
-            self._outlined = self._outlined and "stale"
-            self.read()
-        else:
-            super().press(key)
+            self._outlined = self._outlined and "stale"  # the file may have been corrected meanwhile
+        super().press(key)
 
     def summary(self) -> Sequence[str]:
         if not (result := self.result):
@@ -216,23 +213,23 @@ class ImportScreen(FilePreview):
 
     def _toggle_edits(self) -> None:
         self.applies_edits = not self.applies_edits
-        self.read()
+        self.read_again()
 
     def _give_reason(self, reason: str | None) -> None:
         self.reason = reason or ""
-        self.read()
+        self.read_again()
 
     def _ask_second_file(self) -> None:
         def chosen(path: Path) -> None:
             self.paths = list(dict.fromkeys([self.paths[0], path]))
-            self.read()
+            self.read_again()
 
         picker = PickerScreen("The second file", chosen, start=self.paths[0].parent, endings=TABLE_FILES)
         self.fieldkit.open_screen(picker)
 
     def _use_map(self, name: str | Path | None) -> None:
         self.options = with_saved_answers(ImportOptions(map=(name and str(name)) or None))
-        self.read()
+        self.read_again()
 
     def _ask_map(self) -> None:
         def browse() -> None:

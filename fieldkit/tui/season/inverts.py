@@ -47,7 +47,7 @@ _TOLERANCES = (None, "hilsenhoff-1988", "nysdec-2009")
 def indices(home: Home) -> None:
     def chosen(path: Path) -> None:
         home.fieldkit.open_screen(preview := CountsScreen(home, path))
-        preview.read()
+        preview.read_again()
 
     heading, intro = "Invertebrate indices", "Choose a file of taxon counts, long or wide."
     home.fieldkit.open_screen(PickerScreen(heading, chosen, start=home.folder, endings=TABLE_FILES, intro=intro))
@@ -89,7 +89,6 @@ class CountsScreen(FilePreview):
             self.was_read(None)
 
         self.assessed = None
-        self.was_read(FieldkitError("The file has not been read with these answers."))
         run_job(self.fieldkit, f"Reading {self.path.name}", work, show, failed=self.was_read, only_reads=True)
 
     def summary(self) -> Sequence[str]:
@@ -124,11 +123,11 @@ class CountsScreen(FilePreview):
 
         def use(name: str | None) -> None:
             self.tolerances = name
-            self.read()
+            self.read_again()
 
         def toggle() -> None:
             self.with_british = not self.with_british
-            self.read()
+            self.read_again()
 
         tables = [Item(name or usual, partial(use, name)) for name in _TOLERANCES]
         ask = partial(choose, self.fieldkit, "Tolerances", tables)

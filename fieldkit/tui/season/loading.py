@@ -52,6 +52,8 @@ class Loader:
             self.has_names = self.has_overview = True
             self.failed(explained(error))
         elif self.has_names:
+            if not self.overview.season:
+                self.app.loaded()
             self.overview, self.has_overview = reading.result(), True
         else:
             self.names, self.has_names = reading.result(), True

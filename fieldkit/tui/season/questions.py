@@ -81,6 +81,7 @@ class FilePreview(ActionList):
         self.paths = [path]
         self.options, self.outline = ImportOptions(), Outline()
         self.refusal = ""
+        self._chosen = ""  # the line that the cursor goes back to
         super().__init__(heading, list)
         self.find = self._items
         self.hints = (("Enter", "choose or correct"), ("F3", "read it all"), ("Esc", "back"), ("type", "to filter"))
@@ -109,17 +110,23 @@ class FilePreview(ActionList):
 
     # Answers
 
+    def read_again(self) -> None:
+        """If this is cancelled, the preview before it must not be left to be trusted."""
+        self._chosen = self.current.text if self.current and not self.refusal else ""
+        self.was_read(FieldkitError("The file has not been read with these answers. Ctrl+R reads it."))
+        self.read()
+
     def was_read(self, refusal: FieldkitError | None) -> None:
-        was_refused, self.refusal = self.refusal, str(refusal or "")
+        self.refusal = str(refusal or "")
         for path in self.paths:
             self.refusal = self.refusal.replace(str(path), path.name)
         self.resume()
-        if self.refusal or was_refused:
-            self.place = 0
+        places = (place for place, item in enumerate(self.matches) if item.text == self._chosen)
+        self.place = 0 if self.refusal else next(places, 0)
 
     def change(self, **changes: Any) -> None:
         self.options = replace(self.options, **changes)
-        self.read()
+        self.read_again()
 
     def say_of(self, table: str, heading: str, text: str | None) -> None:
         """Give a column a role or a unit; or with None, take back what was said."""
@@ -180,6 +187,8 @@ class FilePreview(ActionList):
             raise FieldkitError("the file cannot be used as it is read now. Choose an answer, or correct a column")
         if key == "ctrl+s":
             self.next_step()[1]()
+        elif key == "ctrl+r":
+            self.read_again()
         elif key in ("f3", "ctrl+w"):
             lines = map(Line, self.refusal.splitlines()) if self.refusal else self.details()
             self.fieldkit.open_screen(PageScreen(self.heading, on_screen(lines)))
