@@ -8,7 +8,6 @@ from fieldkit.fish.tables import population_table
 from fieldkit.reports.pdf.study import Site, Study
 from fieldkit.reports.pdf.wording import capitalised, day_of
 from fieldkit.scoring.biotic_classes import INDEX_COLUMN, quality_class
-from fieldkit.scoring.catch import summarise_catch
 from fieldkit.survey.form import EXTRA
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted, listed_with_and
@@ -60,10 +59,9 @@ def fish_blocks(study: Study, site: Site, most_species: int) -> Iterator[Block]:
         if visit := study.fishings.get(survey.id):
             yield from _catch(survey, visit, most_species)
             return
-        catch = summarise_catch(survey, study.settings.juvenile_cm)
-        if catch and (found := survey.answers.get("trout_recorded")):
+        if found := survey.answers.get("trout_recorded"):
             yield Heading("Fish", 3, day_of(survey))
-            yield Prose(f"Brown trout were recorded as {found}. They were not counted.")
+            yield Prose(f"Brown trout were recorded as {found}.")
             return
 
 
