@@ -19,6 +19,7 @@ app = typer.Typer()
 def _collect_garbage_again() -> None:
     """What has been loaded stays, so it is not searched for garbage, which would hold up a key now and then."""
     gc.freeze()
+    gc.set_threshold(5000, 2, 200)  # small and frequent searches, and a full one seldom
     gc.enable()
 
 
@@ -76,9 +77,7 @@ def edit(
     name: SurveyName,
     at: Annotated[
         str | None,
-        typer.Option(
-            metavar="KEY", help="Start here, not where keying stopped.", autocompletion=completion.keys
-        ),
+        typer.Option(metavar="KEY", help="Start here, not where keying stopped.", autocompletion=completion.keys),
     ] = None,
     db: Db = None,
 ) -> None:
