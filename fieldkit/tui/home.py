@@ -1,5 +1,7 @@
 """The home screen: the project's surveys, its sites and what needs attention, and the keys that act on them."""
 
+import time
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -10,14 +12,15 @@ from fieldkit.errors import StoreError
 from fieldkit.survey.survey import Survey
 from fieldkit.tui.paint import Spans
 from fieldkit.tui.screens import Hints, Item, moved
-from fieldkit.tui.season.context import choose, with_reason
+from fieldkit.tui.season.context import with_reason
 from fieldkit.tui.season.drawing import VIEWS, HomeDrawing
 from fieldkit.tui.season.listing import FACETS, Row
 from fieldkit.tui.season.overview import Names, survey_rows
-from fieldkit.tui.season.scored import Scored
+from fieldkit.tui.season.popup import Popup
 from fieldkit.tui.season.table import COLUMNS
 
-_PAUSE_S = 0.08  # between keys, before work starts behind the screen
+_PAUSE_S = 0.25  # between keys, before work starts behind the screen
+_SENDING_S = 0.03  # for what has just been drawn to reach the terminal
 _TICKS_TO_A_REFRESH = 600  # so that "today" does not stand overnight
 _USUAL_ORDERS = {"sites": "as usual: by name", "attention": "as usual: the most pressing first"}
 _MENU = ("^P", "menu")
@@ -37,12 +40,18 @@ class HomeScreen(HomeDrawing):
         self._last_deleted: str | None = None
         self._pause: Timer | None = None
         self._ticks = 0
+        self._popup: Popup | None = None
+        self._last_key = 0.0
         self._filled_with: tuple[object, ...] = (None, None)
 
     # What is listed
 
     def resume(self) -> None:
         """Read the list again if the store has changed, staying on the same row."""
+        self._last_key = time.monotonic()
+        self._catch_up()
+
+    def _catch_up(self) -> None:
         with suppress(StoreError):  # another program has it locked; the next tick tries again
             if (store := self.fieldkit.existing_store()) and store.version() != self.loader.version:
                 self._read()
@@ -60,8 +69,14 @@ class HomeScreen(HomeDrawing):
 
     def _read(self) -> None:
         self.loader.read_entries()
-        self.scored = Scored(self.fieldkit, self.loader.entries)
         self.fill()
+        if self.scored:
+            self._score_afresh()
+
+    def _score_afresh(self) -> None:
+        from fieldkit.tui.season.scored import Scored
+
+        self.scored = Scored(self.fieldkit, self.loader.entries)
 
     def fill(self) -> None:
         app, loader = self.fieldkit, self.loader
@@ -87,23 +102,32 @@ class HomeScreen(HomeDrawing):
             if self.loader.has_overview and self._ticks % _TICKS_TO_A_REFRESH == 0:
                 self._read()
         if self.loader.has_overview:
-            self.resume()
+            self._catch_up()
 
     def body(self, width: int, height: int) -> list[Spans]:
         if self._pause:
             self._pause.stop()
-        self._pause = self.set_timer(_PAUSE_S, self._paused)
-        return super().body(width, height)
+        self._pause = self.set_timer(max(self._last_key + _PAUSE_S - time.monotonic(), _SENDING_S), self._paused)
+        lines = super().body(width, height)
+        if popup := self._popup:
+            lines, rows, columns = popup.over(lines, width, height)
+            for y in range(height):
+                self.on_click_at(y, popup.close)
+            for y in rows:
+                self.on_click_at(y, partial(popup.click, y), columns.start, columns.stop)
+        return lines
 
     def _paused(self) -> None:
-        if self.fieldkit.top is not self:
+        if self.fieldkit.top is not self or (self._popup and self.loader.has_overview):
             return
-        if not self.has_paused:
-            self.has_paused = True
-            self.redraw()
+        if not self.scored:
+            with suppress(StoreError):
+                self._score_afresh()
+                self.redraw()
         listing = self.listing
         in_view = listing.matches[listing.top : listing.top + self.page] if self.view not in VIEWS[1:] else []
-        self.scored.work_out(self.survey_id(listing.current), [row.id for row in in_view])
+        if self.scored:
+            self.scored.work_out(self.survey_id(listing.current), [row.id for row in in_view])
         self.loader.go_on()
 
     def on_unmount(self) -> None:
@@ -158,6 +182,14 @@ class HomeScreen(HomeDrawing):
         if view in VIEWS[1:]:
             self.loader.go_on()
 
+    def pop_up(self, heading: str, items: Sequence[Item]) -> None:
+        def close() -> None:
+            self._popup, self._last_key = None, time.monotonic()
+            self.show(self.view)
+
+        self._popup = Popup(heading, items, close)
+        self.hints = self._popup.hints
+
     def ask_filter(self) -> None:
         listing, items = self.listing, []
         for facet in FACETS:
@@ -166,16 +198,20 @@ class HomeScreen(HomeDrawing):
                     "; chosen, and Enter drops it" if value in listing.facets.get(facet, ()) else ""
                 )
                 items.append(Item(value, partial(listing.toggle, facet, value), facet, "title", about))
-        choose(self.fieldkit, "Show only", items, "Choose again to add another. Esc on the home screen clears them.")
+        self.pop_up("Show only · Ctrl+F again adds another", items)
 
     def ask_order(self) -> None:
         listing, usual = self.listing, _USUAL_ORDERS.get(self.view, "as usual: the latest work first")
         titles = {each.name: each.title for each in COLUMNS[self.view] if each.title and each.name != "scores"}
         items = [
-            Item(title, partial(listing.sort_by, name), about="Enter turns it round" if name == listing.order else " ")
+            Item(
+                title,
+                partial(listing.sort_by, name),
+                about="now; Enter turns it round" if name == listing.order else " ",
+            )
             for name, title in (titles | {"": usual.capitalize()}).items()
         ]
-        choose(self.fieldkit, "Sort by", items)
+        self.pop_up("Sort by", items)
 
     def delete(self) -> None:
         if self.view == "sites":
@@ -196,9 +232,11 @@ class HomeScreen(HomeDrawing):
 
     def press(self, key: str) -> None:
         """A key that depends on rows which are still being read waits for them, and so do the keys after it."""
-        self.message = ""
+        self.message, self._last_key = "", time.monotonic()
         is_move = moved(key, 0, 0, 0) is not None
-        if key in ("tab", "shift+tab"):
+        if self._popup:
+            self._popup.press(key)
+        elif key in ("tab", "shift+tab"):
             place = VIEWS.index(self.view) + (1 if key == "tab" else -1) if self.view in VIEWS else 0
             self.show(VIEWS[place % len(VIEWS)])
         elif self.view in VIEWS[1:]:

@@ -64,7 +64,7 @@ def score_cells(survey: Survey, rulebook: Rulebook, headline: Sequence[str]) -> 
     for score in (score for score in scores if score.value is not None):
         words = " recorded" if score.recorded else " no verdict" if score.skipped and not score.grade_text else ""
         figure = summary_cell(score, graded=False)
-        cells.append([(score.rules.short_label + " ", ""), (f" {figure} ", class_style(score.grade, score.scale))])
+        cells.append([(score.rules.short_label + " ", ""), (f" {figure:>2} ", class_style(score.grade, score.scale))])
         cells[-1] += [(words, "faint")] if words else []
         if len(scores) == 1 and score.short_grade:
             cells.append([(score.short_grade, "faint")])
@@ -81,7 +81,7 @@ def _lacking(survey: Survey) -> Iterator[str]:
     review = survey.review
     if gaps := [key for key in review.gaps if key not in survey.conflicts]:
         yield f"{counted(len(gaps), 'gap')}, from {label_of(survey.form, gaps[0])}."
-    yield from (finding.message for finding in review.open_findings[:2])
+    yield from (finding.message for finding in review.open_findings[: 0 if survey.conflicts else 2])
 
 
 def _change(facts: Facts) -> Spans:
@@ -146,7 +146,11 @@ def full_lines(facts: Facts, gains: Sequence[Gain] | None, width: int, *, ascii_
     rules, pressures = facts.ranking.pressure_rules, facts.ranking.sites[0].pressures[:4]
     lines += [[], [("Pressures", "title"), (f"  on {rules.short}" if pressures else "  none", "faint")]]
     for name, points in pressures:
-        bar = ("=" if ascii_only else "■") * max(round(_BAR_WIDTH * points / pressures[0].points), 1) if points > 0 else ""
+        bar = (
+            ("=" if ascii_only else "■") * max(round(_BAR_WIDTH * points / pressures[0].points), 1)
+            if points > 0
+            else ""
+        )
         lines.append([(fit(name, width - _BAR_WIDTH - 7), ""), (f"{rules.show(points):>6} ", "value"), (bar, "due")])
     lines += [[], [("Change", "title")], _cut(_change(facts), width)]
     if facts.change and facts.change.pressures:

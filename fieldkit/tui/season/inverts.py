@@ -47,7 +47,7 @@ _TOLERANCES = (None, "hilsenhoff-1988", "nysdec-2009")
 def indices(home: Home) -> None:
     def chosen(path: Path) -> None:
         home.fieldkit.open_screen(preview := CountsScreen(home, path))
-        preview.read()
+        preview.read_again()
 
     heading, intro = "Invertebrate indices", "Choose a file of taxon counts, long or wide."
     home.fieldkit.open_screen(PickerScreen(heading, chosen, start=home.folder, endings=TABLE_FILES, intro=intro))
@@ -69,7 +69,9 @@ class CountsScreen(FilePreview):
             with suppress(FieldkitError), sheets_in(self.path, len, options) as sheets:
                 outline.sheets = [sheet.title for sheet in sheets]
             table = read_data_table(self.path, replace(options, columns={}))
-            outline.examples = {name: list(dict.fromkeys(filter(None, cells)))[:3] for name, cells in table.columns.items()}
+            outline.examples = {
+                name: list(dict.fromkeys(filter(None, cells)))[:3] for name, cells in table.columns.items()
+            }
             by_role = {role: heading for heading, role in options.columns.items()}
             uses = {heading: role for heading, role in options.columns.items() if role not in ("taxon", "count")}
             return assess_counts(
@@ -87,7 +89,6 @@ class CountsScreen(FilePreview):
             self.was_read(None)
 
         self.assessed = None
-        self.was_read(FieldkitError("The file has not been read with these answers."))
         run_job(self.fieldkit, f"Reading {self.path.name}", work, show, failed=self.was_read, only_reads=True)
 
     def summary(self) -> Sequence[str]:
@@ -122,11 +123,11 @@ class CountsScreen(FilePreview):
 
         def use(name: str | None) -> None:
             self.tolerances = name
-            self.read()
+            self.read_again()
 
         def toggle() -> None:
             self.with_british = not self.with_british
-            self.read()
+            self.read_again()
 
         tables = [Item(name or usual, partial(use, name)) for name in _TOLERANCES]
         ask = partial(choose, self.fieldkit, "Tolerances", tables)

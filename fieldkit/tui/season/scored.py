@@ -13,8 +13,9 @@ from fieldkit.store import Entry
 from fieldkit.store.settings import read_settings
 from fieldkit.survey.survey import Survey
 from fieldkit.tui.jobs import in_background
-from fieldkit.tui.paint import Spans
-from fieldkit.tui.screens import Host
+from fieldkit.tui.paint import Spans, wrap
+from fieldkit.tui.screens import Host, paragraph
+from fieldkit.tui.season import detail
 from fieldkit.tui.season.detail import Facts, Gain, best_measures, facts_of, score_cells
 from fieldkit.tui.wording import for_screen
 
@@ -26,12 +27,25 @@ class Scored:
         self.app = app
         self.cells: dict[str, list[Spans]] = {}  # by id
         self.gains: dict[str, list[Gain]] = {}
-        self._entries = entries
+        self._visits: dict[str, list[Entry]] = {}  # by the site's name in lower case
+        for entry in entries:
+            if entry.site and not entry.deleted:
+                self._visits.setdefault(entry.site.casefold(), []).append(entry)
         self._headline = read_settings(app.store()).headline if entries else []
         self._facts: dict[str, Facts | str] = {}
         self._is_working = False
 
-    def facts(self, id_: str) -> Facts | str:
+    def brief_lines(self, id_: str, width: int, height: int) -> list[Spans]:
+        if isinstance(facts := self._facts_of(id_), str):
+            return paragraph(facts, width, "due")
+        return detail.brief_lines(facts, self.gains.get(id_), width, height)
+
+    def full_lines(self, id_: str, width: int) -> list[Spans]:
+        if isinstance(facts := self._facts_of(id_), str):
+            return wrap(facts, width, "due")
+        return detail.full_lines(facts, self.gains.get(id_), width, ascii_only=self.app.look.ascii_only)
+
+    def _facts_of(self, id_: str) -> Facts | str:
         """Or why there are none."""
         if id_ not in self._facts:
             try:
@@ -45,9 +59,8 @@ class Scored:
     def _earlier(self, survey: Survey) -> Survey | None:
         if not (survey.site and (date := survey.date)):
             return None
-        site = survey.site.casefold()
-        visits = [e for e in self._entries if e.site and e.site.casefold() == site and e.form == survey.form.name]
-        before = {e.date: e.id for e in visits if e.date and e.date < date and not e.deleted}
+        visits = self._visits.get(survey.site.casefold(), ())
+        before = {e.date: e.id for e in visits if e.form == survey.form.name and e.date and e.date < date}
         return self.app.store().survey(before[max(before)]) if before else None
 
     def work_out(self, selected: str, in_view: Sequence[str]) -> None:

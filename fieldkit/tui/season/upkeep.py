@@ -32,6 +32,7 @@ _SETTINGS = {
     "time_zone": ("Time zone", "A city or a zone, such as Europe/London."),
     "day_first": ("Day before month", "yes reads 3/6/26 as 3 June, and no as March 6."),
     "code_page": ("Code page", "For old CSV files: cp1252 in western Europe, or cp1250 in central Europe."),
+    "stop_at_optional": ("Stop at optional fields", "yes makes keying stop at them too, such as at map data."),
     "juvenile_cm": ("Juveniles, cm", "A fish shorter than this is a juvenile."),
     "board_unit": ("Measuring board", "The unit in which the lengths of fish are keyed: mm or cm."),
 }
@@ -68,7 +69,7 @@ def _sync(home: Home, picker: PickerScreen, folder: Path, join: Collection[str])
         else:
             app.finish(picker)
             home.read_again()
-        lines = on_screen([BLANK, *sync_lines(result)])
+        lines = on_screen([BLANK, *sync_lines(result)], app.store())
         keys = {}
         if result.came.conflicts and not was_blank:
             keys["Enter"] = ("go to the conflicts", partial(_leave_for_attention, home))
@@ -116,7 +117,7 @@ def merge(home: Home) -> None:
 
     def merged(result: Merge) -> None:
         home.read_again()
-        app.open_screen(PageScreen("Merged", on_screen(merge_lines(result, preview=False))))
+        app.open_screen(PageScreen("Merged", on_screen(merge_lines(result, preview=False), app.store())))
 
     intro = "Choose another laptop's store, or a backup. It is only read, and you will see a preview first."
     app.open_screen(PickerScreen("Merge", chosen, start=stick_or(home.folder), endings=_STORES, intro=intro))
@@ -139,7 +140,7 @@ def back_up(home: Home) -> None:
 
     picker = PickerScreen(
         "Back up the project",
-        lambda file: run_job(app, "Backing up", partial(work, file), done),
+        lambda file: run_job(app, "Backing up", partial(work, file), done, can_be_cancelled=False),
         start=stick_or(backups_folder(app.path)),
         mode="save",
         name=f"{project_name(app.path)} {datetime.date.today()}.db",
@@ -179,7 +180,7 @@ def doctor(home: Home) -> None:
 
     def done(lines: list[Line]) -> None:
         home.fieldkit.open_project(home.fieldkit.path)
-        home.fieldkit.open_screen(PageScreen("The store's health", on_screen(lines)))
+        home.fieldkit.open_screen(PageScreen("The store's health", on_screen(lines, home.fieldkit.store())))
 
     run_job(home.fieldkit, "Checking the store", work, done, can_be_cancelled=False)
 
