@@ -23,7 +23,8 @@ IMAGES = Path(__file__).resolve().parent / "images"
 SITE = "burn-04"
 SHOTS = {
     "spot-checks": ({"survey": "example-draft"}, [*"rpnonoea"], (80, 24)),
-    "home": ({}, [*"example"], (80, 24)),
+    "home": ({}, ["down"] * 7, (80, 24)),
+    "home-wide": ({}, [*SITE, "down", "up", "escape"], (150, 42)),
     "sunlight": ({"survey": "example-headwater", "at": "channel.sinuosity"}, ["ctrl+t"], (124, 32)),
 }
 
@@ -33,7 +34,7 @@ async def shoot(name, opening, keys, size):
     app = FieldkitApp(Path("fieldkit.db"), **opening)
     async with app.run_test(size=size) as pilot:
         await pilot.press(*keys)
-        await pilot.pause()
+        await pilot.pause(3)  # for what the home screen works out once the keys pause
         # Rich's picture would fetch a web font. Without it, the reader's own monospace font is used.
         picture = re.sub(r"@font-face \{.*?\}", "", app.export_screenshot(), flags=re.DOTALL)
     picture = picture.replace("<svg ", '<svg xml:space="preserve" ', 1)
@@ -56,6 +57,8 @@ def main():
     IMAGES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         os.environ["FIELDKIT_HOME"] = folder
+        Path("demo").mkdir()
+        os.chdir("demo")  # the home screen shows the folder's name
         write_inputs(build_store(Path()))
         shoot_report()
         for name, shot in SHOTS.items():

@@ -15,7 +15,7 @@ from fieldkit.cli import app
 from fieldkit.importers.maps import maps_to_try
 from fieldkit.reports.template import load_template
 from fieldkit.store.forms import find_form
-from fieldkit.tui.keys import FORM_KEYS, HOME_KEYS
+from fieldkit.tui.keys import FORM_KEYS
 from tests.conftest import ROOT
 
 PAGES = {
@@ -112,6 +112,7 @@ def test_the_example_map_and_template_load():
         ("report r.xlsx --riv", ["--river"]),
         ("new q", ["qhei"]),
         ("show example-c", ["example-creek", "example-cool"]),
+        ("show example-draft@", ["example-draft@2026-06-16"]),
         ("set example-cool temp", ["temperature="]),
         ("edit example-draft --at spot.7.fl", ["spot.7.flow"]),
         ("--db none.db show e", []),
@@ -125,7 +126,7 @@ def test_the_shell_completes_commands_surveys_and_keys(examples, typed, offered)
 
 
 def test_every_key_is_documented():
-    for key, does in (entry for keys in (FORM_KEYS, HOME_KEYS) for entries in keys.values() for entry in entries):
+    for key, does in (entry for entries in FORM_KEYS.values() for entry in entries):
         assert f"| {key} | {does} |" in PAGES["keys.md"].replace("`", "")
 
 

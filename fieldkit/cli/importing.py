@@ -43,14 +43,13 @@ class Importing:
     def run(self, form: str, files: Sequence[Path], *, reason: str | None, as_json: bool) -> None:
         from fieldkit.importers import import_file
         from fieldkit.importers.report import import_lines
-        from fieldkit.importers.saved_answers import with_saved_answers
 
         with progress("Importing") as step:
             result = import_file(
                 self.store,
                 form,
                 files,
-                with_saved_answers(self.options),
+                self.options,
                 update=self.update,
                 dry_run=self.dry_run,
                 reason=reason,

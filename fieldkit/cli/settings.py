@@ -30,18 +30,10 @@ def settings(
     Example: fieldkit settings season=2026 day_first=yes
     """
     from fieldkit.team import settings as project
-    from fieldkit.writers.results import ResultTable
 
     found = project.settings(store_path(context, db), key_values(pairs or ()))
-    defaults = project.defaults()
-    conflicts = {key: [change.values[key] for change in changes] for key, changes in found.conflicts.items()}
     if as_json:
-        print_json({key: found.values.get(key) for key in defaults} | {"conflicts": conflicts})
-        return
-    rows = []
-    for key, default in defaults.items():
-        if key in conflicts:
-            rows.append([key, f"in conflict: {' or '.join(value or '(not set)' for value in conflicts[key])}"])
-        else:
-            rows.append([key, found.values.get(key, f"(not set: {default})")])
-    print_text([ResultTable.of_text("Settings", ["setting", "value"], rows)])
+        conflicts = {key: [change.values[key] for change in changes] for key, changes in found.conflicts.items()}
+        print_json({key: found.values.get(key) for key in project.defaults()} | {"conflicts": conflicts})
+    else:
+        print_text([project.settings_table(found)])

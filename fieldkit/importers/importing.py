@@ -11,6 +11,7 @@ from fieldkit.importers.incoming import ImportRefusedError, Incoming, ParsedFile
 from fieldkit.importers.matching import Claim, Matcher, visit_of
 from fieldkit.importers.options import ImportOptions
 from fieldkit.importers.parsing import parse_files
+from fieldkit.importers.saved_answers import with_saved_answers
 from fieldkit.importers.updating import as_the_file_had_it, earlier_edits, edits_in, without_leftovers
 from fieldkit.importers.uses import ColumnUse
 from fieldkit.progress import Progress
@@ -66,7 +67,7 @@ def import_file(
     """Import a file, or one of visits with one of their catch. The store is created only once all is found good."""
     with store_if_any(store_path) as existing:
         form, versions = _forms(form_name, existing)
-        options = replace(options or ImportOptions(), project=read_settings(existing))
+        options = replace(with_saved_answers(options or ImportOptions()), project=read_settings(existing))
     paths = [path] if isinstance(path, Path) else list(path)
     parsed = parse_files(paths, form, options, versions)
     path = parsed.table.sheet.path if parsed.table.sheet.path in paths else paths[0]

@@ -22,7 +22,7 @@ def write_site_points(store: Store, path: Path, ids: Iterable[str], rulebook: Ru
     sites, places, rows, unplaced = site_list(store), [], [], []
     latest: dict[tuple[str, str], Properties] = {}
     for survey in store.surveys(ids):
-        position = _position(survey, sites)
+        position = position_of(survey, sites)
         places.append(parse_position(position).latitude_longitude() if position else (math.nan, math.nan))
         unplaced += [] if position else [survey.title]
         row = _properties(survey, rulebook.score(survey), river_of(survey, sites))
@@ -38,7 +38,7 @@ def write_site_points(store: Store, path: Path, ids: Iterable[str], rulebook: Ru
     return unplaced
 
 
-def _position(survey: Survey, sites: Mapping[str, Survey]) -> str | None:
+def position_of(survey: Survey, sites: Mapping[str, Survey]) -> str | None:
     """The middle one of the survey's positions, which for RHS is spot-check 6; else its site's on the list."""
     keys = [key for key, cell in survey.form.fields.items() if cell.kind == "position" and key in survey.answers]
     return survey.answers[keys[len(keys) // 2]] if keys else listed_answer(survey, sites, "position")

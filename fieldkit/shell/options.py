@@ -51,7 +51,7 @@ FormName = Annotated[
         metavar="FORM", help="rhs, qhei, trout, or your own form's name or .toml file.", autocompletion=completion.forms
     ),
 ]
-_SURVEY = "An id, the start of one, or a site with one survey."
+_SURVEY = "A site, SITE@YEAR, SITE@DATE, or an id or its start."
 SurveyName = Annotated[str, typer.Argument(metavar="SURVEY", help=_SURVEY, autocompletion=completion.surveys)]
 SurveyNames = Annotated[
     list[str] | None,

@@ -9,7 +9,7 @@ from pathlib import Path
 from fieldkit.errors import DamagedStoreError, FileError, StoreError
 from fieldkit.notices import notify
 from fieldkit.overwrite import replacing, same_content, together
-from fieldkit.progress import Progress
+from fieldkit.progress import Progress, unwatched
 from fieldkit.store import connection, project
 from fieldkit.store.change import RENAMING
 from fieldkit.store.copies import copy_of, extend_snapshot, fill_snapshot, verify_snapshot
@@ -18,7 +18,6 @@ from fieldkit.store.opening import open_store
 from fieldkit.store.photos import Brought, bring_photos, find_files
 from fieldkit.store.soundings import bring_soundings
 from fieldkit.store.soundness import check_log
-from fieldkit.store.stages import unwatched
 from fieldkit.store.store import Store
 
 _KEPT = 10

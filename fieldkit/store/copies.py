@@ -12,7 +12,7 @@ from pathlib import Path
 
 from fieldkit.errors import DamagedCacheError, DamagedStoreError, StoreError
 from fieldkit.notices import notify
-from fieldkit.progress import Progress
+from fieldkit.progress import Progress, unwatched
 from fieldkit.store import cache, connection
 from fieldkit.store.identity import record_of
 from fieldkit.store.news import News, Source, uncached_news
@@ -21,7 +21,6 @@ from fieldkit.store.project import PROJECT
 from fieldkit.store.seal import is_sealed
 from fieldkit.store.soundings import SOUNDINGS
 from fieldkit.store.soundness import check_file, check_log, mend_cache, rebuild_cache
-from fieldkit.store.stages import unwatched
 from fieldkit.store.store import Store
 
 _CHANGES_A_STEP = 2000

@@ -1,13 +1,12 @@
 """The few answers by which a long list of surveys is sorted, filtered and mapped."""
 
-import json
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from fieldkit.store.cache import Entry
 from fieldkit.store.reading import Reader
-
-_AT_ONCE = 200  # rows under one lock, so that a form that is being keyed is not held up
+from fieldkit.survey.form import Form
 
 
 class Labels(NamedTuple):
@@ -18,19 +17,14 @@ class Labels(NamedTuple):
 
 
 def labels_of(store: Reader, entries: Iterable[Entry]) -> Iterator[tuple[str, Labels]]:
-    """By id. SQLite picks them out of the answers, during which other threads can run, such as the screen's."""
-    by_form: dict[str, dict[str, Entry]] = {}
-    for entry in entries:
-        by_form.setdefault(entry.form_hash, {})[entry.id] = entry
-    for form_hash, by_id in by_form.items():
-        positions = [key for key, cell in store.form(form_hash).fields.items() if cell.kind == "position"]
-        paths, ids = [f'$."{key}"' for key in ("river", "surveyor", *positions)], list(by_id)
-        for start in range(0, len(ids), _AT_ONCE):
-            batch = ids[start : start + _AT_ONCE]
-            query = (
-                f"SELECT id, json_extract(answers_json{', ?' * len(paths)}) FROM survey"
-                f" WHERE id IN (?{', ?' * (len(batch) - 1)})"
-            )
-            for id_, found in store.rows(query, [*paths, *batch]):
-                river, surveyor, *places = json.loads(found)
-                yield id_, Labels(by_id[id_].touched, river or "", surveyor or "", next(filter(None, places), ""))
+    """By id. They come from the surveys themselves, whose seals are checked."""
+    touched = {entry.id: entry.touched for entry in entries}
+    for survey in store.surveys(touched):
+        river, surveyor = survey.answers.get("river", ""), survey.answers.get("surveyor", "")
+        position = next(filter(None, map(survey.answers.get, _position_keys(survey.form))), "")
+        yield survey.id, Labels(touched[survey.id], river, surveyor, position)
+
+
+@cache
+def _position_keys(form: Form) -> list[str]:
+    return [key for key, cell in form.fields.items() if cell.kind == "position"]

@@ -1,10 +1,10 @@
 """The state that a set of changes adds up to. No SQL and no clock: only descent decides."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from fieldkit.store.change import APPROVED, DELETED, Change
-from fieldkit.store.descent import Descent, Write, heads_of
+from fieldkit.store.descent import Descent, Write, distinct_values, heads_of
 
 
 @dataclass(frozen=True)
@@ -15,14 +15,7 @@ class State:
     writers: dict[str, list[str]]  # for each key in conflict, the changes at odds
 
 
-Witness = Callable[[Change, str, list[str | None], str | None], None]  # a change, a key, its old values, its new one
-
-
-def _distinct(values: Iterable[str | None]) -> list[str | None]:
-    return sorted(set(values), key=lambda value: (value is None, value))
-
-
-def replay(changes: Iterable[Change], witness: Witness | None = None) -> State:
+def replay(changes: Iterable[Change]) -> State:
     """The state of one record, the same in whatever order its changes are given.
 
     A key's value comes from the changes to it that no other change to it descends from. Where those disagree the
@@ -35,10 +28,7 @@ def replay(changes: Iterable[Change], witness: Witness | None = None) -> State:
     for id_ in descent.order:
         change = descent.changes[id_]
         for key, value in change.values.items():
-            earlier = writes.setdefault(key, [])
-            if witness:
-                witness(change, key, _distinct(old for _, old in descent.latest(earlier, descent.lineage[id_])), value)
-            earlier.append((id_, value))
+            writes.setdefault(key, []).append((id_, value))
             if not key.startswith("@"):
                 edits |= descent.bits[id_]
 
@@ -51,7 +41,7 @@ def replay(changes: Iterable[Change], witness: Witness | None = None) -> State:
 
     values, conflicts, writers = {}, {}, {}
     for key, each in sorted(latest.items()):
-        distinct = _distinct(value for _, value in each) if len(each) > 1 else [each[0][1]]
+        distinct = distinct_values(each)
         if len(distinct) > 1:
             conflicts[key], writers[key] = distinct, [id_ for id_, _ in each]
         elif distinct[0] is not None:

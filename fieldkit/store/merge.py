@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from fieldkit.overwrite import replacing, together
-from fieldkit.progress import Progress
+from fieldkit.progress import Progress, stage, unwatched
 from fieldkit.store import project
 from fieldkit.store.backup import dated_snapshot, retire_older
 from fieldkit.store.cache import Entry
@@ -22,7 +22,6 @@ from fieldkit.store.photos import bring_photos, find_files, linked_paths
 from fieldkit.store.settings import SETTINGS, read_settings
 from fieldkit.store.soundings import SOUNDINGS, catalogue
 from fieldkit.store.soundness import check_file
-from fieldkit.store.stages import stage, unwatched
 from fieldkit.store.store import Store
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import squash

@@ -18,12 +18,13 @@ from fieldkit.store.change import (
 )
 from fieldkit.store.descent import leading_to
 from fieldkit.store.identity import record_of, separate
+from fieldkit.store.naming import entry_named
 from fieldkit.store.records import as_shown, survey_from
 from fieldkit.store.rows import RowNumbers, has_branches
 from fieldkit.survey.definition import SITES, definition_hash, parse_form
 from fieldkit.survey.form import Form
 from fieldkit.survey.survey import Survey
-from fieldkit.survey.wording import quoted, some_of, suggestion
+from fieldkit.survey.wording import some_of
 
 # Rows read under one lock, so that a long report or a backup does not hold up a form that is being keyed.
 _SURVEYS_AT_ONCE, _CHANGES_AT_ONCE = 200, 2000
@@ -85,7 +86,7 @@ class Reader:
         if hash_ not in self._forms:
             for name, version, text in self.rows("SELECT name, version, definition FROM form WHERE hash = ?", [hash_]):
                 if definition_hash(str(text)) == hash_:
-                    form = parse_form(text, f"the {name} form in {self.path.name}")
+                    form = parse_form(text, f"the stored {name} form")  # no file is named, so many share one parse
                     if (form.name, form.version) == (name, version):
                         self._forms[hash_] = form
             if hash_ not in self._forms:
@@ -154,26 +155,14 @@ class Reader:
             )
 
     def survey(self, name: str, *, deleted: bool = False) -> Survey:
-        """The survey with this id; or the only one with this id in its source, at this site, or whose id starts so."""
+        """The survey with this id, or else the only one that the name fits."""
         found = next(self.surveys([name]), None)
         if found and found.deleted and not deleted:
             raise StoreError(f"{found.title} was deleted. 'fieldkit undelete {found.id}' brings it back.")
         if found:
             return found
-        entries, folded = self.entries(deleted=deleted), name.strip().casefold()
-        matches = (
-            [entry for entry in entries if name in (entry.site, entry.reference, record_of(entry.id))]
-            or [entry for entry in entries if entry.site and entry.site.casefold() == folded]
-            or [entry for entry in entries if folded and entry.id.casefold().startswith(folded)]
-            or [entry for entry in self.entries(kind="site") if entry.site and entry.site.casefold() == folded]
-        )
-        if len(matches) > 1:
-            choices = [f"{entry.id} ({entry.form}, {entry.date or 'no date'})" for entry in matches]
-            raise StoreError(f"{quoted(name)} fits {len(matches)} surveys. Give an id: {some_of(choices)}.")
-        if not matches:
-            hint = suggestion(name, {entry.site for entry in entries if entry.site}) or " 'fieldkit list' shows them."
-            raise StoreError(f"No survey has the id or site {quoted(name)}.{hint}")
-        return next(self.surveys([matches[0].id]))
+        entry = entry_named(name, self.entries(deleted=deleted), self.entries(kind="site"))
+        return next(self.surveys([entry.id]))
 
     def in_conflict(self) -> list[str]:
         return [entry.id for entry in self.all_entries() if entry.in_conflict and not entry.deleted]

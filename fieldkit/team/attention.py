@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fieldkit.progress import Progress
+from fieldkit.progress import Progress, unwatched
 from fieldkit.store import Entry, Store, project
 from fieldkit.store.change import DELETED
 from fieldkit.store.photos import linked_paths
 from fieldkit.store.settings import SETTINGS, read_settings
-from fieldkit.store.stages import unwatched
 from fieldkit.survey.photos import linked_file
 from fieldkit.survey.survey import STATUSES
 from fieldkit.survey.wording import some_of

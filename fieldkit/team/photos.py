@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fieldkit.errors import AnswerError, FileError
-from fieldkit.progress import Progress
+from fieldkit.progress import Progress, unwatched
 from fieldkit.store import Store
 from fieldkit.store.photo_pool import POOL
 from fieldkit.store.photos import links
 from fieldkit.store.settings import read_settings
-from fieldkit.store.stages import unwatched
 from fieldkit.survey.photos import link_to, linked_checksum, photo_values
 from fieldkit.survey.positions import WGS84, Position, distance_m, parse_position
 from fieldkit.survey.survey import Survey

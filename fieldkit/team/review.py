@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from fieldkit.progress import Progress
+from fieldkit.progress import Progress, unwatched
 from fieldkit.store import Store
-from fieldkit.store.stages import unwatched
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted, some_of
 from fieldkit.team.second_entry import compared, second_entries

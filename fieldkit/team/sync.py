@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fieldkit.errors import DamagedStoreError, FileError, StoreError
-from fieldkit.progress import Progress
+from fieldkit.progress import Progress, stage, unwatched
 from fieldkit.store import Store, open_store, project
 from fieldkit.store.backup import backup_before_sync
 from fieldkit.store.connection import is_blank
@@ -18,7 +18,6 @@ from fieldkit.store.news import Source, holds
 from fieldkit.store.photo_pool import Pool, put_in_pool
 from fieldkit.store.photos import links_with_files
 from fieldkit.store.sealed_copies import checked, leave_copy
-from fieldkit.store.stages import stage, unwatched
 from fieldkit.survey.wording import counted, listed_with_and, some_of, squash
 from fieldkit.team.departures import laptop_mark, note_departure, state_mark
 from fieldkit.team.report import arrival_lines, work_lines

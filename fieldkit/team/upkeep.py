@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from fieldkit.errors import DefinitionError
 from fieldkit.notices import notify
-from fieldkit.progress import Progress
+from fieldkit.progress import Progress, unwatched
 from fieldkit.scoring import Rulebook
 from fieldkit.store import Store, backup, project
 from fieldkit.store.merge import Merge, merge_into
-from fieldkit.store.stages import unwatched
 from fieldkit.store.synced import syncing_service
 from fieldkit.team.departures import note_departure, state_mark
 

@@ -15,6 +15,8 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
+from fieldkit.writers.styles import CLASS_COLOURS, text_colour_on
+
 Span = tuple[str, str]
 Spans = list[Span]
 
@@ -38,6 +40,9 @@ INDOORS = _palette(
     warning="bold #000000 on #f0b45a",
     good="bold #8fd694",
     inferred="italic #d7b4f3",
+    bad="bold #ff8a80",
+    due="#f0b45a",
+    **{colour: f"{text_colour_on(colour)} on {colour}" for colour in CLASS_COLOURS},
 )
 SUNLIGHT = _palette(
     "#000000 on #ffffff",
@@ -52,6 +57,9 @@ SUNLIGHT = _palette(
     warning="bold #000000 on #ffff00",
     good="bold",
     inferred="italic #4b0082",
+    bad="bold #900000",
+    due="none",
+    **dict.fromkeys(CLASS_COLOURS, "bold"),  # no fill of theirs has the contrast for full sun
 )
 
 # A line break in a note must not break the screen's line. Each replacement keeps the width.

@@ -108,3 +108,15 @@ def test_a_survey_is_named_by_its_site_and_a_day_month_or_year(store):
     ]:
         with pytest.raises(StoreError, match=words):
             named(name)
+
+
+def test_commands_take_a_site_with_its_year(run, store):
+    earlier, later = (add(store, "Wye", date=date) for date in ("2025-06-01", "2026-06-01"))
+    run("set", "Wye@2026", "temperature=19")
+    assert run("show", "Wye@2026-06-01", "--json").json["answers"]["temperature"] == "19"
+    run("compare", "Wye@2025", "Wye@2026")
+    run("what-if", "Wye@2025", "temperature=12")
+    assert run("approve", "Wye@2025", "--json").json["approved"] == [earlier.id]
+    store.add(find_form("qhei", None), {"site": "Wye", "date": "2026-06-01"}, origin="keyed")
+    assert "fits 2 surveys" in run("score", "Wye@2026", status=1).err
+    assert [row["id"] for row in run("score", "Wye@2026", "--form", "trout", "--json").json] == [later.id]

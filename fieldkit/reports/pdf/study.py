@@ -13,7 +13,7 @@ from fieldkit.findings.summary import Summary, summaries
 from fieldkit.fish.populations import Census, Visit, take_census
 from fieldkit.reports.filters import river_of
 from fieldkit.reports.pdf.points import Point, point_of
-from fieldkit.reports.site_points import _position as position_of
+from fieldkit.reports.site_points import position_of
 from fieldkit.scoring import Rulebook, Score
 from fieldkit.store import Store
 from fieldkit.store.settings import read_settings

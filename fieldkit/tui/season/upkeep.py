@@ -131,7 +131,7 @@ def back_up(home: Home) -> None:
 
     def work(file: Path, job: Job) -> list[str]:
         with job.store() as store:
-            return list(backup_sentences(file, upkeep.back_up(store, file)))
+            return list(backup_sentences(file, upkeep.back_up(store, file, progress=job.step)))
 
     def done(sentences: list[str]) -> None:
         app.finish(picker)
@@ -140,7 +140,7 @@ def back_up(home: Home) -> None:
 
     picker = PickerScreen(
         "Back up the project",
-        lambda file: run_job(app, "Backing up", partial(work, file), done, can_be_cancelled=False),
+        lambda file: run_job(app, "Backing up", partial(work, file), done),
         start=stick_or(backups_folder(app.path)),
         mode="save",
         name=f"{project_name(app.path)} {datetime.date.today()}.db",
