@@ -77,21 +77,6 @@ FORM_KEYS: Keys = {
     ),
 }
 
-HOME_KEYS: Keys = {
-    "Home screen": (
-        ("letters", "filter by site, date, form, status or id; Esc clears"),
-        ("Enter", "opens the survey at its first gap"),
-        ("Ctrl+N", "starts a survey"),
-        ("Ctrl+D", "starts a survey with this one's header"),
-        ("Delete", "deletes the survey; among the deleted ones, restores it"),
-        ("Ctrl+Z", "restores the survey just deleted"),
-        ("Ctrl+R", "shows the deleted surveys, or the others again"),
-        ("F3 or Ctrl+W", "the survey's scores and their working"),
-        ("Ctrl+E", "writes a report or an export of the surveys listed"),
-        *_EVERYWHERE,
-    )
-}
-
 
 def key_lines(keys: Keys) -> Iterator[Line]:
     for heading, entries in keys.items():
