@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -134,3 +135,30 @@ def test_every_key_is_documented():
 def test_links_lead_somewhere(page):
     folder = ROOT if page == "README.md" else ROOT / "docs"
     assert [link for link in re.findall(r"\]\(([^)#:]+)[)#]", PAGES[page]) if not (folder / link).exists()] == []
+
+
+def anchors(text):
+    """The anchors that GitHub gives a page's headings. A heading that is used again gains -1, -2 and so on."""
+    prose = re.sub(r"```.*?```", "", text, flags=re.DOTALL)
+    seen = Counter()
+    for heading in re.findall(r"^#+ (.+)", prose, re.MULTILINE):
+        words = re.sub(r"\[(.*?)\]\(.*?\)", r"\1", heading)
+        name = re.sub(r"[^\w -]", "", words.strip().lower()).replace(" ", "-")
+        yield f"{name}-{seen[name]}" if seen[name] else name
+        seen[name] += 1
+
+
+def test_anchors_are_made_as_github_makes_them():
+    page = "# The project's `own` files\n```toml\n# a comment\n```\n## [Fish](fish.md), what-if\n## Keys\n### Keys\n"
+    assert list(anchors(page)) == ["the-projects-own-files", "fish-what-if", "keys", "keys-1"]
+
+
+@pytest.mark.parametrize("page", [*PAGES, "CHANGELOG.md"])
+def test_every_links_anchor_exists(page):
+    path = ROOT / page if (ROOT / page).exists() else ROOT / "docs" / page
+    broken = []
+    for file, anchor in re.findall(r"\]\(([^)#:]*)#([^)]*)\)", path.read_text(encoding="utf-8")):
+        target = path.parent / file if file else path
+        if anchor not in anchors(target.read_text(encoding="utf-8")):
+            broken.append(f"{file}#{anchor}")
+    assert broken == []
