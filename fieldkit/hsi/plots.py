@@ -67,6 +67,7 @@ def _draw_classes(axes: Axes, curve: ClassCurve, seen: Tally | None) -> None:
     names = class_axis(axes, curve.classes, seen)
     rows, places = [curve.classes.index(name) for name in names], np.arange(len(names))
     axes.bar(places, np.array(curve.suitabilities)[rows], color=BLUE, width=0.7)
+    axes.set_xlim(-0.6, len(names) - 0.4)  # or the bars of records would pin the first class to the axis
     if curve.band:
         low_edge, high_edge = np.array(curve.band)[:, rows]
         axes.vlines(places, low_edge, high_edge, color="black")
