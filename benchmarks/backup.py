@@ -41,7 +41,7 @@ def main():
             while not list(backups.glob("auto-*.db")):
                 terminal.drain(0.2)
             backup_s = time.perf_counter() - left
-        bare_s = measure(sys.executable, "-c", BARE_COPY, store, Path(folder, "bare.db"))[0]
+        bare_s = measure(sys.executable, "-c", BARE_COPY, store, Path(folder, "bare.db")).wall_s
     print(f"{changes:,} changes. Leaving the form took {leaving_s:.2f} s.")
     print(f"The backup ended after {backup_s:.0f} s, {backup_s / bare_s:.1f} x a bare copy by SQLite.")
     for name, times in (("before", before), ("during", during)):

@@ -92,7 +92,7 @@ def memory():
         headings = ",".join([*(f"v{n}" for n in range(31)), "hbi"])
         np.savetxt(table, np.column_stack(constructed(10_000)), "%.4f", ",", header=headings, comments="")
         for command, *arguments in (("train", "--out", model), ("predict", model, "--out", out)):
-            seconds, megabytes = measure(*FIELDKIT, "elm", command, *arguments, "--table", table)
+            seconds, _, megabytes = measure(*FIELDKIT, "elm", command, *arguments, "--table", table)
             figures = f"{seconds:.1f} s, {megabytes:.0f} MB"
             print(f"elm {command} on 10,000 sites: {figures}; target 1 GB: {verdict(megabytes <= 1000)}")
 

@@ -4,12 +4,10 @@ python -m benchmarks.findings
 """
 
 import os
-import resource
-import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.common import measure, verdict
+from benchmarks.common import FIELDKIT, least_cpu_s, verdict
 from fieldkit.demo import add_examples
 from fieldkit.store import open_store
 from fieldkit.store.forms import find_form
@@ -26,16 +24,6 @@ CASES = (
 )
 
 
-def cpu_s(*arguments):
-    """The least of three runs."""
-    times = []
-    for _ in range(3):
-        start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        measure(sys.executable, "-m", "fieldkit", *arguments)
-        times.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start)
-    return min(times)
-
-
 def main():
     with tempfile.TemporaryDirectory() as folder:
         os.environ["FIELDKIT_HOME"] = folder
@@ -44,10 +32,10 @@ def main():
         with open_store(path) as store:
             lowland = store.survey("example-lowland").answers
             store.add(find_form("rhs", store), lowland | marks | {"site": "inferred"}, origin="demo")
-        scoring = cpu_s("score", "example-urban", "--db", path)
+        scoring = least_cpu_s(*FIELDKIT, "score", "example-urban", "--db", path)
         print(f"score example-urban: {scoring:.2f} s of CPU")
         for case in CASES:
-            took = cpu_s("what-if", *case.split(), "--db", path)
+            took = least_cpu_s(*FIELDKIT, "what-if", *case.split(), "--db", path)
             print(f"what-if {case}: {took:.2f} s, {took / scoring:.1f} times that; {verdict(took <= TARGET_S)}")
 
 

@@ -58,9 +58,9 @@ def import_and_estimate(folder):
         writer = csv.DictWriter(opened, list(rows[0]))
         writer.writeheader()
         writer.writerows(rows)
-    bare_s = measure(sys.executable, "-c", BARE_READ, file)[0]
-    import_s, import_mb = measure(*FIELDKIT, "import", "trout", file, "--db", store)
-    fish_s, fish_mb = measure(*FIELDKIT, "fish", "--json", "--db", store)
+    bare_s = measure(sys.executable, "-c", BARE_READ, file).wall_s
+    import_s, _, import_mb = measure(*FIELDKIT, "import", "trout", file, "--db", store)
+    fish_s, _, fish_mb = measure(*FIELDKIT, "fish", "--json", "--db", store)
     total_s = import_s + fish_s
     print(f"{FISH:,} fish: import {import_s:.1f} s, {import_mb:.0f} MB; fish {fish_s:.1f} s, {fish_mb:.0f} MB.")
     print(
@@ -73,9 +73,8 @@ def estimate_alone(folder):
     with open_store(folder / "filled.db", create=True) as store, store.transaction():
         for number in range(VISITS):
             add_visit(store, number, FISH // VISITS)
-    filling_s, before = time.process_time() - started, os.times()
-    fish_mb = measure(*FIELDKIT, "fish", "--json", "--db", folder / "filled.db")[1]
-    fish_s = sum(os.times()[2:4]) - sum(before[2:4])
+    filling_s = time.process_time() - started
+    _, fish_s, fish_mb = measure(*FIELDKIT, "fish", "--json", "--db", folder / "filled.db")
     print(f"{FISH:,} fish, in CPU time: storing {filling_s:.1f} s; fish {fish_s:.1f} s, {fish_mb:.0f} MB.")
 
 

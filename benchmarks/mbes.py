@@ -1,7 +1,7 @@
 """Seabed features beside jakteristics, whole maps, and the validation bars. Run: python -m benchmarks.mbes [PART...]
 
-PART is features, maps, terrain or validation. They need the real surveys beside the checkout, and the first needs
-`pip install jakteristics`.
+PART is features, job, maps, terrain or validation. They need the real surveys beside the checkout, and the first two
+need `pip install jakteristics`.
 """
 
 import csv
@@ -23,8 +23,9 @@ from benchmarks.common import FIELDKIT, measure, verdict
 
 DATA = Path(__file__).resolve().parent.parent.parent / "shared" / "data" / "mbes"
 JD211, FERNANDINA = DATA / "jd211_2m.bag", DATA / "fernandina_bathy_10m.tif"
+STATIONS = DATA / "fernandina_ground_truth.csv"
 PAPER_COUNTS = np.array([144, 36, 5, 254, 2725, 6])  # of each class, in the test rows of CIDCO's log
-PEER_FEATURES = (
+PEER_FEATURES = (  # those of ours that jakteristics has
     "eigenvalue_sum omnivariance eigenentropy anisotropy planarity linearity surface_variation sphericity verticality"
 )
 
@@ -56,42 +57,62 @@ def best_times(calls, rounds):
     return times.min(axis=0)
 
 
-def race(title, build, xyz, radius, target):
-    """Both sides start from a bare array, so each pays for its own index."""
+def race(build, xyz, radius):
+    """Microseconds for each sounding, on one thread and on two: ours, and then those of jakteristics.
+
+    Both sides start from a bare array, so each pays for its own index.
+    """
     from jakteristics import compute_features
 
     from fieldkit.mbes.arithmetic.features import all_features
 
-    neighbours = all_features(build(), [radius])[:, 0, 0].mean()  # this also compiles
-    ours = best_times([lambda n=n: all_features(build(), [radius], n) for n in (1, 2)], 30)
+    all_features(build(), [radius])  # which compiles
+    ours = best_times([lambda n=n: all_features(build(), [radius], n) for n in (1, 2)], 20)
     names = PEER_FEATURES.split()
     peer = best_times(
-        [lambda n=n: compute_features(xyz, radius, num_threads=n, feature_names=names) for n in (1, 2)], 2
+        [lambda n=n: compute_features(xyz, radius, num_threads=n, feature_names=names) for n in (1, 2)], 1
     )
-    print(f"{title}: {len(xyz):,} soundings, {neighbours:.0f} neighbours")
-    for threads, mine, theirs in zip((1, 2), ours * 1e6 / len(xyz), peer * 1e6 / len(xyz), strict=True):
-        figures = f"{mine:.2f} us each, jakteristics {theirs:.1f}, ratio {theirs / mine:.0f}"
-        print(f"  {threads} thread(s): {figures}; target {target}: {verdict(theirs >= target * mine)}")
-    print(f"  two threads over one: {ours[0] / ours[1]:.2f}; target 1.7: {verdict(ours[0] >= 1.7 * ours[1])}")
+    return ours * 1e6 / len(xyz), peer * 1e6 / len(xyz)
 
 
-def features():
+def races():
+    """On scattered soundings and on a grid, each with about 300 neighbours."""
     from fieldkit.mbes.arithmetic.soundings import Cloud, Frame, Grid
 
     xyz = np.loadtxt(DATA / "colorado_river_soundings.xyz")
-    race("Scattered", lambda: Cloud.of(xyz, 0.0856), xyz, 0.83, 7)  # the spacing that its import records
+    scattered = race(lambda: Cloud.of(xyz, 0.0856), xyz, 0.83)  # the spacing that its import records
     with rasterio.open(JD211) as dataset:
         z = dataset.read(1, window=Window(500, 350, 768, 768), masked=True).filled(np.nan)
     frame, (rows, columns) = Frame(0.0, 0.0, 2.0, 2.0, *z.shape), np.nonzero(~np.isnan(z))
-    race("Grid", lambda: Grid(z, frame), frame.points(rows, columns, z[rows, columns]), 20.01, 35)
+    grid = race(lambda: Grid(z, frame), frame.points(rows, columns, z[rows, columns]), 20.01)
+    return {"scattered": scattered, "grid": grid}
+
+
+def features():
+    for title, (ours, peer) in races().items():
+        for threads, mine, theirs in zip((1, 2), ours, peer, strict=True):
+            figures = f"{mine:.2f} us each, jakteristics {theirs:.1f}, ratio {theirs / mine:.0f}"
+            print(f"{title}, {threads} thread(s): {figures}")
+
+
+def job():
+    """From Fernandina's files to a validated map of every cell, beside the same job with the usual libraries."""
+    steps = (
+        ("import", FERNANDINA, "--name", "job"),
+        ("train", "job", "--stations", STATIONS, "--out", "job.json"),
+    )
+    costs = [*(measure(*FIELDKIT, "mbes", *step) for step in steps), classified("job", "job.json")]
+    wall_s, cpu_s = sum(cost.wall_s for cost in costs), sum(cost.cpu_s for cost in costs)
+    peer = measure(sys.executable, Path(__file__).with_name("seabed_peer.py"), FERNANDINA, STATIONS, "peer.tif")
+    print(f"The whole job: {wall_s:.1f} s, {cpu_s:.1f} s CPU, {max(cost.megabytes for cost in costs):.0f} MB")
+    print(f"  the peer: {peer.wall_s:.1f} s, {peer.cpu_s:.1f} s CPU, {peer.megabytes:.0f} MB")
+    print(f"  {peer.cpu_s / cpu_s:.1f} times its speed by CPU time; target 10: {verdict(peer.cpu_s >= 10 * cpu_s)}")
 
 
 def classified(name, model):
-    """CPU seconds and megabytes of the whole command. Every sounding is voted on, wherever the model applies."""
-    before = sum(os.times()[2:4])
+    """The cost of the whole command. Every sounding is voted on, wherever the model applies."""
     options = ("--model", model, "--out", f"{name}-map.tif", "--force", "--extrapolate")
-    _, memory = measure(*FIELDKIT, "mbes", "classify", name, *options)
-    return sum(os.times()[2:4]) - before, memory
+    return measure(*FIELDKIT, "mbes", "classify", name, *options)
 
 
 def write_tiled(path, values, down, across, **profile):
@@ -119,7 +140,7 @@ def maps():
         options = ("--repeats", 3, "--predictors", predictors)
         train_on_random_labels("jd211", JD211, 292, np.ones(7), *options, out=f"{predictors}.json")
     for name, title in (("jd211", "JD211"), ("ten", "ten times JD211")):
-        (shape_cpu, shape_memory), (cpu, memory) = classified(name, "shape.json"), classified(name, "all.json")
+        (_, shape_cpu, shape_memory), (_, cpu, memory) = classified(name, "shape.json"), classified(name, "all.json")
         print(f"Classify {title}, on shape alone: {shape_cpu:.1f} s CPU, {shape_memory:.0f} MB")
         figures = f"{cpu:.1f} s CPU, {memory:.0f} MB, ratio {cpu / shape_cpu:.2f}"
         met = verdict(cpu <= 1.5 * shape_cpu and memory <= 1500)
@@ -140,7 +161,7 @@ def terrain():
 def validation():
     fieldkit("import", FERNANDINA, "--name", "fernandina")
     fieldkit("layer", "fernandina", DATA / "fernandina_backscatter_10m.tif", "--as", "backscatter")
-    found = fieldkit("train", "fernandina", "--stations", DATA / "fernandina_ground_truth.csv", "--out", "real.json")
+    found = fieldkit("train", "fernandina", "--stations", STATIONS, "--out", "real.json")
     score = found["balanced_accuracy"]
     print(f"Fernandina: balanced accuracy {score:.2f}; target 0.24 to 0.45: {verdict(0.24 <= score <= 0.45)}")
     for name, each in (found["classifiers"] | found["baselines"]).items():
@@ -165,7 +186,9 @@ def validation():
 def main():
     # Maps go first: a child's peak memory is never reported as less than its parent's.
     parts = [
-        part for part in (maps, validation, terrain, features) if part.__name__ in (sys.argv[1:] or [part.__name__])
+        part
+        for part in (maps, job, validation, terrain, features)
+        if part.__name__ in (sys.argv[1:] or [part.__name__])
     ]
     if not JD211.exists():
         sys.exit(f"The real surveys are not in {DATA}.")

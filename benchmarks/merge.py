@@ -3,35 +3,15 @@
 Making the stores takes far longer than the work that is measured. Given a FOLDER, they are kept there for another run.
 """
 
-import os
 import shutil
-import subprocess
 import sys
-import tempfile
-from pathlib import Path
-from typing import NamedTuple
 
-from benchmarks.common import FIELDKIT, verdict, write_keyed_store
+from benchmarks.common import FIELDKIT, measure, scratch_project, verdict, write_keyed_store
 from fieldkit.store import new_id, open_store
 from fieldkit.store.forms import find_form
 from fieldkit.survey.survey import Survey
 
 LAPTOPS, SURVEYS_EACH = 20, 100
-
-
-class Cost(NamedTuple):
-    cpu_s: float
-    megabytes: float
-
-
-def cost_of(folder, *arguments):
-    """Of one whole command. Its profile is in the folder."""
-    environment = os.environ | {"FIELDKIT_HOME": str(folder / "profile")}
-    process = subprocess.Popen([*FIELDKIT, *map(str, arguments)], stdout=subprocess.DEVNULL, env=environment)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"fieldkit {arguments[0]} failed")
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 
 
 def _laptops(folder):
@@ -52,7 +32,7 @@ def merge_cost(folder):
     """One laptop merges the other nineteen."""
     first, *others = _laptops(folder)
     merged = shutil.copy(first, _fresh(folder / "merged") / "fieldkit.db")
-    return cost_of(folder, "merge", *others, "--db", merged)
+    return measure(*FIELDKIT, "merge", *others, "--db", merged)
 
 
 def sync_cost(folder):
@@ -66,7 +46,7 @@ def sync_cost(folder):
     north, south = (shutil.copy(merged, _fresh(folder / name) / "fieldkit.db") for name in ("north", "south"))
     for seed in (LAPTOPS, LAPTOPS + 1):  # the first round writes the whole copies, and the backup
         write_keyed_store(north, 1, seed)
-        costs = [cost_of(folder, "sync", stick, "--db", laptop) for laptop in (north, south)]
+        costs = [measure(*FIELDKIT, "sync", stick, "--db", laptop) for laptop in (north, south)]
     return costs
 
 
@@ -78,12 +58,11 @@ def history_cost(folder, edits):
         steps += [("keyed", {f"count.{('pools', 'riffles')[n % 2]}": str(n % 97)}) for n in range(edits)]
         with open_store(path, create=True) as store:
             store.write(Survey(new_id(), find_form("rhs", None), {}), steps)
-    return cost_of(folder, "history", "Edited", "--db", path)
+    return measure(*FIELDKIT, "history", "Edited", "--db", path)
 
 
 def main():
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(sys.argv[1] if len(sys.argv) > 1 else scratch)
+    with scratch_project(*sys.argv[1:]) as folder:
         merge, (sending, receiving) = merge_cost(folder), sync_cost(folder)
         short, long = history_cost(folder, 2_000), history_cost(folder, 20_000)
     print(f"merge of {LAPTOPS} laptops of {SURVEYS_EACH} surveys: {merge.cpu_s:.1f} s and {merge.megabytes:.0f} MB")

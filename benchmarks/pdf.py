@@ -5,7 +5,6 @@ The 800 photos all differ, and take about 3 GB in the temporary folder.
 
 import csv
 import random
-import resource
 import sys
 import tempfile
 from pathlib import Path
@@ -63,13 +62,6 @@ def write_visits(path):
         writer.writerows(rows)
 
 
-def measure_with_cpu(*command):
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    seconds, memory = measure(*command)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return seconds, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, memory
-
-
 def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -78,9 +70,9 @@ def main():
         write_visits(folder / "visits.csv")
         measure(*FIELDKIT, "import", "rhs", folder / "visits.csv", "--db", store)
         photos_mb = sum(file.stat().st_size for file in (folder / "photos").iterdir()) / 1e6
-        peer_seconds, peer_cpu, _ = measure_with_cpu(sys.executable, "-c", PEER, folder / "photos")
+        peer_seconds, peer_cpu, _ = measure(sys.executable, "-c", PEER, folder / "photos")
         print(f"Pillow, making {photos_mb:,.0f} MB of photos small: {peer_seconds:.1f} s, {peer_cpu:.1f} s of CPU")
-        seconds, cpu, memory = measure_with_cpu(*FIELDKIT, "report", report, "--db", store)
+        seconds, cpu, memory = measure(*FIELDKIT, "report", report, "--db", store)
         size_mb = report.stat().st_size / 1e6
         print(f"report.pdf: {seconds:.1f} s, {cpu:.1f} s of CPU ({cpu / peer_cpu:.2f} x Pillow), {memory:.0f} MB")
         is_met = seconds <= 60 and memory <= 1000 and size_mb <= 50

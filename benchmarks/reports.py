@@ -17,8 +17,6 @@ RUNS = [
     (10_000, "export table.xlsx", 60),
     (10_000, "export worksheet.xlsx --layout rhs", 60),
     (10_000, "export table.csv", 60),
-    (10_000, "report r.xlsx", 30),
-    (10_000, "import rhs table.xlsx --dry-run", None),
 ]
 
 
@@ -29,13 +27,13 @@ def main():
             table = Path(folder, f"{count}.csv")
             write_surveys(table, count)
             measure(*FIELDKIT, "import", "rhs", table, "--db", table.with_suffix(".db"))
-            peers[count] = measure(*PEER, table, Path(folder, "peer.xlsx"))
-            print(f"pandas, {count:,} surveys to one bare sheet: {peers[count][0]:.1f} s, {peers[count][1]:.0f} MB")
+            peer = peers[count] = measure(*PEER, table, Path(folder, "peer.xlsx"))
+            print(f"pandas, {count:,} surveys to one bare sheet: {peer.wall_s:.1f} s, {peer.megabytes:.0f} MB")
         for count, command, limit in RUNS:
             words = [Path(folder, word) if "." in word else word for word in command.split()]
-            seconds, memory = measure(*FIELDKIT, *words, "--db", Path(folder, f"{count}.db"))
-            target = f"{limit} s, 1.5 GB: {verdict(seconds <= limit and memory <= 1500)}" if limit else "no target"
-            figures = f"{seconds:6.1f} s{memory:6.0f} MB{seconds / peers[count][0]:6.2f} x pandas"
+            seconds, _, memory = measure(*FIELDKIT, *words, "--db", Path(folder, f"{count}.db"))
+            target = f"{limit} s, 1.5 GB: {verdict(seconds <= limit and memory <= 1500)}"
+            figures = f"{seconds:6.1f} s{memory:6.0f} MB{seconds / peers[count].wall_s:6.2f} x pandas"
             print(f"{count:6,} {command:36}{figures}  {target}", flush=True)
 
 

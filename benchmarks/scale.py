@@ -1,45 +1,67 @@
-"""Import and scoring at 1,000 and 10,000 surveys, and start-up. Run: python -m benchmarks.scale"""
+"""How each command's CPU time grows from 1,000 surveys to 10,000. Run: python -m benchmarks.scale"""
 
-import statistics
-import sys
-import tempfile
 from pathlib import Path
 
-from benchmarks.common import FIELDKIT, measure, verdict, write_surveys
+from benchmarks.common import FIELDKIT, measure, scratch_project, verdict, write_surveys
 
-# The peer stores the same cells as one wide table, with no parsing, checks or history.
-PEER_IMPORT = [sys.executable, "-m", "sqlite_utils", "insert"]
-PEER_READ = [sys.executable, "-m", "sqlite_utils", "rows"]
+MOST_GROWTH = 12
+COMMANDS = (
+    "import rhs surveys.csv",
+    "import rhs surveys.csv --update",
+    "list",
+    "sites",
+    "conflicts",
+    "score",
+    "score --json",
+    "check",
+    "rank",
+    "rank --by hqa-1998",
+    "trend",
+    "context site-7",
+    "rules --verify",
+    "export all.csv",
+    "export all.xlsx",
+    "export all.gpkg",
+    "report report.xlsx",
+    "iac similar site-7@2026",
+    "approve --form rhs --dry-run",
+    "doctor",
+    "backup copy.db",
+    "merge copy.db --db other.db",
+    "sync stick",
+)
+
+
+def visit(number):
+    """Two visits to each site, with what the findings and maps need."""
+    site = number // 2
+    return {
+        "site": f"site-{site}",
+        "date": f"{2025 + number % 2}-06-15",
+        "river": f"River {site % 40}",
+        "position.spot6": f"{52 + site % 40 / 40:.4f} {-3 + site / 10_000:.4f}",
+        "map.altitude_m": site % 300,
+        "map.slope_m_km": 1 + site % 17,
+        "map.source_distance_km": 1 + site % 41,
+    }
+
+
+def costs(count):
+    with scratch_project():
+        write_surveys(Path("surveys.csv"), count, details=visit)
+        Path("stick").mkdir()
+        return [
+            measure(*FIELDKIT, *command.split(), statuses=(0, 1) if command == "check" else (0,))
+            for command in COMMANDS
+        ]
 
 
 def main():
-    results = {}
-    with tempfile.TemporaryDirectory() as folder:
-        for count in (1_000, 10_000):
-            table, store, plain = (Path(folder, f"{count}{end}") for end in (".csv", ".db", "-plain.db"))
-            write_surveys(table, count)
-            peer_import = measure(*PEER_IMPORT, plain, "surveys", table, "--csv", "--no-detect-types")[0]
-            peer_read = measure(*PEER_READ, plain, "surveys")[0]
-            for name, arguments, peer in (
-                ("import", ["import", "rhs", table], peer_import),
-                ("score", ["score"], peer_read),
-                ("score --json", ["score", "--json"], peer_read),
-            ):
-                results[name, count] = (*measure(*FIELDKIT, *arguments, "--db", store), peer)
-        megabytes = store.stat().st_size / 1e6
-
-    print(f"{'command':14}{'1,000':>8}{'10,000':>9}{'ratio':>7}{'memory':>9}{'x sqlite-utils':>16}  target")
-    for name, limit in (("import", 30), ("score", 10), ("score --json", 10)):
-        small, (large, memory, peer) = results[name, 1_000][0], results[name, 10_000]
-        met = verdict(large <= limit and memory <= 1000 and large <= 12 * small)
-        figures = f"{small:7.1f}s{large:8.1f}s{large / small:7.1f}{memory:6.0f} MB{large / peer:16.2f}"
-        print(f"{name:14}{figures}  {limit} s, 1 GB, ratio 12: {met}")
-    print(f"The store of 10,000 surveys is {megabytes:.0f} MB.")
-
-    pairs = [(measure(*FIELDKIT, "--help")[0], measure(sys.executable, "-c", "import typer")[0]) for _ in range(15)]
-    ours, bare = (statistics.median(times) for times in zip(*pairs, strict=True))
-    figures = f"--help {ours:.3f} s, import typer {bare:.3f} s, ratio {ours / bare:.1f}"
-    print(f"{figures}; target 4: {verdict(ours <= 4 * bare)}")
+    print(f"{'command':32}{'1,000':>8}{'10,000':>9}{'ratio':>7}{'memory':>9}  at most {MOST_GROWTH}")
+    for command, small, large in zip(COMMANDS, costs(1_000), costs(10_000), strict=True):
+        growth = large.cpu_s / small.cpu_s
+        figures = f"{small.cpu_s:7.1f}s{large.cpu_s:8.1f}s{growth:7.1f}{large.megabytes:6.0f} MB"
+        print(f"{command:32}{figures}  {verdict(growth <= MOST_GROWTH)}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The whole seabed job with the usual libraries: a grid and its stations in, a validated map out.
 
-Run: python -m benchmarks.seabed_peer GRID STATIONS MAP. It validates once, where fieldkit repeats that ten times.
+`python -m benchmarks.mbes job` runs it. It validates once, where fieldkit repeats that ten times.
 """
 
 import sys
