@@ -1,5 +1,6 @@
 """The `fieldkit` command. Each command reads, calls the library and prints; heavy imports wait until it runs."""
 
+import atexit
 import gc
 import io
 import sys
@@ -73,6 +74,7 @@ def home(
 
 def main() -> None:
     gc.set_threshold(20_000)  # by default, a sixth of a merge goes on searching its changes for cycles
+    atexit.register(gc.freeze)  # and a tenth of a short command on searching its modules for them as it ends
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Windows would give a file or pipe its code page, which lacks most of the world's letters.

@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from fieldkit.reports.styled_cells import score_basis
 from fieldkit.scoring import RuleSet, Score
 from fieldkit.scoring.catch import summarise_catch
-from fieldkit.scoring.wording import recorded_text, why_withheld
+from fieldkit.scoring.wording import basis_of, recorded_text, why_withheld
 from fieldkit.store import Entry
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import Form
@@ -75,7 +74,7 @@ class _Figure(NamedTuple):
     @classmethod
     def of(cls, score: Score) -> "_Figure":
         grade = score.short_grade if score.grade else None
-        return cls(score.value, grade, score_basis(score), score.limiting, score.class_range, score.low, score.high)
+        return cls(score.value, grade, basis_of(score), score.limiting, score.class_range, score.low, score.high)
 
     def stacked(self, rules: RuleSet) -> tuple[str, str | None, str | None]:
         """Its value, interval and class, to go one under another."""

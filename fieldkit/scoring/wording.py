@@ -11,9 +11,20 @@ from fieldkit.survey.form import RECORDED
 from fieldkit.survey.species import JUVENILE_CM
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted, some_of
+from fieldkit.writers.results import Basis
 from fieldkit.writers.text import Line, aside, strong
 
 NOT_OFFICIAL = "Built-in scores follow the published methods as far as those could be confirmed. No score is official."
+
+
+def basis_of(score: Score) -> Basis:
+    if score.value is None:
+        return Basis.WITHHELD
+    if score.inferred:
+        return Basis.INFERRED
+    if score.rules.predicted:
+        return Basis.PREDICTED
+    return Basis.RECORDED if score.recorded else Basis.OBSERVED
 
 
 def why_withheld(survey: Survey, *scores: Score, limit: int = 6) -> str:

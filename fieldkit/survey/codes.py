@@ -3,6 +3,7 @@
 import difflib
 import re
 import statistics
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -28,6 +29,7 @@ def is_tick(text: str) -> bool:
     return _spelling(text) in ("\u2713", "x")
 
 
+@lru_cache(maxsize=4096)
 def _spelling(text: str) -> str:
     """Case, and the choice of space, hyphen or underscore between words, do not matter."""
     folded = text.casefold().replace("\u2013", "-").replace("\u2014", "-")
@@ -166,10 +168,11 @@ def read_code_list(table: TomlTable) -> CodeList:
         for number, (value, meaning, *typed) in enumerate(entries, 1)
     )
     values = [code.value for code in codes]
+    spellings = Counter(map(_spelling, values))
     for value in values:
         if _SEPARATORS.search(value) or " " in value:
             raise table.fault(f"the code '{value}' holds a space or one of + , ; |.")
-        if sum(_spelling(value) == _spelling(other) for other in values) > 1:
+        if spellings[_spelling(value)] > 1:
             raise table.fault(f"the code '{value}' is listed twice.")
     aliases = table.each("aliases", lambda t, alias: t.choice(alias, values), required=False)
     alone, kept = table.texts("alone", ()), table.texts("keep", ())

@@ -94,6 +94,7 @@ class _Reader:
         self.root = root
         self.lists = root.each("codes", lambda t, name: read_code_list(t.table(name)), required=False)
         self.keys: set[str] = set()
+        self.keyable: set[str] = set()  # the lists in which no code's keys were found to hide another's
         self.conditional: list[tuple[TomlTable, str, Bindings]] = []
         self.matches: dict[tuple[str, int], list[Field]] = {}
 
@@ -192,19 +193,22 @@ class _Reader:
             cell = self.coded(cell, table)
         elif cell.is_numeric:
             cell = _numeric(cell, table)
+        if "default" not in table:
+            return cell
         try:
-            return replace(cell, default=cell.parse(table.text("default", "")) or "")
+            return replace(cell, default=cell.parse(table.text("default")) or "")
         except AnswerError as error:
             raise table.fault(f"the default {error}.") from None
 
     def coded(self, cell: Field, table: TomlTable) -> Field:
         name, codes = self.named_list(table, "codes")
-        for one, other in itertools.permutations(codes.codes, 2):
+        for one, other in () if name in self.keyable else itertools.permutations(codes.codes, 2):
             if other.typed.upper().startswith(one.typed.upper()):
                 raise table.fault(
                     f"in [codes.{name}], typing {other.typed} would enter {one.value} first. Give {other.value}"
                     f' its own keys, as in ["{other.value}", "{other.meaning}", "keys"].'
                 )
+        self.keyable.add(name)
         if cell.key == SPECIES:
             codes = replace(codes, names_fish=True)
         most = table.integer("most", 0 if table.flag("many") else 1)
@@ -272,7 +276,7 @@ class _Reader:
         if pattern in form.fields:
             return [form.fields[pattern]]
         if (pattern, rows) not in self.matches:
-            found = [form.fields[key] for key in form.fields if fnmatch.fnmatchcase(key, pattern)]
+            found = [form.fields[key] for key in filter(re.compile(fnmatch.translate(pattern)).match, form.fields)]
             for section in form.sections:
                 for cell in section.fields if section.repeats else ():
                     if cell.key.replace(ROW, "*") == pattern:
