@@ -1,6 +1,6 @@
 """`fieldkit sync`."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -19,7 +19,7 @@ def sync(
     context: typer.Context,
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="On a stick, or one that the team shares.")],
     yes: Annotated[
-        bool, typer.Option("--yes", help="Do not ask about a laptop that has no survey or site in common with this.")
+        bool, typer.Option("--yes", help="Do not ask whether a copy is this project's; decide as in a script.")
     ] = False,
     db: Db = None,
     as_json: Json = False,
@@ -32,19 +32,26 @@ def sync(
     from fieldkit.team import sync as syncing
 
     path, asks = store_path(context, db), can_ask() and not (yes or as_json)
-    with progress("Syncing") as step:
-        result = syncing.sync(path, folder, cautious=asks, progress=step)
-    if asks and result.unrelated:
-        print_text(syncing.sync_lines(result))
-        join = [name for name in result.unrelated if agrees(f"Is {name} this project's?", default=False)]
-        if not join or result.failure:
-            raise typer.Exit(1 if result.failure else 0)
+    answers: dict[str, bool] = {}
+
+    def synced() -> syncing.Sync:
         with progress("Syncing") as step:
-            result = syncing.sync(path, folder, cautious=True, join=join, progress=step)
+            join = [name for name, is_ours in answers.items() if is_ours]
+            return syncing.sync(path, folder, cautious=asks, join=join, progress=step)
+
+    result = synced()
+    while asks and (name := next((name for name in result.unrelated if name not in answers), None)):
+        say(f"{name} shares no survey with this project. It has {result.unrelated[name]}.")
+        answers[name] = agrees("Is it this project's?", default=False)
+        if answers[name]:
+            if not result.failure or result.came.changes:
+                print_text(syncing.sync_lines(replace(result, unrelated={})))
+            result = synced()
     warn_of_syncing(path)
     if as_json:
         came = asdict(result.came) | {"backup": result.came.backup and str(result.came.backup)}
-        print_json(asdict(result) | {"file": str(result.file), "came": came})
+        paths = {"file": str(result.file), "started": result.started and str(result.started)}
+        print_json(asdict(result) | paths | {"came": came})
         for name, why in result.passed_over.items():
             say(f"Passed over {name}. {why}")
         if result.failure:
@@ -52,5 +59,5 @@ def sync(
     else:
         print_text(syncing.sync_lines(result))
     for name in result.unrelated:
-        say(f"If it is this project's, take it in once: fieldkit merge {as_argument(str(folder / name))}")
+        say(f"If {name} is this project's, take it in once: fieldkit merge {as_argument(str(folder / name))}")
     raise typer.Exit(1 if result.failure else 0)

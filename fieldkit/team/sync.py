@@ -18,13 +18,12 @@ from fieldkit.store.news import Source, holds
 from fieldkit.store.photo_pool import Pool, put_in_pool
 from fieldkit.store.photos import links_with_files
 from fieldkit.store.sealed_copies import checked, leave_copy
-from fieldkit.survey.wording import counted, listed_with_and, some_of, squash
+from fieldkit.survey.wording import counted, some_of
 from fieldkit.team.departures import laptop_mark, note_departure, state_mark
+from fieldkit.team.kinship import COPIES, contents_of, is_copy, of_this_project
 from fieldkit.team.report import arrival_lines, work_lines
 from fieldkit.team.upkeep import warn_of_faulty_rules
 from fieldkit.writers.text import Line, aside, strong
-
-_COPIES = "*-" + "[0-9a-f]" * 8 + "*.db"  # a cloud folder adds words such as "conflicted copy"
 
 
 @dataclass
@@ -37,6 +36,7 @@ class Sync:
     unrelated: dict[str, str] = field(default_factory=dict)  # what each holds; these were passed over too
     was_damaged: bool = False  # this laptop's earlier copy
     copies_below: list[str] = field(default_factory=list)  # folders within it that hold copies, if it has no other
+    started: Path | None = None  # the store, if this sync made it
     failure: str | None = None  # why this laptop's copy could not be left
 
 
@@ -50,33 +50,33 @@ def sync(
 ) -> Sync:
     """Merge the sound copies in a folder, and leave this laptop's there. A laptop with no store yet gets one.
 
-    A copy that shares no survey or site with the project is passed over if each has a site list of its own, or if the
-    caller is `cautious` and means to ask. So is a store that no sync wrote, unless it shares a survey. Those named in
-    `join` are merged all the same.
+    Copies that may be another project's are passed over, unless they are named in `join`. A caller that means to ask
+    about them is `cautious`. Nothing is left in a folder that holds only such copies.
     """
     files = _stores_in(folder, store_path)
     with ExitStack() as stack:
         with receiving(store_path) as store:
-            result, sources, own = Sync(_own_file(store, folder, files)), [], None
+            result, found = Sync(_own_file(store, folder, files)), {}
             for done, file in enumerate(files):
                 stage(progress, 0, 30)(done, len(files))
-                if not (source := _opened(file, stack, result)):
-                    continue
-                if file == result.file:
-                    own = source
-                elif file.name not in join and _is_unrelated(store, source.store, cautious=cautious):
-                    result.unrelated[file.name] = _contents(source.store)
-                    continue
-                else:
-                    result.read.append(file.name)
-                sources.append(source)
+                if source := _opened(file, stack, result):
+                    found[file] = source
             if is_blank(store_path):
-                _check_start(sources, folder, store_path, result)
+                _check_start(found, store_path, result)
+                result.started = store_path.resolve()
+            own = found.pop(result.file, None)
+            ours = of_this_project(store, found, result.file, join, cautious=cautious)
+            result.read = [file.name for file in found if file in ours]
+            result.unrelated = {file.name: contents_of(each.store) for file, each in found.items() if file not in ours}
+            sources = [_without_loose_files(source) for source in (*ours.values(), own) if source]
             result.came = take_in(store, sources, backup_before_sync, preview=False, progress=stage(progress, 30, 60))
-        with open_store(store_path) as store:
-            _send(store, sources, own, result, progress)
+        if not (ours or result.file in files) and any(map(is_copy, found)):
+            result.failure = f"{folder} may be another project's folder. Give each project a folder of its own."
+        else:
+            with open_store(store_path) as store:
+                _send(store, sources, own, result, progress)
     if not result.read:
-        result.copies_below = sorted({file.parent.name for file in folder.glob(f"*/{_COPIES}")})
+        result.copies_below = sorted({file.parent.name for file in folder.glob(f"*/{COPIES}")})
     if result.came.project:
         warn_of_faulty_rules(store_path)
     return result
@@ -113,8 +113,10 @@ def _opened(file: Path, stack: ExitStack, result: Sync) -> Source | None:
     except DamagedStoreError:
         if file == result.file:
             result.was_damaged = True
-        else:
+        elif is_copy(file):
             result.passed_over[file.name] = "It is damaged, or only partly copied. Its laptop's next sync mends it."
+        else:
+            result.passed_over[file.name] = "It is damaged, or is not a fieldkit store."
     except StoreError as error:
         if file == result.file:
             raise
@@ -122,37 +124,15 @@ def _opened(file: Path, stack: ExitStack, result: Sync) -> Source | None:
     return None
 
 
-def _is_unrelated(store: Store, other: Store, *, cautious: bool) -> bool:
-    ours, theirs = store.all_entries(), other.all_entries()
-    if not (ours and theirs):
-        return False
-    if not other.path.match(_COPIES):  # a backup, which may be last year's, of the same sites
-        return {entry.id for entry in ours if entry.kind == "survey"}.isdisjoint(entry.id for entry in theirs)
-    names = {name for entry in ours for name in (record_of(entry.id), squash(entry.site or "")) if name}
-    if any(record_of(entry.id) in names or squash(entry.site or "") in names for entry in theirs):
-        return False
-    return cautious or all(any(entry.kind == "site" for entry in entries) for entries in (ours, theirs))
+def _without_loose_files(source: Source) -> Source:
+    """The rules and templates that lie in the folder are not a laptop's, even if its copy's seal has been broken."""
+    return Source(source.store, is_sealed=True) if is_copy(source.store.path) and not source.is_sealed else source
 
 
-def _contents(store: Store) -> str:
-    sites = list(dict.fromkeys(entry.site for entry in store.all_entries() if entry.site and not entry.deleted))
-    return counted(len(store.entries()), "survey") + (
-        f", with sites such as {listed_with_and(sites[:3])}" if sites else ""
-    )
-
-
-def _check_start(sources: Sequence[Source], folder: Path, store_path: Path, result: Sync) -> None:
-    """A laptop with no store takes the folder's project, provided that there is just one."""
-    if not sources:
-        faults = "".join(f" {name}: {why}" for name, why in result.passed_over.items())
+def _check_start(found: Collection[Path], store_path: Path, result: Sync) -> None:
+    if not found:
+        folder, faults = result.file.parent, "".join(f" {name}: {why}" for name, why in result.passed_over.items())
         raise StoreError(f"There is no store at {store_path}, and {folder} has no sound copy to start from.{faults}")
-    for source in sources[1:]:
-        if _is_unrelated(sources[0].store, source.store, cautious=False):
-            one, other = sources[0].store.path, source.store.path
-            raise StoreError(
-                f"{folder} holds two projects: {one.name} has {_contents(sources[0].store)}, and {other.name} has"
-                f" {_contents(source.store)}. Start from yours with 'fieldkit merge FILE', and then sync."
-            )
 
 
 def _send(store: Store, sources: Sequence[Source], own: Source | None, result: Sync, progress: Progress) -> None:
@@ -194,6 +174,8 @@ def _what_goes(store: Store, sources: Sequence[Source]) -> Work:
 
 def sync_lines(result: Sync) -> Iterator[Line]:
     came, folder = result.came, result.file.parent
+    if result.started:
+        yield strong(f"There was no store here, so one was started: {result.started}")
     if came.changes or came.forms or came.photos or came.project or came.conflicts:
         yield strong(f"Came from {some_of(result.read or [result.file.name], 3)}:")
         if not any(work_lines(came)):

@@ -162,13 +162,60 @@ def test_another_projects_copy_is_passed_over_until_it_is_said_to_be_ours(run):
         add(laptop, site, form="sites")
         add(laptop, site)
     other = sync(BO, STICK).file
-    said = run("sync", STICK, "--db", ANN)
+    said = run("sync", STICK, "--db", ANN, status=1)
     assert ("may be another project's" in said.out, "Tweed-1" in said.out, sites(ANN)) == (True, True, ["Wye-1"])
+    assert list(STICK.iterdir()) == [other]
+    Path("aside").mkdir()
+    stray = shutil.copy(sync(ANN, Path("aside")).file, STICK / "stray-0123abcd.db")
+    assert "holds two projects" in run("sync", STICK, "--db", CY, status=1).err
+    run("settings", "season=2026", "--db", CY)
     assert "holds two projects" in run("sync", STICK, "--db", CY, status=1).err
     add(CY, "Usk-1")
-    assert len(sync(CY, STICK, cautious=True).unrelated) == 2
+    assert (len(sync(CY, STICK).unrelated), sites(CY)) == (2, ["Usk-1"])
+    stray.unlink()
     sync(ANN, STICK, cautious=True, join=[other.name])
     assert sites(ANN) == ["Tweed-1", "Wye-1"]
+
+
+def test_a_project_that_has_its_own_folder_neither_takes_from_nor_gives_to_anothers():
+    add(ANN, "Site 1")
+    add(BO, "Site 1")
+    sync(ANN, STICK)
+    Path("tweed").mkdir()
+    sync(BO, Path("tweed"))
+    before = files_on(STICK)
+    assert ("another project's folder" in sync(BO, STICK).failure, sites(BO)) == (True, ["Site 1"])
+    assert files_on(STICK) == before
+
+
+def test_a_team_passes_over_a_strangers_copy_and_one_yes_joins_a_whole_team():
+    for laptop in (ANN, BO, CY):
+        add(laptop, "Site 1")
+    first = sync(ANN, STICK).file
+    sync(BO, STICK)
+    Path("tweed").mkdir()
+    stranger = Path(shutil.copy(sync(CY, Path("tweed")).file, STICK / "cy-0123abcd.db"))
+    assert (list(sync(ANN, STICK).unrelated), len(sites(ANN))) == ([stranger.name], 2)
+    stranger.unlink()
+    assert len(sync(CY, STICK, cautious=True).unrelated) == 2
+    assert sync(CY, STICK, cautious=True, join=[first.name]).unrelated == {}
+
+
+@pytest.mark.parametrize(("position", "is_ours"), [("52.001 -3", True), ("55.6 -2.8", False)])
+def test_site_lists_with_the_same_names_are_one_projects_only_if_the_places_agree(position, is_ours):
+    add(ANN, "Site 1", form="sites", position="52 -3")
+    add(BO, "Site 1", form="sites", position=position)
+    sync(ANN, STICK)
+    assert bool(sync(BO, STICK, cautious=is_ours).read) == is_ours
+
+
+def test_a_copy_that_was_edited_on_the_stick_is_merged_without_the_files_beside_it():
+    add(ANN, "Wye-1")
+    add(sync(ANN, STICK).file, "Wye-2")
+    (STICK / "report.toml").write_text('title = "Not ours"')
+    for laptop in (BO, ANN):
+        sync(laptop, STICK)
+        assert (sites(laptop), (laptop.parent / "report.toml").exists()) == (["Wye-1", "Wye-2"], False)
 
 
 def test_a_backup_on_the_stick_is_merged_only_if_it_shares_a_survey(run):
