@@ -27,8 +27,9 @@ def add(
         typer.Option("--track", "--gpx", metavar="FILE", help="A GPX track. Default: any that are in FOLDER."),
     ] = None,
     clock_ahead: Annotated[
-        str, typer.Option(metavar="TIME", help="How far the camera's clock is ahead: 1h, or -5m if it is behind.")
-    ] = "0",
+        str | None,
+        typer.Option(metavar="TIME", help="How far the camera's clock is ahead: 1h, or -5m if it is behind."),
+    ] = None,
     to: Annotated[
         str | None,
         typer.Option(
@@ -54,7 +55,7 @@ def add(
     from fieldkit.team.camera import parse_clock_ahead
 
     try:
-        ahead = parse_clock_ahead(clock_ahead)
+        ahead = parse_clock_ahead(clock_ahead) if clock_ahead else None
     except AnswerError as error:
         raise typer.BadParameter(str(error), param_hint="--clock-ahead") from None
     with existing_store(context, db) as store:
@@ -64,7 +65,7 @@ def add(
         plan = plan.favouring(favoured) if favoured else plan
         if not as_json:
             print_text(photos.plan_lines(plan))
-            _advise(plan)
+        _advise(plan)
         if can_ask() and not (dry_run or yes or as_json):
             if plan.to_link:
                 confirm(f"Link {counted(len(plan.to_link), 'photo')}?")
@@ -87,7 +88,10 @@ def add(
 def _advise(plan: "PhotoPlan") -> None:
     if any(each.candidates for each in plan.matches):
         say("To give a survey the doubtful pictures that may be its own, add --to SURVEY.")
-    if not any(each.survey for each in plan.matches) and any(each.picture.taken for each in plan.matches):
+    if error := plan.likely_clock_ahead:
+        hours = f"{error.total_seconds() / 3600:.0f}h"
+        say(f"The times fit better with --clock-ahead {hours}. If the camera's clock is right, add --clock-ahead 0.")
+    elif not any(each.survey for each in plan.matches) and any(each.picture.taken for each in plan.matches):
         say("If the camera's clock is wrong, say by how much, as in --clock-ahead 1h.")
 
 

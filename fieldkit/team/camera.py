@@ -36,6 +36,7 @@ class Picture:
     taken: datetime.datetime | None = None  # as a surveyor's watch showed it
     position: Position | None = None
     fault: str = ""  # why it cannot be read
+    has_own_position: bool = False  # if not, all that is known of it rests on the camera's clock
 
 
 def parse_clock_ahead(text: str) -> datetime.timedelta:
@@ -106,8 +107,10 @@ def read_picture(
     except (OSError, ValueError, SyntaxError, EOFError, struct.error):
         return Picture(path, name, checksum_of(path), fault="it is damaged, or only partly copied")
     moment = _moment(times, zone, clock_ahead)
-    position = _position(gps) or (_on_tracks(moment, tracks) if moment else None)
-    return Picture(path, name, checksum_of(path), moment and moment.replace(tzinfo=None), position)
+    own = _position(gps)
+    position = own or (_on_tracks(moment, tracks) if moment else None)
+    taken = moment and moment.replace(tzinfo=None)
+    return Picture(path, name, checksum_of(path), taken, position, has_own_position=own is not None)
 
 
 def _exif(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -14,12 +14,12 @@ from fieldkit.store import Store
 from fieldkit.store.photo_pool import POOL
 from fieldkit.store.photos import links
 from fieldkit.store.settings import read_settings
-from fieldkit.survey.photos import link_to, linked_checksum, photo_values
+from fieldkit.survey.photos import link_to, linked_checksum, marked_name, photo_values
 from fieldkit.survey.positions import WGS84, Position, distance_m, parse_position
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted, some_of
 from fieldkit.team.camera import READABLE, UNREADABLE, Picture, Track, read_picture
-from fieldkit.team.photo_matching import BY_TIME, Visit, match
+from fieldkit.team.photo_matching import BY_TIME, Visit, likely_clock_error, match
 from fieldkit.team.sites import FAR_M, listed_answer, site_list
 from fieldkit.writers.results import Column, ResultTable
 from fieldkit.writers.text import Line, aside, strong
@@ -38,6 +38,12 @@ class Match:
     why: str
     survey: Survey | None = None
     candidates: Sequence[Survey] = ()  # for a doubtful one
+
+    def doubted(self, why: str) -> "Match":
+        """What would have been linked is left for a person to choose."""
+        if self.state != LINK or not self.survey:
+            return self
+        return Match(self.picture, DOUBTFUL, why, candidates=[self.survey])
 
 
 class Offer(NamedTuple):
@@ -59,6 +65,7 @@ class Added(NamedTuple):
 class PhotoPlan:
     matches: list[Match]
     notes: list[str] = field(default_factory=list)
+    likely_clock_ahead: datetime.timedelta | None = None
 
     @property
     def to_link(self) -> list[Match]:
@@ -86,11 +93,14 @@ def plan_photos(
     folder: Path,
     *,
     tracks: Sequence[Path] = (),
-    clock_ahead: datetime.timedelta = datetime.timedelta(0),
+    clock_ahead: datetime.timedelta | None = None,
     reason: str | None = None,
     progress: Progress = unwatched,
 ) -> PhotoPlan:
-    """Match the pictures in and under a folder. Any GPX files there serve, unless `tracks` are named."""
+    """Match the pictures in and under a folder. Any GPX files there serve, unless `tracks` are named.
+
+    A camera's clock that nobody has vouched for, with a `clock_ahead`, is doubted if it seems to be an hour out.
+    """
     files, zone = _files_under(folder), read_settings(store).time_zone
     paths = [file for file in files if file.suffix.lower() in (*READABLE, *UNREADABLE)]
     if not paths:
@@ -107,12 +117,19 @@ def plan_photos(
         progress(done, len(paths))
         name = path.relative_to(top).as_posix()
         try:
-            pictures.append(read_picture(path, name, zone, clock_ahead, routes))
+            pictures.append(read_picture(path, name, zone, clock_ahead or datetime.timedelta(0), routes))
         except OSError as error:
             pictures.append(Picture(path, name, fault=f"it cannot be read: {(error.strerror or 'a fault').lower()}"))
     pictures.sort(key=lambda picture: (picture.taken or datetime.datetime.max, picture.name))
-    matches = list(_matches(store, pictures, may_change_approved=bool(reason)))
-    return PhotoPlan(_without_strays(matches), notes)
+    visits = _visits_by_day(store, {picture.taken.date().isoformat() for picture in pictures if picture.taken})
+    matches = list(_matches(store, pictures, visits, may_change_approved=bool(reason)))
+    matches = _without_those_removed(store, _without_strays(matches))
+    times = [picture.taken for picture in pictures if picture.taken and not picture.has_own_position]
+    if clock_ahead is None and (error := likely_clock_error(times, visits)):
+        why = f"the camera's clock seems to be an hour {'fast' if error > datetime.timedelta(0) else 'slow'}"
+        matches = [each if each.picture.has_own_position else each.doubted(why) for each in matches]
+        return PhotoPlan(matches, notes, error)
+    return PhotoPlan(matches, notes)
 
 
 def _files_under(folder: Path) -> list[Path]:
@@ -135,10 +152,11 @@ def _linked(store: Store) -> dict[str, str]:
     return {checksum: id_ for checksum, id_ in checksums if checksum}
 
 
-def _matches(store: Store, pictures: Sequence[Picture], *, may_change_approved: bool) -> Iterator[Match]:
+def _matches(
+    store: Store, pictures: Sequence[Picture], visits: Mapping[str, list[Visit]], *, may_change_approved: bool
+) -> Iterator[Match]:
     linked = _linked(store)
     surveys = {survey.id: survey for survey in store.surveys({linked.get(p.checksum, "") for p in pictures} - {""})}
-    visits = _visits_by_day(store, {picture.taken.date().isoformat() for picture in pictures if picture.taken})
     seen: dict[str, str] = {}
     for picture in pictures:
         if picture.checksum in linked:
@@ -175,8 +193,22 @@ def _without_strays(matches: list[Match]) -> list[Match]:
         name for _, pictures in _by_survey(matches) for name in _placed(pictures).keys() - _main_cluster(pictures)
     }
     return [
-        Match(each.picture, DOUBTFUL, _STRAY.format(each.survey.site), candidates=[each.survey])
+        each.doubted(_STRAY.format(each.survey.site))
         if each.survey and each.why == BY_TIME and each.picture.name in strays
+        else each
+        for each in matches
+    ]
+
+
+def _without_those_removed(store: Store, matches: list[Match]) -> list[Match]:
+    """A picture that someone has taken off a survey is not put back by the next evening's card."""
+    removed = set()
+    for survey, pictures in _by_survey([each for each in matches if each.state == LINK]):
+        ever_held = {value for change in store.changes(survey.id) for value in change.values.values()}
+        removed |= {each.name for each in pictures if marked_name(each.path.name, each.checksum) in ever_held}
+    return [
+        each.doubted(f"it was taken off {each.survey.site} before")
+        if each.survey and each.picture.name in removed
         else each
         for each in matches
     ]

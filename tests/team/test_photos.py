@@ -160,3 +160,38 @@ def test_slips_are_explained(run, store):
 @pytest.mark.parametrize(("text", "seconds"), [("1h", 3600), ("-0:05", -300), ("+1h 30min", 5400), ("0:00:09", 9)])
 def test_a_clocks_error_is_read(text, seconds):
     assert parse_clock_ahead(text) == datetime.timedelta(seconds=seconds)
+
+
+@pytest.mark.parametrize(("hours", "word"), [(1, "fast"), (-1, "slow")])
+def test_a_clock_that_missed_summer_time_links_nothing_to_the_next_survey(run, store, hours, word):
+    for hour in (9, 10, 11):
+        visit(store, f"Wye-{hour}", f"{hour:02}:00")
+        shoot(f"{hour}a.jpg", f"{hour + hours:02}:10")
+        shoot(f"{hour}b.jpg", f"{hour + hours:02}:30")
+    found = planned(run)
+    assert found["10a"] == f"the camera's clock seems to be an hour {word}"
+    assert not any(each.startswith("Wye") for each in found.values())
+    assert f"--clock-ahead {hours}h" in run("photos", "add", CARD).err
+    assert planned(run, "--clock-ahead", "0")["10a"] == f"Wye-{10 + hours}"
+    assert planned(run, "--clock-ahead", f"{hours}h")["10a"] == "Wye-10"
+
+
+def test_a_picture_that_may_be_another_teams_is_not_linked(run, store):
+    visit(store, "Wye-1", "09:00")
+    visit(store, "Usk-1", latitude=52.0, form="qhei", surveyor="Bo")
+    shoot("either.jpg", "09:10")
+    shoot("lay-by.jpg", "09:11", 52.007)
+    shoot("next reach.jpg", "09:12", 52.005)
+    shoot("bank.jpg", "09:13", 52.001)
+    shoot("far.jpg", "09:14", 52.3)
+    linked = {name: site for name, site in planned(run).items() if not site.startswith("its ")}
+    assert linked == {"bank": "Usk-1", "far": "Wye-1"}
+
+
+def test_a_picture_that_was_taken_off_a_survey_is_not_put_back_unasked(run, store):
+    visit(store, "Wye-1", "09:00")
+    shoot("lunch.jpg", "10:30")
+    run("photos", "add", CARD)
+    run("set", "Wye-1", "photo.1.file=")
+    assert planned(run) == {"lunch": "it was taken off Wye-1 before"}
+    assert planned(run, "--to", "Wye-1") == {"lunch": "Wye-1"}
