@@ -3,7 +3,7 @@
 Each key of the three worked examples is dropped, and then doubled, and the typist goes on to the end of the survey. A
 wrong value is any cell, in any part of the survey, that then holds something other than what is on the sheet. It is
 charged to the part in which the slip was made. Cells that are left empty are counted apart. They are many, because
-a refused key stops all keying until the typist looks up.
+a refused key stops all keying until the typist looks up. What the typist then does about it is not measured.
 """
 
 import copy
@@ -17,6 +17,7 @@ from benchmarks.common import verdict
 from fieldkit.store import new_id, open_store
 from fieldkit.store.forms import find_form
 from fieldkit.survey.survey import Survey
+from fieldkit.tui.abbreviations import abbreviations
 from fieldkit.tui.board import keyer_for
 from fieldkit.tui.draft import Draft
 from fieldkit.tui.screens import Item, ListScreen
@@ -112,17 +113,19 @@ def keyed_off_the_screen(store, form, right, *, by_name):
                     keys += name + ("" if right[key] == ticks.present else _keys_for(cell.field, right[key]))
             keys += "*"
         else:
-            keys = _keys_for(cell.field, right[cell.key]) if cell.key in right else typist.ENTER
+            keys = _keys_for(cell.field, right[cell.key], by_letters=by_name) if cell.key in right else typist.ENTER
         parts[cell.section.title] += keys
         session.type(keys)
         assert not keyer.halt, keyer.halt
     return parts, keyer.draft.answers
 
 
-def _keys_for(field, answer):
+def _keys_for(field, answer, *, by_letters=False):
     if not field.codes:
         return answer + typist.ENTER
     typed = {code.value: code.typed for code in field.codes.codes}
+    if by_letters:
+        typed |= {value: pair for pair, value in abbreviations(field).items()}
     return "+".join(typed[code] for code in answer.split("+"))
 
 
@@ -148,7 +151,7 @@ def main():
         report(store, "RHS, by name, as the manual recommends", "rhs", RHS, typist.parts_by_name)
         report(store, "RHS, every cell in its turn", "rhs", RHS, typist.parts_in_order)
         qhei = (QHEI_A, QHEI_B, QHEI_C)
-        report_other_form(store, "QHEI, with the cover by name", "qhei", qhei, by_name=True)
+        report_other_form(store, "QHEI, by names and letters, as the manual recommends", "qhei", qhei, by_name=True)
         report_other_form(store, "QHEI, every cell in its turn", "qhei", qhei, by_name=False)
         reaches = [{key: value for key, value in each.items() if key in TROUT} for each in (COOL, SLOW)]
         report_other_form(store, "Trout reach, every cell in its turn", "trout", reaches, by_name=False)

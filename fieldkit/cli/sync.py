@@ -58,6 +58,6 @@ def sync(
             say(result.failure)
     else:
         print_text(syncing.sync_lines(result))
-    for name in result.unrelated:
+    if not asks and (name := next(iter(result.unrelated), None)):
         say(f"If {name} is this project's, take it in once: fieldkit merge {as_argument(str(folder / name))}")
     raise typer.Exit(1 if result.failure else 0)

@@ -182,6 +182,8 @@ def sync_lines(result: Sync) -> Iterator[Line]:
             yield Line(counted(came.changes, "change"), indent=2)
     elif result.read:
         yield strong(f"Nothing new came from {some_of(result.read, 3)}.")
+    elif result.unrelated or result.passed_over:
+        yield strong("Nothing came.")
     else:
         yield strong(f"Nothing came: {folder} has no other laptop's copy to merge.")
     yield from arrival_lines(replace(came, backup=None, left_behind=[]))

@@ -9,6 +9,7 @@ from fieldkit.survey.fields import Conventions, Field
 from fieldkit.survey.form import ACCEPTED, ORIGINAL
 from fieldkit.survey.photos import link_to
 from fieldkit.survey.wording import quoted
+from fieldkit.tui.abbreviations import abbreviations
 from fieldkit.tui.cursor import Cursor
 from fieldkit.tui.draft import Draft
 from fieldkit.tui.layout import Cell
@@ -69,6 +70,8 @@ class CellKeyer:
     def _match(self, run: str, codes: CodeList) -> None:
         if run in codes.by_keys:
             self.enter_code(run, codes)
+        elif value := abbreviations(self.cell.field).get(run):
+            self.enter(value)
         elif not codes.could_start(run) and len(run) >= codes.usual_keys:
             # The whole width of a code is taken first, so that the keys held after it start at a code.
             other = ", or F2 for other words" if self.cell.field.extendable else ""

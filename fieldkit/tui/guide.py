@@ -11,6 +11,7 @@ from fieldkit.survey.codes import Code
 from fieldkit.survey.fields import Field
 from fieldkit.survey.positions import parse_position
 from fieldkit.tui import tally
+from fieldkit.tui.abbreviations import abbreviations
 from fieldkit.tui.board import BoardKeyer
 from fieldkit.tui.keyer import Keyer
 from fieldkit.tui.paint import Spans, fit, flow, width_of, wrap
@@ -70,7 +71,9 @@ def _field_with_codes(keyer: Keyer) -> Field:
 
 
 def code_items(field: Field) -> list[Spans]:
-    return [[(code.typed, "key"), (f" {code.meaning}", "")] for code in field.codes.codes] if field.codes else []
+    letters = {value: f" {pair}" for pair, value in abbreviations(field).items()}
+    codes = field.codes.codes if field.codes else ()
+    return [[(code.typed + letters.get(code.value, ""), "key"), (f" {code.meaning}", "")] for code in codes]
 
 
 def advice(keyer: Keyer) -> str:

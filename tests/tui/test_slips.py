@@ -41,6 +41,19 @@ def test_a_slip_stores_at_most_one_wrong_value_in_each_part_and_takes_no_more_ke
     assert all(len(typist.worked_example(each)) <= most for each, most in zip(RHS, (438, 478, 499), strict=True))
 
 
+def test_the_qheis_ticks_are_keyed_by_their_letters_digits_or_words(key):
+    cells = [f"channel.{name}" for name in ("sinuosity", "development", "channelization", "stability")]
+    for keys in ("hh+megdrglw", "1+2233", "high+moderategoodrecoveringlow"):
+        answers = key(keys, cells[0], "qhei").draft.answers
+        assert [answers[cell] for cell in cells] == ["high+moderate", "good", "recovering", "low"]
+
+
+@pytest.mark.parametrize("keys", ["hhgrglw", "hhggdrglw", "hhdrglw", "hhhgdrglw"])
+def test_a_slip_in_the_qheis_letters_is_refused_before_it_shifts_anything(key, keys):
+    keyer = key(keys, "channel.sinuosity", "qhei")
+    assert (bool(keyer.halt), keyer.draft.answers) == (True, {"channel.sinuosity": "high"})
+
+
 def test_the_measure_counts_every_cell_that_a_dropped_key_shifts(store):
     session = Session(store, "rhs")
     session.type(f"{typist.GO_TO}feature.FF{typist.ENTER}-P-E")  # for --P-E
