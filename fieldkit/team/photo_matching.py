@@ -76,7 +76,7 @@ def likely_clock_error(
 
     def fit(ahead: datetime.timedelta) -> tuple[int, int]:
         """How many pictures fall within a survey, and how many surveys get one."""
-        pictures, surveys = 0, set()
+        pictures, surveys = 0, set[Visit]()
         for taken in times:
             visits = visits_by_day.get(taken.date().isoformat(), ())
             if under_way := [visit for visit in visits if _is_under_way(visit, taken - ahead, visits)]:

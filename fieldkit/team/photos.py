@@ -125,10 +125,10 @@ def plan_photos(
     matches = list(_matches(store, pictures, visits, may_change_approved=bool(reason)))
     matches = _without_those_removed(store, _without_strays(matches))
     times = [picture.taken for picture in pictures if picture.taken and not picture.has_own_position]
-    if clock_ahead is None and (error := likely_clock_error(times, visits)):
-        why = f"the camera's clock seems to be an hour {'fast' if error > datetime.timedelta(0) else 'slow'}"
+    if clock_ahead is None and (ahead := likely_clock_error(times, visits)):
+        why = f"the camera's clock seems to be an hour {'fast' if ahead > datetime.timedelta(0) else 'slow'}"
         matches = [each if each.picture.has_own_position else each.doubted(why) for each in matches]
-        return PhotoPlan(matches, notes, error)
+        return PhotoPlan(matches, notes, ahead)
     return PhotoPlan(matches, notes)
 
 
