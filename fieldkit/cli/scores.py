@@ -45,8 +45,10 @@ def score(
             print_text(detail_lines(survey, scores, explain=explain, juvenile_cm=juvenile_cm))
     else:
         print_text(score_overview(tracked(scored, len(ids), "Scoring")))
-    if not as_json:
-        say(NOT_OFFICIAL if ids else "No surveys.")
+    if not (as_json or ids):
+        say("No surveys.")
+    elif explain and not as_json:
+        say(NOT_OFFICIAL)
 
 
 @app.command()
@@ -71,7 +73,7 @@ def rules(
     Example: fieldkit rules --copy qhei
     """
     from fieldkit.scoring.own_rules import copy_rules
-    from fieldkit.scoring.wording import rule_set_json
+    from fieldkit.scoring.wording import NOT_OFFICIAL, rule_set_json
     from fieldkit.team.forms import check_rules
 
     filters = (form, river, site, date, start, end, status)
@@ -100,6 +102,7 @@ def rules(
     for each in rulebook.rule_sets:
         request = f"; only with --with {each.name}" if each.on_request else ""
         print_text([strong(f"{each.label}: {each.title} ({each.form} form{request})"), Line(each.trust, indent=2)])
+    say(NOT_OFFICIAL)
 
 
 def _verify(chosen: Chosen, as_json: bool) -> None:

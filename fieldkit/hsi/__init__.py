@@ -1,4 +1,4 @@
-"""Fitted habitat suitability. The method and its evidence marks are in docs/hsi.md."""
+"""Fitted habitat suitability. The method and its evidence marks are in docs/hsi-method.md."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""The arrays of sounding surveys and their layers. Their layout is a stored format: see docs/mbes.md."""
+"""The arrays of sounding surveys and their layers. Their layout is a stored format: see docs/mbes-method.md."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""A fitted model with the record of its training, as plain data. docs/hsi.md describes the format."""
+"""A fitted model with the record of its training, as plain data. docs/hsi-method.md describes the format."""
 
 from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
