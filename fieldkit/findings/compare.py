@@ -62,6 +62,14 @@ class ScoreChange:
         return after - before if isinstance(before, int | float) and isinstance(after, int | float) else None
 
     @property
+    def is_told_by_pressures(self) -> bool:
+        """Whether they come to half of the change. A habitat score can also move in ways that no pressure names."""
+        if not (self.change and self.gain) or self.after.rules.is_suitability:
+            return True
+        eased = -sum(pressure.points for pressure in self.pressures)
+        return eased / self.gain >= 0.5
+
+    @property
     def could_be_inference(self) -> bool:
         """Whether the two are estimates, or one is, and lie within each other's intervals."""
         if not self.change or (self.before.low is None and self.after.low is None):

@@ -53,8 +53,8 @@ def meaning_of_points(method: Method) -> str:
     if method.rules.is_suitability:
         return "how far each variable's suitability falls short of 1"
     if high_is_good(method):
-        return f"the points of {method.rules.name} that lifting each would gain"
-    return f"the points of {method.rules.name} that each causes"
+        return f"the points of {method.rules.short} that mending each alone would gain"
+    return f"the points of {method.rules.short} that each causes"
 
 
 def _found(survey: Survey, score: Score, method: Method) -> Iterator[Pressure]:
@@ -93,13 +93,14 @@ def _shortfalls(survey: Survey, score: Score, method: Method) -> Iterator[Pressu
         if 1 - suitability >= _SLIGHT_SHORTFALL:
             names = () if score.rules.predicted else _variable_names(survey.form, variable)
             plain = (name for name, when in names if when.holds(survey.answers))
-            yield Pressure(next(plain, variable.lower().replace("_", " ")), 1 - suitability)
+            label = cell.label if (cell := survey.form.fields.get(variable)) else variable.replace("_", " ")
+            yield Pressure(next(plain, label.lower()), 1 - suitability)
 
 
 def _under_the_cap(score: Score, caps: Mapping[str, float | None]) -> Iterator[Pressure]:
     for part in score.parts:
         if (cap := caps.get(part.name)) is not None and part.value is not None:
-            yield Pressure(f"low {part.title.lower()} score", cap - part.value)
+            yield Pressure(f"{part.title.lower()} shortfall", cap - part.value)
 
 
 def _lacking(survey: Survey, method: Method) -> Iterator[Pressure]:

@@ -18,6 +18,7 @@ from fieldkit.findings.scores import (
     visits_by_site,
 )
 from fieldkit.scoring import Rulebook, RuleSet, Score
+from fieldkit.scoring.method import Method
 from fieldkit.survey.form import Form
 from fieldkit.survey.survey import Survey
 
@@ -30,6 +31,11 @@ class RankedSite:
     to_next_class: float | None
     pressures: list[Pressure]
 
+    @property
+    def gap_as_shown(self) -> float | None:
+        """An HSI that must still rise is never shown as needing 0.00."""
+        return None if self.to_next_class is None else max(self.to_next_class, 0.01)
+
 
 @dataclass(frozen=True)
 class Ranking:
@@ -38,6 +44,10 @@ class Ranking:
     pressure_rules: RuleSet  # the score whose points the pressures are. It differs only for a status
     pressures_are: str  # what their points mean, in words
     sites: list[RankedSite]  # worst first, and then those whose score is withheld
+
+    @property
+    def scored(self) -> list[RankedSite]:
+        return [site for site in self.sites if site.score.value is not None]
 
 
 def rank(
@@ -58,15 +68,24 @@ def rank(
         names = [name for name in leading_first(form, rulebook, headline) if by in (None, name)]
         if not names:
             continue
-        leading = names[0]
         scored = [(survey, scores_or_recorded(survey, rulebook, known)) for survey in of_one_form]
-        # An archive may hold only other scores than the leading one. Another edition of it is then the nearest.
-        methods = methods_of(form, rulebook)
-        editions = [name for name in names if high_is_good(methods[name]) == high_is_good(methods[leading])]
-        held = (name for name in (*editions, *names) if any(scores[name].value is not None for _, scores in scored))
-        rankings.append(_ranking(form, next(held, leading), scored, rulebook))
+        name = _to_lead([scores for _, scores in scored], names, headline, methods_of(form, rulebook))
+        rankings.append(_ranking(form, name, scored, rulebook))
     places = {name: place for place, name in enumerate(headline)}
     return sorted(rankings, key=lambda ranking: (places.get(ranking.rules.score, len(places)), -len(ranking.sites)))
+
+
+def _to_lead(
+    sites: Sequence[Mapping[str, Score]], names: Sequence[str], headline: Sequence[str], methods: Mapping[str, Method]
+) -> str:
+    """The first score that is at least half as common as the commonest, since an archive may lack the usual one.
+
+    Another edition of the first comes before the rest. The project's headline scores give way only if no site has any.
+    """
+    held = {name: sum(scores[name].value is not None for scores in sites) for name in names}
+    editions = [name for name in names if high_is_good(methods[name]) == high_is_good(methods[names[0]])]
+    choices = [name for name in headline if held.get(name)] or [*editions, *names]
+    return next(name for name in choices if 2 * held[name] >= max(held[choice] for choice in choices))
 
 
 def _ranking(

@@ -11,7 +11,15 @@ from fieldkit.findings.rank import Ranking
 from fieldkit.findings.trend import Trend
 from fieldkit.findings.verify import Verification
 from fieldkit.findings.what_if import Options, WhatIf
-from fieldkit.findings.wording import change_text, footnotes, pressures_text, score_cell, signed, survey_title
+from fieldkit.findings.wording import (
+    change_text,
+    counts_in_words,
+    footnotes,
+    pressures_text,
+    score_cell,
+    signed,
+    survey_title,
+)
 from fieldkit.scoring import Score
 from fieldkit.scoring.wording import why_withheld
 from fieldkit.survey.wording import counted, shown, some_of
@@ -110,12 +118,17 @@ def trend_lines(trends: Sequence[Trend]) -> Blocks:
 
 
 def trend_sentence(changes: Sequence[ScoreChange]) -> str:
-    unclear, withheld = "unclear (within the 90% interval)", "withheld"
-    counts = Counter(unclear if each.could_be_inference else each.direction or withheld for each in changes)
-    words = {"no change": "unchanged"}
-    kinds = [kind for kind in ("worse", "better", "no change", unclear, withheld) if counts[kind]]
-    said = ", ".join(f"{counts[kind]:,} {words.get(kind, kind)}" for kind in kinds)
-    return f"{counted(len(changes), 'site')}, at the latest visit: {said}."
+    found = Counter("unclear" if each.could_be_inference else each.direction for each in changes)
+    counts = {
+        "worse": found["worse"],
+        "better": found["better"],
+        "unchanged": found["no change"],
+        "unclear (within the 90% interval)": found["unclear"],
+        "without a score to compare": found[None],
+    }
+    if len(changes) == 1:
+        return f"The one site that was surveyed before is {max(counts, key=counts.__getitem__)}."
+    return f"Of {len(changes):,} sites that were surveyed before, {counts_in_words(counts)}."
 
 
 def compare_lines(comparison: Comparison) -> Iterator[Line]:

@@ -128,8 +128,8 @@ def to_next_class(score: Score, method: Method) -> float | None:
     if value is None or better is None or score.grade is None:
         return None
     if score.rules.is_suitability:
-        threshold = method.threshold if isinstance(method, GeometricMean) else score.details.get("threshold")
-        return round(max(threshold - value, 0), 9) if isinstance(threshold, int | float) else None
+        threshold = threshold_of(method, [score])
+        return None if threshold is None else round(max(threshold - value, 0), 9)
     classes = _classes(score, method)
     if not classes.limits:
         return None
@@ -139,6 +139,14 @@ def to_next_class(score: Score, method: Method) -> float | None:
     own_start = classes.limits[classes.limits.index(starts[-1]) + 1]
     step = 1 if float(value).is_integer() and float(own_start).is_integer() else 0.01  # it must fall below the limit
     return round(max(value - own_start + step, 0), 9)
+
+
+def threshold_of(method: Method, scores: Iterable[Score]) -> float | None:
+    """What an HSI must exceed to be suitable. A fitted model tells it only in its scores."""
+    if isinstance(method, GeometricMean):
+        return method.threshold
+    told = (score.details.get("threshold") for score in scores if score.rules == method.rules)
+    return next((each for each in told if isinstance(each, int | float)), None) if method.rules.is_suitability else None
 
 
 def _classes(score: Score, method: Method) -> Classes:

@@ -9,16 +9,22 @@ from fieldkit.findings.rank import Ranking
 from fieldkit.findings.trend import Trend
 from fieldkit.findings.verify import Verification
 from fieldkit.findings.what_if import Options, WhatIf
-from fieldkit.findings.wording import change_text, interval_text, pressures_text, score_cell, signed, site_name
+from fieldkit.findings.wording import (
+    change_text,
+    interval_text,
+    pressures_text,
+    score_cell,
+    site_name,
+    sub_scores_text,
+)
 from fieldkit.scoring import RuleSet, Score
 from fieldkit.scoring.wording import summary_cell
 from fieldkit.survey.survey import Survey
-from fieldkit.survey.wording import shown, some_of
+from fieldkit.survey.wording import shown
 from fieldkit.writers.results import Basis, Column, ResultTable
 
 _MOST_REASONS = 4
 _SHORT_CLASS = len("1 to 2")
-_LEAST_SHOWN = 0.01  # an HSI that must still rise is never shown as needing 0.00
 
 
 def basis_of(score: Score) -> Basis:
@@ -71,7 +77,7 @@ def rank_table(ranking: Ranking, *, most_pressures: int = 3) -> ResultTable:
         Column("date", [site.survey.date for site in sites], "date"),
         *_score_columns(scores, rules),
     ]
-    gaps = [None if site.to_next_class is None else max(site.to_next_class, _LEAST_SHOWN) for site in sites]
+    gaps = [site.gap_as_shown for site in sites]
     if any(gaps):
         shown_as, bases = ".2f" if rules.is_suitability else "", list(map(basis_of, scores))
         columns.append(Column("to_next_class", gaps, "number", "to next\nclass", shown_as=shown_as, basis=bases))
@@ -110,7 +116,6 @@ def trend_table(trends: Sequence[Trend], name: str) -> ResultTable:
         for earlier, later in pairwise(trend.visits):
             change = later.changes[name]
             rules, verdict = change.after.rules, "unclear" if change.could_be_inference else change.direction
-            parts = [f"{part.title.lower()} {signed(part.value or 0, rules)}" for part in change.sub_scores]
             rows.append(
                 [
                     later.survey.site,
@@ -118,7 +123,7 @@ def trend_table(trends: Sequence[Trend], name: str) -> ResultTable:
                     f"{score_cell(change.before)} -> {score_cell(change.after)}",
                     f"{change_text(change.before, change.after)} {verdict or ''}".strip(),
                     pressures_text(change.pressures, rules, limit=_MOST_REASONS, as_change=True),
-                    some_of(parts, _MOST_REASONS),
+                    sub_scores_text(change, _MOST_REASONS),
                 ]
             )
     headings = ["site", "visits", "score", "change", "pressures", "sub-scores"]

@@ -27,6 +27,11 @@ class WhatIf:
         known = {finding.id for finding in self.survey.review.findings}
         return [finding for finding in self.copy.review.open_findings if finding.id not in known]
 
+    def gain(self, method: Method) -> float:
+        """Above 0 for the better, whichever way the score runs. It is 0 if the score is withheld."""
+        before, after = self.before[method.rules.score], self.after[method.rules.score]
+        return 0 if None in (before.value, after.value) else merit(after, method) - merit(before, method)
+
 
 @dataclass(frozen=True)
 class Options:
@@ -38,6 +43,11 @@ class Options:
     ranked: list[WhatIf]  # one for each measure that applies, the best first
     next_class: str | None
     fewest: WhatIf | None  # the fewest measures that reach the next class, if any do
+
+    def improving(self, names: Sequence[str], rulebook: Rulebook) -> list[WhatIf]:
+        """Those of the measures that better any of the named scores, the best first."""
+        methods = methods_of(self.survey.form, rulebook)
+        return [result for result in self.ranked if any(result.gain(methods[name]) > 0 for name in names)]
 
 
 def what_if(
@@ -82,19 +92,13 @@ def rank_measures(
     applying = [measure for measure in measures_for(survey.form, rulebook) if measure.edit.changes(survey.answers)]
     tried = [_what_if(survey, before, rulebook, [measure], {}) for measure in applying]
     deciding = list(dict.fromkeys([*sources_of(methods[name]), name]))
-
-    def gain(result: WhatIf, score: str) -> float:
-        if None in (before[score].value, result.after[score].value):
-            return 0
-        return merit(result.after[score], methods[score]) - merit(before[score], methods[score])
-
     ties = [name, *deciding, *(other for other in before if not before[other].rules.predicted)]
-    tried.sort(key=lambda result: [-gain(result, score) for score in ties])
+    tried.sort(key=lambda result: [-result.gain(methods[score]) for score in ties])
     # A suitability of 0 hides every gain until its own cause is lifted.
     helping = [
         result.measures[0]
         for result in tried
-        if before[name].rules.is_suitability or any(gain(result, score) > 0 for score in deciding)
+        if before[name].rules.is_suitability or any(result.gain(methods[score]) > 0 for score in deciding)
     ]
     fewest = None
     if better := next_class(before[name]):

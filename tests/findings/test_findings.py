@@ -109,7 +109,7 @@ def test_trend_gives_the_change_by_sub_score_and_cause(run):
     assert (site["form"], change["change"], change["direction"]) == ("rhs", -7, "better")
     assert change["sub_scores"] == {"spot_checks": -6, "sweep_up": -1}
     assert change["pressures"] == [{"name": "reinforced banks", "points": -7}]
-    assert "1 site, at the latest visit: 1 better." in run("trend").out
+    assert "The one site that was surveyed before is better." in run("trend").out
     assert "No site has two" in run("trend", "--to", "2026").err
 
 

@@ -2,10 +2,15 @@
 
 from itertools import pairwise
 
+import pytest
+
+from fieldkit.findings.rank import rank
+from fieldkit.findings.scores import methods_of
 from fieldkit.findings.summary import summaries
+from fieldkit.findings.wording import class_names
 from fieldkit.writers.styles import CLASS_COLOURS
 from tests.conftest import RULEBOOK, survey_of
-from tests.examples import UPLAND
+from tests.examples import QHEI_A, UPLAND
 from tests.findings.test_findings import MODIFIED, WEIR
 
 
@@ -19,12 +24,58 @@ def test_the_sentences_come_from_the_data():
     ]
     [summary] = summaries([survey_of("rhs", answers) for answers in surveys], RULEBOOK)
     classes, worst, pressures, change, decline, reservations = summary.sentences()
-    assert classes.endswith(": 1 obviously modified (class 3); 2 pristine or semi-natural (class 1).")
-    assert "Mill" in worst and worst.endswith("at HMS 10 (3), chiefly from reinforced banks and weirs.")
-    assert "are reinforced banks (1 site), weirs (1 site) and resectioned banks (1 site)." in pressures
-    assert "1 worse" in change
-    assert decline.endswith("HMS 3 (2) to 10 (3), from reinforced banks.")
-    assert "1 is withheld" in reservations
+    assert classes == (
+        "Of 3 sites scored by Habitat Modification Score (HMS; lower is better), 1 is obviously modified (class 3) and"
+        " 2 are pristine or semi-natural (class 1)."
+    )
+    assert "at HMS 10 (class 3, obviously modified), chiefly from reinforced banks and weirs." in worst
+    assert worst.endswith("to remove reinforcement from banks and bed, giving 3 (class 2, predominantly unmodified).")
+    assert pressures.endswith("from reinforced banks (1 site), weirs (1 site) and resectioned banks (1 site).")
+    assert change == "The one site that was surveyed before is worse."
+    assert "from 3 (class 2, predominantly unmodified) to 10" in decline and "owing to reinforced banks." in decline
+    assert reservations.startswith("1 more site has no HMS")
+
+
+def sentences_of(form, *surveys):
+    [summary] = summaries([survey_of(form, answers) for answers in surveys], RULEBOOK)
+    return summary.sentences()
+
+
+@pytest.mark.parametrize(("score", "name"), [("hqa-1998", "band 2"), ("rhs-status", "good (class II)")])
+def test_a_class_is_named_once_and_in_words(score, name):
+    method = methods_of(survey_of("rhs", UPLAND).form, RULEBOOK)[score]
+    assert list(class_names(method).values())[1] == name
+
+
+ARCHIVE = [
+    {"site": "A", "recorded.hqa": "30", "recorded.hms_2003": "1740"},
+    {"site": "B", "recorded.hqa": "40"},
+    {"site": "C", "recorded.hqa": "60"},
+]
+
+
+@pytest.mark.parametrize(
+    ("sites", "headline", "leads"),
+    [(3, [], "hqa-1998"), (2, [], "hms-2003"), (3, ["hms-2003"], "hms-2003"), (3, ["hms-1998"], "hqa-1998")],
+)
+def test_a_score_that_few_sites_have_leads_only_if_the_project_chose_it(sites, headline, leads):
+    [ranking] = rank([survey_of("rhs", answers) for answers in ARCHIVE[:sites]], RULEBOOK, headline=headline)
+    assert ranking.rules.score == leads
+
+
+def test_a_fall_that_no_pressure_accounts_for_is_told_by_the_parts_of_the_score():
+    """QHEI cover has 11 points for an extensive amount, and 7 for a moderate one, which is no pressure."""
+    before = QHEI_A | {key: "0" for key in QHEI_A if key.startswith("cover.")}
+    before |= {"date": "2024-06-01", "cover.amount": "extensive"}
+    after = before | {"date": "2026-06-01", "cover.amount": "moderate"}
+    assert any(each.endswith("chiefly in its points for cover.") for each in sentences_of("qhei", before, after))
+
+
+def test_scores_with_no_class_are_given_as_a_range_or_else_counted():
+    unrated = [{"site": f"s{total}", "recorded.qhei": str(total)} for total in (73, 26)]
+    said = sentences_of("qhei", *unrated)
+    assert said[0].endswith("range from 26 to 73.") and "Every score is as recorded in the source" in said[-1]
+    assert sentences_of("qhei", QHEI_A, *unrated)[0].endswith("and 2 are without a class.")
 
 
 def test_a_worse_class_is_darker_in_greyscale():

@@ -76,17 +76,18 @@ def test_the_summary_opens_on_the_findings_and_the_ranking(run, examples):
     book = report(run, "--form", "rhs")
     rows = [row for row in book["Summary"].values if any(row)]
     first = [row[0] for row in rows]
-    assert first[4].startswith("3 sites were scored by Habitat Modification Score: 1 severely modified")
-    assert first[5].startswith("The worst is example-urban, at HMS 93 (5), chiefly from culverts")
+    assert first[5].startswith("Of 3 sites scored by Habitat Modification Score (HMS; lower is better), 1 is severely")
+    assert first[6].startswith("The worst is example-urban, at HMS 93 (class 5, severely modified), chiefly from")
+    assert sum("not a forecast" in str(text) for text in first) == 1
     headings, urban, lowland, upland, draft = rows[first.index("Site, worst first") :][:5]
     assert headings[2:5] == ("HMS\nhms-1998", "HMS class", "HMS to next class")
     assert lowland[:5] == ("example-lowland", datetime.datetime(2026, 6, 15), 40, "class 4, significantly modified", 20)
-    assert (urban[5].startswith("culverts 32"), upland[0], draft[0]) == (
+    assert (urban[5].startswith("culverts (32)"), upland[0], draft[0]) == (
         True,
         "example-upland",
         "example-draft (draft)",
     )
-    assert (draft[2], "gaps" in draft[5]) == ("withheld", True)
+    assert (draft[2], "missing or disputed" in draft[5]) == ("withheld", True)
     assert rows[first.index("HQA, hqa-1998")][1:4] == (3, 1, "21, 37, 79")
     assert {"Observed", "Recorded", "Inferred", "Predicted", "Draft"} <= set(first)
 
@@ -202,7 +203,7 @@ def test_methods_codes_and_fields_explain_the_rest(run, examples):
     book = report(run)
     methods = {row["Rule set"]: row for row in rows_of(book["Methods"])}
     assert "recalled" in methods["hms-1998"]["How far it is confirmed"]
-    assert "From 45: 5 (severely modified)" in methods["hms-1998"]["Classes"]
+    assert "severely modified (class 5): from 45" in methods["hms-1998"]["Classes"]
     assert methods["qhei"]["Version"] == run("--version").out.strip()
     assert ("rhs", "Flow type", "UW", "unbroken standing waves") in book["Codes"].values
     assert ("trout", "velocity", "Mean velocity", "m/s") in book["Fields"].values
@@ -230,7 +231,7 @@ def test_a_total_made_from_recorded_metrics_is_shown_as_recorded(run):
     metrics = ("substrate", "cover", "channel", "riparian", "pool", "riffle", "gradient")
     run("import", "qhei", write_csv("in.csv", QHEI_A, {"site": "archive"} | {f"recorded.qhei.{m}": 4 for m in metrics}))
     sheet = report(run)["qhei scores"]
-    totals = [cell_of(sheet, site, "QHEI\nqhei") for site in (QHEI_A["site"], "archive")]
+    totals = [cell_of(sheet, site, "QHEI") for site in (QHEI_A["site"], "archive")]
     assert [(cell.value, cell.font.u) for cell in totals] == [(98.5, None), (28, "single")]
 
 

@@ -1,13 +1,13 @@
-"""The client's PDF, read back with Poppler. Scores are those of the method specifications' worked examples."""
+"""The client's PDF, read back with pypdf. Scores are those of the method specifications' worked examples."""
 
 import json
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 from PIL import Image
+from pypdf import PdfReader
 
 from fieldkit.reports.pdf import write_pdf
 from fieldkit.store import open_store
@@ -19,10 +19,7 @@ MARKUP = "#panic() *x* [/] $a$ <b> @c"
 
 
 def pages_of(path):
-    if not shutil.which("pdftotext"):
-        pytest.skip("pdftotext is not installed")
-    text = subprocess.run(["pdftotext", "-raw", "-enc", "UTF-8", path, "-"], capture_output=True, check=True).stdout
-    return [" ".join(page.split()) for page in text.decode().split("\f")[:-1]]
+    return [" ".join(page.extract_text().split()) for page in PdfReader(path).pages]
 
 
 def add(run, form, *surveys):
@@ -46,7 +43,8 @@ def test_the_report_goes_from_the_findings_to_a_page_for_each_site_and_then_the_
     assert urban.startswith("Łódź") and upland.startswith("Река")
     for said in (MARKUP, "Open every culvert", "1 Jun 2024", "ten spot-checks", "gabion", "N↑"):
         assert said in urban
-    assert "How far it is confirmed" in methods
+    assert "help it most is to open every culvert" in first
+    assert "How far it is confirmed" in methods and "bad (class V)" in methods and "if it was not." in methods
     assert [page.count("not a forecast") for page in pages] == [0, 0, 0, 0, 1]
     assert not re.search(r"hms-1998|spot\.\d", " ".join(pages[:-1]))
 
@@ -70,7 +68,7 @@ def test_three_forms_many_visits_long_notes_and_many_photos_still_make_one_first
     assert re.findall(r"View(\d+) #panic", page) == ["1", "2", "3", "4", "5", "6", "7", "8"]
     for said in ("no room for 2 more photos", "latest 3 of 5 visits", "shortened", "Stickleback", "5.20, good"):
         assert said in page
-    assert page.count("not a forecast") == 1
+    assert (first.count("not a forecast"), page.count("not a forecast")) == (1, 0)
 
 
 def test_a_teams_own_form_with_no_score_and_no_positions_has_its_observations(run):
@@ -82,6 +80,30 @@ def test_a_teams_own_form_with_no_score_and_no_positions_has_its_observations(ru
     first, page, _ = pages_of("r.pdf")
     assert "Field survey report" in first and "1 site was surveyed" in first and "There is no map" in first
     assert "1.2 m" in page and "draft" in page
+
+
+def test_a_score_with_no_measures_says_nothing_of_them_and_its_change_is_told_by_its_parts(run):
+    blocks = re.findall(r"```toml\n(.*?)```", (ROOT / "docs" / "forms.md").read_text(encoding="utf-8"), re.DOTALL)
+    Path("pond.toml").write_text(blocks[0])
+    Path("rules").mkdir()
+    Path("rules/pond-habitat.toml").write_text(next(block for block in blocks if "pond-habitat" in block))
+    run("forms", "add", "pond.toml")
+    pond = {"site": "Mill", "shade": "O", "plants": "S F E"}  # 6 points, and 4 more from a depth of 1 m
+    add(run, "pond", pond | {"date": "2025-06-01", "depth_m": "1.2"}, pond | {"date": "2026-06-01", "depth_m": "0.2"})
+    run("report", "r.pdf")
+    first, page, _ = pages_of("r.pdf")
+    assert "from 10 (Good) to 6 (Fair), chiefly in its points for water." in first
+    assert "points for water -4" in page and "measures" not in page
+
+
+def test_the_methods_give_the_limits_of_ratings_and_the_map_says_what_it_hides(run):
+    add(run, "qhei", *(QHEI_A | {"site": site, "position": "40 -83"} for site in "AB"))
+    add(run, "trout", SLOW)
+    Path("report.toml").write_text('sections = ["summary", "methods"]')
+    run("report", "r.pdf")
+    first, methods = pages_of("r.pdf")
+    assert "which hides 1." in first
+    assert "Excellent: from 75 (headwater 70)" in methods and "suitable: over 0.60" in methods
 
 
 def test_recorded_scores_stay_marked_and_only_the_worst_sites_have_pages(run):

@@ -55,7 +55,7 @@ def write_report(
     sections, notes = _sections(template, total, printable)
     forms = gather(store, chosen, rulebook, template)
     scope = f"{total:,} of the {held:,} surveys" if total < held else counted(total, "survey")
-    scope += f" in {store.path.name}, with {chosen_by}." if chosen_by else f" in {store.path.name}."
+    scope += f" in {store.path.name}, with {chosen_by.replace(',', ', ')}." if chosen_by else f" in {store.path.name}."
     is_streamed = "forms" not in sections
     with new_workbook(path, "report", template.look, streamed=is_streamed, typeface=FOR_PAPER) as book:
         first = None

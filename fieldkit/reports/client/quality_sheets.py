@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from fieldkit import __version__
+from fieldkit.reports.class_limits import class_limits
 from fieldkit.reports.client.results import WHO, FormResults, Result, survey_table
 from fieldkit.reports.client.tab_plan import CHECKS, Tab
 from fieldkit.reports.styled_cells import answer_cell
 from fieldkit.scoring import Rulebook
-from fieldkit.scoring.method import Method
 from fieldkit.scoring.wording import NOT_OFFICIAL
 from fieldkit.survey.checks import review
 from fieldkit.survey.form import INFERRED
@@ -70,12 +70,6 @@ def _findings(result: Result) -> Iterator[Row]:
         yield row("note", None, result.far)
 
 
-def _limits(method: Method) -> str | None:
-    classes = method.classes
-    names = (f"{grade} ({name})" if name and grade not in name else name or grade for grade, name in classes.classes)
-    return "\n".join(f"From {limit:g}: {name}" for limit, name in zip(classes.limits, names, strict=True)) or None
-
-
 def add_methods_sheet(book: Book, forms: Sequence[FormResults], rulebook: Rulebook) -> SheetWriter:
     sheet, shipped = SheetWriter(book, "Methods", [24, 34, 62, 38, 22], freeze="A2"), f"fieldkit {__version__}"
     sheet.fit_page_width()
@@ -85,7 +79,8 @@ def add_methods_sheet(book: Book, forms: Sequence[FormResults], rulebook: Rulebo
             rules = method.rules
             own_files = " and ".join(filter(None, (rules.own_file, rules.own_inputs)))
             version = f"{shipped}, with the project's own {own_files}" if own_files else shipped
-            sheet.append_wrapped([rules.label, rules.title, rules.trust, _limits(method), version], "words+ruled off")
+            limits = class_limits(method, (score for result in each.results for score in result.scores.values()))
+            sheet.append_wrapped([rules.label, rules.title, rules.trust, limits, version], "words+ruled off")
     if any(result.survey.inferred for each in forms for result in each.results):
         sheet.append_wrapped(["iac", "Inferred values", _IAC, None, shipped], "words+ruled off")
     sheet.append([])

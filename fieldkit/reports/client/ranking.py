@@ -1,19 +1,20 @@
 """The report's tables of findings: the sites worst first, and what has changed."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from fieldkit.findings.summary import Summary
-from fieldkit.findings.tables import rank_table, trend_table
-from fieldkit.findings.wording import interval_text
+from fieldkit.findings.tables import trend_table
+from fieldkit.findings.wording import causes_text, interval_text, site_name, withheld_in_words
 from fieldkit.reports.client.results import FormResults, score_heading
 from fieldkit.reports.client.tab_plan import RANKING, Tab
 from fieldkit.reports.styled_cells import class_cell, score_basis, score_cell
-from fieldkit.scoring.wording import why_withheld
+from fieldkit.writers.cells import typed
 from fieldkit.writers.tabs import Table
 from fieldkit.writers.workbook import Row, Styled
 
 RANKING_WIDTHS = (22, 11, 10, 22, 8, 35)
+
+_MOST_PRESSURES = 3
 
 
 def ranking_headings(summary: Summary) -> Row:
@@ -25,33 +26,32 @@ def ranking_headings(summary: Summary) -> Row:
         Styled(score_heading(rules), "figure heading"),
         rules.class_label,
         Styled(f"{rules.short} to next class", "figure heading"),
-        f"Pressures: {ranking.pressures_are}",
+        f"Main pressures, with {ranking.pressures_are}",
     ]
 
 
 def ranking_rows(summary: Summary, most: int | None = None) -> Iterator[Row]:
-    """The rows of `fieldkit rank`, with each class in words."""
-    ranking = replace(summary.ranking, sites=summary.ranking.sites[:most])
-    columns = {column.name: column.typed() for column in rank_table(ranking).columns}
-    nothing = [None] * len(ranking.sites)
-    gaps, causes = columns.get("to_next_class", nothing), columns.get("pressures", nothing)
-    for site, name, date, gap, cause in zip(ranking.sites, columns["site"], columns["date"], gaps, causes, strict=True):
+    """The sites as `fieldkit rank` has them, with each class in words."""
+    ranking = summary.ranking
+    for site in ranking.sites[:most]:
+        survey, cause = site.survey, causes_text(site.pressures[:_MOST_PRESSURES], ranking.pressure_rules)
         score, value = site.score, score_cell(site.score)
         if interval := interval_text(score):
             value = Styled(
                 f"{'~' if score.inferred else ''}{score.rules.show(score.value)} [{interval}]", f"words+{value.style}"
             )
         if score.value is None:
-            cause = why_withheld(site.survey, score, limit=2)
+            cause = withheld_in_words(score)
         figure = "index" if score.rules.is_suitability else "figure"
-        to_go = None if gap is None else Styled(gap, f"{figure}+{score_basis(score)}")
+        to_go = None if site.gap_as_shown is None else Styled(site.gap_as_shown, f"{figure}+{score_basis(score)}")
+        name = site_name(survey, score)
         yield [
-            Styled(name, "words+draft") if site.survey.status == "draft" else name,
-            date,
+            Styled(name, "words+draft") if survey.status == "draft" else name,
+            typed(survey.form.fields["date"], survey.date),
             value,
             class_cell(score),
             to_go,
-            cause,
+            cause or None,
         ]
 
 

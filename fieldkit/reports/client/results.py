@@ -114,7 +114,8 @@ def gather(store: Store, chosen: Sequence[Dataset], rulebook: Rulebook, template
 
 def score_heading(rules: RuleSet, what: str = "") -> str:
     """A heading that says which score, and which edition of it, a column belongs to."""
-    return f"{rules.short}{what}\n{rules.label}"
+    edition = rules.marks.strip() if rules.short.casefold() == rules.name else rules.label
+    return f"{rules.short}{what}\n{edition}".strip()
 
 
 def _width(heading: str, most: float, cells: Sequence[Value | Styled]) -> float:

@@ -10,8 +10,9 @@ from statistics import median
 from typing import NamedTuple
 
 from fieldkit import __version__
-from fieldkit.findings.scores import class_place
+from fieldkit.findings.scores import class_place, place_of
 from fieldkit.findings.summary import Summary
+from fieldkit.findings.wording import ON_MEASURES
 from fieldkit.reports.client.charts import Charts
 from fieldkit.reports.client.quality_sheets import add_key
 from fieldkit.reports.client.ranking import RANKING_WIDTHS, ranking_headings, ranking_rows
@@ -54,7 +55,8 @@ def write_summary(
 ) -> list[str]:
     """Returns a sentence for each chart that was left out."""
     _add_title(sheet, forms, template, scope)
-    for note in (NOT_OFFICIAL, *notes):
+    has_measures = any(each.summary and each.summary.best_measure for each in forms)
+    for note in (NOT_OFFICIAL, *([ON_MEASURES] if has_measures else []), *notes):
         sheet.say(note)
     for each in forms:
         with _part(sheet, each.form.title):
@@ -122,7 +124,7 @@ def _add_ranking(sheet: SheetWriter, summary: Summary, most_listed: int) -> None
 
 def _states(results: Sequence[Result]) -> str:
     states = Counter(result.survey.status for result in results)
-    sites = len({(result.survey.site or "").casefold() for result in results})
+    sites = len({place_of(result.survey) for result in results})
     words = {"approved": "approved", "complete": "complete", "draft": "in draft"}
     listed = ", ".join(f"{states[state]:,} {word}" for state, word in words.items() if states[state])
     return f"{counted(len(results), 'survey')} at {counted(sites, 'site')}: {listed}."

@@ -6,17 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from fieldkit.errors import DefinitionError, FileError
+from fieldkit.findings.wording import ON_MEASURES, score_title
 from fieldkit.progress import Progress
 from fieldkit.reports.client import Written
 from fieldkit.reports.pdf.first_page import MOST_TOPICS, SiteMaps, first_page, lists_every_site, masthead, sentences
-from fieldkit.reports.pdf.methods import ON_MEASURES, method_blocks
+from fieldkit.reports.pdf.methods import method_blocks
 from fieldkit.reports.pdf.photos import Album, open_album
 from fieldkit.reports.pdf.profiles import profile_blocks
 from fieldkit.reports.pdf.ranking import change_blocks, ranking_blocks
 from fieldkit.reports.pdf.site_page import site_page
 from fieldkit.reports.pdf.study import Site, Study
 from fieldkit.reports.pdf.underlay import Underlay
-from fieldkit.reports.pdf.wording import title_of
 from fieldkit.reports.template import Template, template_beside
 from fieldkit.scoring import Rulebook
 from fieldkit.store import Store
@@ -106,10 +106,12 @@ def _in_order(
         "results": pages,
         "methods": method_blocks(study),
     }
-    if "methods" not in sections and study.has_measures:
-        parts["results"] = _with_at_the_top(aside(ON_MEASURES), pages)
+    caveat = [aside(ON_MEASURES)] if "methods" not in sections and study.has_measures else []
     if "summary" in sections:
-        parts["summary"] = [first_page(study, template, title, maps)]
+        page = first_page(study, template, title, maps)
+        parts["summary"] = [replace(page, blocks=[*page.blocks, *caveat])]
+    elif caveat:
+        parts["results"] = _with_at_the_top(caveat[0], pages)
     blocks = (block for section in sections for block in parts.get(section, ()))
     return blocks if "summary" in sections else _with_at_the_top(title, blocks)
 
@@ -133,13 +135,13 @@ def _scores(study: Study, template: Template, maps: SiteMaps) -> Iterator[Block]
         for number, topic in enumerate(study.topics):
             opening: list[Block] = [Heading(topic.form.title, 2)]
             if topic.summary and topic.has_scores:
-                opening = [Heading(title_of(topic.summary.ranking.rules), 2, "worst first, by the latest visit")]
+                opening = [Heading(score_title(topic.summary.ranking.rules), 2, "worst first, by the latest visit")]
             if number >= MOST_TOPICS:
                 opening.append(Bullets(sentences(study, topic)))
             yield from (*opening, *ranking_blocks(study, topic))
             placed = len(study.points[topic.form.name])
-            if placed and topic.form.name not in maps.complete:
-                height = text_height(template.look) * min(0.22 + placed / 400, 0.7)
+            height = text_height(template.look) * min(0.22 + placed / 400, 0.7)
+            if placed and maps.would_show_more(topic, TEXT_WIDTH, height):
                 heading = Heading("Where the sites are", 3, topic.form.title)
                 yield Together([heading, *maps.blocks(topic, TEXT_WIDTH, height)], floats=True)
     profiles = [block for topic in study.topics for block in profile_blocks(study, topic, template.charts)]

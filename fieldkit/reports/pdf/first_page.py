@@ -23,6 +23,7 @@ _LONGEST_SENTENCE = 420
 _BESIDE_WIDTH = 178  # of a map that has the words beside it
 _WORST_LISTED = {1: 6, 2: 5, 3: 4}  # by the number of forms
 _LISTED_WITHOUT_A_MAP = 18
+_WORTH_ANOTHER = 1.25  # times the area of a crowded map
 
 
 def masthead(study: Study, template: Template, chosen_by: str) -> Masthead:
@@ -51,11 +52,17 @@ def sentences(study: Study, topic: Topic) -> list[str]:
 
 
 class SiteMaps:
-    """Each form's map with its legend. It notes which of them could name every site."""
+    """Each form's map with its legend. It notes how large those were that could not name every site."""
 
     def __init__(self, study: Study, underlay: Underlay) -> None:
         self._study, self._underlay = study, underlay
-        self.complete: set[str] = set()
+        self._crowded: dict[str, float] = {}  # the area of each, by form
+        self._complete: set[str] = set()
+
+    def would_show_more(self, topic: Topic, width: float, height: float) -> bool:
+        """Whether a map of this size is worth adding to any that the form has already."""
+        name = topic.form.name
+        return name not in self._complete and width * height > _WORTH_ANOTHER * self._crowded.get(name, 0)
 
     def blocks(self, topic: Topic, width: float, height: float) -> list[Block]:
         points = list(self._study.points[topic.form.name].values())
@@ -69,8 +76,11 @@ class SiteMaps:
         drawn = map_of(points, width, height, self._underlay)
         if drawn.unnamed:
             said.append(f"Sites are named where there is room{', worst first' if topic.has_scores else ''}.")
+            self._crowded[topic.form.name] = width * height
         else:
-            self.complete.add(topic.form.name)
+            self._complete.add(topic.form.name)
+        if hidden := len(points) - len({(point.x, point.y) for point in points}):
+            said.append(f"Sites at one position lie on each other, which hides {hidden:,}.")
         if unplaced := len(topic.latest) - len(points):
             said.append(f"{counted(unplaced, 'site')} with no position {'is' if unplaced == 1 else 'are'} not shown.")
         if self._underlay.credit:

@@ -3,22 +3,23 @@
 from collections.abc import Iterator
 
 from fieldkit import __version__
-from fieldkit.findings.scores import high_is_good, methods_of
-from fieldkit.findings.summary import class_names
+from fieldkit.findings.scores import methods_of
 from fieldkit.findings.tables import basis_of
-from fieldkit.findings.wording import NOT_A_FORECAST
+from fieldkit.findings.wording import ON_MEASURES, score_title
 from fieldkit.fish.report import how_estimated
+from fieldkit.reports.class_limits import class_limits
 from fieldkit.reports.pdf.study import Study, Topic
-from fieldkit.reports.pdf.wording import title_of
-from fieldkit.scoring.method import Method
+from fieldkit.scoring.hqa import Hqa
+from fieldkit.scoring.matrix import Matrix
+from fieldkit.scoring.qhei import Qhei
+from fieldkit.scoring.rhs import ModificationMethod
+from fieldkit.scoring.suitability import GeometricMean
 from fieldkit.scoring.wording import NOT_OFFICIAL
 from fieldkit.writers.blocks import Block, Fact, Facts, Heading, Prose, Table, Together
 from fieldkit.writers.pdf import shortened
 from fieldkit.writers.results import Basis, ResultTable
 from fieldkit.writers.styles import KINDS_OF_VALUE
 from fieldkit.writers.text import Line
-
-ON_MEASURES = f"A measure's score is that of a copy of the survey, changed as if the work were done. {NOT_A_FORECAST}"
 
 _ON_RANKING = "Each site is ranked by its latest visit. A change is from the visit before that, with the same form."
 _ON_INFERENCE = (
@@ -27,6 +28,14 @@ _ON_INFERENCE = (
     " of inference has not been measured on real River Habitat Surveys."
 )
 _ON_FISH = "Where the passes give no estimate, the catch is given as a minimum."
+_ON_EVIDENCE = 'Below, a rule is "sourced" if it was checked against a source, and "recalled" if it was not.'
+_WHAT_IT_MEASURES = {
+    ModificationMethod: "How much people have altered the channel and its banks.",
+    Hqa: "How varied and natural the habitat is.",
+    Matrix: "One class, looked up from those of two other scores.",
+    Qhei: "How good the stream's physical habitat is for fish, out of 100.",
+    GeometricMean: "How well the habitat suits the fish, from 0 to 1.",
+}
 _MARKS = {
     **{kind: meaning for kind, meaning in KINDS_OF_VALUE.items() if kind != Basis.OBSERVED},
     "estimate": "The rules of this score are only partly known, so it may differ from the official figure.",
@@ -44,6 +53,9 @@ def method_blocks(study: Study) -> Iterator[Block]:
     if study.census and study.census.visits:
         estimates = how_estimated(study.census).partition(". ")[0] if study.census.has_estimates else ""
         yield Line(f"Fish: {estimates[:1].lower()}{estimates[1:]}. {_ON_FISH}" if estimates else f"Fish: {_ON_FISH}")
+    trusts = (method.rules.trust for topic in study.topics for method in study.rulebook.methods(topic.form))
+    if any("recalled" in trust.lower() for trust in trusts):
+        yield Line(_ON_EVIDENCE)
     for topic in study.topics:
         yield Heading(topic.form.title, 2)
         yield _table(study, topic) if topic.summary else Prose("This form has no score.")
@@ -61,22 +73,12 @@ def _marks_used(study: Study) -> set[str]:
 
 def _table(study: Study, topic: Topic) -> Table:
     methods, rows, sources = methods_of(topic.form, study.rulebook), [], []
+    scores = [*(site.score for site in topic.ranked.values()), *study.scores_read]
     for name in dict.fromkeys([*topic.leading, *methods]):
         rules = methods[name].rules
         own = f", from the project's {rules.own_rules}" if rules.own_rules else ""
-        sources.append(f"Rules: {rules.name}{own}")
-        rows.append([title_of(rules), _classes(methods[name]), shortened(rules.trust, 1500)])
+        about = [words for kind, words in _WHAT_IT_MEASURES.items() if isinstance(methods[name], kind)]
+        sources.append(" ".join([*about, f"Rules: {rules.name}{own}"]))
+        rows.append([score_title(rules), class_limits(methods[name], scores), shortened(rules.trust, 1500)])
     headings = ["Score", "Classes", "How far it is confirmed"]
     return Table(ResultTable.of_text("Methods", headings, rows).without_empty_columns(), beneath={"Score": sources})
-
-
-def _classes(method: Method) -> str:
-    """Best first, each with the figure that it starts from, where the rules have one set of limits."""
-    limits = list(zip(method.classes.limits, method.classes.classes, strict=True))
-    lines = []
-    for grade, name in class_names(method).items():
-        starts = [limit for limit, each in limits if each.grade == grade]
-        lines.append(f"{name}: from {min(starts):g}" if starts else name)
-    if not lines:
-        return "none; higher is better" if high_is_good(method) else "none; lower is better"
-    return "\n".join(lines)

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from fieldkit.findings.scores import high_is_good, methods_of, number
-from fieldkit.findings.summary import class_names
+from fieldkit.findings.wording import class_names, score_title
 from fieldkit.reports.pdf.points import Point, labelled_markers, legend_of, point_of
 from fieldkit.reports.pdf.study import Study, Topic, natural_order
-from fieldkit.reports.pdf.wording import title_of
 from fieldkit.reports.template import ChartPlan
 from fieldkit.scoring import Score
 from fieldkit.survey.survey import Survey
@@ -52,7 +51,7 @@ def profile_blocks(study: Study, topic: Topic, plans: Sequence[ChartPlan]) -> It
             remarks.append(f"as recorded in the source at {counted(recorded, 'site')}")
         legend = legend_of("", class_names(methods[name]), [_point(reach, 0, 0) for reach in reaches])
         before = [(_EARLIER, "the visit before")] if any(reach.earlier is not None for reach in reaches) else []
-        yield Heading(title_of(rules), 2, "; ".join(remarks))
+        yield Heading(score_title(rules), 2, "; ".join(remarks))
         yield replace(legend, entries=[*legend.entries, *before], leads=True)
         top = 1 if rules.is_suitability else max(map(_highest, reaches)) or 1
         yield from _in_rows([_chart(river, rivers[river], plan, top, is_alone=len(shown) == 1) for river in shown])

@@ -6,6 +6,7 @@ from dataclasses import replace
 from fieldkit.findings.rank import RankedSite, Ranking
 from fieldkit.findings.report import trend_sentence
 from fieldkit.findings.tables import basis_of
+from fieldkit.findings.wording import causes_text, score_title
 from fieldkit.reports.pdf import wording
 from fieldkit.reports.pdf.study import Study, Topic
 from fieldkit.reports.pdf.wildlife import catch_columns
@@ -38,7 +39,7 @@ def ranking_table(study: Study, ranking: Ranking, sites: Sequence[RankedSite], *
     surveys, scores, rules = [site.survey for site in sites], [site.score for site in sites], ranking.rules
     value = wording.value_column("value", rules.short_label, scores)
     grade = wording.class_column("class", "Class", scores)
-    causes = [wording.causes_text(site.pressures[: 2 if is_narrow else 3], ranking.pressure_rules) for site in sites]
+    causes = [causes_text(site.pressures[: 2 if is_narrow else 3], ranking.pressure_rules) for site in sites]
     pressures = Column("pressures", causes, heading="Main pressures")
     if is_narrow:
         names = [wording.name_of(each, 44) + (" (draft)" if each.status == "draft" else "") for each in surveys]
@@ -48,11 +49,11 @@ def ranking_table(study: Study, ranking: Ranking, sites: Sequence[RankedSite], *
             surveys,
             [Column("site", names, heading="Worst first" if len(sites) > 1 else "Site"), value, pressures],
         )
-    gaps = [wording.gap_text(site.to_next_class, rules) for site in sites]
+    gaps = ["" if site.gap_as_shown is None else rules.show(site.gap_as_shown) for site in sites]
     gap = Column("gap", gaps, "number", "To next class", basis=list(map(basis_of, scores)))
     where = [", ".join(filter(None, (_river(study, survey), wording.day_of(survey)))) for survey in surveys]
     columns = [Column("site", list(map(wording.name_of, surveys))), value, grade, gap, pressures]
-    note = f"The figures beside the pressures are {wording.meaning_of_pressures(ranking)}." if any(causes) else ""
+    note = f"The figures beside the pressures are {ranking.pressures_are}." if any(causes) else ""
     return replace(site_table(study, surveys, columns, where), note=note)
 
 
@@ -80,7 +81,7 @@ def change_blocks(study: Study, topic: Topic) -> Iterator[Block]:
         return
     ranking, changes = topic.summary.ranking, topic.changes
     pairs = [(trend.visits[-2].survey, trend.visits[-1].survey) for trend in topic.summary.trends]
-    yield Heading(wording.title_of(ranking.rules), 2)
+    yield Heading(score_title(ranking.rules), 2)
     yield Prose(trend_sentence([changes[now.id] for _, now in pairs]), 10, leads=True)
     unchanged = [wording.name_of(now) for _, now in pairs if changes[now.id].direction == "no change"]
     changed = [(earlier, now) for earlier, now in pairs if changes[now.id].direction != "no change"]

@@ -3,10 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from fieldkit.findings.scores import merit, methods_of
+from fieldkit.findings.scores import methods_of
 from fieldkit.findings.tables import basis_of
 from fieldkit.findings.what_if import Options, WhatIf, rank_measures
-from fieldkit.findings.wording import interval_text
+from fieldkit.findings.wording import (
+    in_class,
+    interval_text,
+    measure_in_words,
+    score_in_words,
+    withheld_in_words,
+)
 from fieldkit.reports.pdf import wording
 from fieldkit.reports.pdf.study import Study, Topic
 from fieldkit.reports.pdf.wildlife import catch_columns
@@ -48,23 +54,17 @@ def score_blocks(study: Study, topic: Topic, survey: Survey, *, is_narrow: bool)
         if parts := [part for part in parts_to_list(score) if part.value is not None]:
             listed = ", ".join(f"{part.title.lower()} {score.rules.show(part.value)}" for part in parts)
             yield aside(shortened(f"{score.rules.short} by part: {listed}.", _LONGEST_REMARK))
-    if others := [_in_a_few_words(score) for name, score in known.items() if name not in large]:
-        yield aside(f"Other scores: {'; '.join(others)}.")
+    if others := [score for name, score in known.items() if name not in large]:
+        listed = ", ".join(f"{score.rules.short_label} {score_in_words(score)}" for score in others)
+        yield aside(f"Other scores: {listed}.")
     if caveats := dict.fromkeys(remark for score in known.values() for remark in score.caveats):
         yield aside(shortened(" ".join(caveats), _LONGEST_REMARK))
-
-
-def _in_a_few_words(score: Score) -> str:
-    interval = interval_text(score)
-    said = [wording.class_text(score), _IN_WORDS.get(basis_of(score)), interval and f"90% interval {interval}"]
-    beside = ", ".join(filter(None, said))
-    return f"{score.rules.short_label} {wording.value_text(score)}" + (f" ({beside})" if beside else "")
 
 
 def _tile(score: Score, survey: Survey) -> Tile:
     basis, rules = basis_of(score), score.rules
     if basis is Basis.WITHHELD:
-        remark, symbol = shortened(wording.why_withheld(score), _LONGEST_REMARK), None
+        remark, symbol = shortened(withheld_in_words(score), _LONGEST_REMARK), None
     else:
         interval = interval_text(score)
         said = [*rules.mark_words, _IN_WORDS.get(basis), interval and f"90% interval {interval}"]
@@ -87,7 +87,7 @@ def pressure_blocks(topic: Topic, survey: Survey, most: int) -> Iterator[Block]:
     longest = 1 if rules.is_suitability else max(abs(points) for _, points in rows)
     yield Heading("Pressures", 3, rules.short_label)
     yield Bars([Bar(name, min(max(points / longest, 0), 1), rules.show(points), basis) for name, points in rows])
-    yield aside(f"{wording.capitalised(wording.meaning_of_pressures(ranking))}.")
+    yield aside(f"{wording.capitalised(ranking.pressures_are)}.")
 
 
 def measure_blocks(study: Study, topic: Topic, survey: Survey, most: int) -> Iterator[Block]:
@@ -96,19 +96,15 @@ def measure_blocks(study: Study, topic: Topic, survey: Survey, most: int) -> Ite
     if not ranked or ranked.score.value is None or ranked.score.recorded:
         return
     options = rank_measures(survey, study.rulebook, by=topic.leading[0], headline=study.settings.headline)
-    names, methods = _leading(topic, options.before), methods_of(survey.form, study.rulebook)
-
-    def helps(result: WhatIf, name: str) -> bool:
-        before, after = result.before[name], result.after[name]
-        return after.value is not None and merit(after, methods[name]) > merit(before, methods[name])
-
-    best = [result for result in options.ranked if any(helps(result, name) for name in names)][:most]
-    if not best and options.next_class is None:
+    names = _leading(topic, options.before)
+    best = options.improving(names, study.rulebook)[:most]
+    methods = methods_of(survey.form, study.rulebook)
+    if not (best or (options.ranked and options.next_class)):
         return
     yield Heading("Best measures", 3, "each alone" if best else "")
     if best:
         columns = [Column("measure", [_title(result) for result in best])]
-        for name in [name for name in names if any(helps(result, name) for result in best)]:
+        for name in [name for name in names if any(result.gain(methods[name]) > 0 for result in best)]:
             columns.append(_after_column(name, best))
         yield ResultTable("Measures", columns)
     if options.next_class:
@@ -127,13 +123,14 @@ def _title(result: WhatIf) -> str:
 def _way_to_next_class(options: Options, topic: Topic) -> str:
     assert topic.summary and options.next_class
     goal = topic.summary.class_names.get(options.next_class, options.next_class)
+    is_numbered = in_class(goal) != goal
     if options.fewest is None:
-        return f"The measures tried would not make it {goal}, even together."
-    titles = [shortened(measure.title[:1].lower() + measure.title[1:], 100) for measure in options.fewest.measures]
+        return f"The measures tried would not {'reach' if is_numbered else 'make it'} {goal}, even together."
+    titles = [shortened(measure_in_words(measure), 100) for measure in options.fewest.measures]
     after = options.fewest.after[options.by]
     figure = f"{after.rules.short_label} {'about ' if after.inferred else ''}{wording.value_text(after)}"
     steps = "; ".join(titles) if any("," in title or " and " in title for title in titles) else listed_with_and(titles)
-    return f"To become {goal}: {steps}. That gives {figure}."
+    return f"To {'reach' if is_numbered else 'become'} {goal}: {steps}. That gives {figure}."
 
 
 def history_blocks(

@@ -123,7 +123,9 @@ class Study:
     @property
     def has_measures(self) -> bool:
         """Whether some page may say what a measure would do."""
-        return any(topic.has_scores for topic in self.topics) and any(site.has_page for site in self.sites)
+        has_pages = any(site.has_page for site in self.sites)
+        scored = [topic.summary for topic in self.topics if topic.summary and topic.has_scores]
+        return any(has_pages or summary.best_measure for summary in scored)
 
     def give_pages(self, most: int) -> None:
         """To the worst sites, taking each form's in turn."""

@@ -4,20 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fieldkit.findings.compare import ScoreChange
-from fieldkit.findings.pressures import Pressure
-from fieldkit.findings.rank import Ranking
 from fieldkit.findings.tables import basis_of
-from fieldkit.findings.wording import change_text, interval_text, pressures_text
+from fieldkit.findings.wording import change_text, interval_text, pressures_text, sub_scores_text
 from fieldkit.scoring import RuleSet, Score
 from fieldkit.survey.survey import Survey
-from fieldkit.survey.wording import counted
 from fieldkit.writers.pdf import shortened
 from fieldkit.writers.pdf_tables import day_in_words
 from fieldkit.writers.results import Column
 
 LONGEST_IN_A_TABLE = 80
-
-_LEAST_SHOWN = 0.01  # an HSI that must still rise is never shown as needing 0.00
 
 
 def capitalised(text: str) -> str:
@@ -31,13 +26,6 @@ def name_of(survey: Survey, most: int = LONGEST_IN_A_TABLE) -> str:
 def day_of(survey: Survey) -> str:
     day = day_in_words(survey.date) if survey.date else "undated"
     return f"{day} (draft)" if survey.status == "draft" else day
-
-
-def title_of(rules: RuleSet) -> str:
-    """As in Habitat Modification Score (HMS), with any marks."""
-    short = [] if rules.short.casefold() in rules.title.casefold() else [rules.short]
-    beside = ", ".join([*short, *rules.mark_words])
-    return capitalised(rules.title) + (f" ({beside})" if beside else "")
 
 
 def value_text(score: Score) -> str:
@@ -74,32 +62,20 @@ def score_column(name: str, scores: Sequence[Score], *, with_intervals: bool = T
     return replace(values, kind="text", classes=classes.classes, grades=classes.grades)
 
 
-def gap_text(gap: float | None, rules: RuleSet) -> str:
-    """The points to the next class."""
-    return "" if gap is None else rules.show(max(gap, _LEAST_SHOWN))
-
-
-def causes_text(found: Sequence[Pressure], rules: RuleSet) -> str:
-    return ", ".join(f"{name} ({rules.show(points)})" for name, points in found)
-
-
-def meaning_of_pressures(ranking: Ranking) -> str:
-    rules = ranking.pressure_rules
-    return ranking.pressures_are.replace(rules.name, rules.short)
-
-
 def change_in_words(change: ScoreChange) -> str:
     verdict = "unclear" if change.could_be_inference else change.direction or ""
     return ", ".join(filter(None, (change_text(change.before, change.after), verdict)))
 
 
 def reasons_column(changes: Sequence[ScoreChange | None], rules: RuleSet) -> Column:
-    """`rules` are those of the pressures."""
-    reasons = [pressures_text(change.pressures, rules, as_change=True) if change else None for change in changes]
-    return Column("why", reasons, heading="Pressures that grew (+) or eased (-)")
+    """`rules` are those of the pressures. Where they tell little of a change, the parts of the score are given."""
 
+    def reasons(change: ScoreChange) -> str:
+        if change.is_told_by_pressures or not change.sub_scores:
+            return pressures_text(change.pressures, rules, as_change=True)
+        return f"points for {sub_scores_text(change)}"
 
-def why_withheld(score: Score) -> str:
-    count = len(score.gaps)
-    gaps = f"{counted(count, 'answer')} that it needs {'is' if count == 1 else 'are'} missing or disputed."
-    return " ".join(score.faults) or gaps
+    heading = "Pressures that grew (+) or eased (-)"
+    if not all(change.is_told_by_pressures for change in changes if change):
+        heading += ", or points gained and lost"
+    return Column("why", [reasons(change) if change else None for change in changes], heading=heading)
