@@ -89,6 +89,9 @@ def _shortfalls(survey: Survey, score: Score, method: Method) -> Iterator[Pressu
         suitabilities = {a.reason.partition(":")[0].partition(" ")[2]: a.points for p in score.parts for a in p.awards}
     else:
         suitabilities = {part.name: part.value for part in score.parts if part.value is not None}
+    if score.rules.predicted:  # a fitted curve may be low even where the fish thrive, so the model says what limits
+        limits = [*score.limiting, *score.details.get("unrestorable", ())]
+        suitabilities = {variable: value for variable, value in suitabilities.items() if variable in limits}
     for variable, suitability in suitabilities.items():
         if 1 - suitability >= _SLIGHT_SHORTFALL:
             names = () if score.rules.predicted else _variable_names(survey.form, variable)

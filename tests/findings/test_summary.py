@@ -1,5 +1,6 @@
 """The figures are those of test_findings.py: the weir is 3 points of HMS, and the walls are 7."""
 
+import shutil
 from itertools import pairwise
 
 import pytest
@@ -82,3 +83,12 @@ def test_a_worse_class_is_darker_in_greyscale():
     colours = [bytes.fromhex(each[1:]) for each in CLASS_COLOURS]
     greys = [0.3 * red + 0.59 * green + 0.11 * blue for red, green, blue in colours]
     assert all(lighter - darker > 20 for lighter, darker in pairwise(greys))
+
+
+def test_the_pressures_of_a_fitted_hsi_are_the_limits_that_score_names(run, demo):
+    folder, _ = demo
+    shutil.copytree(folder, ".", dirs_exist_ok=True, ignore=shutil.ignore_patterns("photos", "*.xlsx", "*.xyz"))
+    run("hsi", "use", "demo-trout.json")
+    worst, *_, best = run("rank", "--form", "trout", "--river", "Constructed Water", "--json").json
+    assert "Limited by hiding." in run("score", worst["id"]).out
+    assert ([each["name"] for each in worst["pressures"]], best["pressures"]) == (["hiding places"], [])

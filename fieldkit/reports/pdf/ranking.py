@@ -8,7 +8,7 @@ from fieldkit.findings.report import trend_sentence
 from fieldkit.findings.tables import basis_of
 from fieldkit.findings.wording import causes_text, score_title
 from fieldkit.reports.pdf import wording
-from fieldkit.reports.pdf.study import Study, Topic
+from fieldkit.reports.pdf.study import Study, Topic, natural_order
 from fieldkit.reports.pdf.wildlife import catch_columns
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import some_of
@@ -83,7 +83,8 @@ def change_blocks(study: Study, topic: Topic) -> Iterator[Block]:
     pairs = [(trend.visits[-2].survey, trend.visits[-1].survey) for trend in topic.summary.trends]
     yield Heading(score_title(ranking.rules), 2)
     yield Prose(trend_sentence([changes[now.id] for _, now in pairs]), 10, leads=True)
-    unchanged = [wording.name_of(now) for _, now in pairs if changes[now.id].direction == "no change"]
+    same = [now for _, now in pairs if changes[now.id].direction == "no change"]
+    unchanged = list(map(wording.name_of, sorted(same, key=natural_order)))
     changed = [(earlier, now) for earlier, now in pairs if changes[now.id].direction != "no change"]
     changed.sort(key=lambda pair: (changes[pair[1].id].gain is None, changes[pair[1].id].gain or 0))
     if changed:
