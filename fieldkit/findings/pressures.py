@@ -90,7 +90,8 @@ def _shortfalls(survey: Survey, score: Score, method: Method) -> Iterator[Pressu
     else:
         suitabilities = {part.name: part.value for part in score.parts if part.value is not None}
     if score.rules.predicted:  # a fitted curve may be low even where the fish thrive, so the model says what limits
-        limits = [*score.limiting, *score.details.get("unrestorable", ())]
+        unrestorable = score.details.get("unrestorable")
+        limits = [*score.limiting, *(unrestorable if isinstance(unrestorable, list) else ())]
         suitabilities = {variable: value for variable, value in suitabilities.items() if variable in limits}
     for variable, suitability in suitabilities.items():
         if 1 - suitability >= _SLIGHT_SHORTFALL:

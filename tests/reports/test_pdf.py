@@ -106,6 +106,13 @@ def test_the_methods_give_the_limits_of_ratings_and_the_map_says_what_it_hides(r
     assert "Excellent: from 75 (headwater 70)" in methods and "suitable: over 0.60" in methods
 
 
+def test_a_site_page_says_which_leading_scores_are_withheld(run):
+    add(run, "rhs", {key: answer for key, answer in UPLAND.items() if key != "spot.1.flow"})  # which only an HQA reads
+    Path("report.toml").write_text('sections = ["results"]')
+    run("report", "r.pdf")
+    assert "Withheld, as answers are missing or disputed: HQA and Status." in pages_of("r.pdf")[0]
+
+
 def test_recorded_scores_stay_marked_and_only_the_worst_sites_have_pages(run):
     run("import", "qhei", shared("qhei/kaskaskia_metric_scores.csv"), "--map", "kaskaskia")
     Path("report.toml").write_text("most_site_pages = 1")

@@ -57,6 +57,9 @@ def score_blocks(study: Study, topic: Topic, survey: Survey, *, is_narrow: bool)
     if others := [score for name, score in known.items() if name not in large]:
         listed = ", ".join(f"{score.rules.short_label} {score_in_words(score)}" for score in others)
         yield aside(f"Other scores: {listed}.")
+    if withheld := [name for name in topic.leading if name in scores and name not in (*known, *large)]:
+        listed = listed_with_and([scores[name].rules.short_label for name in withheld])
+        yield aside(f"Withheld, as answers are missing or disputed: {listed}.")
     if caveats := dict.fromkeys(remark for score in known.values() for remark in score.caveats):
         yield aside(shortened(" ".join(caveats), _LONGEST_REMARK))
 
