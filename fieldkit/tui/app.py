@@ -1,17 +1,12 @@
-"""The application: it owns the store, and hands every key to the top screen the moment it arrives."""
+"""The application: it owns the project's store, and opens the home screen and the surveys."""
 
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from textual import events
-from textual.app import App
-
 from fieldkit.errors import DefinitionError, FieldkitError, StoreError
-from fieldkit.notices import listening
-from fieldkit.preferences import author_name, load_preferences, save_preferences
+from fieldkit.preferences import author_name, save_preferences
 from fieldkit.scoring import Rulebook
 from fieldkit.store import Store, open_store
 from fieldkit.store.auto_backup import AutoBackup
@@ -26,11 +21,11 @@ from fieldkit.team import second_entry
 from fieldkit.team.sites import find_site
 from fieldkit.tui.draft import Draft
 from fieldkit.tui.home import HomeScreen
-from fieldkit.tui.jobs import JobScreen, explained
-from fieldkit.tui.paint import Look
+from fieldkit.tui.jobs import JobScreen
+from fieldkit.tui.key_app import KeyApp
 from fieldkit.tui.recent import remember_project
 from fieldkit.tui.rescue import Leftover, leftovers
-from fieldkit.tui.screens import AskScreen, Item, KeyScreen, ListScreen
+from fieldkit.tui.screens import AskScreen, Item, ListScreen
 from fieldkit.tui.starting import new_draft
 from fieldkit.tui.wording import for_screen
 
@@ -51,7 +46,7 @@ On the home screen, Ctrl+N starts a survey, and Ctrl+P opens a menu of everythin
 {_ABOUT_NAME} You are asked only once."""
 
 
-class FieldkitApp(App[None], inherit_bindings=False):
+class FieldkitApp(KeyApp, inherit_bindings=False):
     """Opens a new survey of `form`, or the stored `survey`, or else the home screen.
 
     `task` is what to do with the survey other than edit it: "resolve", "rekey" or "differences".
@@ -60,7 +55,6 @@ class FieldkitApp(App[None], inherit_bindings=False):
 
     CSS_PATH = "app.tcss"
     TITLE = "fieldkit"
-    ENABLE_COMMAND_PALETTE = False
 
     def __init__(
         self,
@@ -74,8 +68,6 @@ class FieldkitApp(App[None], inherit_bindings=False):
     ) -> None:
         super().__init__()
         self.path = path
-        self.preferences = load_preferences()
-        self.look = Look(sunlight=self.preferences.sunlight, ascii_only=self.preferences.ascii)
         self.trouble: StoreError | None = None  # why the home screen cannot open its store
         self.loaded: Callable[[], None] = lambda: None  # called after the first screen, and a project's first reading
         self.build_demo: Callable[[Path], Path] | None = None  # in a folder; it gives the store's path
@@ -85,7 +77,6 @@ class FieldkitApp(App[None], inherit_bindings=False):
         self.backups = AutoBackup(path)
         self._leftovers: list[Leftover] = []
         self._store: Store | None = None
-        self._screens: list[KeyScreen] = []
         self._forms: list[FormScreen] = []  # those of the screens
         self._form = find_form(form, self.existing_store()) if form else None
         self._survey = self.store().survey(survey) if survey else None
@@ -243,29 +234,9 @@ class FieldkitApp(App[None], inherit_bindings=False):
 
         self.open_screen(AskScreen(heading, text, "Your name", named, self.preferences.name))
 
-    @property
-    def top(self) -> KeyScreen:
-        return self._screens[-1]
-
-    def open_screen(self, screen: KeyScreen) -> None:
-        self._screens.append(screen)
-        self.push_screen(screen)
-
     def _pop(self) -> None:
-        closed = self._screens.pop()
-        self._forms = [form for form in self._forms if form is not closed]
-        self.pop_screen()
-
-    def close_screen(self) -> None:
-        self.finish(self.top)
-
-    def finish(self, screen: KeyScreen) -> None:
-        """Close a screen now; or if it has opened others, when they have closed."""
-        screen.is_finished = True
-        if screen is self.top:
-            while self.top.is_finished:
-                self._pop()
-            self.top.resume()
+        self._forms = [form for form in self._forms if form is not self.top]
+        super()._pop()
 
     def start_survey(self, form: Form, header_of: Survey | None = None) -> None:
         """Keying starts after a site that was picked from the list, and on one copied from another survey."""
@@ -307,66 +278,18 @@ class FieldkitApp(App[None], inherit_bindings=False):
         self.last_opened = draft.survey.id
         return screen
 
-    # Keys
+    # Between keys
 
-    async def on_event(self, event: events.Event) -> None:
-        # Textual would queue a key for whichever widget has focus now. The next key could then reach a screen that
-        # this one is about to close, so keys are taken here, in order.
-        if isinstance(event, events.Key) and self._screens:
-            self.route(event.character if event.is_printable and event.character else event.key)
-        elif isinstance(event, events.Paste) and self._screens:
-            self.route_paste(event.text.replace("\r\n", "\n").replace("\r", "\n"))
-        else:
-            await super().on_event(event)
-
-    def route(self, key: str) -> None:
-        if key == "ctrl+@":  # how an older Windows console reports Shift on its own
-            return
-        if key in ("ctrl+q", "ctrl+c"):
-            self.act(self._quit)
-        elif key in ("ctrl+t", "f9"):
-            self.look.sunlight ^= key == "ctrl+t"
-            self.look.ascii_only ^= key == "f9"
-            self.act(partial(save_preferences, sunlight=self.look.sunlight, ascii=self.look.ascii_only))
-        else:
-            self.act(partial(self.top.press, {"ctrl+j": "enter"}.get(key, key)))
-
-    def route_paste(self, text: str) -> None:
-        self.act(partial(self.top.paste, text))
-
-    def post(self, action: Callable[[], None]) -> None:
-        """From any thread: do something between two keys, and draw the result."""
-
-        def run() -> None:
-            action()
-            self._finish(())
-
-        with suppress(RuntimeError):  # the application has ended
-            self.call_later(run)
-
-    def act(self, action: Callable[[], None]) -> None:
-        """Do what the user asked, show any error on the top screen, and draw the result."""
-        self.top.complaint = ""
-        notices: list[str] = []
-        try:
-            with listening(notices.append):
-                action()
-        except (FieldkitError, OSError) as error:
-            self.top.complain(explained(error))
-            self.bell()
-        self._finish(notices)
-
-    def _finish(self, notices: Iterable[str]) -> None:
-        for notice in notices:
-            self.top.tell(for_screen(notice))
+    def _after_action(self) -> None:
         for form in self._forms:
             form.safekeeper.note()
-        self.top.redraw()
+        super()._after_action()
 
     def _tick(self) -> None:
         if self._screens:
-            self.top.tick()
-            self._finish(filter(None, [self.backups.news()]))
+            self._carry_out(self.top.tick)
+            if news := self.backups.news():
+                self.top.tell(for_screen(news))
 
     def _quit(self) -> None:
         if isinstance(self.top, JobScreen):
