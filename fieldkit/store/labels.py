@@ -1,7 +1,7 @@
 """The few answers by which a long list of surveys is sorted, filtered and mapped."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from fieldkit.store.cache import Entry
@@ -25,6 +25,6 @@ def labels_of(store: Reader, entries: Iterable[Entry]) -> Iterator[tuple[str, La
         yield survey.id, Labels(touched[survey.id], river, surveyor, position)
 
 
-@cache
+@lru_cache(maxsize=32)  # each connection has forms of its own, which must not pile up
 def _position_keys(form: Form) -> list[str]:
     return [key for key, cell in form.fields.items() if cell.kind == "position"]

@@ -179,7 +179,7 @@ class FieldkitApp(KeyApp, inherit_bindings=False):
         self.open_screen(home := HomeScreen())
         try:
             if self._store:
-                home.start()
+                home.read()
         except StoreError as error:
             self.trouble = error
         if self.trouble or not self._store:

@@ -17,7 +17,7 @@ from fieldkit.survey.form import Form
 from fieldkit.survey.survey import Survey
 from fieldkit.tui.draft import Draft
 from fieldkit.tui.paint import Look, Panel, Spans, banner, fit, key_hints, width_of, wrap
-from fieldkit.tui.wording import for_screen, without_ids
+from fieldkit.tui.wording import for_screen, sentence, without_ids
 
 Hints = Sequence[tuple[str, str]]
 
@@ -95,8 +95,7 @@ class KeyScreen(Screen[None]):
         raise NotImplementedError
 
     def complain(self, error: FieldkitError) -> None:
-        text = for_screen(str(error))
-        self.complaint = text[0].upper() + text[1:].removesuffix(".") + "."
+        self.complaint = sentence(for_screen(str(error)))
 
     def redraw(self) -> None:
         """Draw once the keys that are already waiting have been handled."""

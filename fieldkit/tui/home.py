@@ -8,7 +8,7 @@ from pathlib import Path
 
 from textual.timer import Timer
 
-from fieldkit.errors import StoreError
+from fieldkit.errors import DamagedStoreError, StoreError
 from fieldkit.survey.survey import Survey
 from fieldkit.tui.paint import Spans
 from fieldkit.tui.screens import Hints, Item, moved
@@ -22,6 +22,7 @@ from fieldkit.tui.season.table import COLUMNS
 _PAUSE_S = 0.25  # between keys, before work starts behind the screen
 _SENDING_S = 0.03  # for what has just been drawn to reach the terminal
 _TICKS_TO_A_REFRESH = 600  # so that "today" does not stand overnight
+_TICKS_TO_A_RETRY = 3
 _USUAL_ORDERS = {"sites": "as usual: by name", "attention": "as usual: the most pressing first"}
 _MENU = ("^P", "menu")
 _HINTS: dict[str, Hints] = {
@@ -42,7 +43,7 @@ class HomeScreen(HomeDrawing):
         self._ticks = 0
         self._popup: Popup | None = None
         self._last_key = 0.0
-        self._filled_with: tuple[object, ...] = (None, None)
+        self._rows_are_of: tuple[object, object] = (None, None)  # the entries and the names
 
     # What is listed
 
@@ -54,20 +55,17 @@ class HomeScreen(HomeDrawing):
     def _catch_up(self) -> None:
         with suppress(StoreError):  # another program has it locked; the next tick tries again
             if (store := self.fieldkit.existing_store()) and store.version() != self.loader.version:
-                self._read()
+                self.read()
             else:
                 self.fill()
-
-    def start(self) -> None:
-        self._read()
 
     def read_again(self) -> None:
         """For what may have changed more than the log shows: the rules, the photos, or the whole store."""
         self.fieldkit.forget_rules()
         self.loader.names = Names(sites=self.loader.names.sites)
-        self._read()
+        self.read()
 
-    def _read(self) -> None:
+    def read(self) -> None:
         self.loader.read_entries()
         self.fill()
         if self.scored:
@@ -81,8 +79,9 @@ class HomeScreen(HomeDrawing):
     def fill(self) -> None:
         app, loader = self.fieldkit, self.loader
         rows = self.listings["surveys"].rows
-        if self._filled_with[0] is not loader.entries or self._filled_with[1] is not loader.names:
-            self._filled_with = loader.entries, loader.names
+        entries, names = self._rows_are_of
+        if entries is not loader.entries or names is not loader.names:
+            self._rows_are_of = loader.entries, loader.names
             rows = survey_rows([entry for entry in loader.entries if not entry.deleted], loader.names)
             self.listings["deleted"].set_rows(survey_rows([e for e in loader.entries if e.deleted], loader.names))
         for view, found in {
@@ -98,9 +97,10 @@ class HomeScreen(HomeDrawing):
 
     def tick(self) -> None:
         self._ticks += 1
+        may_pass = self.loader.fault and not isinstance(self.loader.fault, DamagedStoreError)  # such as a lock
         with suppress(StoreError):
-            if self.loader.has_overview and self._ticks % _TICKS_TO_A_REFRESH == 0:
-                self._read()
+            if self.loader.has_overview and self._ticks % (_TICKS_TO_A_RETRY if may_pass else _TICKS_TO_A_REFRESH) == 0:
+                self.read()
         if self.loader.has_overview:
             self._catch_up()
 
@@ -207,7 +207,7 @@ class HomeScreen(HomeDrawing):
             Item(
                 title,
                 partial(listing.sort_by, name),
-                about="now; Enter turns it round" if name == listing.order else " ",
+                about="now; Enter turns it round" if name == listing.order else "",
             )
             for name, title in (titles | {"": usual.capitalize()}).items()
         ]
@@ -226,7 +226,7 @@ class HomeScreen(HomeDrawing):
             deleted = f"Deleted {survey.title}. ^Z restores it; ^R shows all deleted."
             self.message = f"Restored {survey.title}." if survey.deleted else deleted
 
-        with_reason(self.fieldkit, change, is_approved=survey.approved and not survey.deleted)
+        with_reason(self.fieldkit, change, is_approved=survey.approved and not survey.deleted, doing="Delete")
 
     # Keys
 

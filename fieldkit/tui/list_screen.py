@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fieldkit.tui.base_screens import Hints, PlainScreen, moved
 from fieldkit.tui.line import TypedLine
 from fieldkit.tui.paint import Spans, fit, wrap
+from fieldkit.tui.wording import searchable
 
 
 def _fit_of(words: Sequence[str], text: str) -> tuple[bool, int, bool, int]:
@@ -28,7 +29,7 @@ class Item:
 
 
 def _searched(item: Item) -> str:
-    return f"{item.text} {item.about} {item.mark}".casefold() if item.about else item.text.casefold()
+    return searchable(f"{item.text} {item.about} {item.mark}" if item.about else item.text)
 
 
 class ListScreen(PlainScreen):
@@ -47,14 +48,13 @@ class ListScreen(PlainScreen):
 
     def set_items(self, items: Sequence[Item]) -> None:
         self.items = items
-        wanted = self.filter.text.casefold()
-        words = wanted.split()
+        words = searchable(self.filter.text).split()
         self._text_width = max((len(item.text) for item in items if item.about), default=0)
         self.matches = list(items)
         for word in words:
             self.matches = [item for item in self.matches if word in _searched(item)]
         if words:
-            self.matches.sort(key=lambda item: _fit_of(words, item.text.casefold()), reverse=True)
+            self.matches.sort(key=lambda item: _fit_of(words, searchable(item.text)), reverse=True)
         self.place = max(0, min(self.place, len(self.matches) - 1))
 
     @property
@@ -95,11 +95,9 @@ class ListScreen(PlainScreen):
             if len(item.text) > room
             else [item.text]
         )
-        first = [(">" if current else " ", "key"), (" ", ""), *mark, (fit(texts[0], room), "cursor" if current else "")]
-        return [
-            first,
-            *([(" " * (width - 1 - room), ""), (fit(text, room), "cursor" if current else "")] for text in texts[1:3]),
-        ]
+        style = "cursor" if current else "value" if self._text_width else ""  # as those that have a second column
+        first = [(">" if current else " ", "key"), (" ", ""), *mark, (fit(texts[0], room), style)]
+        return [first, *([(" " * (width - 1 - room), ""), (fit(text, room), style)] for text in texts[1:3])]
 
     def head_lines(self, width: int) -> list[Spans]:
         lines = [[(" ", ""), *line] for line in wrap(self.intro, width - 2)]

@@ -1,9 +1,12 @@
 """The library's messages as the screens show them: with no ids, and naming the menu rather than the shell."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 
 from fieldkit.store.identity import SECOND_ENTRY, is_issued, record_of
+from fieldkit.survey.checks import label_of
+from fieldkit.survey.form import Form
 
 # What the menu calls each command.
 IN_THE_MENU = {
@@ -38,6 +41,25 @@ _FILTERS = re.compile(r"--(form|river|site|date)\b((,| or) --\w+| or the home sc
 _QUOTED = re.compile(r"(?<!\w)'[^']*'(?!\w)")  # a user's own words
 _TWICE = re.compile(r"('[^']+' in the menu) shows them, and \1 settles")
 _SENTENCE_END = re.compile(r"(?<=[.?;]) ")
+_KEY = re.compile(r"(?:^|(?<=  ))\w+(?=: )|\b[a-z_]+(?:\.\w+)+")  # before a cell's values, or anywhere if it has dots
+_PLAIN_WORD = re.compile(r"[a-z]+[,:]?( (?!\d{4}-\d\d)|$)")  # so neither a file's name nor a survey's title
+_UNACCENTED = str.maketrans("łøđħı", "lodhi") | dict.fromkeys(range(0x300, 0x370))
+
+
+def searchable(text: str) -> str:
+    """Without case or accents, so that `lodz` finds Łódź, and it is sorted under L."""
+    return unicodedata.normalize("NFKD", text.casefold()).translate(_UNACCENTED)
+
+
+def sentence(text: str) -> str:
+    """With a capital and a full stop. A name at its start is left as it is spelt."""
+    text = text[0].upper() + text[1:] if _PLAIN_WORD.match(text) else text
+    return text if text.endswith((".", "?")) else f"{text}."
+
+
+def with_labels(text: str, form: Form) -> str:
+    """The shell knows a cell by its key, and the screens by its label."""
+    return _KEY.sub(lambda key: label_of(form, key[0]), text)
 
 
 def without_ids(text: str) -> str:
@@ -63,6 +85,7 @@ def with_titles(text: str, titles: Mapping[str, str]) -> str:
 
 def for_screen(text: str) -> str:
     """A sentence that advises an option is left out, unless it is all that there is to say."""
+    text = text.replace("'fieldkit restore' a backup", "restore a backup")
     text = _COMMAND.sub(lambda command: f"'{IN_THE_MENU[command[1] or command[2]]}' in the menu", without_ids(text))
     text = _FILTERS.sub("the home screen's filter", text).replace("with --layout fish", "with 'Export the fish'")
     text = _TWICE.sub(r"\1 shows and settles", text)

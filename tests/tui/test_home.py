@@ -3,14 +3,16 @@
 import re
 import shutil
 import threading
+import time
 from pathlib import Path
 
 import pytest
 
+from fieldkit.errors import StoreError
 from fieldkit.store import open_store
-from fieldkit.tui.jobs import run_job
-from fieldkit.tui.season import menu, writing
-from fieldkit.tui.wording import IN_THE_MENU, for_screen, with_titles
+from fieldkit.tui.jobs import Job, run_job
+from fieldkit.tui.season import loading, menu, writing
+from fieldkit.tui.wording import IN_THE_MENU, for_screen, sentence, with_titles
 from tests.conftest import ROOT, read_csv, stored, write_csv
 from tests.examples import COOL, FULL_RHS
 from tests.tui.test_screens import opened
@@ -35,6 +37,20 @@ def test_messages_name_the_menu_and_no_id_command_or_option():
     twins = "One sheet keyed twice? Same form, site and date: fieldkit compare zxm44kmsh6 bcd44kmsh6"
     assert with_titles(twins, {"zxm44kmsh6": "Wye 2026-06-15"}).endswith("visit' in the menu, on Wye 2026-06-15")
     assert set(IN_THE_MENU.values()) <= {action.title for group in menu.ACTIONS.values() for action in group}
+
+
+@pytest.mark.parametrize(
+    ("error", "shown"),
+    [
+        ("nothing is ticked", "Nothing is ticked."),
+        ("fieldkit.db is locked.", "fieldkit.db is locked."),
+        ("burn 2026-06-15 has no second entry", "burn 2026-06-15 has no second entry."),
+        ("is 112 in mm or cm?", "Is 112 in mm or cm?"),
+        ("It is damaged: 'fieldkit restore' a backup.", "It is damaged: restore a backup."),
+    ],
+)
+def test_an_error_is_a_sentence_that_leaves_names_as_they_are_spelt(error, shown):
+    assert sentence(for_screen(error)) == shown
 
 
 def test_every_key_of_the_home_screen_is_documented():
@@ -78,6 +94,12 @@ async def test_the_selected_survey_shows_its_findings_and_tries_a_what_if(run):
         assert "worse since 2024-06-15" in text
         assert re.search(rf"HMS +{before} \(5\) +-> +{after} ", await screen.type("<f6>every culvert\r"))
         assert "Nothing was changed" in await screen.type("<ctrl+g>flow 1\rzz\r")
+        for keys in ("<escape><f3>", "<escape><escape><ctrl+p>compare\r\r"):  # cells have their labels
+            text = await screen.type(keys)
+            assert ("Culverts" in text, "structure.culverts" in text) == (True, False)
+        text = await screen.type("<escape><ctrl+p>read the answers\r")
+        assert re.search(rf"Site number +{urban['site']}", text)
+        assert "Date: (empty) -> 2026-06-15" in await screen.type("<escape><f7>\rread\r")
     assert stored()[1].answers == urban
 
 
@@ -87,7 +109,9 @@ async def test_an_import_asks_its_questions_and_saves_the_answers_as_a_map(run):
     Path("last.csv").write_text("Stanowisko,Date,Species,Length\nWye-3,5/6/26,brown trout,70\n")
     open_store("fieldkit.db", create=True).close()
     async with opened() as screen:
-        await screen.type("<ctrl+p>import surveys\rtrout\rfish.csv\r")
+        await screen.type("<ctrl+p>import surveys\rtrout\rlast.csv\r")
+        assert "Import trout surveys" in await screen.type("<escape>")  # the wrong file: back to the picker
+        await screen.type("fish.csv\r")
         assert "cannot be used" in await screen.type("<ctrl+s>")
         text = await screen.type("stanowisko\rsite\r")
         assert ("Is 112 in mm or cm?" in text, "--" in text) == (True, False)
@@ -132,7 +156,8 @@ async def test_double_entry_approval_history_and_revert(run):
         assert "Press 2" in await screen.type("<ctrl+p>settle the second\r")
         assert "Settled Wye-1" in await screen.type("2")
         text = await screen.type("<escape><ctrl+a>")
-        assert ("Approve 1 survey" in text, "second entry of it is unfinished" in text) == (True, True)
+        assert ("Approve 1 survey" in text, "Its second entry is unfinished" in text) == (True, True)
+        assert "Not ready, and listed last with the reason: 1 survey" in text
         assert "Approved Wye-2 2026-06-03." in await screen.type("<ctrl+s>")
         assert "Water temperature: 12.5 -> 21" in await screen.type("wye-2<f7>")
         assert "Put Wye-2 2026-06-03 back" in await screen.type("temperature\rback to 12.5\rmisread\r")
@@ -147,7 +172,9 @@ async def test_settings_backup_restore_and_a_damaged_store(run):
         await screen.until("season 2025")
         assert "Wrote and verified" in await screen.type("<ctrl+p>back up\rfriday\r")
         assert "0 surveys" in await screen.type("<escape><delete>")
-        assert "Restored" in await screen.type("<ctrl+p>restore a\rfriday.db\ryes\r")
+        assert "in.csv is not a backup" in await screen.type(f"<ctrl+p>restore a\r{Path('in.csv').resolve()}\r")
+        assert "is the project itself" in await screen.type(f"{Path('fieldkit.db').resolve()}\r")
+        assert "Restored" in await screen.type("friday.db\ryes\r")
         assert "1 survey" in await screen.type("<escape>")
     Path("fieldkit.db").write_bytes(b"not a store" * 500)
     async with opened() as screen:
@@ -197,5 +224,76 @@ async def test_no_screen_of_the_menu_shows_an_id_or_advises_the_shell(run, size)
     async with opened(size) as screen:
         for action in (action for group in groups for action in menu.ACTIONS[group] if "Delete" not in action.title):
             text = await screen.type(f"<ctrl+p>{action.title}\r")
-            assert not re.search(rf"{'|'.join(ids)}|'fieldkit |\s--[a-z]|fault in fieldkit", text), action.title
+            assert not re.search(rf"{'|'.join(ids)}|'fieldkit |\s--[a-z]|fault in fieldkit|unobserved\.", text), (
+                action.title
+            )
             await screen.type("<escape>" * 3)
+
+
+async def test_accents_and_long_names_are_found_sorted_and_told_apart(run):
+    long = "The long reach above the old mill at Llanfair"
+    visits(run, *((site, "2026-06-02", "Wye", "Jo") for site in ("Wye", "Łódź [/]", f"{long} 1", f"{long} 2")))
+    async with opened() as screen:
+        rows = [line.partition("2026")[0] for line in (await screen.type("<ctrl+o>site\r")).splitlines()[4:8]]
+        assert [row.split()[0] for row in rows] == ["Łódź", "The", "The", "Wye"]
+        assert rows[1] != rows[2]
+        assert "1 of 4; Esc clears" in await screen.type("lodz")
+        assert "Review: complete, and not yet approved." in await screen.type("<tab><tab><down>")
+
+
+async def test_a_project_that_could_not_be_read_is_not_said_to_need_nothing(run, monkeypatch):
+    visits(run, ("Wye-1", "2026-06-02", "Wye", "Jo"))
+
+    def locked(*arguments):
+        raise StoreError("fieldkit.db is locked by another program.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(loading, "read_overview", locked)
+        async with opened() as screen:
+            text = await screen.type("<tab><tab><down><down>")
+            assert ("is locked" in text, "Nothing needs attention" in text) == (True, False)
+            patch.undo()
+            for _ in range(3):
+                screen.app.top.tick()
+            assert "is locked" not in await screen.until("Needs attention: 1")
+
+
+async def test_a_river_that_was_damaged_in_the_store_is_never_listed(run):
+    visits(run, ("Site-1", "2026-06-02", "Wye", "Jo"))
+    Path("fieldkit.db").write_bytes(Path("fieldkit.db").read_bytes().replace(b'"Wye"', b'"Usk"'))
+    async with opened() as screen:
+        await screen.type("s")
+        assert "Usk" not in await screen.until("is damaged")
+
+
+async def test_a_cancelled_backup_leaves_no_file(run, monkeypatch):
+    visits(run, ("Wye-1", "2026-06-02", "Wye", "Jo"))
+    step = Job.step
+
+    def wait_for_escape(job, done, total):
+        while not job.is_stopped:
+            time.sleep(0.01)
+        step(job, done, total)
+
+    Path("stick").mkdir()
+    async with opened() as screen:
+        await screen.until("Needs attention: 1")
+        monkeypatch.setattr(Job, "step", wait_for_escape)
+        assert "Cancelled" in await screen.type(f"<ctrl+p>back up\r{Path('stick/friday').resolve()}\r<escape>")
+    assert list(Path("stick").iterdir()) == []
+
+
+async def test_slips_with_a_stick_write_nothing(run, monkeypatch):
+    visits(run, ("Wye-1", "2026-06-02", "Wye", "Jo"))
+    stick, empty = Path("stick").resolve(), Path("empty").resolve()
+    stick.mkdir()
+    empty.mkdir()
+    async with opened() as screen:
+        assert "on the project's own disk" in await screen.type(f"<f5>{stick}\r")
+    [copy] = stick.glob("*.db")
+    monkeypatch.chdir(empty)
+    async with opened() as screen:
+        assert "There is no folder" in await screen.type(f"join\r{stick}k\r")
+        assert "No laptop has synced with" in await screen.type(f"<ctrl+u>{empty}\r")
+        assert "is a copy that a sync left" in await screen.type(f"<escape>open a project\r{copy}\r")
+    assert (Path(f"{stick}k").exists(), list(empty.iterdir())) == (False, [])

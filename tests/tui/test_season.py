@@ -91,7 +91,7 @@ def test_a_season_from_the_site_list_to_the_pdf(tmp_path, monkeypatch):
         ann.send(f"{F5}\r")
         ann.wait_for("In conflict: Wye-1 2026-06-15: temperature")
         ann.send("\r")
-        ann.wait_for("two values in temperature")
+        ann.wait_for("two values in Water temperature")
         ann.send("\r")
         ann.wait_for("Ben on ")
         ann.send("2")

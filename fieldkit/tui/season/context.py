@@ -8,11 +8,12 @@ from typing import Protocol
 from fieldkit.errors import AnswerError
 from fieldkit.store import Store
 from fieldkit.store.forms import find_form, form_names
+from fieldkit.survey.checks import label_of
 from fieldkit.survey.form import Form
 from fieldkit.survey.survey import Survey
 from fieldkit.tui.screens import AskScreen, Host, Item, ListScreen
-from fieldkit.tui.wording import for_screen, with_titles
-from fieldkit.writers.results import ResultTable
+from fieldkit.tui.wording import for_screen, with_labels, with_titles
+from fieldkit.writers.results import Column, ResultTable
 from fieldkit.writers.text import Line
 
 Blocks = list[Line | ResultTable]
@@ -40,10 +41,27 @@ class Home(Protocol):
 
 
 def on_screen(blocks: Iterable[Line | ResultTable], store: Store | None = None) -> Blocks:
-    """What a command would print, without its advice about the shell. Given the store, ids become titles."""
+    """What a command would print, without advice about the shell. Given the store, ids and keys become words."""
+    for form in store.forms() if store else ():
+        blocks = labelled(blocks, form)
     titles = {e.id: f"{e.site or '(no site)'} {e.date or ''}".strip() for e in store.all_entries()} if store else {}
     return [
         replace(each, text=for_screen(with_titles(each.text, titles))) if isinstance(each, Line) else each
+        for each in blocks
+    ]
+
+
+def labelled(blocks: Iterable[Line | ResultTable], form: Form) -> Blocks:
+    """What a command would print of one form's cells, with their labels for their keys."""
+
+    def relabelled(column: Column) -> Column:
+        labels = [label_of(form, str(key)) for key in column.cells]
+        return replace(column, cells=labels, heading="answer")
+
+    return [
+        replace(each, text=with_labels(each.text, form))
+        if isinstance(each, Line)
+        else replace(each, columns=[relabelled(column) if column.name == "key" else column for column in each.columns])
         for each in blocks
     ]
 
@@ -65,7 +83,7 @@ def ask_form(app: Host, heading: str, then: Callable[[Form], None], intro: str =
     app.open_screen(ListScreen(heading, items, lambda item: then(forms[item.text]), intro))
 
 
-def with_reason(app: Host, then: Callable[[str | None], None], *, is_approved: bool) -> None:
+def with_reason(app: Host, then: Callable[[str | None], None], *, is_approved: bool, doing: str = "Change") -> None:
     """Changing what has been approved needs a reason."""
 
     def given(reason: str) -> None:
@@ -74,7 +92,7 @@ def with_reason(app: Host, then: Callable[[str | None], None], *, is_approved: b
         then(reason)
 
     if is_approved:
-        text = "This changes an approved survey, and sends it back to review. Your reason goes into its history."
-        app.open_screen(AskScreen("Change an approved survey", text, "Reason", given))
+        text = "That needs a reason, which goes into its history. If its answers change, it goes back to review."
+        app.open_screen(AskScreen(f"{doing} an approved survey", text, "Reason", given))
     else:
         then(None)

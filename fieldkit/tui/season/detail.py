@@ -47,12 +47,16 @@ def best_measures(survey: Survey, rulebook: Rulebook, headline: Sequence[str]) -
     if not rulebook.methods(survey.form):
         return []
     options = rank_measures(survey, rulebook, headline=headline)
-    before, gains = options.before[options.by], []
-    for each in options.ranked:
-        after = each.after[options.by]
-        if (change := change_text(before, after)) or score_cell(before) != score_cell(after):
-            gains.append((each.measures[0].title, f"{before.rules.short} {change or f'to {score_cell(after)}'}"))
-    return gains
+    before = options.before[options.by]
+    gains = [(each.measures[0].title, gain_text(before, each.after[options.by])) for each in options.ranked]
+    return [(title, gain) for title, gain in gains if gain]
+
+
+def gain_text(before: Score, after: Score) -> str:
+    """What a measure would do to a score, if anything."""
+    if change := change_text(before, after):
+        return f"{before.rules.short} {change}"
+    return f"{before.rules.short} to {score_cell(after)}" if score_cell(before) != score_cell(after) else ""
 
 
 def score_cells(survey: Survey, rulebook: Rulebook, headline: Sequence[str]) -> list[Spans]:

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 
 from fieldkit.survey.wording import counted
 from fieldkit.tui.colours import state_style
-from fieldkit.tui.paint import Spans, fit, width_of, wrap
+from fieldkit.tui.paint import Spans, banner, fit, width_of, wrap
 from fieldkit.tui.recent import project_name
 from fieldkit.tui.screens import PlainScreen, paragraph
 from fieldkit.tui.season import table
 from fieldkit.tui.season.listing import Listing, Row
 from fieldkit.tui.season.loading import Loader
 from fieldkit.tui.season.site_map import SiteMap
+from fieldkit.tui.wording import for_screen, sentence
 
 if TYPE_CHECKING:  # the first screen does not wait for the findings to load
     from fieldkit.tui.season.scored import Scored
@@ -39,7 +40,7 @@ class HomeDrawing(PlainScreen):
         super().__init__()
         self.view = "surveys"
         self.listings = {view: Listing() for view in (*VIEWS, "deleted")}
-        self.loader = Loader(self.fieldkit, self.fill, self.complain)
+        self.loader = Loader(self.fieldkit, self.fill)
         self.scored: Scored | None = None  # until the first screen is up
         self.page = 10
         self._map: SiteMap | None = None
@@ -116,8 +117,9 @@ class HomeDrawing(PlainScreen):
         """They start on the body's second line."""
         listing = self.listing
         if not listing.rows:
-            is_known = self.loader.has_overview or self.view not in VIEWS[1:]
-            return [[], *paragraph(_EMPTY[self.view] if is_known else "Reading the project…", width)]
+            is_known = self.loader.overview.season or self.view not in VIEWS[1:]
+            unknown = "This could not be read." if self.loader.fault else "Reading the project…"
+            return [[], *paragraph(_EMPTY[self.view] if is_known else unknown, width)]
         columns = table.fitted(table.COLUMNS[self.view], listing, width)
         lines, edge = [self._filter_line(width), table.heading_line(columns, listing)], 2
         for column, room in columns:
@@ -165,8 +167,7 @@ class HomeDrawing(PlainScreen):
         title = fit(f" {self._title_of(row)} ", width - len(place) - 4).rstrip() + " "
         rule = [("──", "faint"), (title, "value")]
         lines = [[*rule, ("─" * (width - width_of(rule) - len(place)) + place, "faint")]]
-        if self.view == "sites":
-            lines += [[(" ", ""), *line] for line in self._about_row(row, width - 2)]
+        lines += [[(" ", ""), *line] for line in self._about_row(row, width - 2)]
         if self.scored and self.survey_id(row):
             return lines + self.scored.brief_lines(row.id, width, _FOOT_LINES + 1 - len(lines))
         return lines + paragraph(self._without_survey(row), width, "faint")
@@ -193,6 +194,12 @@ class HomeDrawing(PlainScreen):
         return [*(lines + [[]] * top)[:top], rule, *self._map.lines(site, ascii_only=self.fieldkit.look.ascii_only)]
 
     def body(self, width: int, height: int) -> list[Spans]:
+        """A fault in reading the project stays in view, since what is listed may be out of date."""
+        fault = banner(sentence(for_screen(str(self.loader.fault))), width, "error")[:3] if self.loader.fault else []
+        room = max(height - len(fault), 1)
+        return [*self._views(width, room)[:room], *fault]
+
+    def _views(self, width: int, height: int) -> list[Spans]:
         row, tabs = self.listing.current, self._tabs(width)
         if width < _WIDE:
             foot = _FOOT_LINES + 1 if row and height > 14 else 0

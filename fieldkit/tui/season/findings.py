@@ -1,6 +1,7 @@
 """Scores, checks and findings, of the selected survey or of all that are listed."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -15,15 +16,18 @@ from fieldkit.findings.verify import verify as verify_rules
 from fieldkit.scoring.wording import NOT_OFFICIAL, score_lines
 from fieldkit.store import Entry, Store
 from fieldkit.store.settings import read_settings
+from fieldkit.survey.checks import label_of
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted, folded
 from fieldkit.team.sites import far_from_site, site_list
 from fieldkit.tui.jobs import Job, run_job
 from fieldkit.tui.screens import Host, Item, PageScreen
-from fieldkit.tui.season.context import Blocks, Home, choose, on_screen
+from fieldkit.tui.season.context import Blocks, Home, choose, labelled, on_screen
 from fieldkit.tui.season.writing import TABLES, save
 from fieldkit.writers.results import ResultTable
 from fieldkit.writers.text import Line, aside, strong
+
+_MOST_GAPS = 12  # that are listed for one survey among many
 
 Find = Callable[[Job, Store, Sequence[str]], Iterable[Line | ResultTable]]  # given the ids of the surveys listed
 
@@ -50,14 +54,23 @@ def working(home: Home) -> None:
     app, survey = home.fieldkit, home.survey()
     juvenile_cm = read_settings(app.store()).juvenile_cm
     lines = score_lines(survey, app.rulebook.score(survey), explain=True, juvenile_cm=juvenile_cm)
-    app.open_screen(PageScreen(f"Scores: {survey.title}", [*lines, aside(NOT_OFFICIAL)]))
+    app.open_screen(PageScreen(f"Scores: {survey.title}", [*labelled(lines, survey.form), aside(NOT_OFFICIAL)]))
 
 
 def answers(home: Home) -> None:
     from fieldkit.reports.survey_text import survey_lines
 
     survey = home.survey()
-    home.fieldkit.open_screen(PageScreen(f"Answers: {survey.title}", survey_lines(survey)))
+    _title, *blocks = survey_lines(survey)
+    home.fieldkit.open_screen(PageScreen(f"Answers: {survey.title}", map(_without_keys, blocks)))
+
+
+def _without_keys(block: Line | ResultTable) -> Line | ResultTable:
+    """A section that is not a grid has three columns: label, key and answer. The last two have no headings."""
+    if isinstance(block, ResultTable) and block.names[1:] == ["", ""]:
+        label, _key, answer = block.columns
+        return replace(block, columns=[label, answer])
+    return block
 
 
 def scores(home: Home) -> None:
@@ -96,7 +109,7 @@ def context(home: Home) -> None:
         with job.store() as store:
             others = all_at_once(job.surveys(store, [entry.id for entry in store.entries(survey.form.name)]))
             found = among_like_sites(survey, others, job.rulebook(), headline=read_settings(store).headline)
-        return on_screen(report.context_lines(found))
+        return on_screen(labelled(report.context_lines(found), survey.form))
 
     def show(blocks: Blocks) -> None:
         app.open_screen(PageScreen("Among like sites", blocks))
@@ -113,15 +126,25 @@ def verify(home: Home) -> None:
     _of_listed(home, "Computed against recorded scores", find, nothing)
 
 
+def _review_lines(survey: Survey, *, every_gap: bool) -> Iterator[Line]:
+    yield strong(f"{survey.title}: {survey.status}")
+    for finding in survey.review.findings:
+        said = f"{finding.level}: {finding.message}"
+        yield aside(f"{said} Accepted: {finding.reason}", indent=2) if finding.reason else Line(said, indent=2)
+    gaps = [label_of(survey.form, key) for key in survey.review.gaps]
+    if every_gap or len(gaps) <= _MOST_GAPS:
+        yield from (Line(f"gap: {label}", indent=2) for label in gaps)
+    else:
+        yield Line(f"{counted(len(gaps), 'gap')}, from {gaps[0]}", indent=2)
+
+
 def check(home: Home) -> None:
     def find(job: Job, store: Store, ids: Sequence[str]) -> Iterator[Line]:
-        from fieldkit.reports.survey_text import review_lines
-
         sites = site_list(store)
         for survey in job.surveys(store, ids):
             review, far = survey.review, far_from_site(survey, sites)
             if review.gaps or review.findings or far:
-                yield from review_lines(survey, review, every_gap=len(ids) == 1)
+                yield from _review_lines(survey, every_gap=len(ids) == 1)
             if far:
                 yield Line(f"note: {far}", indent=2)
 
@@ -149,7 +172,7 @@ def compare(home: Home) -> None:
 def show_comparison(app: Host, *ids: str) -> None:
     before, after = sorted(app.store().surveys(ids), key=lambda survey: survey.date or "")
     comparison = compare_visits(before, after, app.rulebook, headline=read_settings(app.store()).headline)
-    app.open_screen(PageScreen("Compare two visits", report.compare_lines(comparison)))
+    app.open_screen(PageScreen("Compare two visits", labelled(report.compare_lines(comparison), after.form)))
 
 
 def fish(home: Home) -> None:

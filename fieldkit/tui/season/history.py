@@ -10,9 +10,12 @@ from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted, shown
 from fieldkit.team.report import side_source
 from fieldkit.tui.jobs import Job, run_job
-from fieldkit.tui.screens import Item
+from fieldkit.tui.screens import Item, PageScreen
 from fieldkit.tui.season.context import Home, choose, with_reason
 from fieldkit.tui.season.lists import ActionList
+from fieldkit.writers.text import Line
+
+_MOST_IN_A_LINE = 3  # cells of one change
 
 
 def show_history(home: Home) -> None:
@@ -53,9 +56,9 @@ class HistoryScreen(ActionList):
         return f"{label_of(self.survey.form, event.key)}: {old} -> {shown(event.new)}"
 
     def _what(self, cells: Sequence[Event]) -> str:
-        if len(cells) <= 3:
+        if len(cells) <= _MOST_IN_A_LINE:
             return "; ".join(map(self._cell, cells))
-        return f"{counted(len(cells), 'cell')}, {cells[0].origin}"
+        return f"{counted(len(cells), 'cell')} at once ({cells[0].origin})"
 
     def _who(self, event: Event) -> str:
         when = side_source(event, self.zone).rpartition(", ")[2]
@@ -64,6 +67,8 @@ class HistoryScreen(ActionList):
     def _offer(self, id_: str) -> None:
         cells, ids = self.changes[id_], list(self.changes)
         items = [Item("Leave it as it is", self.resume)]
+        if len(cells) > _MOST_IN_A_LINE:
+            items.append(Item(f"Read its {counted(len(cells), 'cell')}", partial(self._read, cells)))
         if id_ != ids[-1]:
             items.append(Item("Put the whole survey back as it was just after this", partial(self._revert, id_, None)))
         for event in (event for event in cells if not event.key.startswith("@")):
@@ -76,6 +81,10 @@ class HistoryScreen(ActionList):
         reason = f" Reason: {cells[0].reason}." if cells[0].reason else ""
         intro = f"{self._what(cells)}. By {side_source(cells[0], self.zone)}.{reason} Going back erases no history."
         choose(self.fieldkit, f"A change to {self.survey.title}", items, intro)
+
+    def _read(self, cells: Sequence[Event]) -> None:
+        lines = [Line(self._cell(event)) for event in cells]
+        self.fieldkit.open_screen(PageScreen(f"A change to {self.survey.title}", lines))
 
     def _before(self, event: Event) -> str | None:
         """The change after which a cell had the one value, or none, that this event replaced."""

@@ -46,7 +46,7 @@ def import_sites(home: Home) -> None:
 
 def _ask_file(home: Home, form: Form) -> None:
     def chosen(path: Path) -> None:
-        home.fieldkit.open_screen(preview := ImportScreen(home, form, path))
+        home.fieldkit.open_screen(preview := ImportScreen(home, form, path, picker))
         preview.read_again()
 
     is_list = form.name == SITES
@@ -54,18 +54,20 @@ def _ask_file(home: Home, form: Form) -> None:
     intro = "A table of names, rivers and positions, or a GPS or GIS file. " if is_list else ""
     intro += "You will see a preview before anything is stored."
     endings = (*TABLE_FILES, *_GIS_FILES)
-    home.fieldkit.open_screen(PickerScreen(heading, chosen, start=home.folder, endings=endings, intro=intro))
+    picker = PickerScreen(heading, chosen, start=home.folder, endings=endings, intro=intro, stays=True)
+    home.fieldkit.open_screen(picker)
 
 
 class ImportScreen(FilePreview):
     settings = (*READING, *OF_SURVEYS)
 
-    def __init__(self, home: Home, form: Form, path: Path) -> None:
+    def __init__(self, home: Home, form: Form, path: Path, picker: PickerScreen) -> None:
         super().__init__(f"Preview of {path.name}", path)
-        self.home, self.form = home, form
+        self.home, self.form, self.picker = home, form, picker
         self.result: ImportResult | None = None
         self.applies_edits, self.reason = False, ""
-        self._outlined: object = None
+        self._is_first_reading = True
+        self._outlined: object = None  # what the outline rests on
 
     # Reading
 
@@ -86,7 +88,7 @@ class ImportScreen(FilePreview):
             options, outline = self.options, self.outline
             if self._outlined != self._outline_rests_on():
                 outline = outline_of(self.paths, self.form, replace(options, project=settings_at(job.path)))
-            if not self._outlined and (saved := saved_map_for(job.path.parent, self.form.name, outline.examples)):
+            if self._is_first_reading and (saved := saved_map_for(job.path.parent, self.form.name, outline.examples)):
                 options = with_saved_answers(replace(options, map=str(saved)))
             job.step(0, 0)
             try:
@@ -96,7 +98,7 @@ class ImportScreen(FilePreview):
 
         def show(found: tuple[Outline, ImportOptions, ImportResult | FieldkitError]) -> None:
             self.outline, self.options, outcome = found
-            self._outlined = self._outline_rests_on()
+            self._is_first_reading, self._outlined = False, self._outline_rests_on()
             self.result = outcome if isinstance(outcome, ImportResult) else None
             self.was_read(outcome if isinstance(outcome, FieldkitError) else None)
 
@@ -108,7 +110,7 @@ class ImportScreen(FilePreview):
 
     def press(self, key: str) -> None:
         if key == "ctrl+r":
-            self._outlined = self._outlined and "stale"  # the file may have been corrected meanwhile
+            self._outlined = None  # the file may have been corrected meanwhile
         super().press(key)
 
     def summary(self) -> Sequence[str]:
@@ -125,6 +127,7 @@ class ImportScreen(FilePreview):
 
     def next_step(self) -> tuple[str, Callable[[], None]]:
         def imported(result: ImportResult) -> None:
+            self.fieldkit.finish(self.picker)
             self.fieldkit.finish(self)
             self.home.show("sites" if self.form.name == SITES else "surveys")
             self.home.message = totals_sentence(result)
@@ -174,7 +177,7 @@ class ImportScreen(FilePreview):
             role += f" ({unit})" if (unit := unit_read(use)) else ""
         else:
             role = self._role(self.options.columns[heading]) if heading in self.options.columns else ""
-        about = " · ".join(filter(None, (role, self.examples_of(heading)))) or " "
+        about = " · ".join(filter(None, (role, self.examples_of(heading))))
         return Item(heading, partial(self._ask_role, heading), "column", "due" if is_aside else "faint", about)
 
     def column_answer(self, option: str, argument: str) -> Item | None:
@@ -201,9 +204,9 @@ class ImportScreen(FilePreview):
             text = f"It holds {self.examples_of(heading)}. Give their unit, such as mm, cm, m, ft or F."
             self.fieldkit.open_screen(AskScreen(f"The unit of {quoted(heading)}", text, "Unit", answered))
 
-        items = [Item("Its unit…", ask_unit, about=self.options.units.get(heading, " "))]
-        items += [Item(words.capitalize(), partial(say, key), about=key or " ") for key, words in _PLAIN_ROLES.items()]
-        items += [Item("As fieldkit finds it", partial(say, None), about=" ")]
+        items = [Item("Its unit…", ask_unit, about=self.options.units.get(heading, ""))]
+        items += [Item(words.capitalize(), partial(say, key), about=key) for key, words in _PLAIN_ROLES.items()]
+        items += [Item("As fieldkit finds it", partial(say, None))]
         for cell in self.form.row(self.form.catch, 1) if self.form.catch else ():
             name = cell.key.rpartition(".")[2]
             items.append(Item(f"Each fish's {name.replace('_', ' ')}", partial(say, name), about=name))
@@ -239,7 +242,7 @@ class ImportScreen(FilePreview):
         items = [Item(path.stem, partial(self._use_map, path), about="this project's") for path in own]
         items += [Item(name, partial(self._use_map, name), about="comes with fieldkit") for name in packaged_maps()]
         items += [
-            Item("Another file…", browse, about=" "),
+            Item("Another file…", browse),
             Item("No map", partial(self._use_map, "none"), about="not even for a source that fieldkit knows"),
         ]
         choose(self.fieldkit, "Read it with a map", items, "A map says what another source's columns and values are.")

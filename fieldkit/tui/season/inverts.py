@@ -50,7 +50,8 @@ def indices(home: Home) -> None:
         preview.read_again()
 
     heading, intro = "Invertebrate indices", "Choose a file of taxon counts, long or wide."
-    home.fieldkit.open_screen(PickerScreen(heading, chosen, start=home.folder, endings=TABLE_FILES, intro=intro))
+    picker = PickerScreen(heading, chosen, start=home.folder, endings=TABLE_FILES, intro=intro, stays=True)
+    home.fieldkit.open_screen(picker)
 
 
 class CountsScreen(FilePreview):
@@ -138,7 +139,7 @@ class CountsScreen(FilePreview):
             roles.append(Item("as fieldkit finds it", partial(self.say_of, "columns", heading, None)))
             ask = partial(choose, self.fieldkit, f"What is the column {quoted(heading)}?", roles)
             said = (_ROLES.get(self.options.columns.get(heading, "")), self.examples_of(heading))
-            yield Item(heading, ask, "column", "faint", " · ".join(filter(None, said)) or " ")
+            yield Item(heading, ask, "column", "faint", " · ".join(filter(None, said)))
 
     def column_answer(self, option: str, argument: str) -> Item | None:
         heading, _, role = argument.rpartition("=") if option == "column" else (argument, "", option)

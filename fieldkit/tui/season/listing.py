@@ -10,13 +10,14 @@ from typing import NamedTuple
 from fieldkit.team.attention import KINDS
 from fieldkit.team.sites import STATES
 from fieldkit.tui.line import TypedLine
+from fieldkit.tui.wording import searchable
 
 FACETS = ("state", "river", "surveyor", "form", "year")
 
 _ORDER_OF_STATES = {
     state: f"{n:02}" for n, state in enumerate((*KINDS[:3], *STATES, *KINDS[4:], "complete", "approved"))
 }
-_OF_ANY_LENGTH = ("site", "river", "form", "surveyor")
+_OF_ANY_LENGTH = ("site", "river", "form", "surveyor", "note")
 _FIGURES = re.compile(r"\d+")
 _SHORTEST_ID = 4  # fewer letters would match the ids of surveys that nobody was looking for
 
@@ -32,7 +33,7 @@ class Row(NamedTuple):
     state: str
     note: str
     touched: int
-    text: str  # all that typing searches, in lower case
+    text: str  # all that typing searches, without case or accents
 
     @property
     def year(self) -> str:
@@ -42,7 +43,7 @@ class Row(NamedTuple):
 @lru_cache(maxsize=100_000)
 def natural(text: str) -> str:
     """Wye 2 comes before Wye 10, and what is empty comes last."""
-    return _FIGURES.sub(lambda figures: figures[0].zfill(12), text.casefold()) or "\U0010ffff"
+    return _FIGURES.sub(lambda figures: figures[0].zfill(12), searchable(text)) or "\U0010ffff"
 
 
 def _sort_key(name: str) -> Callable[[Row], str]:
@@ -123,7 +124,7 @@ class Listing:
             self._sorted = self.rows[::-1] if self.is_reversed else self.rows
 
     def _filter(self, wanted: str | None = None) -> None:
-        rows, typed = self._sorted, self.typed.text.casefold().strip()
+        rows, typed = self._sorted, searchable(self.typed.text).strip()
         for facet, values in self.facets.items():
             value_of, allowed = attrgetter(facet), {value.casefold() for value in values}
             rows = [row for row in rows if value_of(row).casefold() in allowed]
@@ -132,6 +133,6 @@ class Listing:
             rows = [row for row in rows if word in row.text or (may_be_id and row.id.startswith(word))]
         self.matches = list(rows)
         if typed and not self.order:  # wye-1 is wanted before wye-12
-            self.matches.sort(key=lambda row: row.site.casefold() != typed)
+            self.matches.sort(key=lambda row: searchable(row.site) != typed)
         places = (place for place, row in enumerate(self.matches) if row.key == wanted)
         self.place = max(min(next(places, self.place) if wanted else self.place, len(self.matches) - 1), 0)

@@ -1,7 +1,6 @@
 """Two more kinds of list: one that stays open while its items act, and one whose items are ticked."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 from fieldkit.errors import AnswerError
@@ -100,7 +99,7 @@ class TickList(StayingList):
 
     def item_lines(self, item: Item, width: int, *, current: bool) -> list[Spans]:
         box = "   " if item.value is None else "[x]" if item.value in self.ticked else "[ ]"
-        (pointer, *rest), *_ = super().item_lines(replace(item, about=item.about or " "), width - 4, current=current)
+        (pointer, *rest), *_ = super().item_lines(item, width - 4, current=current)
         return [[pointer, (f" {box}", "good" if item.value in self.ticked else "faint"), *rest]]
 
 

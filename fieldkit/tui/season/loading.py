@@ -17,11 +17,12 @@ _FREEZE_S = 0.3  # a key that needs what is still being read waits this long, an
 class Loader:
     """The names are read first, and then the overview. `changed` is called on the screen's thread after each."""
 
-    def __init__(self, app: Host, changed: Callable[[], None], failed: Callable[[FieldkitError], None]) -> None:
-        self.app, self.changed, self.failed = app, changed, failed
+    def __init__(self, app: Host, changed: Callable[[], None]) -> None:
+        self.app, self.changed = app, changed
         self.entries: list[Entry] = []
         self.names, self.overview = Names(), Overview()
         self.has_names = self.has_overview = False  # as the store now stands
+        self.fault: FieldkitError | None = None  # why the last reading failed
         self.version: object = None
         self._job = Job(app.path)
         self._reading: Future[Any] | None = None
@@ -44,17 +45,17 @@ class Loader:
         reading.add_done_callback(lambda _: self.app.post(partial(self._take, reading)))
 
     def _take(self, reading: Future[Any]) -> None:
-        """What cannot be read is said, and is left as it last was."""
+        """What cannot be read is left as it last was."""
         if reading is not self._reading or self._job.is_stopped:
             return
         self._reading = None
         if error := reading.exception():
             self.has_names = self.has_overview = True
-            self.failed(explained(error))
+            self.fault = explained(error)
         elif self.has_names:
             if not self.overview.season:
                 self.app.loaded()
-            self.overview, self.has_overview = reading.result(), True
+            self.overview, self.has_overview, self.fault = reading.result(), True, None
         else:
             self.names, self.has_names = reading.result(), True
         self.changed()

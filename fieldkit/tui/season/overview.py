@@ -7,15 +7,18 @@ from functools import cached_property
 from typing import NamedTuple
 
 from fieldkit.errors import FieldkitError
-from fieldkit.store import Entry
+from fieldkit.store import Entry, Store
 from fieldkit.store.labels import Labels, labels_of
+from fieldkit.survey.checks import label_of
 from fieldkit.survey.positions import parse_position
 from fieldkit.survey.survey import Survey
-from fieldkit.team.attention import needing_attention, state_of
+from fieldkit.survey.wording import some_of
+from fieldkit.team.attention import Need, needing_attention, state_of
 from fieldkit.team.departures import departure_sentence, last_departure
 from fieldkit.team.sites import SiteProgress, progress, season_of, site_list
 from fieldkit.tui.jobs import Job
 from fieldkit.tui.season.listing import Row, natural
+from fieldkit.tui.wording import searchable
 
 _NO_LABELS = Labels(-1, "", "", "")
 
@@ -66,7 +69,7 @@ def survey_rows(entries: Sequence[Entry], names: Names) -> list[Row]:
         id_, site, date, form, state = entry.id, entry.site or "", entry.date or "", entry.form, state_of(entry)
         river, surveyor = names.of(id_, site)
         note = f"{entry.percent}%" if state == "draft" else ""
-        text = f"{site} {river} {date} {form} {surveyor} {state}".casefold()
+        text = searchable(f"{site} {river} {date} {form} {surveyor} {state}")
         rows.append(Row(id_, id_, site, river, date, form, surveyor, state, note, entry.touched, text))
     return rows
 
@@ -88,16 +91,26 @@ def read_names(job: Job, entries: Sequence[Entry], before: Names) -> Names:
 def read_overview(job: Job, entries: Sequence[Entry], names: Names) -> Overview:
     with job.store() as store:
         season, sites = season_of(store), {each.site.casefold(): each for each in progress(store, flags=False)}
-        needs = needing_attention(store, progress=job.step)
+        needs = [_in_words(need, store) for need in needing_attention(store, progress=job.step)]
     latest = {(e.site or "").casefold(): e for e in sorted(entries, key=lambda e: e.date or "") if not e.deleted}
     touched = {entry.id: entry.touched for entry in entries}
     attention = []
     for kind, id_, form, site, date, detail in needs:
         river, surveyor = names.of(id_, site)
         cells = (site or "", river, date or "", form, surveyor, kind, detail)
-        attention.append(Row(f"{kind} {id_}", id_, *cells, touched.get(id_, 0), " ".join(cells).casefold()))
+        attention.append(Row(f"{kind} {id_}", id_, *cells, touched.get(id_, 0), searchable(" ".join(cells))))
     rows = [_site_row(sites[name], latest.get(name), names) for name in sorted(sites, key=natural)]
     return Overview(season.name, rows, attention, _points(entries, names, sites))
+
+
+def _in_words(need: Need, store: Store) -> Need:
+    """The cells of a conflict are named by their labels."""
+    if need.kind != "conflict" or not need.form:
+        return need
+    survey = store.survey(need.id, deleted=True)
+    keys = list(survey.conflicts)
+    labels = [label_of(survey.form, key) for key in keys]
+    return need._replace(detail=need.detail.replace(some_of(keys, 2), some_of(labels, 2)))
 
 
 def _site_row(site: SiteProgress, latest: Entry | None, names: Names) -> Row:
@@ -114,7 +127,7 @@ def _site_row(site: SiteProgress, latest: Entry | None, names: Names) -> Row:
         note,
     )
     id_, touched = (latest.id, latest.touched) if latest else ("", 0)
-    return Row(site.site.casefold(), id_, *cells, touched, " ".join(cells).casefold())
+    return Row(site.site.casefold(), id_, *cells, touched, searchable(" ".join(cells)))
 
 
 def _points(entries: Sequence[Entry], names: Names, sites: Mapping[str, SiteProgress]) -> dict[str, Point]:

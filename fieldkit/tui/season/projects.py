@@ -4,15 +4,16 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from fieldkit.errors import StoreError
+from fieldkit.errors import FileError, StoreError
 from fieldkit.store.connection import is_blank
+from fieldkit.store.seal import is_sealed
 from fieldkit.tui.jobs import run_job
 from fieldkit.tui.picker import PickerScreen
 from fieldkit.tui.recent import project_name, recent_projects
 from fieldkit.tui.screens import Item
 from fieldkit.tui.season.context import Home, ask_form
 from fieldkit.tui.season.lists import ActionList
-from fieldkit.tui.season.upkeep import doctor, restore, sync
+from fieldkit.tui.season.upkeep import doctor, join_team, restore
 from fieldkit.tui.wording import for_screen
 
 _STORE = "fieldkit.db"
@@ -28,7 +29,7 @@ class ProjectsScreen(ActionList):
         app = home.fieldkit
         self.home, self.is_first = home, bool(trouble) or is_blank(app.path)
         if trouble:
-            intro = for_screen(str(trouble)).replace(" in the menu a backup", "").replace(" in the menu", "")
+            intro = for_screen(str(trouble)).replace(" in the menu", "")
         else:
             intro = f"There is no project in {home.folder}" if self.is_first else ""
         super().__init__("fieldkit" if self.is_first else "Projects", self._items, intro)
@@ -49,12 +50,12 @@ class ProjectsScreen(ActionList):
         ]
         if app.build_demo:
             demo = partial(self._demo, app.build_demo)
-            items.append(Item("Try the demo", demo, "demo", "faint", "constructed surveys to look around in"))
+            items.append(Item("Try the demo", demo, "demo", "faint", f"constructed surveys, in a folder {_DEMO}"))
         if self.is_first:
             items.append(Item("Restore a backup", partial(restore, self.home), "restore", "faint", "into this folder"))
         if self.is_first and is_blank(app.path):
             items.append(
-                Item("Join a team", partial(sync, self.home), "sync", "faint", "copy its project from a stick")
+                Item("Join a team", partial(join_team, self.home), "sync", "faint", "copy its project from a stick")
             )
         elif self.is_first:
             items.insert(0, Item("Check the store", partial(doctor, self.home), "mend", "good", "and mend what can be"))
@@ -95,12 +96,22 @@ class ProjectsScreen(ActionList):
 
     def _ask_store(self) -> None:
         app, intro = self.fieldkit, f"A project's surveys are in one file, usually named {_STORE}."
-        app.open_screen(
-            PickerScreen("Open a project", app.open_project, start=self.home.folder, endings=[".db"], intro=intro)
-        )
+
+        def chosen(path: Path) -> None:
+            if path.name != _STORE and is_sealed(path):
+                raise FileError(
+                    f"{path.name} is a copy that a sync left, and only a sync may change it. To get its surveys,"
+                    " choose 'Join a team' in a new folder, or 'Sync' in your own project"
+                )
+            app.open_project(path)
+
+        app.open_screen(PickerScreen("Open a project", chosen, start=self.home.folder, endings=[".db"], intro=intro))
 
     def _demo(self, build: Callable[[Path], Path]) -> None:
         """It goes beside a project that is open, and never inside it."""
         folder = (self.home.folder if self.is_first else self.home.folder.parent) / _DEMO
         app = self.fieldkit
-        run_job(app, "Building the demo", lambda job: build(folder), app.open_project, can_be_cancelled=False)
+        if is_blank(folder / _STORE):
+            run_job(app, "Building the demo", lambda job: build(folder), app.open_project, can_be_cancelled=False)
+        else:
+            app.open_project(folder / _STORE)

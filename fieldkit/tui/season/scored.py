@@ -3,9 +3,8 @@
 Its measures, and the scores in the list, are worked out behind the screen once the keys pause.
 """
 
-from collections.abc import Sequence
-from concurrent.futures import Future
-from functools import partial
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from fieldkit.errors import FieldkitError
 from fieldkit.scoring import Rulebook
@@ -18,6 +17,8 @@ from fieldkit.tui.screens import Host, paragraph
 from fieldkit.tui.season import detail
 from fieldkit.tui.season.detail import Facts, Gain, best_measures, facts_of, score_cells
 from fieldkit.tui.wording import for_screen
+
+T = TypeVar("T")
 
 
 class Scored:
@@ -65,30 +66,26 @@ class Scored:
 
     def work_out(self, selected: str, in_view: Sequence[str]) -> None:
         """One lot at a time. Drawing its results asks for the next."""
-        listed, chosen = (
-            [id_ for id_ in in_view if id_ not in self.cells],
-            selected if selected not in self.gains else "",
-        )
-        if self._is_working or not (listed or chosen):
+        if self._is_working:
             return
+        if unscored := [id_ for id_ in in_view if id_ not in self.cells]:
+            self._start(score_cells, unscored, self.cells, if_failed=[])
+        elif selected and selected not in self.gains:
+            self._start(best_measures, [selected], self.gains, [("They could not be worked out", "F6 says why")])
+
+    def _start(
+        self, work: Callable[[Survey, Rulebook, Sequence[str]], T], ids: list[str], results: dict[str, T], if_failed: T
+    ) -> None:
+        """The results are stored on the screen's thread. What failed is not tried again."""
         try:
-            surveys, rulebook = list(self.app.store().surveys(listed or [chosen])), self.app.rulebook
+            surveys, rulebook = list(self.app.store().surveys(ids)), self.app.rulebook
         except FieldkitError:
             return  # the selected survey's lines say why
+
+        def end() -> None:
+            self._is_working = False
+            results.update(dict.fromkeys(ids, if_failed) | ({} if working.exception() else working.result()))
+
         self._is_working = True
-        work = partial(self._score, surveys, rulebook) if listed else partial(self._try_measures, surveys, rulebook)
-        in_background(work).add_done_callback(lambda done: self.app.post(partial(self._end, done, listed, chosen)))
-
-    def _score(self, surveys: Sequence[Survey], rulebook: Rulebook) -> None:
-        self.cells |= {survey.id: score_cells(survey, rulebook, self._headline) for survey in surveys}
-
-    def _try_measures(self, surveys: Sequence[Survey], rulebook: Rulebook) -> None:
-        self.gains |= {survey.id: best_measures(survey, rulebook, self._headline) for survey in surveys}
-
-    def _end(self, done: Future[None], listed: Sequence[str], chosen: str) -> None:
-        """What failed is not tried again."""
-        self._is_working = False
-        for id_ in listed:
-            self.cells.setdefault(id_, [])
-        if not listed:
-            self.gains.setdefault(chosen, [("They could not be worked out", "F6 says why")] if done.exception() else [])
+        working = in_background(lambda: {survey.id: work(survey, rulebook, self._headline) for survey in surveys})
+        working.add_done_callback(lambda _: self.app.post(end))

@@ -4,15 +4,18 @@ from collections.abc import Sequence
 from functools import partial
 
 from fieldkit.errors import AnswerError, StoreError
+from fieldkit.store import Entry
 from fieldkit.store.forms import find_form
 from fieldkit.survey.definition import SITES
 from fieldkit.survey.fields import Field
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted, quoted, shown
 from fieldkit.team import sites
+from fieldkit.team.attention import state_of
 from fieldkit.tui.jobs import Job, run_job
 from fieldkit.tui.screens import AskScreen, Item, PageScreen
 from fieldkit.tui.season.context import Home, ask_form, choose, on_screen, with_reason
+from fieldkit.tui.season.listing import natural
 from fieldkit.tui.season.lists import ActionList
 from fieldkit.writers.text import Line
 
@@ -32,17 +35,18 @@ def offer(home: Home) -> None:
     def opening(id_: str) -> None:
         app.open_survey(survey := store.survey(id_), "resolve" if survey.conflicts else None)
 
-    items = [
-        Item(f"Open the {e.form} survey of {e.date or 'no date'}", partial(opening, e.id), about=e.status)
-        for e in visits
-    ]
-    items.append(Item("Start a survey here", start, about=" "))
-    items.sort(key=lambda item: ("draft", " ", item.about).index(item.about))
+    def item_of(visit: Entry) -> Item:
+        words = f"Open the {visit.form} survey of {visit.date or 'no date'}"
+        return Item(words, partial(opening, visit.id), about=state_of(visit))
+
+    items = [item_of(visit) for visit in visits if visit.status == "draft"]
+    items.append(Item("Start a survey here", start))
+    items += [item_of(visit) for visit in visits if visit.status != "draft"]
     if listed:
         items.append(Item("Change the site", partial(change, home), about="its river, position, assignee or access"))
     else:
-        items.append(Item("Put it on the list", partial(_add_named, home, name), about=" "))
-    items.append(Item("Join it to another spelling", partial(join, home), about=" "))
+        items.append(Item("Put it on the list", partial(_add_named, home, name)))
+    items.append(Item("Join it to another spelling", partial(join, home)))
     choose(app, name, items)
 
 
@@ -103,7 +107,7 @@ def join(home: Home) -> None:
         items = [Item("No, leave them apart", app.top.resume), Item(f"Yes, call them both {right}", go)]
         choose(app, f"Are {wrong} and {right} one site?", items)
 
-    names = sorted({entry.site for entry in entries if entry.site and entry.site != wrong}, key=str.casefold)
+    names = sorted({entry.site for entry in entries if entry.site and entry.site != wrong}, key=natural)
     items = [Item(name, partial(confirm, name)) for name in names]
     choose(app, f"What is the right spelling of {wrong}?", items, "Its surveys will be given the name that you choose.")
 

@@ -18,9 +18,10 @@ from fieldkit.tui.jobs import Job, run_job
 from fieldkit.tui.screens import Item, PageScreen
 from fieldkit.tui.season import findings, upkeep
 from fieldkit.tui.season.context import Home, ask_form, choose, on_screen
+from fieldkit.tui.season.listing import natural
 from fieldkit.tui.season.lists import TickList
 from fieldkit.tui.starting import ask_site
-from fieldkit.tui.wording import for_screen, without_ids
+from fieldkit.tui.wording import for_screen, sentence, without_ids
 
 
 def start(home: Home) -> None:
@@ -96,13 +97,15 @@ def approve(home: Home) -> None:
         if not (found.approved or found.refused):
             home.message = "All of these are approved already."
             return
-        items = [
+        ready = [
             Item(without_ids(s.title), s.id, about=", ".join(filter(None, (s.form.name, s.answers.get("surveyor")))))
             for s in found.approved
         ]
-        for survey, why in found.refused:
-            items.append(Item(without_ids(survey.title), about=for_screen(why.replace(survey.title, "it"))))
+        items = sorted(ready, key=lambda item: natural(item.text))
+        items += [Item(without_ids(survey.title), about=_why_not(survey, why)) for survey, why in found.refused]
         intro = "Changing an approved survey needs a reason."
+        if found.refused:
+            intro = f"Not ready, and listed last with the reason: {counted(len(found.refused), 'survey')}. {intro}"
         ticks = TickList(
             "Approve surveys", items, lambda n: f"Approve {counted(n, 'survey')}", go, ticked=True, intro=intro
         )
@@ -113,6 +116,12 @@ def approve(home: Home) -> None:
         _approve(home, list(map(str, chosen)))
 
     run_job(app, "Finding what is ready to approve", preview, offer)
+
+
+def _why_not(survey: Survey, refusal: str) -> str:
+    """The survey's title stands beside this."""
+    said = refusal.replace(f"The second entry of {survey.title}", "its second entry").replace(survey.title, "it")
+    return sentence(for_screen(said))
 
 
 def _approve(home: Home, ids: list[str]) -> None:
@@ -149,7 +158,7 @@ def attend_to(home: Home, kind: str, id_: str) -> None:
             Item("Settle the differences so far", partial(differences, home)),
             Item("Drop the second entry", partial(drop_second_entry, home)),
         ]
-        choose(app, f"The second entry of {survey.title} is unfinished", items)
+        choose(app, f"Unfinished second entry: {survey.title}", items)
     elif kind == "second entry":
         differences(home)
     elif kind == "missing photo":

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from rich.cells import cell_len
+
 from fieldkit.tui.colours import state_style
 from fieldkit.tui.paint import Spans, fit, flow, width_of
 from fieldkit.tui.season.listing import Listing, Row
@@ -44,7 +46,7 @@ COLUMNS = {
         Column("form", "Form", 5, 10, 1),
         Column("surveyor", "Surveyor", 10, 20, 2),
         Column("state", "Needs", 13, 13, 0),
-        Column("note", "", 28, 50, 0),
+        Column("note", "", 30, 50, 0),
     ],
 }
 
@@ -79,6 +81,12 @@ def heading_line(columns: Sequence[tuple[Column, int]], listing: Listing) -> Spa
     return line
 
 
+def _fit_ends(name: str, width: int) -> str:
+    """A long name loses its middle, since neighbours often differ only at the end."""
+    end = name[len(name) - width // 3 :] if cell_len(name) > width else ""
+    return fit(name, width - cell_len(end)) + end
+
+
 def row_line(
     row: Row, columns: Sequence[tuple[Column, int]], scores: Mapping[str, list[Spans]], *, current: bool
 ) -> Spans:
@@ -93,7 +101,9 @@ def row_line(
             state = row.state if has_notes else f"{row.state} {row.note}"
             line.append((f" {fit(state, width)}", state_style(row.state)))
         elif column.name == "site":
-            line.append((f" {fit(row.site or '(none)', width)}", "value"))
+            line.append((f" {_fit_ends(row.site or '(none)', width)}", "value"))
+        elif column.name == "river":
+            line.append((f" {_fit_ends(row.river, width)}", "faint"))
         else:
             line.append((f" {fit(getattr(row, column.name), width)}", "" if column.name == "date" else "faint"))
     return [(">", "key"), ("".join(text for text, _ in line), "cursor")] if current else [(" ", ""), *line]

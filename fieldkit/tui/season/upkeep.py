@@ -5,10 +5,12 @@ from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
+from fieldkit.errors import FileError
 from fieldkit.store.backup import backups_folder
-from fieldkit.store.connection import is_blank
+from fieldkit.store.connection import is_blank, is_store
 from fieldkit.store.merge import Merge
 from fieldkit.store.settings import read_settings
+from fieldkit.store.synced import syncing_service
 from fieldkit.team import settings as project
 from fieldkit.team import upkeep
 from fieldkit.team.departures import last_departure
@@ -44,7 +46,7 @@ _SETTINGS = {
 def sync(home: Home) -> None:
     """The picker opens at the folder of the last sync, so the usual sync is one key and Enter."""
     app = home.fieldkit
-    departure = None if is_blank(app.path) else last_departure(app.store())
+    departure = last_departure(app.store())
     usual = departure.sync_folder if departure else None
     intro = "Choose the folder that the team shares, on a stick or a network. Each laptop leaves its own copy there."
     if usual and not is_folder(usual):
@@ -60,6 +62,19 @@ def sync(home: Home) -> None:
     app.open_screen(picker)
 
 
+def join_team(home: Home) -> None:
+    """The first sync of a laptop that has no project."""
+
+    def chosen(folder: Path) -> None:
+        if not any(folder.glob("*.db")):
+            raise FileError(f"no laptop has synced with {folder}. Choose the folder that the team syncs with")
+        _sync(home, picker, folder, ())
+
+    intro = f"Choose the stick or the folder that the team syncs with. Its project is copied into {home.folder}"
+    picker = PickerScreen("Join a team", chosen, start=stick_or(home.folder), mode="folder", intro=intro, stays=True)
+    home.fieldkit.open_screen(picker)
+
+
 def _sync(home: Home, picker: PickerScreen, folder: Path, join: Collection[str]) -> None:
     app, was_blank = home.fieldkit, is_blank(home.fieldkit.path)
 
@@ -70,6 +85,8 @@ def _sync(home: Home, picker: PickerScreen, folder: Path, join: Collection[str])
             app.finish(picker)
             home.read_again()
         lines = on_screen([BLANK, *sync_lines(result)], app.store())
+        if not (result.read or result.failure) and _stays_on_this_disk(folder, home.folder):
+            lines += [BLANK, strong("That folder is on the project's own disk. Sync with a stick too.")]
         keys = {}
         if result.came.conflicts and not was_blank:
             keys["Enter"] = ("go to the conflicts", partial(_leave_for_attention, home))
@@ -90,6 +107,10 @@ def _sync(home: Home, picker: PickerScreen, folder: Path, join: Collection[str])
         return sync_with(job.path, folder, cautious=True, join=join, progress=job.step)
 
     run_job(app, "Syncing", work, done, if_cancelled="Cancelled. Nothing is lost, and the next sync will finish it.")
+
+
+def _stays_on_this_disk(folder: Path, project_folder: Path) -> bool:
+    return folder.stat().st_dev == project_folder.stat().st_dev and not syncing_service(folder / "copy.db")
 
 
 def _leave_for_attention(home: Home) -> None:
@@ -116,11 +137,13 @@ def merge(home: Home) -> None:
         )
 
     def merged(result: Merge) -> None:
+        app.finish(picker)
         home.read_again()
         app.open_screen(PageScreen("Merged", on_screen(merge_lines(result, preview=False), app.store())))
 
     intro = "Choose another laptop's store, or a backup. It is only read, and you will see a preview first."
-    app.open_screen(PickerScreen("Merge", chosen, start=stick_or(home.folder), endings=_STORES, intro=intro))
+    picker = PickerScreen("Merge", chosen, start=stick_or(home.folder), endings=_STORES, intro=intro, stays=True)
+    app.open_screen(picker)
 
 
 # Backups
@@ -163,13 +186,19 @@ def restore(home: Home) -> None:
         app.open_screen(PageScreen("Restored", on_screen([BLANK, Line(restored.sentence)])))
 
     def chosen(file: Path) -> None:
+        if file.resolve() == app.path.resolve():
+            raise FileError(f"{file.name} is the project itself. Choose a backup of it")
+        if not is_store(file):
+            raise FileError(f"{file.name} is not a backup. The name of one ends in .db")
         items = [Item("No, leave the project as it is", lambda: None), Item("Yes, go back to it", partial(go, file))]
         intro = "The project becomes what the backup holds. Its present store is kept among the backups."
         choose(app, f"Go back to {file.name}?", items, intro)
 
     intro = "Choose the backup. Those that fieldkit makes by itself are in the project's folder of backups."
     app.open_screen(
-        PickerScreen("Restore a backup", chosen, start=backups_folder(app.path), endings=_STORES, intro=intro)
+        PickerScreen(
+            "Restore a backup", chosen, start=backups_folder(app.path), endings=_STORES, intro=intro, stays=True
+        )
     )
 
 

@@ -14,7 +14,8 @@ from fieldkit.tui.colours import class_style
 from fieldkit.tui.jobs import run_job
 from fieldkit.tui.paint import Spans, fit
 from fieldkit.tui.screens import AskScreen, Item, PageScreen, paragraph
-from fieldkit.tui.season.context import Home, choose
+from fieldkit.tui.season.context import Home, choose, labelled
+from fieldkit.tui.season.detail import gain_text
 from fieldkit.tui.season.findings import scored_survey
 from fieldkit.tui.season.lists import StayingList
 
@@ -44,10 +45,7 @@ class WhatIfScreen(StayingList):
         before = options.before[options.by]
         items = []
         for each in options.ranked:
-            change = change_text(before, after := each.after[options.by])
-            if not change and score_cell(before) != score_cell(after):
-                change = f"to {score_cell(after)}"
-            about = f"{before.rules.short} {change}" if change else "no change alone"
+            about = gain_text(before, each.after[options.by]) or "no change alone"
             items.append(Item(each.measures[0].title, each.measures[0], about=about))
         super().__init__(f"What if: {options.survey.title}", items, self.choose)
         self.options, self.headline = options, headline
@@ -66,7 +64,8 @@ class WhatIfScreen(StayingList):
             items = [Item(c.label, partial(self._ask, c), about=shown(copy.answers.get(c.key))) for c in cells]
             choose(self.fieldkit, "Change an answer in the copy", items, "Type a few words of its name.")
         elif key in ("f3", "ctrl+w"):
-            self.fieldkit.open_screen(PageScreen(self.heading, what_if_lines(self.result)))
+            _title, *blocks = labelled(what_if_lines(self.result), self.result.copy.form)
+            self.fieldkit.open_screen(PageScreen(self.heading, blocks))
         elif key == "ctrl+z":
             self._try([], {})
         else:
