@@ -1,4 +1,4 @@
-"""Remake the README's pictures from the real screens and report, on the demo's data. Run: python -m docs.screenshots
+"""Remake the manual's pictures from the real screens and report, on the demo's data. Run: python -m docs.screenshots
 
 The report's pages need `pdftoppm` and `pdftotext`, from Poppler.
 """
@@ -25,7 +25,6 @@ SHOTS = {
     "spot-checks": ({"survey": "example-draft"}, [*"rpnonoea"], (80, 24)),
     "home": ({}, ["down"] * 7, (80, 24)),
     "home-wide": ({}, [*SITE, "down", "up", "escape"], (150, 42)),
-    "sunlight": ({"survey": "example-headwater", "at": "channel.sinuosity"}, ["ctrl+t"], (124, 32)),
 }
 
 

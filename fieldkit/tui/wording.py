@@ -42,6 +42,8 @@ _QUOTED = re.compile(r"(?<!\w)'[^']*'(?!\w)")  # a user's own words
 _TWICE = re.compile(r"('[^']+' in the menu) shows them, and \1 settles")
 _SENTENCE_END = re.compile(r"(?<=[.?;]) ")
 _KEY = re.compile(r"(?:^|(?<=  ))\w+(?=: )|\b[a-z_]+(?:\.\w+)+")  # before a cell's values, or anywhere if it has dots
+_LIST = re.compile(r"(?<![\w.])\w+(\.\w+)*(, \w+(\.\w+)*)+")
+_MOST_LABELS = 6
 _PLAIN_WORD = re.compile(r"[a-z]+[,:]?( (?!\d{4}-\d\d)|$)")  # so neither a file's name nor a survey's title
 _UNACCENTED = str.maketrans("łøđħı", "lodhi") | dict.fromkeys(range(0x300, 0x370))
 
@@ -59,7 +61,15 @@ def sentence(text: str) -> str:
 
 def with_labels(text: str, form: Form) -> str:
     """The shell knows a cell by its key, and the screens by its label."""
-    return _KEY.sub(lambda key: label_of(form, key[0]), text)
+
+    def listed(names: re.Match[str]) -> str:
+        keys = names[0].split(", ")
+        if not all(map(form.find, keys)):
+            return names[0]
+        more = f" and {len(keys) - _MOST_LABELS:,} more" if len(keys) > _MOST_LABELS else ""
+        return "; ".join(label_of(form, key) for key in keys[:_MOST_LABELS]) + more  # labels hold commas
+
+    return _KEY.sub(lambda key: label_of(form, key[0]), _LIST.sub(listed, text))
 
 
 def without_ids(text: str) -> str:

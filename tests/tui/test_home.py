@@ -10,11 +10,12 @@ import pytest
 
 from fieldkit.errors import StoreError
 from fieldkit.store import open_store
+from fieldkit.store.forms import find_form
 from fieldkit.tui.jobs import Job, run_job
 from fieldkit.tui.season import loading, menu, writing
-from fieldkit.tui.wording import IN_THE_MENU, for_screen, sentence, with_titles
+from fieldkit.tui.wording import IN_THE_MENU, for_screen, sentence, with_labels, with_titles
 from tests.conftest import ROOT, read_csv, stored, write_csv
-from tests.examples import COOL, FULL_RHS
+from tests.examples import COOL, FULL_RHS, QHEI_C
 from tests.tui.test_screens import opened
 
 
@@ -51,6 +52,14 @@ def test_messages_name_the_menu_and_no_id_command_or_option():
 )
 def test_an_error_is_a_sentence_that_leaves_names_as_they_are_spelt(error, shown):
     assert sentence(for_screen(error)) == shown
+
+
+def test_a_long_list_of_keys_becomes_a_few_labels():
+    rhs, gaps = find_form("rhs", None), ", ".join(f"spot.{number}.flow" for number in range(1, 11))
+    said = with_labels(f"10 gaps: {gaps}.", rhs)
+    assert said.startswith("10 gaps: Flow type, spot-check 1; Flow type, spot-check 2; ")
+    assert said.endswith("spot-check 6 and 4 more.")
+    assert with_labels("Wye, Usk: see fieldkit.db", rhs) == "Wye, Usk: see fieldkit.db"
 
 
 def test_every_key_of_the_home_screen_is_documented():
@@ -234,7 +243,7 @@ async def test_accents_and_long_names_are_found_sorted_and_told_apart(run):
     long = "The long reach above the old mill at Llanfair"
     visits(run, *((site, "2026-06-02", "Wye", "Jo") for site in ("Wye", "Łódź [/]", f"{long} 1", f"{long} 2")))
     async with opened() as screen:
-        rows = [line.partition("2026")[0] for line in (await screen.type("<ctrl+o>site\r")).splitlines()[4:8]]
+        rows = [line[2:].partition("2026")[0] for line in (await screen.type("<ctrl+o>site\r")).splitlines()[4:8]]
         assert [row.split()[0] for row in rows] == ["Łódź", "The", "The", "Wye"]
         assert rows[1] != rows[2]
         assert "1 of 4; Esc clears" in await screen.type("lodz")
@@ -297,3 +306,13 @@ async def test_slips_with_a_stick_write_nothing(run, monkeypatch):
         assert "No laptop has synced with" in await screen.type(f"<ctrl+u>{empty}\r")
         assert "is a copy that a sync left" in await screen.type(f"<escape>open a project\r{copy}\r")
     assert (Path(f"{stick}k").exists(), list(empty.iterdir())) == (False, [])
+
+
+async def test_indices_can_be_stored_in_an_approved_survey_that_holds_others(run):
+    run("import", "qhei", write_csv("in.csv", QHEI_C | {"hbi": "9"}))
+    run("approve", QHEI_C["site"])
+    write_csv("counts.csv", {"site": QHEI_C["site"], "date": QHEI_C["date"], "taxon": "Perlidae", "count": 100})
+    async with opened() as screen:
+        assert "other results, which were kept" in await screen.type("<ctrl+p>invertebrate\rcounts\r<ctrl+s><ctrl+a>")
+        assert "Attached results to 1 QHEI survey" in await screen.type("<ctrl+r>recounted\r")
+    assert stored()[0].answers["hbi"] == "1"  # Hilsenhoff (1988) gives Perlidae a tolerance of 1

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from fieldkit.errors import FieldkitError
+from fieldkit.errors import FieldkitError, StoreError
 from fieldkit.importers.datatable import read_data_table
 from fieldkit.importers.files import sheets_in
 from fieldkit.importers.outline import Outline
@@ -22,7 +22,7 @@ from fieldkit.survey.wording import quoted
 from fieldkit.tui.jobs import Job, run_job
 from fieldkit.tui.picker import PickerScreen
 from fieldkit.tui.screens import Item, PageScreen
-from fieldkit.tui.season.context import Blocks, Home, choose, on_screen
+from fieldkit.tui.season.context import Blocks, Home, choose, on_screen, with_reason
 from fieldkit.tui.season.importing import TABLE_FILES
 from fieldkit.tui.season.questions import FilePreview
 from fieldkit.tui.season.writing import TABLES, save
@@ -109,15 +109,29 @@ class CountsScreen(FilePreview):
             save_results(assessed, path, None, update=False, reason=None)
             return []
 
-        def attach() -> None:
-            attached = save_results(assessed, None, app.store(), update=False, reason=None)
-            app.open_screen(PageScreen("Stored in the QHEI surveys", on_screen(attached_lines(attached))))
-
         keys: dict[str, tuple[str, Callable[[], None]]] = {
             "^S": ("save", partial(save, self.home, "the indices", "indices.xlsx", TABLES, write)),
-            "^A": ("store in the QHEI surveys", attach),
+            "^A": ("store in the QHEI surveys", partial(self._attach, assessed, None, replaces=False)),
         }
         app.open_screen(PageScreen(self.heading, on_screen(assessed_lines(assessed, explain=False)), keys))
+
+    def _attach(self, assessed: Assessed, reason: str | None, *, replaces: bool) -> None:
+        app = self.fieldkit
+        try:
+            attached = save_results(assessed, None, app.store(), update=replaces, reason=reason)
+        except StoreError as error:
+            if "--reason" not in str(error):
+                raise
+            with_reason(app, partial(self._attach, assessed, replaces=replaces), is_approved=True)
+            return
+
+        def replace_them() -> None:
+            app.close_screen()
+            self._attach(assessed, reason, replaces=True)
+
+        differ = any(each.outcome == "differing" for each in attached)
+        keys = {"^R": ("replace their results", replace_them)} if differ else {}
+        app.open_screen(PageScreen("Stored in the QHEI surveys", on_screen(attached_lines(attached)), keys))
 
     def own_items(self) -> Iterator[Item]:
         usual = "the file's own, or else hilsenhoff-1988"
