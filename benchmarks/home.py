@@ -1,6 +1,5 @@
 """The home screen with 10,000 surveys, through a pseudo-terminal. Run: python -m benchmarks.home"""
 
-import csv
 import os
 import random
 import select
@@ -25,20 +24,20 @@ SORT, FILTER = "\x0f", "\x06"
 def write_project(folder):
     """Two visits to each site, on 40 rivers, by 12 surveyors, in no order."""
     table, store, random_state = folder / "surveys.csv", folder / "surveys.db", random.Random(0)
-    write_surveys(table, SURVEYS)
-    with table.open(newline="", encoding="utf-8") as file:
-        rows = list(csv.DictReader(file))
-    for number, row in enumerate(rows):
-        site = number // 2
+    order = random_state.sample(range(SURVEYS), SURVEYS)
+
+    def details(row):
+        site, visit = divmod(order[row], 2)
         position = f"{52 + site % 40 / 40:.4f} {-3 + site / SURVEYS:.4f}"
-        row |= {"site": f"site-{site}", "date": f"{2025 + number % 2}-06-{random_state.randint(10, 28)}"}
-        row |= {"river": f"River {site % 40}", "surveyor": f"Surveyor {random_state.randrange(12)}"}
-        row |= dict.fromkeys(("position.spot1", "position.spot6", "position.end"), position)
-    random_state.shuffle(rows)
-    with table.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, list(rows[0]))
-        writer.writeheader()
-        writer.writerows(rows)
+        return {
+            "site": f"site-{site}",
+            "date": f"{2025 + visit}-06-{random_state.randint(10, 28)}",
+            "river": f"River {site % 40}",
+            "surveyor": f"Surveyor {random_state.randrange(12)}",
+            **dict.fromkeys(("position.spot1", "position.spot6", "position.end"), position),
+        }
+
+    write_surveys(table, SURVEYS, details=details)
     measure(*FIELDKIT, "import", "rhs", table, "--db", store)
     return store
 

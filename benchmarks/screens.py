@@ -1,16 +1,13 @@
 """Key-to-repaint time and first screen, through a pseudo-terminal. Run: python -m benchmarks.screens"""
 
-import os
 import sqlite3
 import statistics
 import sys
-import tempfile
 import time
 from contextlib import closing
-from pathlib import Path
 
-from benchmarks.common import FIELDKIT, measure, verdict, write_surveys
-from tests.examples import LOWLAND, RHS
+from benchmarks.common import FIELDKIT, measure, scratch_project, verdict, write_surveys
+from tests.examples import LOWLAND
 from tests.tui import typist
 from tests.tui.terminal import Terminal
 
@@ -27,6 +24,7 @@ class Bare(App):
         self.query_one(Static).update(f"ready {self.keys}", layout=False)
 Bare().run()
 """
+BARE = {"command": [sys.executable, "-c", BARE_APP]}
 
 
 def repaint_times(terminal, keys):
@@ -65,42 +63,45 @@ def first_screen(text, *arguments, **options):
     return statistics.median(times)
 
 
+def bare_key_ms():
+    with Terminal(**BARE) as terminal:
+        terminal.wait_for("ready")
+        return statistics.median(repaint_times(terminal, "x" * 100))
+
+
+def keying_times(store, size):
+    """Milliseconds for each key of a survey's spot-checks and sweep-up."""
+    with Terminal("--db", store, "new", "rhs", size=size, command=FIELDKIT) as terminal:
+        terminal.wait_for("Site number")
+        terminal.send(f"timed{typist.ENTER}{typist.GO_TO}spot.1.left.material{typist.ENTER}")
+        terminal.wait_for("Left bank material, spot-check 1:")
+        # With ditto, most keys complete a cell, and so are saved, checked and scored.
+        times = repaint_times(terminal, typist.spot_checks(LOWLAND) + typist.sweep_up(LOWLAND))
+        terminal.wait_for("Banktop height, left bank")
+    return times
+
+
 def main():
-    bare = {"command": [sys.executable, "-c", BARE_APP]}
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["FIELDKIT_HOME"] = folder
-        Path(folder, "settings.json").write_text('{"welcomed": true}')
-        table, store = Path(folder, "surveys.csv"), Path(folder, "surveys.db")
+    with scratch_project() as folder:
+        table, store = folder / "surveys.csv", folder / "surveys.db"
         write_surveys(table, 10_000)
         measure(*FIELDKIT, "import", "rhs", table, "--db", store)
 
-        floor = first_screen("ready", **bare)
+        floor = first_screen("ready", **BARE)
         for name, text, arguments in (("home", "HQA", []), ("new rhs", "Site number", ["new", "rhs"])):
             seconds = first_screen(text, "--db", store, *arguments, command=FIELDKIT)
             figures = f"{seconds:.2f} s, {seconds / floor:.1f} x a bare Textual app"
             print(f"first screen, {name}: {figures}; target 0.5 s: {verdict(seconds <= 0.5)}")
 
-        with Terminal(**bare) as terminal:
-            terminal.wait_for("ready")
-            floor = statistics.median(repaint_times(terminal, "x" * 100))
-        commit = commit_time(Path(folder, "bare.db"))
+        floor, commit = bare_key_ms(), commit_time(folder / "bare.db")
         print(f"a key in a bare Textual app: {floor:.1f} ms; a bare commit by SQLite: {commit:.1f} ms")
         for size in ((80, 24), (160, 50)):
-            with Terminal("--db", store, "new", "rhs", size=size, command=FIELDKIT) as terminal:
-                terminal.wait_for("Site number")
-                terminal.send(f"timed{typist.ENTER}{typist.GO_TO}spot.1.left.material{typist.ENTER}")
-                terminal.wait_for("Left bank material, spot-check 1:")
-                # With ditto, most keys complete a cell, and so are saved, checked and scored.
-                times = repaint_times(terminal, typist.spot_checks(LOWLAND) + typist.sweep_up(LOWLAND))
-                terminal.wait_for("Banktop height, left bank")
+            times = keying_times(store, size)
             median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
             print(
                 f"key to repaint, {size[0]}x{size[1]}: median {median:.1f} ms, 95th percentile {slow:.1f} ms of"
                 f" {len(times)} keys, {median / floor:.1f} x a bare Textual app; target 5 ms: {verdict(median <= 5)}"
             )
-
-    for example in RHS:
-        print(f"keystrokes, {example['site']}: {len(typist.worked_example(example))} for {len(example)} values")
 
 
 if __name__ == "__main__":

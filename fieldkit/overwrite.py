@@ -209,6 +209,14 @@ def _hidden_beside(target: Path) -> Path:
     return target.parent / f".{target.name[:40]}.{secrets.token_hex(4)}.part"
 
 
+def discard_drafts_of(target: Path) -> None:
+    """Remove what a stick that was pulled out still holds of an earlier try at writing a file."""
+    with suppress(OSError):
+        for file in target.parent.glob(".*.part"):
+            if file.name.startswith(f".{target.name[:40]}."):
+                file.unlink()
+
+
 def _dated_beside(target: Path) -> Path:
     dated = f"{target.stem} before {datetime.datetime.now():%Y-%m-%d %H%M%S}"
     stems = itertools.chain([dated], (f"{dated} ({number})" for number in itertools.count(2)))

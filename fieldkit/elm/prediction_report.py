@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from fieldkit.elm.arithmetic.network import Floats
 from fieldkit.elm.chances import POOR, Chances, class_names
 from fieldkit.elm.predicting import Forecast, Forecasts
-from fieldkit.elm.scorer import SCREENING, lack_of_skill
+from fieldkit.elm.scorer import lack_of_skill
 from fieldkit.importers.datatable import DataTable
 from fieldkit.importers.roles import Role, has_role, what_was_taken
 from fieldkit.scoring.likely_class import percent
@@ -220,7 +220,6 @@ def cautions(forecasts: Forecasts) -> list[str]:
             said.append(f"The QHEI points that the model reads follow the project's own rules, {each.own_rules}.")
     for each in forecasts.targets:
         said += _cautions_on_inputs(each, names)
-    said.append(SCREENING)
     if forecasts.changes:
         said.append(WHAT_IF)
     return [one_line(text) for text in dict.fromkeys(said)]

@@ -157,9 +157,8 @@ class Predicted(Method):
         score.details = {"low": low, "high": high, "outside_range": outside}
         if model.classes:
             self._add_classes(Chances.of(result.value, result.width, model.classes), score)
-        score.notes.append(SCREENING)
         if outside:
-            score.notes.append(f"Outside it: {some_of(list(map(input_label, outside)))}.")
+            score.notes.append(f"Beyond the model's training data: {some_of(list(map(input_label, outside)))}.")
 
     @staticmethod
     def _add_classes(chances: Chances, score: Score) -> None:

@@ -8,13 +8,12 @@ from fieldkit.findings.compare import Comparison, ScoreChange
 from fieldkit.findings.context import Context
 from fieldkit.findings.pressures import Pressure
 from fieldkit.findings.rank import Ranking
-from fieldkit.findings.tables import basis_of
 from fieldkit.findings.trend import Trend
 from fieldkit.findings.verify import Verification
 from fieldkit.findings.what_if import Options, WhatIf
 from fieldkit.findings.wording import NOT_A_FORECAST
 from fieldkit.scoring import Score
-from fieldkit.scoring.wording import score_json, survey_json
+from fieldkit.scoring.wording import basis_of, score_json, survey_json
 from fieldkit.survey.survey import Survey
 
 Data = dict[str, Any]

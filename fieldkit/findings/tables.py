@@ -18,23 +18,13 @@ from fieldkit.findings.wording import (
     sub_scores_text,
 )
 from fieldkit.scoring import RuleSet, Score
-from fieldkit.scoring.wording import summary_cell
+from fieldkit.scoring.wording import basis_of, summary_cell
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import shown
-from fieldkit.writers.results import Basis, Column, ResultTable
+from fieldkit.writers.results import Column, ResultTable
 
 _MOST_REASONS = 4
 _SHORT_CLASS = len("1 to 2")
-
-
-def basis_of(score: Score) -> Basis:
-    if score.value is None:
-        return Basis.WITHHELD
-    if score.inferred:
-        return Basis.INFERRED
-    if score.rules.predicted:
-        return Basis.PREDICTED
-    return Basis.RECORDED if score.recorded else Basis.OBSERVED
 
 
 def _heading(rules: RuleSet) -> str:

@@ -16,12 +16,13 @@ from rasterio.warp import reproject
 from rasterio.windows import Window
 
 from fieldkit.errors import FileError
+from fieldkit.importers.rasters import open_raster
 from fieldkit.mbes.arithmetic.compiled import Array
 from fieldkit.mbes.arithmetic.layout import empty_grid
 from fieldkit.mbes.arithmetic.patches import transform_of
 from fieldkit.mbes.arithmetic.soundings import Frame, scratch
 from fieldkit.mbes.readers.common import is_no_data
-from fieldkit.mbes.readers.raster import check_esri_values, checked_transform, open_raster
+from fieldkit.mbes.readers.raster import check_esri_values, checked_transform
 from fieldkit.store.soundings import SoundingSurvey
 from fieldkit.survey.coordinates import convert, crs_beside, crs_title, horizontal, parse_crs
 from fieldkit.survey.wording import counted, quoted, some_of

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from fieldkit.findings.tables import basis_of
 from fieldkit.scoring import Score
 from fieldkit.scoring.result import Part
+from fieldkit.scoring.wording import basis_of
 from fieldkit.survey.fields import Field
 from fieldkit.survey.form import RECORDED
 from fieldkit.survey.survey import Survey

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
 from fieldkit.notices import notify
-from fieldkit.overwrite import replacing
+from fieldkit.overwrite import discard_drafts_of, replacing
 from fieldkit.survey.photos import checksum_of
 
 POOL = "fieldkit-photos"
@@ -41,11 +41,3 @@ def put_in_pool(folder: Path, mark: str, file: Path) -> None:
     target.parent.mkdir(exist_ok=True)  # but never the folder itself, which may be a stick that has been pulled out
     with replacing(target, superseded=True) as draft:
         shutil.copyfile(file, draft)
-
-
-def discard_drafts_of(target: Path) -> None:
-    """Remove what a stick that was pulled out still holds of an earlier try at writing a file."""
-    with suppress(OSError):
-        for file in target.parent.glob(".*.part"):
-            if file.name.startswith(f".{target.name[:40]}."):
-                file.unlink()

@@ -6,12 +6,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from fieldkit.errors import FileError
-from fieldkit.overwrite import replacing
+from fieldkit.overwrite import discard_drafts_of, replacing
 from fieldkit.progress import Progress
 from fieldkit.store.copies import copy_of, extend_snapshot
 from fieldkit.store.news import Source
 from fieldkit.store.opening import open_store
-from fieldkit.store.photo_pool import discard_drafts_of
 from fieldkit.store.project import PROJECT
 from fieldkit.store.seal import is_sealed, seal
 from fieldkit.store.soundings import SOUNDINGS

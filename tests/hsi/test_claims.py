@@ -147,9 +147,10 @@ def test_no_output_calls_a_reach_with_trout_unsuitable(run, is_fitted):
     run("report", "report.xlsx")
     run("export", "sites.geojson")
     said.append(Path("sites.geojson").read_text(encoding="utf-8"))
-    said.append(str([list(sheet.values) for sheet in openpyxl.load_workbook("report.xlsx")]))
+    sheets = [sheet for sheet in openpyxl.load_workbook("report.xlsx") if sheet.title != "Methods"]  # lists each class
+    said.append(str([list(sheet.values) for sheet in sheets]))
     said.append(str(list(openpyxl.load_workbook("limits.xlsx")["Limiting factors"].values)))
-    assert all("low, but trout caught" in text and "unsuitable" not in text for text in said)
+    assert [text for text in said if "low, but trout caught" not in text or "unsuitable" in text] == []
 
 
 def test_units_in_headings_are_converted(run):

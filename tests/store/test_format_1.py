@@ -32,6 +32,7 @@ def scores_in(text):
         for name, score in survey["scores"].items():
             if score["predicted"]:
                 del score["own_rules"]  # it used to name the file that switches the model on
+                del score["notes"]
             if name == "hsi":
                 survey["scores"][name] = (
                     [score["value"], score["sub_scores"]] if len(score["not_observed"]) < 3 else None

@@ -10,13 +10,13 @@ import numpy as np
 from rasterio.errors import RasterioError
 from rasterio.windows import Window
 
+from fieldkit.importers.rasters import open_raster
 from fieldkit.mbes.arithmetic.compiled import Array
 from fieldkit.mbes.arithmetic.patches import transform_of
 from fieldkit.mbes.arithmetic.rasters import NO_DATA, Band, bands, has_id, map_frame
 from fieldkit.mbes.maps import SeabedFeatures, SeabedMap
 from fieldkit.mbes.outputs.report import CAUTION
 from fieldkit.mbes.outputs.tables import area_table, colours_of
-from fieldkit.mbes.readers.raster import open_raster
 from fieldkit.mbes.surveys import Seabed
 from fieldkit.overwrite import replacing, together
 from fieldkit.writers.results import Column, ResultTable

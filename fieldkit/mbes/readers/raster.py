@@ -1,14 +1,7 @@
-"""GeoTIFF, BAG and ESRI ASCII grids, through rasterio.
+"""GeoTIFF, BAG and ESRI ASCII grids, through rasterio."""
 
-GDAL can follow a name inside a file, or in a file beside it, to the network. So it is given one local file and the one
-driver that the file's first bytes call for, it is shown no neighbouring files, and its own downloads are turned off.
-"""
-
-import os
 import re
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +10,11 @@ import rasterio
 from PIL.TiffImagePlugin import ImageFileDirectory_v2
 from pyproj import CRS
 from rasterio.enums import ColorInterp
-from rasterio.errors import NotGeoreferencedWarning, RasterioError
+from rasterio.errors import RasterioError
 from rasterio.windows import Window
 
 from fieldkit.errors import FileError
+from fieldkit.importers.rasters import open_raster
 from fieldkit.importers.roles import Role, has_role
 from fieldkit.mbes.arithmetic.compiled import Array
 from fieldkit.mbes.arithmetic.soundings import Frame, scratch
@@ -31,34 +25,9 @@ from fieldkit.mbes.readers.vertical import Vertical, split_crs, vertical_in_keys
 from fieldkit.survey.coordinates import crs_beside
 from fieldkit.survey.wording import quoted, some_of
 
-_SETTINGS = {
-    "GDAL_DISABLE_READDIR_ON_OPEN": "EMPTY_DIR",
-    "GDAL_PAM_ENABLED": "NO",
-    "CPL_VSIL_CURL_ALLOWED_FILENAME": "none",
-    "GDAL_HTTP_PROXY": "offline://none",  # curl refuses this scheme before it looks up any host
-    "GDAL_HTTPS_PROXY": "offline://none",
-    "GDAL_CACHEMAX": 64 * 2**20,
-    "GTIFF_REPORT_COMPD_CS": "YES",  # else the vertical keys of a GeoTIFF 1.0 are passed over
-    "AAIGRID_DATATYPE": "Float64",
-}
 _PIECE_CELLS = 2**22
 _KEYS_TAG = 34735
 ESRI_KEYS = (b"ncols", b"nrows", b"xllc", b"yllc", b"cellsize", b"dx", b"dy", b"nodata")
-
-
-@contextmanager
-def open_raster(path: Path, driver: str, mode: str = "r", **profile: Any) -> Iterator[Any]:
-    """The only way in which fieldkit opens a raster, to read or to write."""
-    local = path.resolve()  # an absolute path cannot be taken for a URL or a driver's prefix
-    if local.as_posix().startswith("/vsi"):
-        raise FileError(f"{path} is not a file on this computer.")
-    os.environ["PROJ_NETWORK"] = "OFF"  # rasterio has a PROJ of its own, which reads only this
-    with (
-        warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning),
-        rasterio.Env(**_SETTINGS),
-        rasterio.open(local, mode, driver=driver, **profile) as dataset,
-    ):
-        yield dataset
 
 
 def _refuse_unfit(path: Path, dataset: Any) -> None:

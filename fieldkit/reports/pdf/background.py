@@ -14,7 +14,7 @@ from rasterio.errors import RasterioError
 from rasterio.windows import Window
 
 from fieldkit.errors import FileError
-from fieldkit.mbes.readers.raster import open_raster
+from fieldkit.importers.rasters import open_raster
 from fieldkit.reports.pdf.view import View
 from fieldkit.survey.coordinates import WGS84, convert, crs_beside, parse_crs
 

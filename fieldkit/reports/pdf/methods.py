@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from fieldkit import __version__
 from fieldkit.findings.scores import methods_of
-from fieldkit.findings.tables import basis_of
 from fieldkit.findings.wording import ON_MEASURES, score_title
 from fieldkit.fish.report import how_estimated
 from fieldkit.reports.class_limits import class_limits
@@ -14,7 +13,7 @@ from fieldkit.scoring.matrix import Matrix
 from fieldkit.scoring.qhei import Qhei
 from fieldkit.scoring.rhs import ModificationMethod
 from fieldkit.scoring.suitability import GeometricMean
-from fieldkit.scoring.wording import NOT_OFFICIAL
+from fieldkit.scoring.wording import NOT_OFFICIAL, basis_of
 from fieldkit.writers.blocks import Block, Fact, Facts, Heading, Prose, Table, Together
 from fieldkit.writers.pdf import shortened
 from fieldkit.writers.results import Basis, ResultTable

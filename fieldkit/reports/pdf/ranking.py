@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from fieldkit.findings.rank import RankedSite, Ranking
 from fieldkit.findings.report import trend_sentence
-from fieldkit.findings.tables import basis_of
 from fieldkit.findings.wording import causes_text, score_title
 from fieldkit.reports.pdf import wording
 from fieldkit.reports.pdf.study import Study, Topic, natural_order
 from fieldkit.reports.pdf.wildlife import catch_columns
+from fieldkit.scoring.wording import basis_of
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import some_of
 from fieldkit.writers.blocks import Block, Heading, Prose, Table

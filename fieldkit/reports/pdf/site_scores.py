@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from fieldkit.findings.scores import methods_of
-from fieldkit.findings.tables import basis_of
 from fieldkit.findings.what_if import Options, WhatIf, rank_measures
 from fieldkit.findings.wording import (
     in_class,
@@ -17,7 +16,7 @@ from fieldkit.reports.pdf import wording
 from fieldkit.reports.pdf.study import Study, Topic
 from fieldkit.reports.pdf.wildlife import catch_columns
 from fieldkit.scoring import Score
-from fieldkit.scoring.wording import parts_to_list
+from fieldkit.scoring.wording import basis_of, parts_to_list
 from fieldkit.survey.survey import Survey
 from fieldkit.survey.wording import counted, listed_with_and
 from fieldkit.writers.blocks import Bar, Bars, Block, Heading, Prose, Tile, Tiles

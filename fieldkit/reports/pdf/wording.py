@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fieldkit.findings.compare import ScoreChange
-from fieldkit.findings.tables import basis_of
 from fieldkit.findings.wording import change_text, interval_text, pressures_text, sub_scores_text
 from fieldkit.scoring import RuleSet, Score
+from fieldkit.scoring.wording import basis_of
 from fieldkit.survey.survey import Survey
 from fieldkit.writers.pdf import shortened
 from fieldkit.writers.pdf_tables import day_in_words

@@ -111,23 +111,23 @@ class CountsScreen(FilePreview):
 
         keys: dict[str, tuple[str, Callable[[], None]]] = {
             "^S": ("save", partial(save, self.home, "the indices", "indices.xlsx", TABLES, write)),
-            "^A": ("store in the QHEI surveys", partial(self._attach, assessed, None, replaces=False)),
+            "^A": ("store in the QHEI surveys", partial(self._store_indices, assessed, None, replaces=False)),
         }
         app.open_screen(PageScreen(self.heading, on_screen(assessed_lines(assessed, explain=False)), keys))
 
-    def _attach(self, assessed: Assessed, reason: str | None, *, replaces: bool) -> None:
+    def _store_indices(self, assessed: Assessed, reason: str | None, *, replaces: bool) -> None:
         app = self.fieldkit
         try:
             attached = save_results(assessed, None, app.store(), update=replaces, reason=reason)
         except StoreError as error:
             if "--reason" not in str(error):
                 raise
-            with_reason(app, partial(self._attach, assessed, replaces=replaces), is_approved=True)
+            with_reason(app, partial(self._store_indices, assessed, replaces=replaces), is_approved=True)
             return
 
         def replace_them() -> None:
             app.close_screen()
-            self._attach(assessed, reason, replaces=True)
+            self._store_indices(assessed, reason, replaces=True)
 
         differ = any(each.outcome == "differing" for each in attached)
         keys = {"^R": ("replace their results", replace_them)} if differ else {}

@@ -1,6 +1,5 @@
 """Adding a camera's pictures: a preview of the matches, in which the doubtful ones can be settled."""
 
-import datetime
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
@@ -73,7 +72,7 @@ class PhotosScreen(ActionList):
             self._ask_clock,
             "setting",
             "faint",
-            f"{self.clock} ahead" if self.clock else "is right",
+            f"{self.clock} ahead" if self.clock else "is taken to be right",
         )
         tracks = ", ".join(track.name for track in self.tracks) or "for a camera that records no position"
         yield Item("A GPS track…", self._ask_track, "setting", "faint", tracks)
@@ -138,7 +137,7 @@ class PhotosScreen(ActionList):
     def _again(self, *, clock: str | None = None, track: Path | None = None, reason: str | None = None) -> None:
         clock, reason = self.clock if clock is None else clock, reason or self.reason
         tracks = list(dict.fromkeys([*self.tracks, track])) if track else self.tracks
-        ahead = parse_clock_ahead(clock) if clock else datetime.timedelta(0)
+        ahead = parse_clock_ahead(clock) if clock else None
 
         def work(job: Job) -> PhotoPlan:
             with job.store() as store:
