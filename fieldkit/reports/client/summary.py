@@ -212,7 +212,7 @@ def _fish_results(each: FormResults) -> Iterator[str]:
         yield f"{total} By species: {commonest}." if caught else total
     if known := [result.catch for result in each.results if result.catch and result.catch.trout != "unknown"]:
         present = sum(catch.trout == "present" for catch in known)
-        said = f"Brown trout were found in {counted(present, 'visit')}, and not in {len(known) - present:,}."
+        said = f"Brown trout were found in {present:,} of {counted(len(known), 'visit')}."
         if firm := sorted(c.per_100m2 for c in known if c.per_100m2 and c.estimate and not c.why_rough):
             said += f" Per 100 m2, from {counted(len(firm), 'firm estimate')}: "
             spread = f"{figure(firm[0])} to {figure(firm[-1])}, with a median of " if len(firm) > 1 else ""
