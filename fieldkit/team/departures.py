@@ -5,6 +5,7 @@ import hashlib
 import json
 import secrets
 from contextlib import suppress
+from contextvars import Context
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,7 +34,7 @@ def _profile_mark() -> bytes:
     file = profile_folder() / "laptop.txt"
     with suppress(OSError):
         if not file.exists():
-            _save(file, secrets.token_hex(16))
+            Context().run(_save, file, secrets.token_hex(16))  # at once, and not with the command's other files
         return file.read_bytes()
     return b""
 
@@ -81,5 +82,5 @@ def departure_sentence(store: Store) -> str:
     days = (datetime.datetime.now(zone).date() - at.date()).days
     when = {0: f"today at {at:%H:%M}", 1: f"yesterday at {at:%H:%M}"}.get(days, f"on {at:%Y-%m-%d}")
     if departure.has_newer_work:
-        return f"Work last left this laptop {when}. There is newer work to sync."
+        return f"Work last left {when}; newer work has not."
     return f"All work left this laptop {when}."

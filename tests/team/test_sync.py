@@ -100,6 +100,14 @@ def test_a_laptop_with_no_store_starts_from_the_stick_but_not_from_nothing(run):
     assert photos(BO) == photos(CY) == {"Wye-1": b"weir"}
 
 
+def test_a_new_laptop_that_starts_from_the_stick_keeps_to_one_file(monkeypatch, tmp_path):
+    add(ANN, "Wye-1")
+    sync(ANN, STICK)
+    monkeypatch.setenv("FIELDKIT_HOME", str(tmp_path / "a new profile"))
+    assert sync(BO, STICK).file == sync(BO, STICK).file
+    assert len(list(STICK.glob("*.db"))) == 2
+
+
 @pytest.mark.parametrize("how", ["newer", "altered", "incomplete", "cut short", "empty", "text"])
 def test_a_damaged_copy_is_named_and_passed_over_and_its_laptop_mends_it(run, how):
     for laptop in (ANN, BO, CY):

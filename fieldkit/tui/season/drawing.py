@@ -67,8 +67,6 @@ class HomeDrawing(PlainScreen):
     def title_bar(self, width: int) -> Spans:
         name, names = f" fieldkit · {project_name(self.fieldkit.path)}", self.loader.names
         note = f" {names.departure} " if names.departure and self.loader.version else ""
-        if len(name) + len(note) > width and ". " in note:
-            note = f"{note.partition('. ')[0]}. "
         note = note if len(note) <= width - 12 else fit(note, max(width - 12, 1))
         return [(fit(name, width - len(note)), "bar"), (note, "bar" if names.is_all_synced else "warning")]
 
