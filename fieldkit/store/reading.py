@@ -1,6 +1,6 @@
 """Reading a store: its forms, its surveys from the cache, and its log."""
 
-import socket
+import platform
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -38,7 +38,7 @@ class Reader:
         self.db = db
         self.file = file
         self.path = stands_for or file
-        self.device = socket.gethostname()  # platform.node() gives the same, but on Windows starts a shell
+        self.device = platform.node()
         self._forms: dict[str, Form] = {}
 
     def __enter__(self) -> Self:

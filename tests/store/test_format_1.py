@@ -138,7 +138,7 @@ def test_a_picture_keyed_on_this_laptop_is_taken_in_but_one_from_another_is_not(
         with sqlite3.connect(NORTH) as db:
             db.execute("INSERT INTO change VALUES (?, ?, '[]', ?, ?, ?, ?, ?, ?)", [*change[:2], *change[3:]])
         db.close()
-    monkeypatch.setattr("socket.gethostname", lambda: "here")
+    monkeypatch.setattr("platform.node", lambda: "here")
     run("backup", "stick/north.db", "--db", NORTH)
     assert sorted(path.read_text() for path in Path("stick/photos").iterdir()) == ["from the card", "north"]
     links = {survey.site: survey.answers.get("photo.1.file") for survey in stored(NORTH)}
