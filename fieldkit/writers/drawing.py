@@ -4,6 +4,7 @@ Typst draws them, so their words can be searched for, and 200 maps take no longe
 """
 
 import math
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -95,7 +96,9 @@ def _font(bold: bool) -> "FreeTypeFont":
 @lru_cache(maxsize=20_000)
 def text_width(text: str, size: float, bold: bool = False) -> float:
     """In the type of tables and drawings."""
-    return _font(bold).getlength(text) * size / _MEASURED_AT
+    # A Chinese or Japanese letter comes from another font, and is 1 em wide. This one measures it as a box of 0.6.
+    wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
+    return (_font(bold).getlength(text) / _MEASURED_AT + 0.4 * wide) * size
 
 
 def round_step(most: float) -> float:

@@ -1,14 +1,17 @@
 """The one way to Typst. A document goes to it as JSON, so that a user's words are never markup.
 
-It is given only the fonts that are installed with fieldkit, so a report looks the same from every laptop.
+The templates name only fonts that are installed with fieldkit, so a report looks the same from every laptop. The
+laptop's own fonts serve for the letters that those lack.
 """
 
 import itertools
 import json
 import math
+import shutil
 import tempfile
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from importlib.resources import files
 from pathlib import Path
@@ -59,8 +62,9 @@ def write_document(
             parts.append(typesetter.fitted(block) if isinstance(block, Page) else block)
             tick()
         draft.write_bytes(waited_for(lambda: typesetter.whole(parts), tick))
-    if lacking := _letters_lacking(typesetter.letters):
-        notify(f"The fonts of {path} lack some letters, which show as boxes: {' '.join(lacking[:8])}")
+        lacking = _letters_lacking(typesetter.letters, typesetter.font_files)
+    if lacking:
+        notify(f"No font on this laptop has some letters of {path}, which show as boxes: {' '.join(lacking[:8])}")
 
 
 @dataclass(frozen=True)
@@ -84,7 +88,11 @@ class _Typesetter:
 
         for template in (files("fieldkit.templates") / "pdf").iterdir():
             (folder / template.name).write_bytes(template.read_bytes())
-        fonts = typst.Fonts(include_system_fonts=False, font_paths=[str(font_folder())])
+        # Not matplotlib's whole folder: its font of last resort has a box for every letter, which Typst may prefer.
+        for font in font_folder().glob("DejaVuSans*.ttf"):
+            shutil.copyfile(font, folder / font.name)
+        fonts = typst.Fonts(font_paths=[str(folder)])
+        self.font_files = sorted({font.path for font in fonts.fonts() if font.path})
         self._compiler = typst.Compiler(str(folder / "document.typ"), root=str(folder), font_paths=fonts)
         self._folder, self._numbers, self._text_height = folder, itertools.count(), text_height(look)
         self.letters: set[str] = set()
@@ -158,8 +166,12 @@ def _least_height(photos: Sequence[Photo]) -> float:
     return _FOR_PHOTOS + _FOR_A_CAPTION_LINE * math.ceil(longest / (TEXT_WIDTH / max(len(photos), 3)))
 
 
-def _letters_lacking(letters: set[str]) -> list[str]:
+def _letters_lacking(letters: set[str], font_files: Sequence[str]) -> list[str]:
     from matplotlib.ft2font import FT2Font
 
-    known = FT2Font(str(font_folder() / "DejaVuSans.ttf")).get_charmap()
-    return sorted(each for each in letters if ord(each) not in known and unicodedata.category(each)[0] in "LNS")
+    lacking = {ord(each) for each in letters if unicodedata.category(each)[0] in "LNS"}
+    for file in (str(font_folder() / "DejaVuSans.ttf"), *font_files):
+        if lacking:
+            with suppress(OSError, RuntimeError):  # a laptop's font that FreeType cannot read
+                lacking -= FT2Font(file).get_charmap().keys()
+    return sorted(map(chr, lacking))

@@ -3,14 +3,17 @@
 import json
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
+from fontTools.ttLib import TTFont
 from PIL import Image
 from pypdf import PdfReader
 
 from fieldkit.reports.pdf import write_pdf
 from fieldkit.store import open_store
+from fieldkit.writers.drawing import font_folder
 from tests.conftest import ROOT, shared, write_csv
 from tests.examples import FULL_RHS, QHEI_A, SLOW
 
@@ -47,6 +50,25 @@ def test_the_report_goes_from_the_findings_to_a_page_for_each_site_and_then_the_
     assert "How far it is confirmed" in methods and "bad (class V)" in methods and "if it was not." in methods
     assert [page.count("not a forecast") for page in pages] == [0, 0, 0, 0, 1]
     assert not re.search(r"hms-1998|spot\.\d", " ".join(pages[:-1]))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only fontconfig lets a test install a font")
+def test_a_letter_that_the_shipped_fonts_lack_is_set_in_a_font_of_the_laptop_or_else_named(run, monkeypatch):
+    Path("fonts").mkdir()
+    Path("fonts.conf").write_text(f"<fontconfig><dir>{Path('fonts').resolve()}</dir></fontconfig>")
+    monkeypatch.setenv("FONTCONFIG_FILE", str(Path("fonts.conf").resolve()))
+    add(run, "rhs", UPLAND | {"site": "水"})
+    assert "show as boxes: 水" in run("report", "r.pdf").err
+
+    font = TTFont(font_folder() / "DejaVuSerif.ttf")
+    for table in font["cmap"].tables:
+        table.cmap = {ord("水"): "W"} if table.isUnicode() else {}
+    for name in font["name"].names:
+        name.string = "Laptop"
+    font.save("fonts/laptop.ttf")
+    assert "boxes" not in run("report", "r.pdf").err
+    used = PdfReader("r.pdf").pages[0]["/Resources"]["/Font"].values()
+    assert any("Laptop" in each["/BaseFont"] for each in used)
 
 
 def test_three_forms_many_visits_long_notes_and_many_photos_still_make_one_first_page_and_one_site_page(run):
