@@ -58,6 +58,12 @@ def test_every_command_is_documented_and_its_help_has_an_example_that_parses(wor
     assert [each.name for each in command.params if not each.help and not getattr(each, "hidden", False)] == []
 
 
+@pytest.mark.parametrize("words", [(), *(words for words, each in COMMANDS.items() if hasattr(each, "commands"))])
+def test_no_summary_is_cut_short_in_a_list_of_commands(run, words):
+    listed = [line for line in run(*words, "--help").out.splitlines() if line.startswith("  ")]
+    assert listed and [line for line in listed if line.endswith("...")] == []
+
+
 def test_commands_agree_on_their_options():
     for words, command in COMMANDS.items():
         options = options_of(command)

@@ -89,7 +89,7 @@ def compare(options: FitOptions, model: LikeModel = None, as_json: Json = False)
 @app.command()
 @with_fit_options
 def explain(options: FitOptions, model: LikeModel = None, as_json: Json = False) -> None:
-    """Show which inputs matter: importance, correlations, VIF and sensitivity.
+    """Show which inputs matter, and how they overlap.
 
     Example: fieldkit elm explain model.json --plots plots
     """

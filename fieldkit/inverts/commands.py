@@ -80,7 +80,7 @@ def hbi(
     db: Db = None,
     as_json: Json = False,
 ) -> None:
-    """HBI or FBI, richness, EPT, diversity, BMWP and WHPT from taxon counts.
+    """Work out HBI, BMWP and other indices from taxon counts.
 
     Example: fieldkit hbi kick-samples.xlsx --attach
     """
