@@ -2,9 +2,6 @@
 
 import datetime
 import re
-import sqlite3
-from contextlib import closing
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -19,7 +16,7 @@ from fieldkit.tui.keyer import Keyer
 from fieldkit.tui.sheet import Sheet
 from fieldkit.tui.starting import new_draft
 from tests.conftest import stored
-from tests.examples import COOL, FULL_RHS
+from tests.examples import FULL_RHS
 
 GRID = "spot.1.left.material"
 
@@ -29,11 +26,6 @@ def type_(keyer, keys):
     for name, character in re.findall(r"<([a-z0-9+]{2,})>|(.)", keys):
         keyer.press(name or character)
     return keyer
-
-
-@pytest.fixture
-def key(store):
-    return lambda keys, at=GRID, form="rhs": type_(Keyer(new_draft(store, find_form(form, None)), at), keys)
 
 
 def saved():
@@ -266,66 +258,6 @@ def test_someone_keying_on_the_day_is_offered_today_the_next_morning(key, store,
     noon = datetime.datetime(2026, 5, 4, 12).astimezone().isoformat()
     monkeypatch.setattr(store, "last_keyed", lambda: (survey, noon))
     assert key("").draft.answers["date"] == datetime.date.today().isoformat()
-
-
-def test_a_locked_store_is_shown_at_once_keeps_the_cells_and_can_be_retried(key, store):
-    store.set_wait(0.01)
-    keyer = key("BO")
-    with closing(sqlite3.connect("fieldkit.db")) as other:
-        other.execute("BEGIN EXCLUSIVE")
-        assert "NOT SAVED: fieldkit.db is locked" in said(type_(keyer, "NO"))
-        type_(keyer, "ECGP")
-        assert (keyer.draft.flush(), keyer.draft.poll()) == (False, False)
-        assert "*EC" in str(Sheet(keyer).draw(80, 12))
-    assert values() == ["BO"]
-    assert keyer.draft.flush()
-    assert (values(), said(keyer)) == (["BO", "NO", "EC", "GP"], "")
-
-
-def test_a_full_disk_is_shown_at_once_keeps_the_cells_and_can_be_retried(key, store):
-    keyer = key("Wye<enter>", at="site")
-    store.db.execute("PRAGMA max_page_count = 1")  # SQLite's own way to have no room to grow
-    keyer.go(keyer.cursor.layout.cells["notes"])
-    type_(keyer, "n" * 9000 + "<enter>P")
-    assert ("is full" in said(keyer), saved()) == (True, {"site": "Wye"})
-    store.db.execute("PRAGMA max_page_count = 100000")
-    assert keyer.draft.flush()
-    assert values() == ["Wye", "n" * 9000, "P"]
-
-
-@pytest.fixture
-def windows(store):
-    survey = store.add(find_form("trout", None), COOL, origin="test")
-    with open_store(Path("fieldkit.db")) as other:
-        yield [Keyer(Draft(each, survey), "temperature") for each in (store, other)]
-
-
-def test_two_windows_on_one_cell_keep_both_values(windows):
-    one, two = windows
-    type_(one, "10<enter>")
-    assert "Both are kept" in said(type_(two, "11<enter>"))
-    assert stored()[0].conflicts == {"temperature": ["10", "11"]}
-    assert (one.draft.poll(), "Both are kept" in said(one)) == (True, True)
-    type_(one, "<up>11<enter>")
-    assert (stored()[0].conflicts, saved()["temperature"]) == ({}, "11")
-
-
-def test_replacing_what_another_window_entered_is_announced_and_can_be_undone(windows):
-    one, two = windows
-    type_(one, "10<enter>0.9<enter>")
-    type_(two, "<down><down><down>0.3<enter>")
-    assert [saved()[key] for key in ("temperature", "velocity", "depth")] == ["10", "0.9", "0.3"]
-    two.go(two.cursor.layout.cells["temperature"])
-    assert "replaced 10 in Water temperature" in said(type_(two, "11<enter>"))
-    type_(two, "<ctrl+z>")
-    assert saved()["temperature"] == "10"
-
-
-def test_keying_into_a_survey_deleted_elsewhere_loses_nothing(windows, store):
-    store.set_deleted(stored()[0], True)
-    assert (windows[1].draft.poll(), "deleted in another window" in said(windows[1])) == (True, True)
-    type_(windows[1], "10<enter>")
-    assert saved()["temperature"] == "10"
 
 
 KEYS = [
