@@ -102,6 +102,7 @@ async def test_the_selected_survey_shows_its_findings_and_tries_a_what_if(run):
         assert "Pressures culverts" in text
         assert "worse since 2024-06-15" in text
         assert re.search(rf"HMS +{before} \(5\) +-> +{after} ", await screen.type("<f6>every culvert\r"))
+        assert re.search(r"Plant trees along the banks +HQA \+\d", await screen.until("Plant trees"))
         assert "Nothing was changed" in await screen.type("<ctrl+g>flow 1\rzz\r")
         for keys in ("<escape><f3>", "<escape><escape><ctrl+p>compare\r\r"):  # cells have their labels
             text = await screen.type(keys)

@@ -126,7 +126,7 @@ def brief_lines(facts: Facts, gains: Sequence[Gain] | None, width: int, height: 
         best = "; ".join(f"{title} ({gain})" for title, gain in gains or ())
         lines += _labelled("Pressures", [_cut([(pressures, "") if pressures else ("none", "faint")], room)])
         lines += _labelled("Change", [_cut(_change(facts), room)])
-        nothing = "…" if gains is None else "none would change its score"
+        nothing = "…" if gains is None else f"none would change its {facts.ranking.rules.short}"
         lines += _labelled("Measures", [_cut([(best, "") if best else (nothing, "faint")], room)])
     if remarks := " ".join(_remarks(facts)):
         wrapped = wrap(remarks, room, "due") if not lines else [_cut([(remarks, "due")], room)]
@@ -162,4 +162,5 @@ def full_lines(facts: Facts, gains: Sequence[Gain] | None, width: int, *, ascii_
     lines += [[], [("Best measures", "title"), ("  F6 tries them", "faint")]]
     for title, gain in (gains or ())[:3]:
         lines.append([(fit(title, width - len(gain) - 1), ""), (f" {gain}", "good")])
-    return lines if gains else [*lines, [("…" if gains is None else "None would change its score.", "faint")]]
+    nothing = "…" if gains is None else f"None would change its {facts.ranking.rules.short}."
+    return lines if gains else [*lines, [(nothing, "faint")]]

@@ -1,5 +1,6 @@
 """Trying measures and changed answers on a copy of a survey, with its scores in view. Nothing is stored."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from fieldkit.findings.measures import Measure
@@ -23,11 +24,12 @@ from fieldkit.tui.season.lists import StayingList
 def try_what_if(home: Home) -> None:
     app, survey = home.fieldkit, scored_survey(home)
     headline = read_settings(app.store()).headline
+    leading = leading_scores(survey.form, app.rulebook, headline)
     run_job(
         app,
         "Trying each measure",
         lambda job: rank_measures(survey, job.rulebook(), headline=headline),
-        lambda options: app.open_screen(WhatIfScreen(options, headline)),
+        lambda options: app.open_screen(WhatIfScreen(options, headline, leading)),
         only_reads=True,
     )
 
@@ -41,11 +43,12 @@ class WhatIfScreen(StayingList):
         ("Esc", "back"),
     )
 
-    def __init__(self, options: Options, headline: list[str]) -> None:
-        before = options.before[options.by]
+    def __init__(self, options: Options, headline: list[str], leading: Sequence[str]) -> None:
+        self.shown_scores = list(dict.fromkeys([options.by, *leading]))
         items = []
         for each in options.ranked:
-            about = gain_text(before, each.after[options.by]) or "no change alone"
+            gains = (gain_text(options.before[name], each.after[name]) for name in self.shown_scores)
+            about = ", ".join(filter(None, gains)) or "no change alone"
             items.append(Item(each.measures[0].title, each.measures[0], about=about))
         super().__init__(f"What if: {options.survey.title}", items, self.choose)
         self.options, self.headline = options, headline
@@ -87,9 +90,7 @@ class WhatIfScreen(StayingList):
         self.fieldkit.open_screen(AskScreen(cell.label, text, "Answer", answered, now))
 
     def head_lines(self, width: int) -> list[Spans]:
-        result, lines = self.result, []
-        leading = leading_scores(result.survey.form, self.fieldkit.rulebook, self.headline)
-        names = list(dict.fromkeys([self.options.by, *leading]))
+        result, names, lines = self.result, self.shown_scores, []
         label_width = max(len(result.before[name].rules.short_label) for name in names) + 2
         for name in names:
             before, after = result.before[name], result.after[name]
