@@ -79,6 +79,7 @@ def test_a_season_from_the_site_list_to_the_pdf(tmp_path, monkeypatch):
         ann.wait_for("1 to link, 1 doubtful")
         ann.send(SAVE)
         ann.wait_for("Linked 1 photo to 1 survey")
+        ann.wait_for("Work last left today")
         ann.wait_for("newer work has not")
         sync(ann, came="New surveys, 1: Wye-1 2026-06-15")
         sync(ben, came="1 photo")
