@@ -238,7 +238,7 @@ async def test_each_setting_has_its_effect(run, monkeypatch):
     run("import", "rhs", write_csv("in.csv", FULL_RHS[0]))
     run("settings", "headline=hms-2003")
     async with opened() as screen:
-        assert "Scores    HMS-2003 (estimate)" in screen.text
+        assert "Scores    HMS-2003 (estimate)" in await screen.until("Scores    HMS")
         await screen.type("wis\r<ctrl+g>date\r4/6/26\r")
     assert stored()[0].date == "2026-06-04"
 
